@@ -1,0 +1,1 @@
+"""What solvers and seats agree on: scenes, cards, trajectories, trials and checks."""

@@ -1,0 +1,104 @@
+"""The result of one check, with the evidence that a report shows for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import JsonValue
+
+from council.contract.record import Record
+
+Outcome = Literal["pass", "fail", "inconclusive", "not-applicable"]
+Origin = Literal["exact", "derived", "measured", "user", "convention"]
+
+_WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "pass", "not-applicable")
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    """Any fail, else any inconclusive, else any pass, else not applicable."""
+    return min(outcomes, key=_WORST_FIRST.index, default="not-applicable")
+
+
+class Curve(Record):
+    label: str
+    x: list[float | None]
+    y: list[float | None]
+    role: Literal["data", "reference", "limit"] = "data"
+
+
+class Figure(Record):
+    """A plot as data. Axis labels carry their units."""
+
+    caption: str
+    x_label: str
+    y_label: str
+    curves: list[Curve]
+    scale: Literal["linear", "log", "log-y", "equal"] = "linear"
+    window: tuple[float, float] | None = None  # the range of x that the check used
+
+
+class Check(Record):
+    id: str = ""  # stable, and unique within its seat; set from the trial
+    outcome: Outcome
+    measured: float | None = None
+    limit: float | None = None
+    unit: str = ""
+    limit_origin: Origin = "exact"
+    bound: Literal["at most", "at least"] = "at most"  # on which side of the limit a pass lies
+    message: str  # one plain sentence in physical units
+    cause: str = ""  # the likely kind of cause of a failure
+    scene: str = ""  # the name of the scene that gave this result
+    details: dict[str, float] = {}
+    figures: list[Figure] = []
+    replay: JsonValue = None  # for a failure, the run that shows it: scene, dt and steps
+
+    @classmethod
+    def against(
+        cls,
+        measured: float,
+        limit: float,
+        unit: str,
+        origin: Origin,
+        what: str,
+        *,
+        signal: float,
+    ) -> Check:
+        """Pass where `measured` is within `limit` and the check was live.
+
+        `what` is a sentence with `{}` for the measured amount. `signal` is the size of the effect
+        under test, in the same unit: a limit of half of that, or more, would let almost anything
+        through, so it gives no pass.
+        """
+        outcome: Outcome = "pass" if measured <= limit else "fail"
+        message = f"{what.format(f'{measured:.3g} {unit}'.strip())} (limit {limit:.3g})."
+        if outcome == "pass" and not limit < signal / 2:
+            outcome = "inconclusive"
+            message = (
+                f"The effect under test ({signal:.3g} {unit}) does not stand clear of the "
+                f"limit ({limit:.3g} {unit}), so nothing was shown."
+            )
+        return cls(
+            outcome=outcome,
+            measured=measured,
+            limit=limit,
+            unit=unit,
+            limit_origin=origin,
+            message=message,
+        )
+
+    def showing(self, *figures: Figure, **details: float) -> Check:
+        return self.model_copy(update={"figures": list(figures), "details": details})
+
+
+def decisive(checks: Iterable[Check]) -> Check:
+    """The one that speaks for several: the first of the worst, or the narrowest pass."""
+
+    def rank(check: Check) -> tuple[int, float]:
+        used = 0.0
+        if check.outcome == "pass" and check.measured and check.limit:
+            used = check.measured / check.limit
+            used = used if check.bound == "at most" else 1 / used
+        return _WORST_FIRST.index(check.outcome), -used
+
+    return min(checks, key=rank)

@@ -1,0 +1,149 @@
+"""Run a plan's trials on a solver, and keep any unsound run from becoming a pass."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check, decisive
+from council.contract.seat import Run, Trial
+from council.contract.solver import Solver, Trajectory
+from council.contract.wire import to_json
+from council.errors import Runaway, SolverError, Unsupported
+
+Answer = Trajectory | Unsupported | SolverError
+Reference = Callable[[Run], Trajectory]
+
+
+def examine(
+    trials: Iterable[Trial],
+    solver: Solver,
+    reference: Reference | None = None,
+    *,
+    replays: bool = True,
+    progress: Callable[[int], None] = lambda steps: None,
+) -> list[Check]:
+    """One check for each trial id, in the plan's order.
+
+    `reference` answers the runs that name an engine. `progress` hears of the steps as they finish.
+    """
+    pending = dict(enumerate(trials))
+    ids = [trial.id for trial in pending.values()]
+    judged: dict[int, tuple[Check, Trial]] = {}
+    answers: dict[Run, Answer] = {}
+    with np.errstate(all="ignore"):
+        while pending:
+            runs = dict.fromkeys(run for trial in pending.values() for run in trial.runs)
+            for group in _batches([run for run in runs if run not in answers], solver):
+                answers.update(zip(group, _answer(group, solver, reference), strict=True))
+                progress(sum(run.steps for run in group if not run.engine))
+            for index, trial in list(pending.items()):
+                result = _judge(trial, [answers[run] for run in trial.runs], solver.card)
+                if isinstance(result, Trial):
+                    pending[index] = result
+                else:
+                    judged[index] = result, pending.pop(index)
+    by_id: dict[str, list[tuple[Check, Trial]]] = {}
+    for index, id in enumerate(ids):
+        by_id.setdefault(id, []).append(judged[index])
+    return [_merge(id, results, replays) for id, results in by_id.items()]
+
+
+def _batches(runs: Sequence[Run], solver: Solver) -> Iterable[list[Run]]:
+    groups: dict[object, list[Run]] = {}
+    for run in runs:
+        joins = solver.batches and not (run.alone or run.engine)
+        key = (run.scene.topology, run.dt, run.steps, run.stride) if joins else run
+        groups.setdefault(key, []).append(run)
+    return groups.values()
+
+
+def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Sequence[Answer]:
+    run = group[0]
+    if run.engine:
+        if reference is None:
+            raise LookupError(f"the plan needs the reference engine {run.engine}")
+        return [reference(run)]
+    try:
+        if run.alone:
+            return [solver.simulate(run.scene, run.dt, run.steps).every(run.stride)]
+        scenes = [member.scene for member in group]
+        return solver.simulate_batch(scenes, run.dt, run.steps, run.stride).split()
+    except (Unsupported, SolverError) as error:
+        if len(group) == 1 or isinstance(error, Runaway):
+            return [error] * len(group)
+        singles = [_answer([member], solver, reference)[0] for member in group]
+        blamed = any(isinstance(single, type(error)) for single in singles)
+        return singles if blamed or isinstance(error, Unsupported) else [error] * len(group)
+
+
+def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial:
+    trajectories, flaws, outside = [], [], False
+    for run, answer in zip(trial.runs, answers, strict=True):
+        flaw = _flaw(run, answer)
+        left = not (flaw or run.engine) and _outside(answer, card)
+        if run.optional and (flaw or left):
+            blank = np.full((run.steps // run.stride + 1, len(run.scene.mass), 3), np.nan)
+            trajectories.append(Trajectory(blank, blank))
+        elif flaw:
+            flaws.append(flaw)
+        elif isinstance(answer, Trajectory):
+            trajectories.append(answer)
+            outside |= left
+    if flaws:
+        return decisive(flaws)
+    result = trial.judge(trajectories)
+    # A plan keeps the true motion inside the envelope, so a failure outside it still stands.
+    if outside and isinstance(result, Check) and result.outcome == "pass":
+        return Check(outcome="inconclusive", message="The motion left the declared envelope.")
+    return result
+
+
+def _flaw(run: Run, answer: Answer) -> Check | None:
+    if isinstance(answer, Trajectory):
+        if not (np.isfinite(answer.positions).all() and np.isfinite(answer.velocities).all()):
+            return Check(
+                outcome="inconclusive" if run.engine else "fail",
+                message=f"{run.engine or 'The solver'} returned NaN or infinity "
+                f"at dt = {run.dt:.3g} s.",
+                cause="a division by zero, an overflow or an unstable step",
+            )
+        if answer.clamp_hits:
+            return Check(
+                outcome="inconclusive",
+                message=f"The solver's clamp was hit {answer.clamp_hits} times, and saturated "
+                "output says nothing about an integrator. Narrow the card's envelope.",
+            )
+        return None
+    if isinstance(answer, Unsupported):
+        return Check(outcome="inconclusive", message=f"The solver refused the scene: {answer}")
+    if isinstance(answer, Runaway):
+        return Check(outcome="inconclusive", message=f"The solver was stopped: {answer}")
+    return Check(
+        outcome="fail",
+        message=f"The solver broke on a valid scene: {answer}",
+        cause="a case that the solver or its adapter does not handle",
+    )
+
+
+def _outside(answer: Answer, card: Card) -> bool:
+    return isinstance(answer, Trajectory) and bool(
+        np.abs(answer.positions).max() > card.envelope.position
+        or np.einsum("tnk,tnk->tn", answer.velocities, answer.velocities).max()
+        > card.envelope.speed**2
+    )
+
+
+def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
+    check = decisive(check for check, _ in results)
+    trial = next(trial for result, trial in results if result is check)
+    update: dict[str, object] = {"id": id, "scene": trial.scene}
+    if check.outcome == "fail":
+        update["cause"] = check.cause or trial.cause
+        own = [run for run in trial.runs if not run.engine]
+        if replays and own:
+            run = own[-1]
+            update["replay"] = {"scene": to_json(run.scene), "dt": run.dt, "steps": run.steps}
+    return check.model_copy(update=update)

@@ -1,0 +1,56 @@
+"""How much error a number format can explain."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.card import Card, FixedPoint
+from council.contract.seat import Run
+from council.contract.solver import Trajectory
+
+# Each step may leave this many quanta of error in a position and in a velocity: several terms are
+# each rounded by half a quantum, or two are truncated by a whole one.
+QUANTA_A_STEP = 2
+
+
+class Amount(NamedTuple):
+    position: float  # m
+    velocity: float  # m/s
+
+
+def resolution(card: Card, dt: float, position: float, speed: float) -> Amount:
+    """The format's quanta for coordinates up to `position` and speeds up to `speed`."""
+    # Scenes and trajectories are doubles, so no format is finer than that.
+    relative = max(2.0 ** (-23 if card.numbers == "float32" else -52), card.tolerance)
+    x, v = relative * position, relative * speed
+    if isinstance(card.numbers, FixedPoint):
+        x += card.numbers.position
+        v += card.numbers.velocity or card.numbers.position / dt
+    return Amount(x, v)
+
+
+def rounding_bound(card: Card, run: Run, trajectory: Trajectory) -> Amount:
+    """How far rounding alone can carry a run from the same scheme in exact arithmetic.
+
+    Errors add up step by step, and a stable run of a few swings does not amplify them. An error in
+    velocity turns into one in position over half the run, or over 1/ω where every node is tethered.
+    The bound on velocity is the bound on position at the operating point's frequency, and more
+    where a solver derives velocities from positions.
+    """
+    steps, scene = max(run.steps, 1), run.scene
+    extent = float(np.abs(trajectory.positions).max())
+    quantum = resolution(card, run.dt, extent, float(np.abs(trajectory.velocities).max()))
+    kick = quantum.velocity
+    if not isinstance(card.numbers, FixedPoint):
+        # Position-based schemes take v = Δx / dt. In floats those errors add as a random walk.
+        kick += quantum.position / (run.dt * math.sqrt(steps))
+    slowest = math.sqrt((scene.tethers.stiffness / scene.mass).min())
+    reach = min(steps * run.dt / 2, 1 / slowest if slowest else math.inf)
+    total = QUANTA_A_STEP * steps
+    return Amount(
+        total * (quantum.position + kick * reach),
+        total * (quantum.position * card.operating_point.frequency + kick),
+    )

@@ -1,0 +1,144 @@
+"""A vector for each node as a function of time, held as data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from council.errors import InputError
+
+Array = NDArray[np.float64]
+
+
+def frozen_array(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> Array:
+    """A finite, read-only copy of `value`, broadcast to `shape` where one is given."""
+    try:
+        if shape is None:
+            array = np.array(value, dtype=np.float64, order="C")
+        else:
+            array = np.empty(shape)
+            array[...] = value
+    except (TypeError, ValueError) as error:
+        wanted = "numbers" if shape is None else f"a number or numbers in the shape {shape}"
+        raise InputError(f"{name} must be {wanted}: {error}") from None
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} holds NaN or infinity; give finite numbers")
+    array.setflags(write=False)
+    return array
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Signal:
+    """A piecewise polynomial: `s(t) = Σ_d coefficients[p, d] (t - breaks[p])^d`.
+
+    Piece `p` is the last whose break is at or before `t`. The first piece also serves all earlier
+    times, and the last all later ones.
+    """
+
+    breaks: Array  # (P,) s, increasing
+    coefficients: Array  # (P, degree + 1, N, 3)
+
+    def __init__(self, breaks: ArrayLike, coefficients: ArrayLike) -> None:
+        starts = frozen_array("a signal's breaks", breaks)
+        terms = frozen_array("a signal's coefficients", coefficients)
+        if terms.ndim != 4 or terms.shape[3] != 3 or 0 in terms.shape[:2]:
+            raise InputError(
+                f"a signal's coefficients have the shape {terms.shape}; "
+                "give (pieces, degree + 1, nodes, 3)"
+            )
+        if starts.shape != terms.shape[:1] or (len(starts) > 1 and (np.diff(starts) <= 0).any()):
+            raise InputError("a signal needs one break for each piece, in increasing order")
+        self.__dict__.update(breaks=starts, coefficients=terms)
+
+    @classmethod
+    def polynomial(cls, *terms: ArrayLike) -> Signal:
+        """`terms[0] + terms[1] t + terms[2] t² + ...`, each term (N, 3) or broadcast to it."""
+        return cls([0.0], [np.broadcast_arrays(*terms)])
+
+    @classmethod
+    def fit(
+        cls, function: Callable[[Array], Array], end: float, pieces: int, degree: int = 9
+    ) -> Signal:
+        """Interpolate `function`, from (T,) times to (T, N, 3), on equal pieces of [0, end]."""
+        width = end / pieces
+        breaks = width * np.arange(pieces)
+        points = (1 - np.cos(np.pi * np.arange(degree + 1) / degree)) / 2  # Chebyshev-Lobatto
+        values = function((breaks[:, None] + width * points).ravel())
+        terms = np.linalg.solve(
+            np.vander(points, increasing=True), values.reshape(pieces, degree + 1, -1)
+        )
+        terms /= width ** np.arange(degree + 1)[:, None]
+        return cls(breaks, terms.reshape(pieces, degree + 1, -1, 3))
+
+    @classmethod
+    def of(cls, name: str, value: Signal | ArrayLike, nodes: int) -> Signal:
+        """`value` as a signal on `nodes` nodes; an array stands for a constant."""
+        if not isinstance(value, Signal):
+            return cls([0.0], frozen_array(name, value, (nodes, 3))[None, None])
+        if value.nodes == nodes:
+            return value
+        if value.nodes != 1:
+            raise InputError(f"{name} is a signal on {value.nodes} nodes; give one on {nodes}")
+        return value.mapped(lambda terms: terms.repeat(nodes, axis=-2))
+
+    @property
+    def nodes(self) -> int:
+        return self.coefficients.shape[2]
+
+    def __call__(self, t: ArrayLike) -> Array:
+        """The value, (N, 3) at one time or (T, N, 3) at an array of times; a fresh array."""
+        times = np.asarray(t, dtype=np.float64)
+        piece = self.breaks[1:].searchsorted(times, side="right")
+        value = self.coefficients[piece, -1].copy()
+        local = times - self.breaks[piece]
+        if times.ndim:
+            local = local[..., None, None]
+        for power in range(self.coefficients.shape[1] - 2, -1, -1):
+            value *= local
+            value += self.coefficients[piece, power]
+        return value
+
+    def rate(self, t: ArrayLike) -> Array:
+        """The time derivative, in the shapes of a call."""
+        return self.derivative(t)
+
+    @cached_property
+    def derivative(self) -> Signal:
+        terms = self.coefficients * np.arange(self.coefficients.shape[1])[:, None, None]
+        return Signal(self.breaks, terms[:, 1:] if terms.shape[1] > 1 else terms)
+
+    def mapped(self, linear: Callable[[Array], Array]) -> Signal:
+        """The image under a linear map of arrays (..., N, 3), such as a rotation or a scale."""
+        return Signal(self.breaks, linear(self.coefficients))
+
+    def delayed(self, delay: float) -> Signal:
+        """`t -> s(t - delay)`."""
+        return Signal(self.breaks + delay, self.coefficients)
+
+    def slowed(self, factor: float) -> Signal:
+        """`t -> s(t / factor)`, for a positive factor."""
+        scale = float(factor) ** np.arange(self.coefficients.shape[1])[:, None, None]
+        return Signal(self.breaks * factor, self.coefficients / scale)
+
+    def __add__(self, other: Signal) -> Signal:
+        inner = np.union1d(self.breaks[1:], other.breaks[1:])
+        breaks = np.append(min(self.breaks[0], other.breaks[0]), inner)
+        size = max(self.coefficients.shape[1], other.coefficients.shape[1])
+        return Signal(breaks, self._expanded(breaks, size) + other._expanded(breaks, size))
+
+    def _expanded(self, breaks: Array, size: int) -> Array:
+        """The coefficients about finer `breaks`, padded to `size` terms."""
+        piece = self.breaks[1:].searchsorted(breaks, side="right")
+        offset = (breaks - self.breaks[piece])[:, None, None]
+        terms = np.zeros((len(breaks), size, self.nodes, 3))
+        for high in range(self.coefficients.shape[1]):
+            for low in range(high + 1):
+                terms[:, low] += (
+                    comb(high, low) * offset ** (high - low) * self.coefficients[piece, high]
+                )
+        return terms

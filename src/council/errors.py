@@ -1,0 +1,17 @@
+"""The errors that users meet. Each message names the place and the remedy."""
+
+
+class InputError(ValueError):
+    """A config, scene or table cannot be used as it is."""
+
+
+class Unsupported(Exception):
+    """A solver refuses a scene: it lacks a feature, or the scene is outside its envelope."""
+
+
+class SolverError(Exception):
+    """A solver raised, crashed or answered in the wrong shape."""
+
+
+class Runaway(SolverError):
+    """A solver was stopped at its limit of processor time or memory."""

@@ -1,0 +1,1 @@
+"""What one workflow rule does, with the config, the keys and the store."""

@@ -1,0 +1,1 @@
+"""The methods of examination. A seat plans runs and judges them; it never holds a solver."""
