@@ -1,0 +1,34 @@
+"""SciPy's adaptive integrators on the NumPy force model."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.integrate import solve_ivp
+
+from council.contract.scene import Scene
+from council.contract.signal import Array
+from council.errors import SolverError
+from council.solvers.model import acceleration
+
+
+def simulate(scene: Scene, dt: float, steps: int, method: str, rtol: float) -> tuple[Array, Array]:
+    """dt sets the output times and caps the step, so that no short contact is stepped over."""
+    if not steps:
+        return scene.position[None], scene.velocity[None]
+    a = acceleration(scene)
+    start = np.stack([scene.position, scene.velocity])
+
+    def slope(t: float, state: Array) -> Array:
+        x, v = state.reshape(start.shape)
+        return np.concatenate([v, a(t, x, v)], axis=None)
+
+    times = dt * np.arange(steps + 1)
+    size = np.abs(scene.position).max() + times[-1] * np.abs(scene.velocity).max() or 1.0
+    atol = np.repeat([rtol * size, rtol * size / times[-1]], scene.position.size) / 16
+    result = solve_ivp(
+        slope, (0, times[-1]), start.ravel(), method, times, rtol=rtol, atol=atol, max_step=dt
+    )
+    if not result.success:
+        raise SolverError(result.message)
+    states = result.y.T.reshape(steps + 1, *start.shape)
+    return states[:, 0], states[:, 1]
