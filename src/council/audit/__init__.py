@@ -1,0 +1,1 @@
+"""What the votes are worth: independence, the referee and the roll-up."""
