@@ -1,0 +1,79 @@
+"""The mutation seat's result: what each seat and check was seen to catch."""
+
+from __future__ import annotations
+
+from council.contract.check import Outcome
+from council.contract.record import Record
+
+
+class Rate(Record):
+    """`count` of `of`, with a 95% interval. With nothing to count, the interval is 0 to 1."""
+
+    count: int
+    of: int
+    low: float
+    high: float
+
+
+class Faults(Record):
+    generated: int  # faults planted and labelled
+    faulty: int  # labelled faulty, and unsized or on a rung of 10⁻³ or more
+    caught: int  # of those, by any seat
+
+
+class FamilyPower(Record):
+    family: str
+    caught: Rate  # over the family's share of `Faults.faulty`
+    floor: float | None  # the smallest rung from which all were caught; None if there is none
+    rungs: dict[str, Rate] = {}  # by size, as "0.001"; faulty rungs of every size
+
+
+class Admission(Record):
+    check: str
+    admitted: bool
+    caught: int  # faulty items of any size
+    rejected: Rate  # twins
+    borrowed: bool  # measured on the stand-in, since the parent fails this check
+    reason: str
+
+
+class SeatPower(Record):
+    seat: str  # or "council", for any seat
+    admitted: bool
+    reason: str
+    caught: Rate
+    held_out: Rate
+    alone: int  # faults that no other seat caught
+    rejected: Rate  # twins, before admission
+    families: list[FamilyPower]
+    checks: list[Admission] = []
+
+
+class Survivor(Record):
+    id: str
+    family: str
+    text: str  # a one-line diff, or a phrase
+    size: float | None
+    error: float | None
+    held_out: bool
+    file: str = ""
+    line: int | None = None  # set by `locate`, when publishing
+
+
+class Rejection(Record):
+    id: str
+    text: str
+    checks: list[str]  # as "seat/check"
+
+
+class Power(Record):
+    outcome: Outcome  # pass where every seat that applies is admitted
+    message: str
+    faults: Faults
+    population: int  # above `faults.generated` where a sample was drawn
+    excluded: dict[str, int]  # generated less faulty, by label; "small" is faulty below 10⁻³
+    council: SeatPower
+    seats: list[SeatPower]
+    survivors: list[Survivor]  # largest error first
+    rejections: list[Rejection]
+    notes: list[str]  # the sample, and where the faults were planted
