@@ -1,0 +1,175 @@
+"""From a file to the text of its cells, below the row that names the columns."""
+
+from __future__ import annotations
+
+import csv
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from council.errors import InputError
+
+MAX_BYTES = 512 * 2**20  # for a workbook, once unpacked
+MAX_CELLS = 50_000_000
+HEADER_ROWS = 100  # the header must lie within the first so many rows
+SEPARATORS = ",;\t|"
+
+Row = list[str]
+Cells = NDArray[np.object_]
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: Row
+    cells: Cells  # (rows, columns) of text
+    rows: NDArray[np.int64]  # the number of each row, as a spreadsheet shows it
+    separator: str = ""
+
+
+def header_key(text: str) -> str:
+    """A column's name without what people vary: case, spacing, the # of a comment."""
+    return " ".join(text.lstrip("# ").casefold().split())
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """The name and the unit in "value (mm)" or "value [mm]"."""
+    match = re.fullmatch(r"([^(\[]+)[(\[](.*)[)\]]", text.strip())
+    return (match[1].strip(), match[2].strip()) if match else (text, "")
+
+
+def read_grid(path: Path, names: Collection[str], sheet: str | None, decimal: str) -> Grid:
+    """The table whose header holds most of `names`. A workbook's numbers come with `decimal`."""
+    try:
+        _require_size(path.stat().st_size)
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            return _workbook(path, names, sheet, decimal)
+        return _text(path, names)
+    except OSError as error:
+        raise InputError(f"cannot be opened ({error.strerror}); check the path") from None
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text; save it as CSV UTF-8 or as .xlsx") from None
+
+
+def _require_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"holds more than the limit of {MAX_BYTES >> 20} MB; split it")
+
+
+def _text(path: Path, names: Collection[str]) -> Grid:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        top = list(islice(file, HEADER_ROWS))
+
+        def fit(separator: str) -> tuple[int, int]:
+            return max((_fit(_split(line, separator), names) for line in top), default=(0, 0))
+
+        separator = max(SEPARATORS, key=fit)
+        above = _header_index([_split(line, separator) for line in top], names)
+        file.seek(0)
+        # A title is no part of the table, so a stray quote in it does no harm.
+        rows = _records(islice(file, above, None), separator, above)
+        return _collect(rows, above, separator)
+
+
+def _split(line: str, separator: str) -> Row:
+    text = line[: csv.field_size_limit()]
+    return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+
+
+def _records(lines: Iterable[str], separator: str, above: int) -> Iterator[Row]:
+    done = above
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            done += 1
+            yield row
+    except csv.Error as error:
+        raise InputError(f"row {done + 1}: {error}; check its quotation marks") from None
+
+
+def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: str) -> Grid:
+    import openpyxl  # slow to import, and most tables are text
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _require_size(sum(member.file_size for member in archive.infolist()))
+        with (
+            warnings.catch_warnings(action="ignore"),  # about styles and other parts not read here
+            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            pages = {page.title: page for page in book.worksheets}
+            tops = {t: list(islice(_sheet_rows(p, "."), HEADER_ROWS)) for t, p in pages.items()}
+            title = _choose_sheet(tops, names, sheet)
+            above = _header_index(tops[title], names)
+            return _collect(islice(_sheet_rows(pages[title], decimal), above, None), above)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has no error type of its own for a damaged file
+        raise InputError(f"is not a readable workbook ({error}); save it again as .xlsx") from None
+
+
+def _sheet_rows(page: Any, decimal: str) -> Iterator[Row]:
+    def text(value: object) -> str:
+        if isinstance(value, float):
+            return repr(value).replace(".", decimal)
+        return "" if value is None else str(value)
+
+    page.reset_dimensions()  # some programs store a wrong size, which would cut the table short
+    return ([text(value) for value in row] for row in page.iter_rows(values_only=True))
+
+
+def _choose_sheet(tops: dict[str, list[Row]], names: Collection[str], sheet: str | None) -> str:
+    if sheet is not None:
+        if sheet not in tops:
+            raise InputError(f"has no sheet {sheet!r}; its sheets are {', '.join(tops)}")
+        return sheet
+    found = {t: max((_fit(row, names)[0] for row in top), default=0) for t, top in tops.items()}
+    best = [title for title, count in found.items() if count == max(found.values())]
+    if len(best) > 1 and found[best[0]]:
+        raise InputError(f"the sheets {', '.join(best)} all fit; name one with the option `sheet`")
+    return best[0]
+
+
+def _fit(row: Row, names: Collection[str]) -> tuple[int, int]:
+    """How well a row would serve as the header: the names that it holds, then its width."""
+    keys = {header_key(form) for cell in row for form in (cell, split_unit(cell)[0])}
+    return sum(header_key(name) in keys for name in names), sum(bool(c.strip()) for c in row)
+
+
+def _header_index(top: list[Row], names: Collection[str]) -> int:
+    fits = [_fit(row, names) for row in top]
+    if not any(width for _, width in fits):
+        raise InputError("is empty; give a row of column names with the data below it")
+    return fits.index(max(fits))
+
+
+def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
+    first = next(rows)
+    header = [cell.strip() for cell in first]
+    while header and not header[-1]:
+        header.pop()
+    width, cells, numbers = len(header), [], []
+    for number, row in enumerate(rows, above + 2):
+        # Files joined end to end repeat their header.
+        if row == first or not "".join(row).strip():
+            continue
+        if len(row) != width:
+            if extra := "".join(row[width:]).strip():
+                raise InputError(
+                    f"row {number} holds {extra[:40]!r} beyond the {width} named columns; name "
+                    "that column, or put quotes round a cell that holds the separator"
+                )
+            row = row[:width] + [""] * (width - len(row))
+        cells += row
+        numbers.append(number)
+        if len(cells) > MAX_CELLS:
+            raise InputError(f"holds more than the limit of {MAX_CELLS:,} cells; split it")
+    table = np.array(cells, dtype=object).reshape(len(numbers), width)
+    return Grid(header, table, np.array(numbers, dtype=np.int64), separator)
