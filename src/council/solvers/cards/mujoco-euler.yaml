@@ -1,0 +1,6 @@
+python: council.solvers.engines.mujoco
+options: {integrator: Euler}
+order: 1
+scheme: semi-implicit
+lineage: [mujoco]
+features: [springs, cubic, tethers, force]
