@@ -1,0 +1,1 @@
+"""Seat 5: where an error comes from. It never votes."""
