@@ -49,7 +49,7 @@ class Check(Record):
     message: str  # one plain sentence in physical units
     cause: str = ""  # the likely kind of cause of a failure
     scene: str = ""  # the name of the scene that gave this result
-    details: dict[str, float] = {}
+    details: dict[str, float | None] = {}
     figures: list[Figure] = []
     replay: JsonValue = None  # for a failure, the run that shows it: scene, dt and steps
 

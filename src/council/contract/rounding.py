@@ -35,20 +35,23 @@ def resolution(card: Card, dt: float, position: float, speed: float) -> Amount:
 def rounding_bound(card: Card, run: Run, trajectory: Trajectory) -> Amount:
     """How far rounding alone can carry a run from the same scheme in exact arithmetic.
 
-    Errors add up step by step, and a stable run of a few swings does not amplify them. An error in
-    velocity turns into one in position over half the run, or over 1/ω where every node is tethered.
-    The bound on velocity is the bound on position at the operating point's frequency, and more
-    where a solver derives velocities from positions.
+    Errors add up step by step, and a stable run of a few swings does not amplify them; lone damped
+    nodes forget them within a decay time. An error in velocity turns into one in position over half
+    the run, or over 1/ω where every node is tethered, and one in position into one in velocity at
+    the operating point's frequency.
     """
-    steps, scene = max(run.steps, 1), run.scene
+    scene, k, c = run.scene, run.scene.tethers.stiffness, run.scene.tethers.damping
+    steps: float = max(run.steps, 1)
+    if scene.features <= {"tethers", "force"} and k.all() and c.all():
+        steps = min(steps, 1 / (run.dt * np.minimum(c / (2 * scene.mass), k / c).min()))
     extent = float(np.abs(trajectory.positions).max())
     quantum = resolution(card, run.dt, extent, float(np.abs(trajectory.velocities).max()))
     kick = quantum.velocity
     if not isinstance(card.numbers, FixedPoint):
         # Position-based schemes take v = Δx / dt. In floats those errors add as a random walk.
         kick += quantum.position / (run.dt * math.sqrt(steps))
-    slowest = math.sqrt((scene.tethers.stiffness / scene.mass).min())
-    reach = min(steps * run.dt / 2, 1 / slowest if slowest else math.inf)
+    slowest = math.sqrt((k / scene.mass).min())
+    reach = min(run.steps * run.dt / 2, 1 / slowest if slowest else math.inf)
     total = QUANTA_A_STEP * steps
     return Amount(
         total * (quantum.position + kick * reach),

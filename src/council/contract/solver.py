@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -119,7 +120,7 @@ class Solver:
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)[1:]
             own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-            place = f" at {own[-1].filename}:{own[-1].lineno}" if own else ""
+            place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
             raise SolverError(f"{type(error).__name__}{place}: {error}") from error
         try:
             x, v = (np.asarray(part, dtype=np.float64) for part in answer)

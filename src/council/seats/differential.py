@@ -1,0 +1,100 @@
+"""Seat 7: the solver and a foreign engine must converge to the same motion.
+
+Raw runs of two correct schemes differ by their truncation errors, so only limits are compared.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from council.contract.card import Card, Feature
+from council.contract.check import Check, decisive
+from council.contract.scene import Scene
+from council.contract.seat import Channels, Effort, Run, Seat, Trial
+from council.contract.solver import Trajectory
+from council.contract.transforms import with_drag
+from council.seats.shared.bodies import describe, lively
+from council.seats.shared.refinement import Ladder, Refined, extrapolate, floors
+from council.seats.shared.stage import SMOOTH, Stage
+
+ENGINES = {"scipy": "SciPy's DOP853", "mujoco-rk4": "MuJoCo"}
+_NATIVE: frozenset[Feature] = frozenset(
+    {"springs", "tethers", "force"}
+)  # what MuJoCo models itself
+_REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a reference run's steps
+
+
+def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+    stage = Stage(card, effort)
+    ladder = Ladder.of(stage)
+
+    def body(nodes: int, terms: frozenset[Feature]) -> Scene:
+        return lively(stage, 70, nodes, terms, ladder.duration)
+
+    if stage.features & _NATIVE:
+        yield _compare("mujoco", "mujoco-rk4", ladder, body(4, _NATIVE))
+    else:
+        yield Trial.not_applicable("mujoco", "MuJoCo has none of the declared terms.")
+    for nodes in (3, 6) if stage.full else (6,):
+        yield _compare("scipy", "scipy", ladder, body(nodes, SMOOTH))
+    if "contact" not in stage.features:
+        yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
+        return
+    yield _compare("scipy-contact", "scipy", ladder, _pressed(body(3, stage.features - SMOOTH)))
+    touching = body(4, stage.features)
+    yield _compare("scipy-contact", "scipy", ladder, touching, smooth=False)
+
+
+def _pressed(scene: Scene) -> Scene:
+    """Soft spheres so large that every contact stays closed, which makes the motion smooth."""
+    c = scene.contact
+    wide = replace(
+        c, stiffness=c.stiffness / 32, radius=4 * c.radius, indenter_radius=5 * c.indenter_radius
+    )
+    return replace(scene, contact=wide, velocity=scene.velocity / 2)
+
+
+def _compare(id: str, engine: str, ladder: Ladder, scene: Scene, smooth: bool = True) -> Trial:
+    card, own = ladder.stage.card, ladder.runs(scene)
+    model = with_drag(scene, card.drag)
+    # The engine is refined too: MuJoCo's RK4 for its limit, DOP853 for a measure of its own error.
+    strides = (2, 4) if engine == "scipy" else (8, 16, 32, 64)
+    foreign = [Run(model, ladder.interval / n, ladder.rows * n, n, engine=engine) for n in strides]
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        theirs, ours = trajectories[: len(foreign)], trajectories[len(foreign) :]
+        bounds, checks = floors(card, own, ours), []
+        for part, (name, unit) in enumerate((("positions", "m"), ("velocities", "m/s"))):
+            runs = np.array([t[part] for t in theirs])
+            reference = extrapolate(runs, np.zeros(len(runs)), 4)
+            allowance = reference.uncertainty + _REFERENCE_ROUNDING * np.abs(runs).max()
+            errors = np.array([t[part] for t in ours]) - reference.value
+            motion = float(np.ptp(reference.value, axis=0).max())
+            study = Refined(ladder, errors, bounds[part], unit, motion, smooth)
+            check = study.limit_is_zero(f"{name} differ from {ENGINES[engine]} by {{}}", allowance)
+            if check.outcome == "fail":
+                check = check.showing(study.figure(f"difference in {name}"))
+            checks.append(check)
+        return checks[0] if checks[1].outcome == "inconclusive" else decisive(checks)
+
+    cause = "a force term that differs from the model's, or one that is not declared"
+    return Trial(id, describe(scene), [*foreign, *own], judge, cause)
+
+
+SEAT = Seat(
+    name="differential",
+    question="Does it converge to the same motion as foreign engines?",
+    blind_spot="A mistake that both engines share.",
+    plan=plan,
+    families=("parameter", "drag", "axis-bias", "wrong-frame"),
+    channels=Channels(
+        lineage=("scipy", "mujoco", "numpy-model"),
+        tuning=("public fault reports", "textbook schemes", "tissue mutants"),
+        substrate=("float64",),
+        author=("council (model-written)",),
+        fixtures=("crooked loops",),
+    ),
+)

@@ -1,0 +1,100 @@
+"""Seat 1: choose a motion, derive the forcing that makes it exact, and refine the step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from council.contract.card import Card, Feature
+from council.contract.check import Check, decisive
+from council.contract.seat import Channels, Effort, Seat, Trial
+from council.contract.solver import Trajectory
+from council.seats.manufactured.order import observed_order
+from council.seats.manufactured.solution import Solution, driven, unforced
+from council.seats.shared.bodies import calm, describe
+from council.seats.shared.refinement import Ladder, Refined, floors
+from council.seats.shared.stage import SMOOTH, Stage
+
+_LOST_ORDER = "a lost order (a reused stage, an input read at the wrong time) or a wrong term"
+_WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
+
+
+def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+    stage = Stage(card, effort)
+    ladder = Ladder.of(stage, rows=4, coarsest=0.6)
+    solutions = list(_solutions(stage, ladder))
+    for solution in solutions:
+        yield from _trials(ladder, solution)
+    if not solutions:
+        yield Trial.not_applicable("limit", "No declared term has a manufactured solution.")
+
+
+def _solutions(stage: Stage, ladder: Ladder) -> Iterator[Solution]:
+    """The simplest scenes come first, so that a finding names the fewest terms."""
+    drivable = stage.features & {"force", "tethers"}
+    springs: set[Feature] = {"tethers", "springs"}
+    bodies = [(1, {"tethers"} & SMOOTH), (7, SMOOTH)]
+    if stage.full:
+        bodies[1:1] = [(2, springs), (5, springs | {"cubic"})]
+    if drivable:
+        seen = set()
+        for nodes, terms in bodies:
+            body = calm(stage, 11, nodes, terms)
+            if nodes == 7 or body.features not in seen:
+                yield driven(stage, body, ladder.times)
+            seen.add(body.features)
+    if "springs" in stage.features and (stage.full or not drivable):
+        yield unforced(stage, ladder.times)
+
+
+def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
+    card, runs = ladder.stage.card, ladder.runs(solution.scene)
+    exact = (solution.positions, solution.velocities)
+    # An error in acceleration is integrated once into velocity and twice into position.
+    misfit = 2 * solution.fit_error * np.array([ladder.duration**2 / 2, ladder.duration])
+
+    def study(trajectories: Sequence[Trajectory], part: int) -> Refined:
+        errors = np.array([trajectory[part] for trajectory in trajectories]) - exact[part]
+        floor = floors(card, runs, trajectories)[part] + misfit[part]
+        motion = float(np.ptp(exact[part], axis=0).max())
+        return Refined(ladder, errors, floor, ("m", "m/s")[part], motion)
+
+    def limit(trajectories: Sequence[Trajectory]) -> Check:
+        x, v = study(trajectories, 0), study(trajectories, 1)
+        return decisive(
+            [
+                x.limit_is_zero("positions end up {} from the exact solution"),
+                v.limit_is_zero("velocities end up {} from the exact solution"),
+            ]
+        ).showing(x.figure("error in positions"))
+
+    name = describe(solution.scene)
+    for part, quantity in enumerate(("positions", "velocities")):
+
+        def order(runs: Sequence[Trajectory], part: int = part, name: str = quantity) -> Check:
+            return observed_order(study(runs, part), name)
+
+        if card.adaptive:
+            reason = "An adaptive solver chooses its own steps, so it shows no order."
+            yield Trial.not_applicable(f"order-of-{quantity}", reason)
+        else:
+            yield Trial(f"order-of-{quantity}", name, runs, order, _LOST_ORDER)
+    yield Trial("limit", name, runs, limit, _WRONG_TERM)
+
+
+SEAT = Seat(
+    name="manufactured",
+    question="Does it solve its own equations, at its declared order?",
+    blind_spot="Equations that are wrong for the real thing, and contact, which is not smooth.",
+    plan=plan,
+    families=("parameter", "drag", "axis-bias", "wrong-frame"),
+    features=("springs", "cubic", "tethers", "force", "area"),
+    channels=Channels(
+        lineage=("sympy",),
+        tuning=("public fault reports", "textbook schemes", "tissue mutants"),
+        substrate=("float64",),
+        author=("council (model-written)",),
+        fixtures=("crooked loops",),
+    ),
+)

@@ -1,0 +1,56 @@
+"""Seat 2: relations between runs that must hold whatever the right answer is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from council.contract.card import Card
+from council.contract.seat import Channels, Effort, Run, Seat, Trial
+from council.seats.metamorphic import response, symmetries, timing
+from council.seats.shared.bodies import lively
+from council.seats.shared.stage import Stage
+
+
+def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+    stage = Stage(card, effort)
+    steps = stage.steps_for(2.5)
+    sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[effort]
+    bases = [
+        Run(lively(stage, 20, nodes, stage.features, steps * stage.dt), stage.dt, steps)
+        for nodes in sizes
+    ]
+    yield from symmetries.anchor_lag(stage)
+    for base in bases:
+        yield from symmetries.symmetries(stage, base)
+        yield from timing.repeat(stage, base)
+        yield from timing.restart(stage, base)
+    yield from symmetries.at_the_edges(stage, bases[-1].scene)
+    yield from timing.time_translation(stage)
+    yield from timing.time_reversal(stage)
+    yield from timing.input_timing(stage)
+    yield from response.quiescence(stage)
+    yield from response.impulse_reflection(stage)
+    yield from response.amplitude_monotonicity(stage)
+
+
+SEAT = Seat(
+    name="metamorphic",
+    question="Do the symmetries of mechanics hold, up to the edges of the envelope?",
+    blind_spot="Whatever is itself symmetric: a wrong constant, a limit cycle.",
+    plan=plan,
+    families=(
+        "drag",
+        "late-input",
+        "clamp",
+        "coarse-numbers",
+        "leaked-state",
+        "axis-bias",
+        "wrong-frame",
+    ),
+    channels=Channels(
+        tuning=("public fault reports", "textbook schemes", "tissue mutants"),
+        substrate=("the solver's own",),
+        author=("council (model-written)",),
+        fixtures=("crooked loops",),
+    ),
+)

@@ -1,0 +1,1 @@
+"""What several seats use: scales from the card, random bodies, and step refinement."""

@@ -1,0 +1,184 @@
+"""One scene at halved steps: what is left of an error as the step goes to zero."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.rounding import rounding_bound
+from council.contract.scene import Scene
+from council.contract.seat import Run
+from council.contract.signal import Array
+from council.contract.solver import Trajectory
+from council.seats.shared.stage import Stage
+
+# The largest ω·dt at which every scheme is stable and its leading error term rules.
+ASYMPTOTIC = 0.1
+_FINEST = {"short": 0.005, "standard": 0.0012, "thorough": 0.0003}  # ω·dt, about
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Steps from coarse to fine, each half the last, that all record the same `rows` times."""
+
+    stage: Stage
+    dts: tuple[float, ...]
+    interval: float  # s between recorded rows
+    rows: int
+
+    @classmethod
+    def of(
+        cls, stage: Stage, rows: int = 8, coarsest: float = 0.3, finest: float | None = None
+    ) -> Ladder:
+        """`coarsest` and `finest` are steps in radians; by default the effort sets the finest."""
+        first = stage.step_for(coarsest)
+        last = stage.step_for(finest or _FINEST[stage.effort])
+        if stage.card.adaptive:
+            last = first / 4
+        dts = [first / 2**level for level in range(round(math.log2(first / last)) + 1)]
+        allowed = [dt for dt in dts if stage.allows(dt)]
+        return cls(stage, tuple(allowed or [stage.dt]), max(first, stage.dt), rows)
+
+    @property
+    def times(self) -> Array:
+        return self.interval * np.arange(self.rows + 1)
+
+    @property
+    def duration(self) -> float:
+        return self.interval * self.rows
+
+    def runs(self, scene: Scene) -> list[Run]:
+        strides = [round(self.interval / dt) for dt in self.dts]
+        coarse = max(self.stage.dt, ASYMPTOTIC / self.stage.frequency)
+        return [
+            Run(scene, dt, self.rows * stride, stride, optional=dt > coarse)
+            for dt, stride in zip(self.dts, strides, strict=True)
+        ]
+
+
+def floors(card: Card, runs: Sequence[Run], trajectories: Sequence[Trajectory]) -> Array:
+    """The rounding bounds, (2, levels): on positions and on velocities."""
+    pairs = zip(runs, trajectories, strict=True)
+    return np.array([rounding_bound(card, run, trajectory) for run, trajectory in pairs]).T
+
+
+def size(fields: Array) -> Array:
+    """The largest magnitude at each level; NaN where a level is unusable."""
+    return np.abs(fields.reshape(len(fields), math.prod(fields.shape[1:]))).max(axis=1)
+
+
+class Limit(NamedTuple):
+    value: Array
+    uncertainty: float  # infinite where too few levels are usable
+
+
+def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) -> Limit:
+    """The limit of `fields` (levels, ...) as the step vanishes, by repeated Richardson steps.
+
+    Of all levels and depths it takes the entry that is best known. An entry's uncertainty is the
+    rounding that reaches it plus twice its change from the level before, so it comes from the
+    solver's agreement with itself and never from the answer it is compared with. A kink in the
+    force leaves no series past the first order, and a ragged second-order error, for which the
+    change before last must vouch as well.
+    """
+    best = Limit(fields[-1], math.inf)
+    for power in range(order, order + (6 if smooth else 1 + (order == 1))):
+        if len(fields) < 2:
+            break
+        change = size(np.diff(fields, axis=0))
+        if not smooth:
+            change = np.maximum(change, np.append(np.nan, change[:-1]) / 2)
+        spread = 2 * change + floor[1:]
+        spread[np.isnan(spread)] = math.inf
+        level = int(spread.argmin())
+        if spread[level] < best.uncertainty:
+            best = Limit(fields[level + 1], float(spread[level]))
+        gain = 1 / (2**power - 1)
+        fields = fields[1:] + gain * np.diff(fields, axis=0)
+        floor = floor[1:] + gain * (floor[1:] + floor[:-1])
+    return best
+
+
+@dataclass(frozen=True)
+class Refined:
+    """An error that should vanish with the step, at each level of a ladder."""
+
+    ladder: Ladder
+    errors: Array  # (levels, ...)
+    floor: Array  # (levels,) what rounding explains
+    unit: str
+    signal: float  # the size of the quantity that is in error
+    smooth: bool = True  # False where contacts open or close
+
+    def limit_is_zero(self, what: str, allowance: float = 0.0) -> Check:
+        """`allowance` is the uncertainty of whatever the error was measured against."""
+        limit = extrapolate(self.errors, self.floor, self.ladder.stage.card.order, self.smooth)
+        if math.isinf(limit.uncertainty):
+            return too_few_steps()
+        measured, allowed = float(np.abs(limit.value).max()), limit.uncertainty + allowance
+        sentence = f"As the step goes to zero, {what}"
+        return Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
+
+    def vanishes(self, what: str) -> Check:
+        """The error goes to zero, and no slower than the declared order lets it."""
+        checks = [self.limit_is_zero(what), self._falls(what)]
+        failed = [check for check in checks if check.outcome == "fail"]
+        passed = [check for check in checks if check.outcome == "pass"]
+        return (failed or passed or checks)[0].showing(self.figure("drift"))
+
+    def _falls(self, what: str) -> Check:
+        """From the level whose limit is tightest down to the finest, each error must have fallen.
+
+        The rate is half an order under the declared one, from either of the two levels before:
+        a drift's leading terms can cancel at one step, but not at two.
+        """
+        order = self.ladder.stage.card.order
+        rate = 2.0 ** -(order - 0.5 if self.smooth else min(order, 2) / 2)
+        error = size(self.errors)
+        earlier = np.append(np.nan, error[:-2]) * rate
+        limits = np.fmax(error[:-1], earlier[: len(error) - 1]) * rate + self.floor[1:]
+        if np.isnan(limits).all():
+            return too_few_steps()
+        return decisive(
+            Check.against(
+                float(error[level + 1]),
+                float(limits[level]),
+                self.unit,
+                "derived",
+                f"At dt = {self.ladder.dts[level + 1]:.3g} s, {what}",
+                signal=self.signal if level == np.nanargmin(limits) else math.inf,
+            )
+            for level in range(int(np.nanargmin(limits)), len(limits))
+            if not np.isnan(limits[level])
+        )
+
+    def figure(self, name: str, window: tuple[float, float] | None = None) -> Figure:
+        dts = list(self.ladder.dts)
+        return Figure(
+            caption=f"The largest {name} at each step, beside what rounding can explain.",
+            x_label="step (s)",
+            y_label=f"{name} ({self.unit})",
+            scale="log",
+            window=window,
+            curves=[
+                Curve(label=name, x=dts, y=plottable(size(self.errors))),
+                Curve(label="rounding bound", x=dts, y=plottable(self.floor), role="limit"),
+            ],
+        )
+
+
+def plottable(values: Array) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in values.tolist()]
+
+
+def too_few_steps() -> Check:
+    return Check(
+        outcome="inconclusive",
+        message="Too few step sizes gave a usable run to see a trend; widen the envelope's dt.",
+    )

@@ -1,0 +1,130 @@
+"""The scales on which scenes are built, taken from the card."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from council.contract.card import Card, Feature, FixedPoint
+from council.contract.seat import Effort
+from council.contract.signal import Array
+
+SMOOTH: frozenset[Feature] = frozenset({"springs", "cubic", "tethers", "force", "area"})
+
+
+def power_of_two(at_most: float) -> float:
+    return 2.0 ** math.floor(math.log2(at_most))
+
+
+@dataclass(frozen=True)
+class Stage:
+    card: Card
+    effort: Effort
+
+    @cached_property
+    def features(self) -> frozenset[Feature]:
+        return frozenset(self.card.features)
+
+    @property
+    def full(self) -> bool:
+        return self.effort != "short"
+
+    @property
+    def axes(self) -> int:
+        return 2 if self.card.planar else 3
+
+    @property
+    def frequency(self) -> float:
+        """rad/s"""
+        return self.card.operating_point.frequency
+
+    @property
+    def damping(self) -> float:
+        """The operating point's, up to a damping ratio of ½, so that scenes swing. N·s/m"""
+        point = self.card.operating_point
+        return min(point.damping, point.mass * self.frequency)
+
+    @cached_property
+    def widest_swing(self) -> float:
+        """The largest swing at which every scene stays inside the envelope, m."""
+        envelope = self.card.envelope
+        return min(
+            envelope.position / 48,
+            envelope.speed / (5 * self.frequency),
+            (envelope.displacement or math.inf) / 2,
+        )
+
+    @cached_property
+    def swing(self) -> float:
+        """How far a node typically moves, m."""
+        return min(self.card.operating_point.length / 4, self.widest_swing)
+
+    @property
+    def length(self) -> float:
+        """How far neighbours stand apart, m."""
+        return 4 * self.swing
+
+    @property
+    def speed(self) -> float:
+        """How fast a node typically moves, m/s."""
+        return self.swing * self.frequency
+
+    @cached_property
+    def dt(self) -> float:
+        """The operating point's step, doubled until a few hundred steps show a swing."""
+        dt = self.card.operating_point.dt
+        while self.frequency * dt < 1 / 64 and self.allows(2 * dt):
+            dt *= 2
+        return dt
+
+    def step_for(self, phase: float) -> float:
+        """The operating point's step times a power of two, nearest to `phase` radians."""
+        dt = self.card.operating_point.dt
+        return dt * 2.0 ** round(math.log2(phase / (self.frequency * dt)))
+
+    def steps_for(self, phase: float) -> int:
+        """The even number of steps of `dt` that covers about `phase` radians."""
+        return 2 * max(1, min(512, round(phase / (2 * self.frequency * self.dt))))
+
+    def allows(self, dt: float) -> bool:
+        envelope = self.card.envelope
+        return (envelope.min_dt or 0) <= dt * (1 + 1e-9) and dt * (1 - 1e-9) <= (
+            envelope.max_dt or math.inf
+        )
+
+    def vectors(self, rng: np.random.Generator, count: int, size: float) -> Array:
+        """(count, 3) vectors in random directions, from 0.6 to 1 times `size` long."""
+        vectors = rng.normal(size=(count, 3))
+        vectors[:, self.axes :] = 0
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors / lengths * size * rng.uniform(0.6, 1, (count, 1))
+
+    def rotation(self, rng: np.random.Generator) -> Array:
+        """A random rotation, about z where the solver is planar."""
+        q, r = np.linalg.qr(rng.normal(size=(self.axes, self.axes)))
+        q *= np.sign(np.diag(r))
+        q[:, 0] *= np.sign(np.linalg.det(q))
+        matrix = np.eye(3)
+        matrix[: self.axes, : self.axes] = q
+        return matrix
+
+    def on_position_grid(self, value: ArrayLike) -> Array:
+        numbers = self.card.numbers
+        quantum = numbers.position if isinstance(numbers, FixedPoint) else 2.0**-100
+        return _snap(value, quantum, self.swing)
+
+    def on_velocity_grid(self, value: ArrayLike) -> Array:
+        numbers = self.card.numbers
+        if not isinstance(numbers, FixedPoint):
+            return _snap(value, 2.0**-100, self.speed)
+        return _snap(value, numbers.velocity or numbers.position / self.dt, self.speed)
+
+
+def _snap(value: ArrayLike, quantum: float, scale: float) -> Array:
+    """To an even number of quanta, and to about 18 bits of `scale`, so that sums are exact."""
+    grid = quantum * max(2.0, power_of_two(scale * 2.0**-18 / quantum))
+    return np.round(np.asarray(value) / grid) * grid
