@@ -59,6 +59,13 @@ class OperatingPoint(Record):
         return math.sqrt(self.stiffness / self.mass)
 
 
+class Limits(Record):
+    """Past these a solver is stopped."""
+
+    seconds: Positive = 60.0  # of processor time or sleep, for a call or each 10,000 steps of it
+    memory: Positive = 4096.0  # MiB, resident
+
+
 class Card(Record):
     python: str | None = None  # a file ending in .py, or a module's dotted name
     library: str | None = None  # a shared library with the interface of council.h
@@ -81,6 +88,7 @@ class Card(Record):
     drag: NonNegative = 0.0  # 1/s: a deliberate force of -drag m v on every node
     scheme: str | None = None
     lineage: tuple[str, ...] = ()
+    limits: Limits = Limits()
     effort: Literal["standard", "thorough"] = "standard"
 
     @model_validator(mode="after")
