@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator, NullLocator
 
+from council.report.wording import power_of_ten
+
 INK, GREY, PALE, BLUE, RED = "#1f2933", "#66717e", "#e6eaee", "#1d5a96", "#b3341f"
 COLOURS = (BLUE, "#c26a12", "#2c7a57", "#7d4a9e", INK, RED, "#168795", GREY)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
@@ -24,7 +25,6 @@ REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": (0, (4, 3)), "linewidth
 LIMIT: dict[str, Any] = {"color": RED, "linestyle": (0, (1, 1.6)), "linewidth": 1.5}
 WIDTH = 5.6  # inches: legible both two abreast on a desktop and alone on a phone
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STYLE = {
     "text.parse_math": False,  # names come from users, and a pair of $ must stay text
     "font.size": 10,
@@ -105,15 +105,6 @@ def legend(axes: Axes, columns: int = 3) -> None:
     if labels:
         columns = max(1, min(columns, 66 // (max(map(len, labels)) + 7)))
         axes.figure.legend(handles, labels, loc="outside upper left", ncols=columns)
-
-
-def power_of_ten(value: float) -> str:
-    """0.001 as 10⁻³, and 0.002 as 2·10⁻³."""
-    if not 0 < abs(value) < math.inf:
-        return f"{value:g}"
-    digits, exponent = f"{value:.2e}".split("e")
-    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
-    return power if float(digits) == 1 else f"{float(digits):g}·{power}"
 
 
 def _plain_powers(axis: Axis) -> None:

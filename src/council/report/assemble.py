@@ -1,0 +1,167 @@
+"""One verdict from the stored records. Whatever was not run is marked as not measured."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from council.audit.accepted import Review
+from council.audit.grade import Grade, Graded
+from council.audit.rollup import roll_up, vote
+from council.contract.card import Card
+from council.contract.check import Check
+from council.mutation.power import Faults, Power
+from council.report.gaps import unchecked
+from council.report.verdict import (
+    Adviser,
+    Examined,
+    Independence,
+    Integrity,
+    Seats,
+    Verdict,
+    Voter,
+)
+from council.report.wording import count, envelope
+from council.seats.sensitivity import result as sensitivity_seat
+from council.seats.sensitivity.result import Sensitivity
+from council.seats.validation import result as validation_seat
+from council.seats.validation.result import Validation
+
+_NOT_RUN = "This seat was not run."
+_ABSENT = Examined(question="", blind_spot="", note=_NOT_RUN)
+_NO_EXPERIMENT = Validation(
+    outcome="not-applicable", message="Not applicable: nothing here was compared with reality."
+)
+_LOCATED = 0.9  # convention: the share of planted terms that sensitivity must name
+
+
+def assemble(
+    *,
+    solver: str,
+    version: str,
+    card: Card,
+    seats: Mapping[str, Examined],
+    selftest: Sequence[Check] = (),
+    validation: Validation | None = None,
+    sensitivity: Sensitivity | None = None,
+    mutation: Power | None = None,
+    accepted: Sequence[Review] = (),
+    grades: Mapping[str, Grade] = {},
+) -> Verdict:
+    """`seats` holds the voting seats but validation, the user's own included."""
+    validation = validation or _NO_EXPERIMENT
+    examined = dict.fromkeys(
+        ("manufactured", "metamorphic", "conservation", "differential"), _ABSENT
+    )
+    examined |= {**seats, "validation": _validation(validation)}
+    voters = {
+        name: _voter(name, seat, grades.get(name, "UNMEASURED"), accepted, mutation)
+        for name, seat in examined.items()
+    }
+    panel = Seats(
+        **voters,
+        mutation=_mutation(mutation, grades.get("mutation", "UNMEASURED")),
+        sensitivity=_sensitivity(sensitivity),
+    )
+    result = roll_up(voters)
+    return Verdict(
+        format=1,
+        solver=solver,
+        version=version,
+        outcome=result.outcome,
+        grade=result.grade,
+        claim=f"{solver}, version {version}, {_judgement(result, voters)}, at grade "
+        f"{result.grade}, tested up to {envelope(card)}.",
+        card=card,
+        seats=panel,
+        unchecked=unchecked(card, panel, validation, mutation),
+        faults=mutation.faults if mutation else Faults(generated=0, faulty=0, caught=0),
+        independence=Independence(),
+        integrity=Integrity(),
+        probes=list(selftest),
+        accepted=list(accepted),
+        power=mutation,
+        validation=validation,
+        sensitivity=sensitivity,
+    )
+
+
+def _voter(
+    name: str, seat: Examined, grade: Grade, reviews: Sequence[Review], power: Power | None
+) -> Voter:
+    tolerated = {review.id for review in reviews if review.status == "accepted"}
+    accepted = [check.id for check in seat.checks if f"{name}/{check.id}" in tolerated]
+    measured = next((own for own in power.seats if own.seat == name), None) if power else None
+    admitted, worthless = None, []
+    if measured:
+        admitted = {
+            check.check for check in measured.checks if check.admitted and measured.admitted
+        }
+        worthless = [c.id for c in seat.checks if c.outcome == "pass" and c.id not in admitted]
+    cast = vote(seat.checks, grade, accepted, admitted)
+    return Voter(**dict(seat), **dict(cast), accepted=accepted, worthless=worthless)
+
+
+def _validation(validation: Validation) -> Examined:
+    checks = validation.checks
+    if not checks and validation.outcome == "inconclusive":
+        checks = [Check(id="experiments", outcome="inconclusive", message=validation.message)]
+    return Examined(
+        question=validation_seat.QUESTION,
+        blind_spot=validation_seat.BLIND_SPOT,
+        checks=checks,
+        note=validation.message,
+    )
+
+
+def _mutation(power: Power | None, grade: Grade) -> Voter:
+    checks = [
+        Check(
+            id=seat.seat,
+            outcome="pass" if seat.admitted else "fail",
+            measured=sum(check.admitted for check in seat.checks),
+            limit=1,
+            unit="admitted checks",
+            limit_origin="convention",
+            bound="at least",
+            message=seat.reason,
+        )
+        for seat in (power.seats if power else [])
+    ]
+    return Voter(
+        question="Can the other seats fail?",
+        blind_spot="Faults that no operator makes, such as a missing algorithm or an overflow.",
+        checks=checks,
+        note=power.message if power else _NOT_RUN,
+        outcome=power.outcome if power else "not-applicable",
+        grade=grade if power else "UNMEASURED",
+        counts=False,
+    )
+
+
+def _sensitivity(found: Sensitivity | None) -> Adviser:
+    grade: Grade = "UNMEASURED"
+    if found and found.locating.above_floor:
+        share = found.locating.located / found.locating.above_floor
+        grade = "CALIBRATED" if share >= _LOCATED else "DETECTOR_INADEQUATE"
+    return Adviser(
+        question=sensitivity_seat.QUESTION,
+        blind_spot=sensitivity_seat.BLIND_SPOT,
+        note=found.location.message if found else _NOT_RUN,
+        grade=grade,
+    )
+
+
+def _judgement(result: Graded, voters: Mapping[str, Voter]) -> str:
+    outcomes = [check.outcome for seat in voters.values() for check in seat.checks]
+    made = count(len(outcomes) - outcomes.count("not-applicable"), "check")
+    accepted = sum(len(seat.accepted) for seat in voters.values())
+    aside = f", with {count(accepted, 'accepted finding')}" if accepted else ""
+    if result.outcome == "fail":
+        return f"fails {outcomes.count('fail') - accepted} of {made}{aside}"
+    if result.outcome == "pass":
+        return f"passes {outcomes.count('pass')} of {made}{aside}"
+    if undecided := outcomes.count("inconclusive"):
+        return f"is inconclusive, as {undecided} of {made} could not be decided{aside}"
+    if voters["differential"].counts:
+        return "is inconclusive, as agreement with other engines is all that speaks for it"
+    return "is inconclusive, as no seat gave a result that counts"

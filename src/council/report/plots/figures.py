@@ -1,0 +1,52 @@
+"""The plot of a check's `Figure`: a convergence study, a phase portrait, a ring under load."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from council.contract.check import Curve, Figure
+from council.report.plots.style import LIMIT, PALE, REFERENCE, Plot, canvas, legend, series
+
+_FEW_POINTS = 40  # up to here, every point gets a marker
+_REFERENCE_DASHES = (REFERENCE["linestyle"], (0, (8, 2, 1, 2)), "-")
+
+
+def plot(name: str, data: Figure) -> Plot:
+    with canvas() as (figure, axes):
+        for role in ("data", "reference", "limit"):
+            for index, curve in enumerate(c for c in data.curves if c.role == role):
+                _draw(axes, curve, index, data.scale)
+        if data.window:
+            axes.axvspan(*data.window, color=PALE, zorder=0, label="window used")
+        if data.scale == "equal":
+            axes.set_aspect("equal", adjustable="datalim")
+        axes.set(xlabel=data.x_label, ylabel=data.y_label)
+        if len(data.curves) > 1 or data.window:
+            legend(axes)
+    return Plot(name, figure, data.caption)
+
+
+def _draw(axes: Axes, curve: Curve, index: int, scale: str) -> None:
+    x, y = _drawable(curve.x, scale == "log"), _drawable(curve.y, scale in ("log", "log-y"))
+    shown = int(np.isfinite(x + y).sum())
+    if curve.role == "limit":
+        style = LIMIT
+    elif curve.role == "reference":
+        style = REFERENCE | {"linestyle": _REFERENCE_DASHES[index % len(_REFERENCE_DASHES)]}
+    else:
+        style = series(index) | ({"marker": "", "linewidth": 1.1} if shown > _FEW_POINTS else {})
+    if not shown:
+        axes.plot([], [], label=f"{curve.label} (nothing to draw)", **style)
+        return
+    axes.plot(x, y, label=curve.label, **style)
+    if scale == "log":
+        axes.set_xscale("log")
+    if scale in ("log", "log-y"):
+        axes.set_yscale("log")
+
+
+def _drawable(values: list[float | None], logarithmic: bool) -> np.ndarray:
+    """Gaps for what an axis cannot hold. A solver that blows up reaches the end of the doubles."""
+    array = np.array(values, dtype=float)
+    return np.where((np.abs(array) < 1e100) & ((array > 1e-100) | (not logarithmic)), array, np.nan)

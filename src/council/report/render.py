@@ -1,0 +1,69 @@
+"""Fill the templates. Whatever comes from a user is escaped for the format that it lands in."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from council.audit.grade import MEANINGS
+from council.report import wording
+
+_NUMBER = re.compile(r"[-+−±<≤≥]? ?\d|[–—]$")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])")
+_PROSE = 36  # characters: a longer cell may wrap
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    caption: str
+
+    @property
+    def address(self) -> str:
+        return "data:image/png;base64," + base64.b64encode(self.png).decode()
+
+
+def render(template: str, **values: Any) -> str:
+    environment = _TEXT if template.endswith(".md") else _MARKUP
+    return wording.printable(environment.get_template(template).render(values))
+
+
+def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
+    """For each column "prose", "number" or "tight", by what it holds."""
+    kinds = []
+    for column in zip(*rows, strict=True):
+        texts = [c.striptags() if isinstance(c, Markup) else str(c) for c in column if c != ""]
+        if any(len(text) > _PROSE for text in texts):
+            kinds.append("prose")
+        else:
+            kinds.append("number" if all(map(_NUMBER.match, texts)) else "tight")
+    return kinds
+
+
+def _markdown(value: object) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _environment(**options: Any) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("council.report"),
+        undefined=StrictUndefined,
+        extensions=["jinja2.ext.do"],
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.globals.update(say=wording, meanings=MEANINGS, column_kinds=_column_kinds)
+    environment.filters.update(amount=wording.amount, count=wording.count)
+    return environment
+
+
+_MARKUP = _environment(autoescape=True)
+_TEXT = _environment(finalize=_markdown)

@@ -1,0 +1,71 @@
+"""The short summary that closes a run."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from council.audit.grade import Graded
+from council.report.changes import changes
+from council.report.verdict import Verdict, Voter
+from council.report.wording import count, printable, replay_command
+
+_SHOWN = 4  # findings; the report has the rest
+_STYLES = {"pass": "green", "fail": "bold red", "inconclusive": "yellow", "not-applicable": "dim"}
+
+
+def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print()
+    console.print(Text.assemble(_graded(verdict), "  ", printable(verdict.claim)))
+    console.print(_seats(verdict))
+    _findings(console, verdict)
+    if baseline:
+        found = changes(baseline, verdict)
+        console.print(
+            f"\nSince version {printable(baseline.version)}: {count(len(found), 'change')}"
+        )
+        for change in found[: 3 * _SHOWN]:
+            console.print(printable(f"  {change.what}: {change.before} -> {change.after}"))
+    console.print(f"\nReport: {report}", soft_wrap=True)
+
+
+def _graded(result: Graded) -> Text:
+    return Text(str(result), "italic yellow" if result.unproven else _STYLES[result.outcome])
+
+
+def _seats(verdict: Verdict) -> Table:
+    table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+    for name, seat in verdict.seats:
+        if name == "mutation" and verdict.power:
+            caught = f"{verdict.faults.caught:,} of {verdict.faults.faulty:,} planted faults caught"
+            table.add_row(name, _graded(seat), caught)
+        elif name != "mutation" and isinstance(seat, Voter):
+            table.add_row(printable(name), _graded(seat), seat.tally or seat.note)
+    return table
+
+
+def _findings(console: Console, verdict: Verdict) -> None:
+    findings = verdict.findings()
+    for id, check in findings[:_SHOWN]:
+        console.print(printable(f"\n{id}{' (accepted)' * verdict.accepts(id)}"), style="bold")
+        lines = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+        lines.add_row(printable(check.message))
+        if check.cause:
+            lines.add_row(printable(f"Likely cause: {check.cause}"))
+        console.print(lines)
+        if check.replay:
+            console.print(printable(f"  $ {replay_command(verdict.solver, id)}"), soft_wrap=True)
+    if findings[_SHOWN:]:
+        console.print(f"\nThe report has {count(len(findings) - _SHOWN, 'more finding')}.")
+    doubts = [(id, c) for id, c in verdict.checks().items() if c.outcome == "inconclusive"]
+    probes = [(f"self-test/{c.id}", c) for c in verdict.probes if c.outcome == "fail"]
+    notes = [f"{id} (adapter or solver): {check.message}" for id, check in probes]
+    if verdict.outcome == "inconclusive":
+        notes += [f"{id} is undecided: {check.message}" for id, check in doubts[:_SHOWN]]
+    notes += [f"{r.id}: {r.message}" for r in verdict.accepted if r.status != "accepted"]
+    if notes:
+        console.print(printable("\n".join(["", *notes])))

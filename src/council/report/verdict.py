@@ -1,0 +1,158 @@
+"""All that the council found about one solver. Every page and summary is rendered from this."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from council.audit.accepted import Review
+from council.audit.grade import Grade, Graded
+from council.audit.rollup import Vote
+from council.contract.card import Card
+from council.contract.check import Check
+from council.contract.record import Record
+from council.errors import InputError
+from council.mutation.power import Faults, Power
+from council.seats.sensitivity.result import Sensitivity
+from council.seats.validation.result import Validation
+
+
+class Examined(Record):
+    """What one seat asked, and what its checks gave."""
+
+    question: str
+    blind_spot: str
+    checks: list[Check] = []
+    steps: int = 0  # the solver's steps that it took
+    note: str = ""  # the seat's result in a sentence, where its checks do not say it
+
+
+class Voter(Vote, Examined):
+    """A seat with an outcome. `counts` says whether that entered the roll-up."""
+
+    accepted: list[str] = []  # failed checks that count as passes
+    worthless: list[str] = []  # checks whose pass does not count, since they were not admitted
+
+    @property
+    def tally(self) -> str:
+        """The checks that applied, as in "2 failed, 9 passed"."""
+        outcomes = [check.outcome for check in self.checks]
+        counts = {
+            "failed": outcomes.count("fail") - len(self.accepted),
+            "accepted": len(self.accepted),
+            "undecided": outcomes.count("inconclusive"),
+            "passed": outcomes.count("pass") - len(self.worthless),
+            "worthless": len(self.worthless),
+        }
+        return ", ".join(f"{number} {word}" for word, number in counts.items() if number)
+
+
+class Adviser(Examined):
+    """A seat that locates errors and cannot give an outcome."""
+
+    grade: Grade
+
+
+class Seats(Record):
+    """The seven, in their order, and then the user's own."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Voter] = Field(init=False)
+
+    manufactured: Voter
+    metamorphic: Voter
+    validation: Voter
+    mutation: Voter
+    sensitivity: Adviser
+    conservation: Voter
+    differential: Voter
+
+    def voting(self) -> dict[str, Voter]:
+        return {name: seat for name, seat in self if name not in ("mutation", "sensitivity")}
+
+
+class EffectiveSize(Record):
+    items: int = 0
+    n_eff: float | None = None  # None where not estimable
+
+
+class Independence(Record):
+    false_accept: EffectiveSize = EffectiveSize()
+    false_reject: EffectiveSize = EffectiveSize()
+
+
+class Integrity(Record):
+    checks: list[Check] = []
+    blind_spots: list[str] = []
+
+
+class Gap(Record):
+    """Something that nobody checked."""
+
+    topic: str
+    text: str
+
+
+class Verdict(Graded):
+    format: Literal[1]
+    solver: str
+    version: str  # a digest of the solver's sources
+    claim: str  # what the outcome entitles one to say
+    card: Card
+    seats: Seats
+    unchecked: list[Gap]
+    faults: Faults
+    independence: Independence
+    integrity: Integrity
+    validation: Validation
+    probes: list[Check] = []  # the adapter self-test, which never votes
+    accepted: list[Review] = []
+    power: Power | None = None
+    sensitivity: Sensitivity | None = None
+
+    @classmethod
+    def read(cls, path: Path) -> Verdict:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}; give a run's verdict.json") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the file"
+            raise InputError(
+                f"{path} is no verdict of format 1 ({place}: {first['msg']}); "
+                "give a run's verdict.json"
+            ) from None
+
+    def checks(self) -> dict[str, Check]:
+        """The voting seats' checks, by their stable ids."""
+        seats = self.seats.voting().items()
+        return {f"{name}/{check.id}": check for name, seat in seats for check in seat.checks}
+
+    def findings(self) -> list[tuple[str, Check]]:
+        """Every failure, the accepted ones last. Seats take turns, so that the first few differ."""
+        ranked = []
+        for name, seat in self.seats.voting().items():
+            failed = sorted((c for c in seat.checks if c.outcome == "fail"), key=_severity)
+            ranked += [(rank, f"{name}/{check.id}", check) for rank, check in enumerate(failed)]
+        ranked.sort(key=lambda entry: (self.accepts(entry[1]), entry[0]))
+        return [(id, check) for _, id, check in ranked]
+
+    def review(self, id: str) -> Review | None:
+        return next((review for review in self.accepted if review.id == id), None)
+
+    def accepts(self, id: str) -> bool:
+        return any(review.id == id and review.status == "accepted" for review in self.accepted)
+
+
+def _severity(check: Check) -> float:
+    """Lower is worse. A breakdown comes first, and a miss of an exact promise has no ratio."""
+    if check.measured is None:
+        return -math.inf
+    if not (check.measured and check.limit):
+        return -1.0
+    ratio = abs(check.measured / check.limit)
+    return -(ratio if check.bound == "at most" else 1 / ratio)
