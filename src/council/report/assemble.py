@@ -69,8 +69,8 @@ def assemble(
         version=version,
         outcome=result.outcome,
         grade=result.grade,
-        claim=f"{solver}, version {version}, {_judgement(result, voters)}, at grade "
-        f"{result.grade}, tested up to {envelope(card)}.",
+        claim=f"Tested up to {envelope(card)}, {solver} (version {version}) "
+        f"{_judgement(result, voters)}; the council's grade is {result.grade}.",
         card=card,
         seats=panel,
         unchecked=unchecked(card, panel, validation, mutation),

@@ -35,14 +35,14 @@ def render(template: str, **values: Any) -> str:
 
 
 def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
-    """For each column "prose", "number" or "tight", by what it holds."""
+    """For each column "prose", "number" or "tight", by what it holds. The first names rows."""
     kinds = []
     for column in zip(*rows, strict=True):
         texts = [c.striptags() if isinstance(c, Markup) else str(c) for c in column if c != ""]
         if any(len(text) > _PROSE for text in texts):
             kinds.append("prose")
         else:
-            kinds.append("number" if all(map(_NUMBER.match, texts)) else "tight")
+            kinds.append("number" if kinds and all(map(_NUMBER.match, texts)) else "tight")
     return kinds
 
 

@@ -20,7 +20,8 @@ _STYLES = {"pass": "green", "fail": "bold red", "inconclusive": "yellow", "not-a
 def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.print()
-    console.print(Text.assemble(_graded(verdict), "  ", printable(verdict.claim)))
+    console.print(Text.assemble((f"{printable(verdict.solver)}: ", "bold"), _graded(verdict)))
+    console.print(printable(verdict.claim), end="\n\n")
     console.print(_seats(verdict))
     _findings(console, verdict)
     if baseline:
@@ -44,7 +45,7 @@ def _seats(verdict: Verdict) -> Table:
             caught = f"{verdict.faults.caught:,} of {verdict.faults.faulty:,} planted faults caught"
             table.add_row(name, _graded(seat), caught)
         elif name != "mutation" and isinstance(seat, Voter):
-            table.add_row(printable(name), _graded(seat), seat.tally or seat.note)
+            table.add_row(printable(name), _graded(seat), seat.tally)
     return table
 
 
@@ -61,11 +62,10 @@ def _findings(console: Console, verdict: Verdict) -> None:
             console.print(printable(f"  $ {replay_command(verdict.solver, id)}"), soft_wrap=True)
     if findings[_SHOWN:]:
         console.print(f"\nThe report has {count(len(findings) - _SHOWN, 'more finding')}.")
-    doubts = [(id, c) for id, c in verdict.checks().items() if c.outcome == "inconclusive"]
     probes = [(f"self-test/{c.id}", c) for c in verdict.probes if c.outcome == "fail"]
     notes = [f"{id} (adapter or solver): {check.message}" for id, check in probes]
     if verdict.outcome == "inconclusive":
-        notes += [f"{id} is undecided: {check.message}" for id, check in doubts[:_SHOWN]]
+        notes += [f"{id} is undecided: {check.message}" for id, check in verdict.doubts()[:_SHOWN]]
     notes += [f"{r.id}: {r.message}" for r in verdict.accepted if r.status != "accepted"]
     if notes:
         console.print(printable("\n".join(["", *notes])))

@@ -141,6 +141,9 @@ class Verdict(Graded):
         ranked.sort(key=lambda entry: (self.accepts(entry[1]), entry[0]))
         return [(id, check) for _, id, check in ranked]
 
+    def doubts(self) -> list[tuple[str, Check]]:
+        return [(id, c) for id, c in self.checks().items() if c.outcome == "inconclusive"]
+
     def review(self, id: str) -> Review | None:
         return next((review for review in self.accepted if review.id == id), None)
 

@@ -25,6 +25,7 @@ REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": (0, (4, 3)), "linewidth
 LIMIT: dict[str, Any] = {"color": RED, "linestyle": (0, (1, 1.6)), "linewidth": 1.5}
 WIDTH = 5.6  # inches: legible both two abreast on a desktop and alone on a phone
 
+_LINE = 76  # characters of a legend that fit the width
 _STYLE = {
     "text.parse_math": False,  # names come from users, and a pair of $ must stay text
     "font.size": 10,
@@ -102,8 +103,10 @@ def bars(index: int) -> dict[str, Any]:
 def legend(axes: Axes, columns: int = 3) -> None:
     """A legend above the plot, where it hides no data."""
     handles, labels = axes.get_legend_handles_labels()
+    widths = [len(label) + 8 for label in labels]  # characters, with the sample and the gap
+    if sum(widths[:columns]) > _LINE or labels[columns:]:
+        columns = max(1, min(columns, _LINE // max(widths)))
     if labels:
-        columns = max(1, min(columns, 66 // (max(map(len, labels)) + 7)))
         axes.figure.legend(handles, labels, loc="outside upper left", ncols=columns)
 
 

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {# The voting seats alone, so that this file fails exactly when `council check` does. #}
-{% set unbacked = verdict.outcome == "inconclusive" and not verdict.checks().values() | selectattr("outcome", "eq", "inconclusive") | list %}
+{% set unbacked = verdict.outcome == "inconclusive" and not verdict.doubts() %}
 <testsuites name="{{ verdict.solver }}: {{ verdict }}">
 {% for name, seat in verdict.seats.voting().items() if seat.checks %}
 {% set outcomes = seat.checks | rejectattr("id", "in", seat.accepted) | map(attribute="outcome") | list %}
