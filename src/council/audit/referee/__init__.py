@@ -1,0 +1,1 @@
+"""The referee: it audits each seat's battery of controls, and grades it."""

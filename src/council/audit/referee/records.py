@@ -1,0 +1,112 @@
+"""What the referee finds. Cheap to import."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from council.audit.grade import Grade, lowest
+from council.contract.card import Envelope, Feature
+from council.contract.record import Record
+
+Result = Literal["pass", "fail", "unknown"]
+ClaimOutcome = Literal["inconclusive", "does-not-fire", "shared", "distinguishes"]
+
+
+class Audited(Record):
+    """One named check of the referee, on one subject."""
+
+    subject: str
+    id: str
+    outcome: Result
+    reason: str
+    if_failed: Grade
+
+    @property
+    def grade(self) -> Grade:
+        grades: dict[Result, Grade] = {"pass": "CALIBRATED", "unknown": "UNMEASURED"}
+        return grades.get(self.outcome, self.if_failed)
+
+
+def grade_of(checks: list[Audited]) -> Grade:
+    return lowest(check.grade for check in checks)
+
+
+class Claim(Record):
+    """A statement about the target. It is `shared` where it is true of a rival too."""
+
+    statement: str
+    outcome: ClaimOutcome
+    grade: Grade
+    evidence: str
+
+    @classmethod
+    def weighed(
+        cls, statement: str, holds: bool | None, shared: bool, grade: Grade, evidence: str
+    ) -> Claim:
+        """`holds` is its truth of the target, or None where that is not known."""
+        outcome: ClaimOutcome = "shared" if shared else "distinguishes"
+        if not holds:
+            outcome = "inconclusive" if holds is None else "does-not-fire"
+        return cls(statement=statement, outcome=outcome, grade=grade, evidence=evidence)
+
+    def __str__(self) -> str:
+        return f"{self.statement}: {self.outcome} ({self.grade}). {self.evidence}"
+
+
+class Scope(Record):
+    """What a pass entitles one to say."""
+
+    sentence: str
+    floors: dict[str, float | None]  # by claimed family: the rung from which all were caught
+    features: tuple[Feature, ...]
+    envelope: Envelope
+    misses: list[str]  # the large faults of those families that it let through
+    idle: list[str]  # its checks that no planted fault made fail
+
+
+class Code(Record):
+    """A seat's source, as the caller found it."""
+
+    digest: str
+    solver_code: tuple[str, ...] = ()  # what it imports of the solver, or to load one
+
+
+class Provenance(Record):
+    code: str  # digests, from here to `seed`
+    limits: str
+    card: str
+    roster: str
+    seed: int  # of the fresh draw; it follows from `code`
+    author: tuple[str, ...]  # declared, as is `tuning`; no program can verify either
+    tuning: tuple[str, ...]
+
+
+class Ruling(Record):
+    """The referee's word on one subject. Scope and provenance are those of a voting seat."""
+
+    subject: str
+    grade: Grade
+    sentence: str  # the grade, and the first reason for it
+    checks: list[Audited]
+    claims: list[Claim] = []
+    scope: Scope | None = None
+    provenance: Provenance | None = None
+
+    @classmethod
+    def on(cls, checks: list[Audited], **parts: object) -> Ruling:
+        grade, subject = grade_of(checks), checks[0].subject
+        why = next((f"{c.id}: {c.reason}" for c in checks if c.grade == grade), "")
+        if grade == "CALIBRATED":
+            why = f"it passes all {len(checks)} of the referee's checks."
+        fields = {"subject": subject, "grade": grade, "sentence": f"{grade}; {why}"}
+        return cls.model_validate(fields | {"checks": checks} | parts)
+
+
+class Integrity(Record):
+    checks: list[Audited] = []  # of every subject
+    rulings: dict[str, Ruling] = {}  # by subject, with their checks moved to `checks`
+    blind_spots: list[str] = []  # the shams that still get through, each with its countermeasure
+    trust_chain: list[str] = []  # where trust ends
+
+    def grade(self, subject: str) -> Grade:
+        return self.rulings[subject].grade if subject in self.rulings else "UNMEASURED"
