@@ -1,0 +1,137 @@
+"""From scenes of one topology to the multipliers, quanta and thresholds that the kernels use."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.card import Feature
+from council.contract.scene import Indices, Scene
+from council.contract.signal import Array
+from council.errors import Unsupported
+from council.solvers.tissue import rest
+from council.solvers.tissue.area import ring_constants
+from council.solvers.tissue.block import (
+    BALANCED,
+    CUBIC,
+    CUBIC_RANGE,
+    DAMPING,
+    INVERSE_MASS,
+    MASS,
+    MOMENTUM,
+    POSITION,
+    RADIUS,
+    REST_LENGTH,
+    STIFFNESS,
+    STILL,
+    TETHER_STIFFNESS,
+    VELOCITY,
+)
+from council.solvers.tissue.cubic import cubic_range
+from council.solvers.tissue.fixed import LIMIT, QUANTUM
+
+MASS_RATIO = 2.0**14  # a node heavier than this many of the lightest has a lower speed limit
+
+
+class Constants(NamedTuple):
+    """The tables of a `Block`, each as (scenes, rows, items)."""
+
+    scenes: Array
+    nodes: Array
+    springs: Array
+    rings: Array
+    indenter_radii: Array
+    degree: int
+
+
+def derive(scenes: Sequence[Scene], features: frozenset[Feature], dt: float) -> Constants:
+    count, size = len(scenes), len(scenes[0].mass)
+    nodes = np.zeros((count, MOMENTUM, size))
+    nodes[:, POSITION:VELOCITY] = np.array([s.position for s in scenes]).transpose(0, 2, 1)
+    nodes[:, VELOCITY:MASS] = np.array([s.velocity for s in scenes]).transpose(0, 2, 1)
+    nodes[:, MASS:RADIUS] = [(s.mass, s.tethers.stiffness, s.tethers.damping) for s in scenes]
+    nodes[:, TETHER_STIFFNESS:RADIUS] *= dt
+    mass = nodes[:, MASS]
+    nodes[:, INVERSE_MASS] = 1 / mass
+    unit = np.minimum(mass.max(axis=1), MASS_RATIO * mass.min(axis=1))[:, None]
+    quantum = np.ldexp(QUANTUM / 2, np.frexp(unit)[1])
+
+    whole = np.zeros((count, 3, 1))
+    whole[:, 0] = quantum
+    springs = _springs(scenes, "cubic" in features, dt, quantum)
+    rings = indenters = np.empty((count, 1, 0))
+    others = np.zeros((count, size))  # stiffness dt at each node, from area and contact
+    if "area" in features:
+        stiffness, area = np.array(
+            [(s.rings.stiffness, s.rings.rest_area) for s in scenes]
+        ).swapaxes(0, 1)
+        rings = np.stack(ring_constants(stiffness * dt, area), axis=1)
+        for ring, loop in enumerate(scenes[0].rings.nodes):
+            others[:, loop] = np.maximum(
+                others[:, loop], (stiffness[:, ring] * dt * area[:, ring])[:, None]
+            )
+    if "contact" in features:
+        whole[:, 1, 0] = [s.contact.stiffness * dt for s in scenes]
+        nodes[:, RADIUS] = _lengths("radius", [s.contact.radius for s in scenes])
+        indenters = _lengths("radius", [[s.contact.indenter_radius] for s in scenes])
+        others += whole[:, 1]
+
+    pairs = scenes[0].springs.pairs
+    degree = np.bincount(pairs.ravel(), minlength=size)
+    own = nodes[:, TETHER_STIFFNESS:RADIUS]
+    shared = _at_nodes(springs[:, :REST_LENGTH], pairs, size, quantum)
+    _require_stable((own + shared / 3) / mass[:, None], dt)
+    if "tethers" in features:
+        total = own + shared
+        still, nodes[:, BALANCED] = rest.thresholds(
+            np.sqrt(1 + degree) * quantum / mass,
+            (total[:, 0] + others) * dt / mass,
+            total[:, 1] / mass,
+            own[:, 1] / mass,
+            dt,
+        )
+        nodes[:, STILL] = still * rest.held(own.any(axis=1), pairs, scenes[0].rings.nodes)
+    return Constants(whole, nodes, springs, rings, indenters, int(degree.max()))
+
+
+def _springs(scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array) -> Array:
+    parts = [scene.springs for scene in scenes]
+    table = np.empty((len(parts), CUBIC_RANGE + 1 if cubic else CUBIC, len(parts[0].pairs)))
+    if table.size:
+        table[:, :CUBIC] = [(part.stiffness, part.damping, part.rest_length) for part in parts]
+        table[:, STIFFNESS : DAMPING + 1] *= dt
+        table[:, REST_LENGTH] = _lengths("rest length", table[:, REST_LENGTH], 4 * LIMIT)
+    if cubic:
+        table[:, CUBIC] = np.array([part.cubic for part in parts]) * dt
+        table[:, CUBIC_RANGE] = cubic_range(table[:, CUBIC], quantum)
+    return table
+
+
+def _lengths(name: str, metres: object, limit: float = LIMIT) -> Array:
+    lengths = np.asarray(metres)
+    if lengths.size and lengths.max() > limit:
+        raise Unsupported(
+            f"a {name} of {lengths.max():g} m is over tissue's limit of {limit:g} m; "
+            "scale the scene down"
+        )
+    return np.rint(lengths / QUANTUM) * QUANTUM
+
+
+def _at_nodes(values: Array, pairs: Indices, nodes: int, quantum: Array) -> Array:
+    """Sum (scenes, 2, springs) over each node's springs, on a grid so that order cannot matter."""
+    grid = quantum[:, None]
+    rows = np.arange(0, 2 * len(values) * nodes, nodes)[:, None]
+    whole = np.rint(values / grid).ravel()
+    sums = [np.bincount((rows + end).ravel(), whole, len(rows) * nodes) for end in pairs.T]
+    return (sums[0] + sums[1]).reshape(-1, 2, nodes) * grid
+
+
+def _require_stable(rates: Array, dt: float) -> None:
+    """`rates` is (scenes, 2, nodes): the least K dt / m and C dt / m in a node's stiffest direction."""
+    growth = rates[:, 0] * dt + 2 * rates[:, 1]
+    if not growth.max() <= 4:
+        node = growth.argmax() % growth.shape[1]
+        raise Unsupported(
+            f"dt = {dt:g} s is unstable at node {node}, which is too stiff or too damped for its "
+            "mass; use a smaller step"
+        )

@@ -1,0 +1,86 @@
+"""Spheres that push each other apart: `-∇ ½ stiffness overlap²`."""
+
+from numba import njit
+
+from council.contract.signal import Array
+from council.solvers.tissue.block import MOMENTUM, POSITION, RADIUS, Pairs, Track
+from council.solvers.tissue.fixed import QUANTUM, direction, mul, norm, rounded
+from council.solvers.tissue.lanes import (
+    KERNEL,
+    WIDTH,
+    Lanes,
+    Place,
+    Vector,
+    add,
+    anywhere,
+    peak,
+    read,
+    read_vector,
+    scattered,
+    where,
+    zeros,
+)
+from council.solvers.tissue.signals import sample, seek
+
+
+@njit(**KERNEL)
+def _repulsion(d: Vector, reach: Lanes, stiffness: Lanes, quantum: Lanes) -> tuple[Vector, Lanes]:
+    """The impulse on a sphere at `d` from another, where their radii sum to `reach`; its size."""
+    distance = norm(d)
+    overlap = where(distance < reach, reach - distance, 0.0)
+    push = mul(stiffness, overlap, quantum)
+    return mul(push, direction(d, distance), quantum), push
+
+
+@njit(**KERNEL)
+def collide(nodes: Array, near: Pairs, stiffness: Lanes, quantum: Lanes) -> Lanes:
+    """Push apart the pairs that overlap, and return a bound on the impulses and their sums."""
+    load = zeros()
+    for bundle in range(len(near.runs)):
+        i, j = near.runs[bundle, 0], near.runs[bundle, 1]
+        load = _collide(nodes, i, j, stiffness, quantum, load)
+    for bundle in range(len(near.rest)):
+        first, second = scattered(near.rest[bundle, 0]), scattered(near.rest[bundle, 1])
+        load = _collide(nodes, first, second, stiffness, quantum, load)
+    return load
+
+
+@njit(**KERNEL)
+def _collide(
+    nodes: Array, i: Place, j: Place, stiffness: Lanes, quantum: Lanes, load: Lanes
+) -> Lanes:
+    d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
+    reach = read(nodes, RADIUS, i) + read(nodes, RADIUS, j)
+    if anywhere(peak(0.0, d) < reach):
+        impulse, push = _repulsion(d, reach, stiffness, quantum)
+        add(nodes, MOMENTUM, i, -impulse)
+        add(nodes, MOMENTUM, j, impulse)
+        sums = peak(peak(push, read_vector(nodes, MOMENTUM, i)), read_vector(nodes, MOMENTUM, j))
+        load = peak(load, sums)
+    return load
+
+
+@njit(**KERNEL)
+def indent(
+    nodes: Array,
+    slots: int,
+    indenter: Track,
+    radii: Array,
+    time: float,
+    stiffness: Lanes,
+    quantum: Lanes,
+) -> Lanes:
+    """Push nodes out of the indenters, and return a bound on the impulses and their sums."""
+    seek(indenter, time)
+    load = zeros()
+    for sphere in range(0, indenter.points * WIDTH, WIDTH):
+        start, change, _ = sample(indenter, time, sphere)
+        centre = rounded(start, QUANTUM) + rounded(change, QUANTUM)
+        for i in range(0, slots, WIDTH):
+            d = read_vector(nodes, POSITION, i) - centre
+            reach = read(nodes, RADIUS, i) + read(radii, 0, sphere)
+            if anywhere(peak(0.0, d) < reach):
+                impulse, push = _repulsion(d, reach, stiffness, quantum)
+                add(nodes, MOMENTUM, i, impulse)
+                load = peak(peak(load, push), read_vector(nodes, MOMENTUM, i))
+    return load

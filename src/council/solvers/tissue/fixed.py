@@ -1,0 +1,86 @@
+"""Fixed-point arithmetic, each operation with its definition in integers.
+
+A *number* is an integer times a power of two, its quantum. It is held in a double, in SI units, so
+that the sum of two is exact below 2⁵³ quanta. A *multiplier*, such as a stiffness, is a 53-bit
+integer and a shift. Rounding is to nearest with ties to even, which treats both signs alike.
+"""
+
+from numba import njit
+
+from council.solvers.tissue.lanes import (
+    KERNEL,
+    Lanes,
+    Vector,
+    anywhere,
+    axes,
+    fma,
+    peak,
+    rint,
+    sqrt,
+    vector,
+    where,
+)
+
+QUANTUM = 2.0**-42  # of a position in m, and of a velocity in m/s
+DIRECTION = 2.0**-50  # the quantum of a unit vector
+LIMIT = 2.0**7  # on each axis of a position or velocity: differences stay under 2⁵¹ quanta long
+PRODUCT_LIMIT = 2.0**51  # quanta
+_ROUNDER = 1.5 * 2.0**52  # the doubles within 2⁵¹ of this are the integers
+_HIGH = PRODUCT_LIMIT * QUANTUM**2  # splits a square into two halves that are each exact
+
+
+@njit(**KERNEL)
+def rounded(value: Vector, quantum: Lanes) -> Vector:
+    """Any double as a number."""
+    return rint(value / quantum) * quantum + 0.0  # -0.0 is no integer
+
+
+@njit(**KERNEL)
+def mul(a: Lanes, b: Lanes, quantum: Lanes) -> Lanes:
+    """The full product, rounded once to `quantum`. It must be under `PRODUCT_LIMIT` quanta."""
+    rounder = _ROUNDER * quantum
+    return fma(a, b, rounder) - rounder
+
+
+@njit(**KERNEL)
+def dot(a: Vector, b: Vector) -> Lanes:
+    """Each product is rounded by itself, so that the order of the axes cannot matter."""
+    x, y, z = axes(mul(a, b, QUANTUM))
+    return x + y + z
+
+
+@njit(**KERNEL)
+def cross(a: Vector, b: Vector) -> Vector:
+    ax, ay, az = axes(a)
+    bx, by, bz = axes(b)
+    forward = mul(vector(ay, az, ax), vector(bz, bx, by), QUANTUM)
+    return forward - mul(vector(az, ax, ay), vector(by, bz, bx), QUANTUM)
+
+
+@njit(**KERNEL)
+def norm(d: Vector) -> Lanes:
+    """The integer nearest to √(x² + y² + z²), for a length under 2⁵¹ quanta."""
+    x, y, z = axes(d)
+    guess = sqrt(fma(x, x, fma(y, y, z * z)))  # within 2.5 parts in 2⁵³
+    root = guess + _ROUNDER * QUANTUM - _ROUNDER * QUANTUM
+    if anywhere(fma(guess, 2.0**-51, abs(guess - root)) >= QUANTUM / 2):
+        return _settled(d, root)
+    return root
+
+
+@njit(**KERNEL)
+def _settled(d: Vector, root: Lanes) -> Lanes:
+    """Correct a root that may be one off: r is nearest to √s just when -r < s - r² ≤ r."""
+    high, root_high = mul(d, d, _HIGH), mul(root, root, _HIGH)
+    hx, hy, hz = axes(high)
+    lx, ly, lz = axes(fma(d, d, -high))
+    low = lx + ly + lz - fma(root, root, -root_high)
+    excess = (hx + hy + hz - root_high + low) / QUANTUM
+    too_long = (excess <= -root) & (root > 0.0)
+    return root + where(excess > root, QUANTUM, where(too_long, -QUANTUM, 0.0))
+
+
+@njit(**KERNEL)
+def direction(d: Vector, length: Lanes) -> Vector:
+    """`d` times the multiplier nearest to 1 / length. A zero vector stays zero."""
+    return mul(d, 1.0 / peak(length, QUANTUM), DIRECTION)

@@ -1,0 +1,272 @@
+"""Eight numbers side by side as one numba value, and the machine instructions that act on them.
+
+A *table* is a C-ordered array of doubles (rows, slots), in which a vector takes three rows. A place
+in it is the first of eight neighbouring slots, or any eight slots as given by `scattered`. Nothing
+here checks bounds. LLVM splits the eight to suit the CPU, and every instruction is defined by IEEE
+754, so results do not depend on the CPU.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
+
+WIDTH = 8
+KERNEL: dict[str, Any] = {
+    "forceinline": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
+# For annotations: these values exist only in compiled code.
+Lanes: TypeAlias = Any
+Vector: TypeAlias = Any
+Place: TypeAlias = Any
+
+_DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+_DOUBLES, _INTEGERS = ir.VectorType(_DOUBLE, WIDTH), ir.VectorType(_INT64, WIDTH)
+_BITS = ir.VectorType(ir.IntType(1), WIDTH)
+
+
+class _Type(types.Type):
+    def __init__(self, name: str, axes: int, machine: ir.Type) -> None:
+        self.axes, self.machine = axes, machine
+        super().__init__(f"tissue.{name}")
+
+    def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        return _widest(self, other)
+
+
+_LANES, _VECTOR = _Type("lanes", 1, _DOUBLES), _Type("vector", 3, ir.ArrayType(_DOUBLES, 3))
+_MASK, _SLOTS = _Type("mask", 0, _BITS), _Type("slots", 0, _INT64.as_pointer())
+register_model(_Type)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.machine))
+
+
+def _widest(*kinds: types.Type) -> _Type | None:
+    """What these broadcast to: a number spreads over the lanes, and lanes over a vector's axes."""
+    if all(k in (_LANES, _VECTOR) or isinstance(k, types.Integer | types.Float) for k in kinds):
+        return _VECTOR if _VECTOR in kinds else _LANES
+    return None
+
+
+def _axes(context: Any, builder: Any, kind: types.Type, value: Any, count: int) -> list[Any]:
+    if kind == _VECTOR:
+        return [builder.extract_value(value, axis) for axis in range(3)]
+    if not isinstance(kind, _Type):
+        number = context.cast(builder, value, kind, types.float64)
+        first = builder.insert_element(_DOUBLES(None), number, _INT32(0))
+        value = builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
+    return [value] * count
+
+
+def _joined(builder: Any, axes: list[Any]) -> Any:
+    return axes[0] if len(axes) == 1 else cgutils.pack_array(builder, axes)
+
+
+@lower_cast(types.Number, _Type)
+@lower_cast(_Type, _Type)
+def _broadcast(context: Any, builder: Any, source: types.Type, target: _Type, value: Any) -> Any:
+    return _joined(builder, _axes(context, builder, source, value, target.axes))
+
+
+def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        count = signature.return_type.axes or 1
+        operands = zip(signature.args, values, strict=True)
+        spread = [_axes(context, builder, kind, value, count) for kind, value in operands]
+        return _joined(builder, [emit(builder, *axis) for axis in zip(*spread, strict=True)])
+
+    return lower
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *values: Any) -> Any:
+        shape = ir.FunctionType(values[0].type, [value.type for value in values])
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+    return emit
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+
+
+def _overload(functions: dict[Any, Any], result: Callable[..., _Type | None]) -> None:
+    def generic(self: Any, kinds: Any, keywords: Any) -> Any:
+        kind = any(isinstance(kind, _Type) for kind in kinds) and result(*kinds)
+        return kind(*kinds) if kind else None
+
+    for function, emit in functions.items():
+        infer_global(function)(type("Lanewise", (AbstractTemplate,), {"generic": generic}))
+        for kinds in [_Type], [_Type, _Type], [_Type, types.Number], [types.Number, _Type]:
+            lower_builtin(function, *kinds)(_lanewise(emit))
+
+
+_ABS = _llvm("llvm.fabs.v8f64")
+_ARITHMETIC = {
+    getattr(operator, prefix + name): getattr(ir.IRBuilder, "f" + name.removeprefix("true"))
+    for name in ("add", "sub", "mul", "truediv")
+    for prefix in ("", "i")
+}
+_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+_overload(_ARITHMETIC | {operator.neg: ir.IRBuilder.fneg, abs: _ABS}, _widest)
+_overload(
+    {getattr(operator, name): _comparison(sign) for name, sign in _SIGNS.items()},
+    lambda *kinds: _MASK if _widest(*kinds) == _LANES else None,
+)
+_overload(
+    {operator.and_: ir.IRBuilder.and_, operator.or_: ir.IRBuilder.or_},
+    lambda *kinds: _MASK if set(kinds) == {_MASK} else None,
+)
+
+
+def _call(emit: Callable[..., Any], *kinds: types.Type) -> Any:
+    result = _widest(*(kind for kind in kinds if kind != _MASK))
+    return result and (result(*kinds), _lanewise(emit))
+
+
+@intrinsic
+def zeros(typing: Any) -> Any:
+    return _LANES(), lambda context, builder, signature, values: _DOUBLES(None)
+
+
+@intrinsic
+def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a b + c`, with the product at its full width."""
+    return _call(_llvm("llvm.fma.v8f64"), a, b, c)
+
+
+@intrinsic
+def sqrt(typing: Any, a: Any) -> Any:
+    return _call(_llvm("llvm.sqrt.v8f64"), a)
+
+
+@intrinsic
+def rint(typing: Any, a: Any) -> Any:
+    return _call(_llvm("llvm.rint.v8f64"), a)
+
+
+@intrinsic
+def where(typing: Any, mask: Any, a: Any, b: Any) -> Any:
+    return _call(ir.IRBuilder.select, mask, a, b)
+
+
+@intrinsic
+def anywhere(typing: Any, mask: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        byte = ir.IntType(WIDTH)
+        return builder.icmp_unsigned("!=", builder.bitcast(values[0], byte), byte(0))
+
+    return types.boolean(_MASK), lower
+
+
+@intrinsic
+def peak(typing: Any, floor: Any, value: Any) -> Any:
+    """In each lane, the largest of `floor` (zero or more) and the magnitudes on `value`'s axes.
+
+    It compares bit patterns, among which NaN is the largest, so NaN cannot erase an overflow.
+    """
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sizes = [_ABS(builder, axis) for axis in _axes(context, builder, value, values[1], 1)]
+        sizes += _axes(context, builder, floor, values[0], 1)
+        larger = _llvm("llvm.smax.v8i64")
+        patterns = [builder.bitcast(size, _INTEGERS) for size in sizes]
+        return builder.bitcast(reduce(lambda a, b: larger(builder, a, b), patterns), _DOUBLES)
+
+    return _LANES(floor, value), lower
+
+
+@intrinsic
+def axes(typing: Any, value: Any) -> Any:
+    """A vector's x, y and z."""
+    return types.UniTuple(_LANES, 3)(_VECTOR), lambda context, builder, _, values: values[0]
+
+
+@intrinsic
+def vector(typing: Any, x: Any, y: Any, z: Any) -> Any:
+    return _VECTOR(*[_LANES] * 3), lambda context, builder, _, values: _joined(builder, values)
+
+
+@intrinsic
+def scattered(typing: Any, slots: Any) -> Any:
+    """The place made of the eight slots in a contiguous array of int64."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.make_array(slots)(context, builder, values[0]).data
+
+    return _SLOTS(slots), lower
+
+
+def _cells(context: Any, builder: Any, signature: Any, values: Any, axis: int) -> list[Any]:
+    """One pointer to all the lanes of a place in a table, or eight to its scattered slots."""
+    table = context.make_array(signature.args[0])(context, builder, values[0])
+    row = builder.mul(builder.add(values[1], _INT64(axis)), builder.extract_value(table.shape, 1))
+    start = builder.gep(table.data, [row])
+    if signature.args[2] != _SLOTS:
+        return [builder.bitcast(builder.gep(start, [values[2]]), _DOUBLES.as_pointer())]
+    slots = [builder.load(builder.gep(values[2], [_INT64(lane)])) for lane in range(WIDTH)]
+    return [builder.gep(start, [slot]) for slot in slots]
+
+
+def _reader(result: _Type, table: types.Type, place: types.Type) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rows = []
+        for axis in range(result.axes):
+            cells = _cells(context, builder, signature, values, axis)
+            parts = [builder.load(cell, align=8, typ=_kind(cells)) for cell in cells]
+            row = parts[0] if len(parts) == 1 else _DOUBLES(None)
+            for lane, part in enumerate(parts if len(parts) > 1 else []):
+                row = builder.insert_element(row, part, _INT32(lane))
+            rows.append(row)
+        return _joined(builder, rows)
+
+    return result(table, types.int64, place if place == _SLOTS else types.int64), lower
+
+
+def _writer(adds: bool, table: types.Type, place: types.Type, value: _Type) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        for axis, row in enumerate(_axes(context, builder, value, values[3], 1)):
+            cells = _cells(context, builder, signature, values, axis)
+            for lane, cell in enumerate(cells):
+                part = row if len(cells) == 1 else builder.extract_element(row, _INT32(lane))
+                if adds:
+                    part = builder.fadd(builder.load(cell, align=8, typ=part.type), part)
+                builder.store(part, cell, align=8)
+
+    return types.none(table, types.int64, place if place == _SLOTS else types.int64, value), lower
+
+
+def _kind(cells: list[Any]) -> ir.Type:
+    return _DOUBLES if len(cells) == 1 else _DOUBLE
+
+
+@intrinsic
+def read(typing: Any, table: Any, row: Any, place: Any) -> Any:
+    return _reader(_LANES, table, place)
+
+
+@intrinsic
+def read_vector(typing: Any, table: Any, row: Any, place: Any) -> Any:
+    return _reader(_VECTOR, table, place)
+
+
+@intrinsic
+def write(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
+    return _writer(False, table, place, value)
+
+
+@intrinsic
+def add(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
+    """A slot that a scattered place names twice receives both values."""
+    return _writer(True, table, place, value)

@@ -1,0 +1,104 @@
+"""Lay scenes of one topology out as blocks."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from council.contract.scene import Scene
+from council.contract.signal import Array, Signal
+from council.solvers.tissue import bundles
+from council.solvers.tissue.block import MASS, NODE_ROWS, RADIUS, RING_SIZE, Block, Track
+from council.solvers.tissue.constants import derive
+from council.solvers.tissue.fixed import LIMIT
+from council.solvers.tissue.lanes import WIDTH
+
+_UNUSED = Track(
+    np.empty(0),
+    np.empty(0),
+    np.empty((0, 4), np.int64),
+    np.empty((0, 0)),
+    np.empty((0, 0)),
+    0,
+    False,
+)
+
+
+def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
+    """One scene across the lanes, or several at eight a block; the last repeats to fill its own."""
+    width = WIDTH if len(scenes) > 1 else 1
+    features = frozenset().union(*(scene.features for scene in scenes))
+    constants = derive(scenes, features, dt)
+    first, count = scenes[0], -(-len(scenes) // width)
+    members = np.minimum(np.arange(count * width), len(scenes) - 1).reshape(count, width)
+    in_lanes = members.repeat(WIDTH // width, axis=1)
+    slots = len(first.mass) * width
+
+    nodes = _table(constants.nodes, members, NODE_ROWS)
+    nodes[:, MASS, slots:] = 1
+    nodes[:, RADIUS, slots:] = -2 * LIMIT  # a spare slot touches nothing
+    if width > 1:
+        joined = bundles.across_scenes(first.springs.pairs)
+        springs = _table(constants.springs, members)
+    else:
+        joined, places = bundles.by_diagonal(first.springs.pairs, slots)
+        springs = _zeros(1, constants.springs.shape[1], sum(map(len, joined)) * WIDTH)
+        springs[0][:, places] = constants.springs[0]
+    whole, rings, radii = (
+        _table(constants.scenes, in_lanes),
+        *[_UNUSED.current[None].repeat(count, 0)] * 2,
+    )
+    loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
+    if "area" in features:
+        rings = _table(constants.rings, in_lanes)
+        rings.reshape(count, 3, -1, WIDTH)[:, :RING_SIZE, :, width:] = 0
+        loops = np.concatenate(first.rings.nodes) * width
+        starts = np.cumsum([0, *map(len, first.rings.nodes)])
+    anchors = forces = indenters = [_UNUSED] * count
+    if "tethers" in features:
+        anchors = _tracks([scene.tethers.anchor for scene in scenes], members)
+    if "force" in features:
+        forces = _tracks([scene.force for scene in scenes], members)
+    if constants.indenter_radii.size:
+        radii = _table(constants.indenter_radii, in_lanes)
+        indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes)
+    shared = joined, loops, starts, width, slots, constants.degree
+    return [
+        Block(*own, *shared, "cubic" in features, "contact" in features)
+        for own in zip(whole, nodes, springs, rings, radii, anchors, forces, indenters, strict=True)
+    ]
+
+
+def _zeros(blocks: int, rows: int, slots: int) -> Array:
+    """Tables whose rows start on cache lines, and end in eight or more spare slots."""
+    shape = blocks, rows, (-(-slots // WIDTH) + 1 | 1) * WIDTH  # odd, to spread over the cache
+    memory = np.zeros(prod(shape) + WIDTH)
+    start = -memory.ctypes.data // memory.itemsize % WIDTH
+    return memory[start : start + prod(shape)].reshape(shape)
+
+
+def _table(values: Array, members: np.ndarray, rows: int = 0) -> Array:
+    """(scenes, rows, items) as a table for each block, with its `members` side by side."""
+    (blocks, width), (_, given, items) = members.shape, values.shape
+    tables = _zeros(blocks, rows or given, items * width)
+    cells = tables.reshape(blocks, rows or given, -1, width)
+    cells[:, :given, :items] = values[members].transpose(0, 2, 3, 1)
+    return tables
+
+
+def _tracks(signals: Sequence[Signal], members: np.ndarray) -> list[Track]:
+    cursors, piece, offset = [], 0, 0
+    for signal in signals:
+        pieces, terms = signal.coefficients.shape[:2]
+        cursors.append((piece, piece + pieces - 1, offset, terms))
+        piece, offset = piece + pieces, offset + signal.coefficients.size
+    breaks = np.concatenate([signal.breaks for signal in signals])
+    coefficients = np.concatenate([signal.coefficients for signal in signals], axis=None)
+    terms, points = max(cursor[-1] for cursor in cursors), signals[0].nodes
+    tables = _zeros(len(members), 3 * terms, points * members.shape[1])
+    origins = np.full((len(members), 1, WIDTH), np.nan)
+    moves = terms > 1 or piece > len(signals)
+    return [
+        Track(breaks, coefficients, *own, points, moves)
+        for own in zip(np.array(cursors)[members], tables, origins, strict=True)
+    ]

@@ -1,0 +1,66 @@
+"""The rule that brings a tethered body to exact rest.
+
+Rounding alone leaves a small limit cycle. So a node that is *still* against its anchor and whose
+forces are *balanced* takes the anchor's velocity. Both thresholds are what rounding can sustain at
+that node, and the rule keeps no state. It is off for free bodies, which keep their momentum.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from council.contract.scene import Indices
+from council.contract.signal import Array
+from council.solvers.tissue.block import ANCHOR_RATE, BALANCED, INVERSE_MASS, MASS, STILL, VELOCITY
+from council.solvers.tissue.fixed import QUANTUM, mul
+from council.solvers.tissue.lanes import KERNEL, Lanes, Vector, peak, read, read_vector, where
+
+LEAST_DAMPING_RATIO = 0.003  # an undamped node is treated as if it had this much
+
+
+def thresholds(
+    kick: Array, stiffness: Array, damping: Array, own_damping: Array, dt: float
+) -> tuple[Array, Array]:
+    """The speed under which a node is still, and the change in it that counts as balanced.
+
+    `kick` is the velocity that a step's rounded impulses can leave. `stiffness` is K dt² / m and
+    `damping` C dt / m, each summed over all that acts on the node; `own_damping` is its tether's.
+    """
+    phase = np.sqrt(stiffness)  # ω dt
+    noise = kick + QUANTUM * (stiffness / dt + damping)
+    decay = np.maximum(own_damping, 2 * LEAST_DAMPING_RATIO * phase)
+    # Slower than the first term a node barely moves; slower than the second it is barely damped.
+    still = 2 * QUANTUM / dt + noise / np.maximum(decay, 2.0**-20)
+    return still, still * (phase + damping) + noise + QUANTUM
+
+
+def held(tethered: NDArray[np.bool_], pairs: Indices, loops: tuple[Indices, ...]) -> NDArray:
+    """Which nodes (scenes, N) belong to a body that has a tether."""
+    if tethered.all() or not tethered.any():
+        return tethered
+    edges = np.concatenate([pairs, *(np.column_stack([loop[1:], loop[:-1]]) for loop in loops)])
+    body = _bodies(edges.tobytes(), tethered.shape[1])
+    scene, node = tethered.nonzero()
+    has_tether = np.zeros_like(tethered)
+    has_tether[scene, body[node]] = True
+    return has_tether[:, body]
+
+
+@lru_cache(maxsize=32)
+def _bodies(edges: bytes, nodes: int) -> Indices:
+    i, j = np.frombuffer(edges, np.int64).reshape(-1, 2).T
+    return connected_components(coo_array((np.ones(len(i)), (i, j)), (nodes, nodes)))[1]
+
+
+@njit(**KERNEL)
+def settle(nodes: Array, i: int, slip: Vector, p: Vector, quantum: Lanes) -> Vector:
+    """The momentum `p` that the step's impulses gave, or the anchor's where the rule applies."""
+    change = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM) - read_vector(nodes, VELOCITY, i)
+    still = peak(0.0, slip) < read(nodes, STILL, i)
+    balanced = peak(0.0, change) < read(nodes, BALANCED, i)
+    carried = mul(read(nodes, MASS, i), read_vector(nodes, ANCHOR_RATE, i), quantum)
+    return where(still & balanced, carried, p)

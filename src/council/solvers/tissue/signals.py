@@ -1,0 +1,44 @@
+"""Sample signals. They are inputs, as the start is: doubles that their user rounds just once."""
+
+from math import isnan
+
+from numba import njit
+
+from council.solvers.tissue.block import LAST_PIECE, OFFSET, PIECE, TERMS, Track
+from council.solvers.tissue.lanes import KERNEL, WIDTH, Vector, read, read_vector
+
+
+@njit(**KERNEL | {"forceinline": False})
+def seek(track: Track, time: float) -> None:
+    """Bring each scene's piece for `time` into the table. Time only moves forward."""
+    width = len(track.cursors)
+    for lane in range(width):
+        cursor = track.cursors[lane]
+        while cursor[PIECE] <= cursor[LAST_PIECE] and (
+            track.breaks[cursor[PIECE]] <= time or isnan(track.origins[0, lane])
+        ):
+            for power in range(cursor[TERMS]):
+                for point in range(track.points):
+                    for axis in range(3):
+                        term = track.coefficients[cursor[OFFSET]]
+                        track.current[3 * power + axis, point * width + lane] = term
+                        cursor[OFFSET] += 1
+            for served in range(lane, WIDTH, width):
+                track.origins[0, served] = track.breaks[cursor[PIECE]]
+            cursor[PIECE] += 1
+
+
+@njit(**KERNEL)
+def sample(track: Track, time: float, slot: int) -> tuple[Vector, Vector, Vector]:
+    """The value where the piece starts, the change since then, and the rate, by Horner's rule.
+
+    Rounding the first two apart keeps a translated scene exact.
+    """
+    elapsed = time - read(track.origins, 0, 0)
+    start = read_vector(track.current, 0, slot)
+    change = rate = start * 0.0
+    for row in range(len(track.current) - 3, 0, -3):
+        slope = change + read_vector(track.current, row, slot)
+        rate = rate * elapsed + slope
+        change = slope * elapsed
+    return start, change, rate
