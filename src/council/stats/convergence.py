@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from council.errors import InputError
@@ -103,7 +104,6 @@ def _order(h: list[float], f: list[float], floor: float) -> float | None:
     a, b = math.log(h[1] / h[0]), math.log(h[2] / h[1])
     if math.isclose(a, b, rel_tol=1e-12):
         return target / a
-    from scipy.optimize import brentq  # slow to import, and only unequal ratios need it
 
     def log_gap(x: float) -> float:
         """log |eˣ - s|, without overflow."""
@@ -115,7 +115,7 @@ def _order(h: list[float], f: list[float], floor: float) -> float | None:
         return p * a + log_gap(p * b) - log_gap(p * a) - target
 
     reach = (abs(target) + abs(math.log(b / a)) + 2) / min(a, b)
-    return float(brentq(excess, -reach, reach, xtol=1e-14, maxiter=500))
+    return float(scipy.optimize.brentq(excess, -reach, reach, xtol=1e-14, maxiter=500))
 
 
 def _error(h: list[float], f: list[float], index: int, order: float) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from scipy.special import betaincinv
+import scipy
 
 Interval = tuple[float, float]
 
@@ -23,6 +23,6 @@ def rate(count: int, total: int) -> Rate:
     count, total = int(count), int(total)
     if not 0 <= count <= total:
         raise ValueError(f"a count of {count} does not lie between 0 and {total}")
-    low = betaincinv(count, total - count + 1, 0.025) if count else 0.0
-    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
+    low = scipy.special.betaincinv(count, total - count + 1, 0.025) if count else 0.0
+    high = scipy.special.betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
     return Rate(count, total, count / total if total else None, float(low), float(high))

@@ -1,0 +1,88 @@
+"""The audit in sentences: what the agreement of the seats is worth, and where to add to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from council.audit.independence_records import ErrorType, SeatPair
+from council.stats.dependence import Dependence
+from council.stats.rates import Rate
+
+OVERLAP = 0.5  # a convention: from this φ on, two seats are said to overlap
+THIN = 0.5  # a convention: a family with more of its faults missed is thinly covered
+
+
+def worth(dependence: Dependence, members: str) -> str:
+    """The effective size of a panel as a clause, with `members` as the plural noun."""
+    d = dependence
+    if d.n_eff is None or d.n_eff_interval is None or d.n_eff_eigen is None:
+        return f"the effective number of {members} is not estimable, since {d.reason}"
+    low, high = d.n_eff_interval
+    who = f"{d.k} {members}" if d.k == d.members else f"the {d.k} of {d.members} {members} with a φ"
+    text = (
+        f"{who} count as {d.n_eff:.2f} independent ones (Kish; 95% interval {low:.2f} to "
+        f"{high:.2f}; k/λ_max gives {d.n_eff_eigen:.2f})"
+    )
+    if d.complementary:
+        doubt = "" if (d.p_value or 1) < 0.05 else ", or independent,"
+        text += f"; they are complementary{doubt} and the figure is capped at {d.k}"
+    return text
+
+
+def headline(dependence: Dependence, council: Rate, on_faults: bool) -> str:
+    items, errs = ("faults", "missed") if on_faults else ("twins", "rejected")
+    if not council.total:
+        return f"No {items} were voted on, so the effective number of seats is not estimable."
+    return (
+        f"On {council.total} {items}, {worth(dependence, 'seats')}. The council {errs} "
+        f"{council.count} of them (95% interval {council.low:.1%} to {council.high:.1%})."
+    )
+
+
+def advise(accept: ErrorType, reject: ErrorType, pairs: Sequence[SeatPair]) -> list[str]:
+    if not accept.council.total:
+        return ["No fault was voted on, so nothing is known of how the seats overlap."]
+    rejecting = [
+        f"{seat.name} rejects {seat.errors.count} of {seat.errors.total} correct twins: "
+        "look at its limits before trusting its findings."
+        for seat in reject.seats.members
+        if seat.errors.count
+    ]
+    return [*_overlaps(pairs), *_contributions(accept), *_coverage(accept), *rejecting]
+
+
+def _overlaps(pairs: Sequence[SeatPair]) -> Iterator[str]:
+    measured = [pair for pair in pairs if pair.phi_false_accept is not None]
+    close = [pair for pair in measured if (pair.phi_false_accept or 0) >= OVERLAP]
+    for pair in sorted(close, key=lambda pair: -(pair.phi_false_accept or 0)):
+        shared = ["code"] * bool(pair.code) + [name for name, items in pair.declared if items]
+        yield (
+            f"{pair.first} and {pair.second} miss the same faults (φ = {pair.phi_false_accept:.2f}; "
+            f"they share {', '.join(shared) or 'no known channel'}): do not count their passes as two."
+        )
+    if measured and not close:
+        yield f"No two seats overlap: every φ of their misses is below {OVERLAP}."
+
+
+def _contributions(accept: ErrorType) -> Iterator[str]:
+    seats = accept.seats.members
+    if alone := [f"{seat.name} {seat.alone_right}" for seat in seats if seat.alone_right]:
+        yield f"Faults that only one seat catches: {', '.join(alone)}. Keep those seats."
+    if len(seats) > 1 and (spare := [seat.name for seat in seats if not seat.alone_right]):
+        yield f"No planted fault is caught by {' alone or by '.join(spare)} alone."
+
+
+def _coverage(accept: ErrorType) -> Iterator[str]:
+    missed = {part.name: part.council for part in accept.by_family}
+    bare = [f"{name} (0 of {r.total})" for name, r in missed.items() if r.count == r.total]
+    thin = [
+        f"{name} ({r.total - r.count} of {r.total})"
+        for name, r in missed.items()
+        if THIN * r.total < r.count < r.total
+    ]
+    if bare:
+        yield f"No seat catches any fault of these families: {', '.join(bare)}. Add a seat for them."
+    if thin:
+        yield f"Under half of the faults are caught in: {', '.join(thin)}."
+    if not bare:
+        yield "Every planted family is caught at least once; families that were not planted are unknown."

@@ -1,0 +1,151 @@
+"""The engines' measurements side by side: Bland–Altman, Mandel, Youden, and truth-centredness."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from council.audit.engines import MEASURANDS, REPLICATES, Measurements
+from council.contract.record import Record
+from council.errors import InputError
+from council.stats.bland_altman import BlandAltman, bland_altman, method_agreement
+from council.stats.dependence import Dependence, dependence
+from council.stats.mandel import Material, mandel
+from council.stats.panel_size import MeanError, mean_error_by_size
+from council.stats.youden import Youden, youden
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+EXACT = "the exact solution"
+ENOUGH = 6  # |h| cannot exceed (p - 1) / √p, so fewer laboratories can barely flag one
+
+
+class Measurand(Record):
+    name: str
+    unit: str
+    against_exact: list[BlandAltman]  # each engine less the exact solution
+    against_peers: list[BlandAltman]  # the solver under test less each other engine
+    mandel: list[Material]  # of the errors; a material is a scene
+    youden: Youden | None  # of the mean errors in `Agreement.youden_scenes`
+
+
+class Agreement(Record):
+    subject: str
+    dt: float  # s, for every engine
+    engines: list[str]  # the subject first, where it measured anything
+    lineages: dict[str, list[str]]  # the engines that share each line of descent or scheme
+    scenes: list[str]
+    youden_scenes: list[str]
+    measurands: list[Measurand]
+    dependence: Dependence  # of the relative errors; its members are `engines`
+    mean_error: MeanError  # relative
+    notes: list[str]
+
+
+def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
+    """All must have measured one design. A peer with the subject's name is the subject."""
+    everyone = [subject, *(peer for peer in peers if peer.engine != subject.engine)]
+    labs = [lab for lab in everyone if lab.scenes]
+    if not labs:
+        raise InputError("no engine could measure a scene; list others under `engines`")
+    engines, frame = [lab.engine for lab in labs], _frame(labs)
+    scenes = list(dict.fromkeys(scene for lab in labs for scene in lab.scenes))
+    relative = frame.assign(error=frame["error"] / frame["reference"]).pivot(
+        index=["measurand", "scene", "replicate"], columns="engine", values="error"
+    )
+    errors = relative[engines].to_numpy()
+    return Agreement(
+        subject=subject.engine,
+        dt=subject.dt,
+        engines=engines,
+        lineages=_lineages(labs),
+        scenes=scenes,
+        youden_scenes=scenes[:2],
+        measurands=[
+            _measurand(name, frame[frame["measurand"] == name], subject.engine, scenes[:2])
+            for name in MEASURANDS
+        ],
+        dependence=dependence(errors, np.arange(len(errors)) // REPLICATES),
+        mean_error=mean_error_by_size(errors),
+        notes=_notes(everyone, len(labs)),
+    )
+
+
+def _frame(labs: Sequence[Measurements]) -> DataFrame:
+    from pandas import DataFrame
+
+    rows = [
+        (lab.engine, scene, name, replicate, reading.reference[name], error)
+        for lab in labs
+        for scene, reading in lab.scenes.items()
+        for name, errors in reading.errors.items()
+        for replicate, error in enumerate(errors)
+    ]
+    return DataFrame(
+        rows, columns=["engine", "scene", "measurand", "replicate", "reference", "error"]
+    )
+
+
+def _measurand(name: str, frame: DataFrame, subject: str, pair: list[str]) -> Measurand:
+    from pandas import Categorical, concat
+
+    engines = list(frame["engine"].unique())
+    # One reference for each scene, so that a replicate's scatter is that of its error alone.
+    reference = frame.groupby("scene")["reference"].transform("last")
+    values = frame.assign(
+        subject=frame["scene"], method=frame["engine"], value=reference + frame["error"]
+    )
+    exact = values.assign(method=EXACT, value=reference)
+    both = concat([values, exact], ignore_index=True)
+    both["method"] = Categorical(both["method"], [*engines, EXACT])
+    errors = frame.assign(
+        material=Categorical(frame["scene"], frame["scene"].unique()),
+        lab=Categorical(frame["engine"], engines),
+        value=frame["error"],
+    )
+    means = errors.pivot_table("value", "lab", "scene", observed=True)[pair].dropna()
+    return Measurand(
+        name=name,
+        unit=MEASURANDS[name],
+        against_exact=method_agreement(both, reference=EXACT),
+        against_peers=_against_peers(frame.assign(reference=reference), subject),
+        mandel=mandel(errors) if errors.groupby("scene")["lab"].nunique().max() > 1 else [],
+        youden=youden(means[pair[0]], means[pair[1]], means.index) if len(means) > 2 else None,
+    )
+
+
+def _against_peers(frame: DataFrame, subject: str) -> list[BlandAltman]:
+    """Engines share each perturbation, so here every replicate is a paired subject of its own."""
+    values = frame.assign(value=frame["reference"] + frame["error"]).pivot(
+        index=["scene", "replicate"], columns="engine", values="value"
+    )
+    return [
+        bland_altman(values[subject], values[peer], names=(subject, peer))
+        for peer in frame["engine"].unique()
+        if subject in values and peer != subject and (values[subject] + values[peer]).count()
+    ]
+
+
+def _lineages(labs: Sequence[Measurements]) -> dict[str, list[str]]:
+    members = defaultdict(list)
+    for lab in labs:
+        for line in lab.lineage:
+            members[line].append(lab.engine)
+    return {line: engines for line, engines in sorted(members.items()) if len(engines) > 1}
+
+
+def _notes(everyone: Sequence[Measurements], measured: int) -> list[str]:
+    notes = [
+        f"{lab.engine} did not measure the {mounting} scenes: {reason}."
+        for lab in everyone
+        for mounting, reason in lab.skipped.items()
+    ]
+    if measured < ENOUGH:
+        notes.append(
+            f"With {measured} engines Mandel's h can barely flag one; use {ENOUGH} or more."
+        )
+    return notes

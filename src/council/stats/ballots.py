@@ -1,0 +1,122 @@
+"""A panel's votes as a matrix of label numbers, from a long data frame or a wide one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from council.errors import InputError
+from council.stats.dependence import MAX_MEMBERS
+from council.stats.inputs import require_columns
+from council.stats.kappa import LabelCodes
+
+ABSTAIN = ("abstain", "abstained", "abstention", "na", "n/a", "nan")
+MAX_LABELS = 2000
+MAX_PLACES = 200_000_000  # items times raters
+
+
+@dataclass(frozen=True)
+class Ballots:
+    """Labels are compared as text, whatever their case, with 1.0 and True as 1."""
+
+    raters: list[str]
+    labels: list[str]
+    codes: LabelCodes
+    gold: NDArray[np.int16]  # (items,); -1 where the truth is not known
+    abstentions: dict[str, int]  # by the word that was used
+
+    @classmethod
+    def from_wide(
+        cls, votes: Any, gold: Any = None, abstain: Collection[str] | None = None
+    ) -> Ballots:
+        """`votes` is an array or data frame (items, raters), with None or NaN for no vote."""
+        import pandas as pd
+
+        table = pd.DataFrame(votes)
+        _require_size(*table.shape)
+        truth = np.full(len(table), None) if gold is None else gold
+        if np.shape(truth) != (len(table),):
+            raise InputError(f"gold needs one entry for each of the {len(table)} items")
+        columns = [column for _, column in table.items()]
+        labels, coded, truths, abstentions = _encode(columns, pd.Series(truth), abstain)
+        return cls([str(name) for name in table], labels, np.stack(coded, 1), truths, abstentions)
+
+    @classmethod
+    def from_long(cls, frame: Any, abstain: Collection[str] | None = None) -> Ballots:
+        """From rows of `item`, `rater`, `label` and, optionally, `gold`."""
+        require_columns(frame, "item", "rater", "label")
+        (item, items), (rater, raters) = (frame[c].factorize(sort=True) for c in ("item", "rater"))
+        _require_size(len(items), len(raters))
+        if min(item.min(), rater.min()) < 0 or frame.duplicated(["item", "rater"]).any():
+            raise InputError("every row needs its item and rater, and each such pair one row")
+        truth = frame["gold"] if "gold" in frame else frame["label"][:0]
+        labels, (votes,), truths, abstentions = _encode([frame["label"]], truth, abstain)
+        codes = np.full((len(items), len(raters)), -1, np.int16)
+        codes[item, rater] = votes
+        gold, known = np.full(len(items), -1, np.int16), np.flatnonzero(truths >= 0)
+        gold[item[known]] = truths[known]
+        if len(clash := known[gold[item[known]] != truths[known]]):
+            raise InputError(
+                f"row {frame.index[clash[0]]} gives item {items[item[clash[0]]]} a gold label "
+                "that a later row contradicts; give each item one"
+            )
+        return cls([str(name) for name in raters], labels, codes, gold, abstentions)
+
+
+def _require_size(items: int, raters: int) -> None:
+    if not items or raters < 2:
+        raise InputError(f"a panel needs items and two or more raters; this has {raters}")
+    if raters > MAX_MEMBERS or items * raters > MAX_PLACES:
+        raise InputError(
+            f"{items:,} items by {raters:,} raters are beyond the limits of {MAX_MEMBERS:,} raters "
+            f"and {MAX_PLACES:,} in all; keep the raters with most votes"
+        )
+
+
+def _encode(
+    columns: Sequence[Any], gold: Any, abstain: Collection[str] | None
+) -> tuple[list[str], list[LabelCodes], LabelCodes, dict[str, int]]:
+    """The labels, the codes of each column and of gold, and the count of each word of abstention."""
+    factors = [_factorised(column) for column in (*columns, gold)]
+    *votes, (_, classes) = factors
+    words = {_word(word) for word in (ABSTAIN if abstain is None else abstain)}
+    cast = {word for _, used in votes for word in used} - words
+    labels = sorted(cast.union(classes) - words)
+    if not cast:
+        raise InputError("the panel has no votes but abstentions")
+    if len(labels) > MAX_LABELS:
+        raise InputError(
+            f"the votes use more than the limit of {MAX_LABELS:,} labels; "
+            "for measurements, use the kind `agreement`"
+        )
+    if set(classes) - words and cast.isdisjoint(classes) and len(cast) > 1:
+        raise InputError(
+            f"no vote is ever a gold label: the votes are {sorted(cast)[:5]} and gold is "
+            f"{sorted(classes)[:5]}; use the same words for both"
+        )
+    number = {label: index for index, label in enumerate(labels)}
+    *coded, truths = (
+        np.array([*(number.get(word, -1) for word in used), -1], np.int16)[codes]
+        for codes, used in factors
+    )
+    abstentions: dict[str, int] = {}
+    for codes, used in votes:
+        for index, word in enumerate(used):
+            if word in words:
+                abstentions[word] = abstentions.get(word, 0) + int((codes == index).sum())
+    return labels, coded, truths, dict(sorted(abstentions.items()))
+
+
+def _factorised(column: Any) -> tuple[NDArray[np.int32], list[str]]:
+    codes, values = column.factorize()
+    return codes.astype(np.int32), [_word(value) for value in values]
+
+
+def _word(label: object) -> str:
+    if isinstance(label, bool | float | np.bool_ | np.floating) and float(label).is_integer():
+        label = int(label)
+    return str(label).strip().casefold()

@@ -1,0 +1,74 @@
+"""A seeded bootstrap over sites: groups of items that are not independent of each other."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike, NDArray
+
+from council.errors import InputError
+from council.stats.inputs import Floats
+from council.stats.rates import Interval
+
+DRAWS = 999
+BLOCKS = 400
+
+Codes = NDArray[np.intp]
+
+
+def group_codes(name: str, groups: ArrayLike | None, items: int) -> Codes:
+    """A number from 0 for each item's group. With no groups, each item is its own."""
+    if groups is None:
+        return np.arange(items)
+    if np.shape(groups) != (items,):
+        raise InputError(f"{name} needs one entry for each of the {items} items")
+    return np.unique(np.asarray(groups), return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """A draw is a row of weights on blocks, so a statistic of sums needs one pass over the items.
+
+    Each site is a block. Where there are more sites than blocks they are pooled at random, which
+    leaves the variance of any sum as it was.
+    """
+
+    block: Codes  # (items,)
+    weights: Floats  # (draws, blocks)
+
+    @classmethod
+    def over(cls, sites: Codes, seed: int, blocks: int = BLOCKS, draws: int = DRAWS) -> Bootstrap:
+        random, count = np.random.default_rng(seed), int(sites.max()) + 1
+        blocks = min(blocks, count)
+        weights = random.multinomial(blocks, np.full(blocks, 1 / blocks), draws).astype(float)
+        return cls((random.permutation(count) % blocks)[sites], weights)
+
+    def members(self) -> list[Codes]:
+        """The items of each block."""
+        ends = np.bincount(self.block).cumsum()[:-1]
+        return np.split(self.block.argsort(kind="stable"), ends)
+
+    def means(self, values: Floats) -> Floats:
+        """The mean of `values`, one for each item, in each draw."""
+        return (
+            self.weights
+            @ np.bincount(self.block, values)
+            / (self.weights @ np.bincount(self.block))
+        )
+
+    @property
+    def tail(self) -> float:
+        """2.5%, lessened as t lessens it, since few blocks make the draws too narrow."""
+        if (n := self.weights.shape[1]) < 2:
+            return 0.0
+        return float(
+            scipy.special.ndtr(math.sqrt(n / (n - 1)) * scipy.special.stdtrit(n - 1, 0.025))
+        )
+
+    def interval(self, draws: Floats, estimate: float) -> Interval:
+        """The expanded 95% percentile interval (Hesterberg, 2015)."""
+        low, high = np.nanquantile(draws, [self.tail, 1 - self.tail])
+        return min(float(low), estimate), max(float(high), estimate)

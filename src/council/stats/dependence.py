@@ -1,0 +1,162 @@
+"""How far a panel's members err together, and how many independent members that leaves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from council.errors import InputError
+from council.stats.bootstrap import BLOCKS, DRAWS, Bootstrap, Codes, group_codes
+from council.stats.inputs import Floats, matrix
+from council.stats.rates import Interval
+
+MAX_MEMBERS = 1000
+FEW = 5  # a convention: errors at fewer sites than this give no estimate
+_NUMBERS = 8_000_000  # held at once by the bootstrap
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """All estimates are None where `reason` says why there are none. Intervals are 95%."""
+
+    items: int
+    sites: int
+    members: int
+    k: int  # the members with a φ: those that neither never nor always err
+    phi: list[list[float | None]]  # between all members, over the items that both judged
+    reason: str = ""
+    mean_phi: float | None = None
+    mean_phi_interval: Interval | None = None
+    p_value: float | None = None  # two-sided, of a mean φ of zero
+    n_eff: float | None = None  # Kish: k / (1 + (k - 1) φ̄), capped at k
+    n_eff_interval: Interval | None = None
+    n_eff_eigen: float | None = None  # k / λ_max of the φ matrix
+    n_eff_eigen_interval: Interval | None = None
+    participation: float | None = None  # (Σ λ)² / Σ λ²
+    complementary: bool = False  # φ̄ < 0, so the cap holds
+
+
+def error_matrix(errors: ArrayLike) -> Floats:
+    table = matrix("errors", errors)
+    if table.shape[1] > MAX_MEMBERS:
+        raise InputError(
+            f"{table.shape[1]:,} members are more than the limit of {MAX_MEMBERS:,}; "
+            "give one row for each item and one column for each member"
+        )
+    return table
+
+
+def mean_phi(errors: ArrayLike) -> float | None:
+    """The mean correlation between members' errors, with no interval."""
+    mean = float(_mean(_phi(_moments(error_matrix(errors)))))
+    return None if np.isnan(mean) else mean
+
+
+def dependence(errors: ArrayLike, sites: ArrayLike | None = None, seed: int = 0) -> Dependence:
+    """`errors` is (items, members): 1 where wrong, 0 where right, NaN where there is no vote.
+
+    Signed errors in any unit serve too. Items that share a site are resampled together.
+    """
+    table = error_matrix(errors)
+    site = group_codes("sites", sites, len(table))
+    rows = max(1, _NUMBERS // max(table.shape[1], 1))
+    phi = _phi(sum(_moments(table[i : i + rows]) for i in range(0, len(table) + 1, rows)))
+    varies = ~np.isnan(phi.diagonal())
+    result = Dependence(
+        items=len(table),
+        sites=int(site.max(initial=-1)) + 1,
+        members=table.shape[1],
+        k=int(varies.sum()),
+        phi=np.where(np.isnan(phi), None, phi).tolist(),  # type: ignore[call-overload]
+    )
+    table, phi = table[:, varies], phi[np.ix_(varies, varies)]
+    wrong = (np.nan_to_num(table) != 0).sum(axis=1)
+    if result.k < 2:
+        return replace(result, reason="fewer than two members are sometimes right, sometimes wrong")
+    if len(np.unique(site[wrong > 0])) < FEW:
+        return replace(result, reason=f"there are fewer than {FEW} separate errors")
+    if np.isnan(_mean(phi)):
+        return replace(result, reason="no two members judged enough of the same items")
+    return _estimated(result, table, phi, site, len(np.unique(site[wrong > 1])) < FEW, seed)
+
+
+def _estimated(
+    result: Dependence, table: Floats, phi: Floats, site: Codes, rare: bool, seed: int
+) -> Dependence:
+    k, mean, largest = result.k, float(_mean(phi)), float(_largest(phi))
+    blocks = min(BLOCKS, max(20, _NUMBERS // (4 * k * k)))
+    bootstrap = Bootstrap.over(site, seed, blocks, DRAWS if k <= 100 else DRAWS // 5)
+    moments = np.stack([_moments(table[items]) for items in bootstrap.members()])
+    weights = bootstrap.weights
+    if rare:
+        # No draw can hold a kind of item that was never seen, so errors that seldom coincide would
+        # look surely independent. Let the draws meet one more site, at which every member errs.
+        unseen = _moments(np.full((round(len(table) / result.sites), k), np.nanmax(table)))
+        moments = np.concatenate([moments, unseen[None]])
+        weights = np.c_[weights, np.random.default_rng(seed).poisson(1, len(weights))]
+    means, roots = _draws(moments, weights)
+
+    low, high = bootstrap.interval(means, mean)
+    # Noise alone raises λ_max, and resampling raises it again; take the second rise off twice.
+    rise = np.median(roots) - largest
+    least, most = bootstrap.interval(roots - 2 * rise, largest)
+    beyond = min((means <= 0).sum(), (means >= 0).sum())
+    return replace(
+        result,
+        mean_phi=mean,
+        mean_phi_interval=(low, high),
+        p_value=min(1.0, 2 * (int(beyond) + 1) / (len(means) + 1)),
+        n_eff=_kish(k, mean),
+        n_eff_interval=(_kish(k, high), _kish(k, low)),
+        n_eff_eigen=k / min(largest, k),
+        n_eff_eigen_interval=(k / min(most, k), k / min(max(least, 1), k)),
+        participation=float(k * k / (_filled(phi) ** 2).sum()),
+        complementary=mean < 0,
+    )
+
+
+def _draws(moments: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """φ̄ and λ_max in each draw that defines them."""
+    means, roots = [], []
+    for part in np.array_split(weights, 1 + len(weights) * moments[0].size // _NUMBERS):
+        phi = _phi(np.tensordot(part, moments, 1))
+        phi = phi[~np.isnan(_mean(phi))]
+        means.append(_mean(phi))
+        roots.append(_largest(phi))
+    return np.concatenate(means), np.concatenate(roots)
+
+
+def _moments(errors: Floats) -> Floats:
+    """For each pair, over the items that both judged: n, Σx, Σx² and Σxy."""
+    present = (~np.isnan(errors)).astype(float)
+    x = np.nan_to_num(errors).astype(float)
+    return np.stack([present.T @ present, x.T @ present, (x * x).T @ present, x.T @ x])
+
+
+def _phi(moments: Floats) -> Floats:
+    n, x, xx, xy = np.moveaxis(moments, -3, 0)
+    variance = n * xx - x * x
+    sd = np.sqrt(np.where(variance > 1e-12 * n * xx, variance, np.nan))
+    return np.clip((n * xy - x * x.mT) / (sd * sd.mT), -1, 1)
+
+
+def _mean(phi: Floats) -> Floats:
+    pairs = phi[(..., *np.triu_indices(phi.shape[-1], 1))]
+    with np.errstate(invalid="ignore"):
+        return np.nansum(pairs, axis=-1) / (~np.isnan(pairs)).sum(axis=-1)
+
+
+def _filled(phi: Floats) -> Floats:
+    """With the mean in place of each pair that has no φ."""
+    filled = np.where(np.isnan(phi), _mean(phi)[..., None, None], phi)
+    return np.where(np.eye(phi.shape[-1]), 1.0, filled)
+
+
+def _largest(phi: Floats) -> Floats:
+    return np.linalg.eigvalsh(_filled(phi))[..., -1]
+
+
+def _kish(k: int, mean: float) -> float:
+    return k / (1 + (k - 1) * max(mean, 0))

@@ -1,0 +1,79 @@
+"""Any panel of raters, test suites or judges: its agreement and, given the truth, its errors."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from council.stats.ballots import Ballots
+from council.stats.error_study import ErrorStudy, study_errors
+from council.stats.kappa import Kappa, fleiss_kappa, pair_kappas, tallies
+
+MAX_PAIRED = 50  # raters whose pairs are listed
+MAX_CLASSES = 20  # gold classes that are studied one by one
+
+
+@dataclass(frozen=True)
+class RaterPair:
+    first: str
+    second: str
+    kappa: Kappa
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The parts from `accuracy` on need gold labels."""
+
+    items: int
+    raters: list[str]
+    labels: list[str]
+    votes: int
+    missing: int
+    abstentions: dict[str, int]
+    fleiss: Kappa | None
+    pairs: list[RaterPair]
+    accuracy: float | None = None  # of the commonest vote; a tie shares the credit
+    pooled: ErrorStudy | None = None  # its stratified null is by gold class
+    by_class: dict[str, ErrorStudy] = field(default_factory=dict)
+
+
+def panel(ballots: Ballots, seed: int = 0) -> Panel:
+    codes, raters, labels = ballots.codes, ballots.raters, ballots.labels
+    votes = int((codes >= 0).sum())
+    kappas = pair_kappas(codes, len(labels)) if len(raters) <= MAX_PAIRED else ()
+    result = Panel(
+        items=len(codes),
+        raters=raters,
+        labels=labels,
+        votes=votes,
+        missing=codes.size - votes - sum(ballots.abstentions.values()),
+        abstentions=ballots.abstentions,
+        fleiss=fleiss_kappa(codes, len(labels)),
+        pairs=[RaterPair(raters[i], raters[j], kappa) for i, j, kappa in kappas],
+    )
+    judged = (ballots.gold >= 0) & (codes >= 0).any(axis=1)
+    if not judged.any():
+        return result
+    known = replace(ballots, codes=codes[judged], gold=ballots.gold[judged])
+    errors = np.where(known.codes < 0, np.float32("nan"), known.codes != known.gold[:, None])
+    classes = np.unique(known.gold)
+    apart = classes if 1 < len(classes) <= MAX_CLASSES else []
+    return replace(
+        result,
+        accuracy=_plurality_accuracy(known),
+        pooled=study_errors(errors, raters, strata=known.gold if len(apart) else None, seed=seed),
+        by_class={
+            labels[c]: study_errors(errors[known.gold == c], raters, seed=seed) for c in apart
+        },
+    )
+
+
+def _plurality_accuracy(ballots: Ballots) -> float:
+    credit, done = 0.0, 0
+    for tally in tallies(ballots.codes, len(ballots.labels)):
+        leads = tally == tally.max(axis=1, keepdims=True)
+        gold = ballots.gold[done : done + len(tally)]
+        credit += float((leads[np.arange(len(tally)), gold] / leads.sum(axis=1)).sum())
+        done += len(tally)
+    return credit / done
