@@ -1,8 +1,257 @@
-"""The user's config."""
+"""The user's config: one model, read from files that replace each other section by section."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, Field, PositiveInt, TypeAdapter
+
+from council.audit.accepted import Acceptance, AcceptedFindings
+from council.contract.card import Card
+from council.contract.record import Record
 from council.contract.solver import Solver
+from council.errors import InputError
+from council.jobs.compiled import ensure_built
+from council.jobs.documents import Document, Place, read_document
+from council.jobs.files import HOME
+from council.jobs.table_config import TableConfig
+from council.seats.validation.experiment import Experiment, IntendedUse
+from council.solvers.build import command_words
 from council.solvers.load import bundled_card, open_solver
+
+DEFAULT = Path("config", "config.yaml")
+BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"
+T = TypeVar("T")
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W_]([\w .+-]*[\w+])?", name) or len(name.encode()) > 100:
+        raise ValueError(
+            "a name becomes a folder; give up to 100 letters, digits, spaces and . _ + -, "
+            "starting with a letter or digit"
+        )
+    if name.lower() in ("store", "tables", "logs", "index.html", "readme.md"):
+        raise ValueError(f"results/{name} has another use; choose another name")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
+
+
+class SolverConfig(Card):
+    """A card, and the experiments that the solver is compared with."""
+
+    bundled: str | None = None  # start from this bundled card; other keys replace its own
+    experiments: tuple[str, ...] | None = None  # by default, all that the config declares
+
+
+class MutationConfig(Record):
+    steps: PositiveInt | None = None  # for the whole vote matrix; by default chosen from the card
+
+
+class Config(Record):
+    """Paths are relative to the working directory."""
+
+    solvers: Annotated[dict[Name, SolverConfig], Field(max_length=100)] = {}
+    experiments: dict[Name, Experiment | str] = {}  # in place, or in a YAML file
+    validation: IntendedUse | str = IntendedUse()  # in place, or in a YAML file
+    accepted: str | None = None  # a YAML file of accepted findings
+    tables: Annotated[dict[Name, TableConfig], Field(max_length=1000)] = {}
+    seats: Annotated[tuple[str, ...], Field(max_length=20)] = ()  # Python files that define SEAT
+    mutation: MutationConfig = MutationConfig()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A solver, with all that the config says of it."""
+
+    name: str
+    card: Card
+    experiments: Mapping[str, Experiment]
+    use: IntendedUse
+    accepted: Mapping[str, Acceptance]
+
+
+@dataclass(frozen=True)
+class Project:
+    subjects: Mapping[str, Subject]
+    tables: Mapping[str, TableConfig]
+    seats: Mapping[str, Path]
+    mutation: MutationConfig
+
+    def subject(self, name: str) -> Subject:
+        if name not in self.subjects:
+            raise InputError(
+                f"the config has no solver {name!r}, only {', '.join(self.subjects) or 'tables'}; "
+                "add it under `solvers`, or start a project with `council init DIR`"
+            )
+        return self.subjects[name]
+
+
+def schema() -> dict[str, Any]:
+    """For editors. A card that starts from a bundled one needs no key of its own."""
+    generated = TypeAdapter(Config).json_schema()
+    solver = generated["$defs"]["SolverConfig"]
+    solver["anyOf"] = [{"required": solver.pop("required")}, {"required": ["bundled"]}]
+    return generated
+
+
+def read_project(
+    files: Sequence[Path] = (), overrides: Mapping[str, Any] = {}, *, alone: bool = False
+) -> Project:
+    """The working directory's config, then `files`, then `overrides`; with none, the bundled.
+
+    `alone` leaves out the working directory's, which under another workflow is that one's.
+    """
+    paths = [DEFAULT] * (DEFAULT.exists() and not alone) + list(files)
+    if not (paths or overrides.keys() & {"solvers", "tables"}):
+        paths = [HOME / DEFAULT]
+    sections: dict[str, Document] = {}
+    for document in [*map(read_document, paths), Document("the given config", dict(overrides))]:
+        document.parse(dict[str, Any])
+        if "solvers" in document.data:  # what is said of the bundled solvers goes with them
+            sections = {key: held for key, held in sections.items() if not _is_bundled(held)}
+        sections |= dict.fromkeys(document.data, document)
+    project = _Sections(sections).project()
+    if not (project.subjects or project.tables):
+        raise InputError(f"{paths[-1] if paths else 'the config'}: list `solvers` or `tables`")
+    return project
 
 
 def load_solver(name: str) -> Solver:
-    return open_solver(bundled_card(name))
+    """The solver of that name in the working directory's config, or else the bundled one."""
+    subject = read_project().subjects.get(name) if DEFAULT.exists() else None
+    card = subject.card if subject else bundled_card(name)
+    ensure_built(card)
+    return open_solver(card)
+
+
+def _is_bundled(document: Document) -> bool:
+    return Path(document.source).resolve() == HOME / DEFAULT
+
+
+class _Sections:
+    """Each section is read from the last document that gives it."""
+
+    def __init__(self, documents: Mapping[str, Document]) -> None:
+        self.documents = documents
+        for key in documents.keys() - Config.model_fields.keys():
+            documents[key].parse(Config, data={key: None})
+
+    def project(self) -> Project:
+        experiments = self.section("experiments", dict[Name, Any])
+        declared = {name: self.experiment(name, given) for name, given in experiments.items()}
+        use = self.section("validation", Any)
+        use = self.included("validation", IntendedUse) if use else IntendedUse()
+        accepted = self.included("accepted", AcceptedFindings) if self.plain("accepted") else {}
+        subjects = {}
+        for name, solver in self.distinct("solvers", self.solvers()).items():
+            listed = declared if solver.experiments is None else solver.experiments
+            own = {each: declared.get(each) or self.bundled(name, each) for each in listed}
+            card = Card(**{key: getattr(solver, key) for key in Card.model_fields})
+            intended = use if own else IntendedUse()
+            subjects[name] = Subject(name, card, own, intended, accepted.get(name, {}))
+        tables = self.distinct("tables", self.plain("tables"))
+        return Project(subjects, tables, self.seats(), self.plain("mutation"))
+
+    def error(self, place: Place, message: str) -> InputError:
+        return self.documents[str(place[0])].error(place, message)
+
+    def section(self, key: str, kind: Any) -> Any:
+        given = key in self.documents and self.documents[key].data[key] is not None
+        return self.documents[key].parse(kind, (key,)) if given else {}
+
+    def plain(self, key: str, data: Any = None) -> Any:
+        data = self.section(key, Any) if data is None else data
+        if data == {}:
+            return Config.model_fields[key].default
+        return getattr(self.documents[key].parse(Config, data={key: data}), key)
+
+    def file(self, place: Place, name: str) -> Path:
+        home = HOME if _is_bundled(self.documents[str(place[0])]) else Path()
+        if len(name) > 255 or not (home / name).is_file():
+            raise self.error(
+                place, f"there is no file {name} in {home.resolve()}; correct the path"
+            )
+        return home / name
+
+    def included(self, key: str, kind: type[T]) -> T:
+        """A section that may name a file in place of its content."""
+        if isinstance(name := self.section(key, Any), str):
+            return read_document(self.file((key,), name)).parse(kind)
+        return self.section(key, kind)
+
+    def distinct(self, key: str, named: dict[str, T]) -> dict[str, T]:
+        folded: dict[str, str] = {}
+        for name in named:
+            if (twin := folded.setdefault(name.casefold(), name)) != name:
+                raise self.error((key, name), f"some disks cannot tell it from {twin}; rename one")
+        return named
+
+    def solvers(self) -> dict[str, SolverConfig]:
+        given = self.section("solvers", dict[Name, dict[str, Any]])
+        for name, keys in given.items():
+            if "bundled" in keys:
+                try:
+                    base = bundled_card(str(keys["bundled"])).model_dump(exclude_defaults=True)
+                except InputError as error:
+                    raise self.error(("solvers", name, "bundled"), str(error)) from None
+                given[name] = _overlaid(base, keys)
+        solvers: dict[str, SolverConfig] = self.plain("solvers", given)
+        for name, solver in solvers.items():
+            if solver.build and not solver.sources:
+                advice = "list the files that it compiles under `sources`, so that an edit is seen"
+                raise self.error(("solvers", name, "build"), advice)
+            if solver.command is not None:
+                try:
+                    command_words(solver)
+                except InputError as error:
+                    raise self.error(("solvers", name), str(error)) from None
+        return solvers
+
+    def experiment(self, name: str, given: Any) -> Experiment:
+        place = ("experiments", name)
+        if isinstance(given, str):
+            return _experiment_in(self.file(place, given))
+        return self.documents["experiments"].parse(Experiment, place)
+
+    def bundled(self, solver: str, name: str) -> Experiment:
+        files = {table.stem: table for table in BUNDLED_EXPERIMENTS.glob("*.yaml")}
+        files.pop("intended-use", None)
+        if name not in files:
+            raise self.error(
+                ("solvers", solver, "experiments"),
+                f"declare {name} under `experiments`, or choose from {', '.join(sorted(files))}",
+            )
+        return _experiment_in(files[name])
+
+    def seats(self) -> dict[str, Path]:
+        """A seat takes its name from its file."""
+        seats: dict[str, Path] = {}
+        for number, file in enumerate(self.plain("seats")):
+            path = self.file(("seats", number), file)
+            if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}\.py", path.name):
+                advice = "name the file NAME.py, in lower-case letters, digits, _ and -"
+                raise self.error(("seats", number), advice)
+            if path.stem in (*seats, *BUILT_IN):
+                raise self.error(("seats", number), f"a seat is already called {path.stem}")
+            seats[path.stem] = path
+        return seats
+
+
+VOTING = ("manufactured", "metamorphic", "conservation", "differential")
+BUILT_IN = (*VOTING, "validation", "mutation", "sensitivity")
+
+
+def _experiment_in(path: Path) -> Experiment:
+    return read_document(path).parse(Experiment).within(path.parent)
+
+
+def _overlaid(base: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
+    """A record within a card, such as the envelope, keeps the keys that are not given."""
+    both = [k for k in keys if isinstance(keys[k], dict) and isinstance(base.get(k), dict)]
+    return base | keys | {key: base[key] | keys[key] for key in both}

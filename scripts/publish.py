@@ -1,0 +1,10 @@
+"""Copy a stored result's files to their fixed names: publish.py RESULT PAGE."""
+
+import sys
+from pathlib import Path
+
+from council.jobs.files import FILES
+from council.jobs.publication import publish
+
+result, page = map(Path, sys.argv[1:])
+publish(result.with_name(FILES), page.parent)

@@ -1,0 +1,139 @@
+"""The command line. Each command imports what it needs, so that `--help` comes at once."""
+
+import json
+import shlex
+import shutil
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from council.errors import InputError, SolverError, Unsupported
+from council.jobs.files import PACKAGE, RESULTS, STORE, digest_file, write_atomically
+
+BROKEN = 2
+STATUS = {"pass": 0, "fail": 1, "inconclusive": 3, "not-applicable": 3}
+_TO_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+app = typer.Typer(
+    help="Examine a physics solver by seven methods, and measure what their agreement is worth.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def init(
+    directory: Path,
+    template: Annotated[
+        Literal["python", "c", "command"], Option(help="How the solver is reached.")
+    ] = "python",
+) -> None:
+    """Make a working project with an example solver."""
+    source = PACKAGE / "templates" / template
+    files = [p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts]
+    copies = {directory / path.relative_to(source): path for path in files}
+    if taken := sorted(path for path in copies if path.exists()):
+        raise InputError(f"{taken[0]} exists already; give another directory")
+    for copy, original in copies.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(original, copy)
+    print(f"Made {', '.join(sorted(map(str, copies)))}. Next:")
+    print(f"  cd {shlex.quote(str(directory))} && council check mine")
+
+
+@app.command(context_settings=_TO_SNAKEMAKE)
+def run(context: typer.Context) -> None:
+    """Run the whole workflow here. Further options go to Snakemake.
+
+    Exits 0 when the reports are made, whatever they say.
+    """
+    from council.jobs.progress import run_workflow
+
+    finished = run_workflow(context.args)
+    for folder in finished.folders:
+        if (folder / "verdict.json").exists():
+            _summarise(folder)
+        elif (folder / "index.html").exists():
+            print(f"\nAll results: {folder / 'index.html'}")
+    raise typer.Exit(BROKEN if finished.status else 0)
+
+
+@app.command(context_settings=_TO_SNAKEMAKE)
+def check(
+    context: typer.Context,
+    solver: str,
+    since: Annotated[
+        Path | None, Option(help="An earlier verdict.json: show what has changed.")
+    ] = None,
+) -> None:
+    """Run the voting seats on one solver. Further options go to Snakemake.
+
+    Exits 0 for a pass or accepted findings, 1 for a finding, 2 for a bad config or a broken
+    adapter, and 3 if inconclusive.
+    """
+    from council.jobs.progress import run_workflow
+
+    baseline = since and _set_aside(since)
+    request = {"solver": solver} | ({"baseline": str(baseline)} if baseline else {})
+    finished = run_workflow(context.args, check=json.dumps(request))
+    if (
+        finished.status
+        or not finished.folders
+        or not (finished.folders[0] / "verdict.json").exists()
+    ):
+        raise typer.Exit(BROKEN)
+    raise typer.Exit(_summarise(finished.folders[0], baseline))
+
+
+@app.command()
+def replay(
+    solver: str,
+    finding: Annotated[str, Argument(help="SEAT/CHECK, as the report gives it.")],
+    verdict: Annotated[Path | None, Option(help="By default, results/SOLVER/verdict.json.")] = None,
+    configfile: Annotated[Path | None, Option(help="As for `run`.")] = None,
+    save: Annotated[Path | None, Option(help="Write the whole trajectory as CSV.")] = None,
+) -> None:
+    """Run the scene behind a finding again, on the solver as it is now."""
+    from council.jobs.config import read_project
+    from council.jobs.replay import replay
+    from council.report.verdict import Verdict
+
+    subject = read_project([configfile] if configfile else []).subject(solver)
+    replay(subject.card, Verdict.read(verdict or RESULTS / solver / "verdict.json"), finding, save)
+
+
+def _set_aside(verdict: Path) -> Path:
+    """A copy under its digest, since the run may replace the original."""
+    from council.report.verdict import Verdict
+
+    Verdict.read(verdict)
+    copy = STORE / ".baselines" / f"{digest_file(verdict)}.json"
+    write_atomically(copy, verdict.read_bytes())
+    return copy.absolute()
+
+
+def _summarise(folder: Path, baseline: Path | None = None) -> int:
+    from council.report.terminal import summarise
+    from council.report.verdict import Verdict
+
+    verdict = Verdict.read(folder / "verdict.json")
+    summarise(verdict, folder / "report.html", baseline and Verdict.read(baseline))
+    return STATUS[verdict.outcome]
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop the jobs too
+    try:
+        app()
+    except (InputError, SolverError, Unsupported, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(BROKEN)
+    except Exception:  # Python's own status, 1, would read as a finding
+        sys.excepthook(*sys.exc_info())
+        sys.exit(BROKEN)

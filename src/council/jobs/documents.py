@@ -1,0 +1,184 @@
+"""YAML files read into records, with errors that name the file, the line and the remedy."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from council.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 100_000  # with every alias written out
+MAX_DEPTH = 32
+
+Place = tuple[str | int, ...]
+T = TypeVar("T")
+
+_TAG = "tag:yaml.org,2002:"
+# PyYAML follows YAML 1.1, where 1e4 is text, 010 is eight and `no` is false. These are 1.2's rules.
+_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?[0-9]{1,100}",
+    "float": r"[-+]?(\.[0-9]+|[0-9]+\.?[0-9]*)([eE][-+]?[0-9]+)?|[-+]?\.inf|\.nan",
+    "merge": r"<<",
+}
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {
+        None: [(_TAG + tag, re.compile(rf"(?:{form})\Z")) for tag, form in _SCALARS.items()]
+    }
+
+
+@dataclass(frozen=True)
+class Document:
+    """Plain data, and where each value stands in its file."""
+
+    source: str
+    data: Any
+    lines: Mapping[Place, int] = field(default_factory=dict)
+
+    def error(self, place: Place, message: str) -> InputError:
+        known = next((place[:n] for n in range(len(place), 0, -1) if place[:n] in self.lines), None)
+        line = f", line {self.lines[known]}" if known else ""
+        keys = f"{'.'.join(map(str, place))}: " if place else ""
+        return InputError(f"{self.source}{line}: {keys}{message}")
+
+    def parse(self, kind: type[T], place: Place = (), data: Any = None) -> T:
+        """The value at `place`, or `data` in its stead, as a `kind`."""
+        data = _at(self.data, place) if data is None else data
+        adapter = TypeAdapter(kind)
+        try:
+            record = adapter.validate_python(data)
+        except ValidationError as invalid:
+            problems: dict[Place, str] = {}
+            for detail in invalid.errors():
+                key, advice = _explain(detail, data, kind)
+                problems[key] = f"{problems[key]}; or: {advice}" if key in problems else advice
+            errors = [str(self.error(place + key, advice)) for key, advice in problems.items()]
+            raise InputError("\n".join(errors[:10])) from None
+        for key in _truths_read_as_numbers(data, adapter.dump_python(record), place):
+            raise self.error(key, "give a number, not true or false")
+        return record
+
+
+def read_document(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes; move its data into tables")
+        root = yaml.compose(content, _Loader)
+        lines: dict[Place, int] = {}
+        return Document(str(path), _plain(root, (), lines) if root else {}, lines)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}); check the path") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: {error.problem}; correct the YAML there") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path} is not plain text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path} nests deeper than {MAX_DEPTH} levels; flatten it") from None
+
+
+def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+
+
+def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
+    if len(lines) > MAX_VALUES or len(place) > MAX_DEPTH:
+        raise _refusal(node, f"over {MAX_VALUES:,} values or {MAX_DEPTH} levels are too many")
+    lines.setdefault(place, node.start_mark.line + 1)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*place, n), lines) for n, item in enumerate(node.value)]
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node, place, lines)
+    kind = node.tag.removeprefix(_TAG)
+    if kind == "str":
+        if "\0" in node.value or re.search("[\ud800-\udfff]", node.value):
+            raise _refusal(node, "this text holds a character that no file can")
+        return node.value
+    if kind not in _SCALARS or kind == "merge" or not re.fullmatch(_SCALARS[kind], node.value):
+        raise _refusal(node, f"{node.value!r} is tagged {node.tag}, but only plain values are read")
+    return int(node.value) if kind == "int" else _Loader("").construct_object(node)
+
+
+def _mapping(node: yaml.MappingNode, place: Place, lines: dict[Place, int]) -> dict[str, Any]:
+    own: dict[str, Any] = {}
+    merged: dict[str, Any] = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _refusal(key, "a key must be a word")
+        if key.value in own:
+            first = lines[*place, key.value]
+            raise _refusal(key, f"`{key.value}` is given a second time, after line {first}")
+        lines[*place, key.value] = key.start_mark.line + 1
+        own[key.value] = _plain(value, (*place, key.value), lines)
+    bases = own.pop("<<", [])
+    for base in bases if isinstance(bases, list) else [bases]:
+        if not isinstance(base, dict):
+            raise _refusal(node, "`<<` merges only mappings")
+        merged = base | merged
+    return merged | own
+
+
+def _at(data: Any, place: Place) -> Any:
+    for key in place:
+        data = data[key]
+    return data
+
+
+def _explain(detail: ErrorDetails, data: Any, kind: Any) -> tuple[Place, str]:
+    """The place as the user wrote it, without the names that pydantic gives to a union's arms."""
+    place: Place = ()
+    for key in detail["loc"]:
+        value = _at(data, place)
+        keys = range(len(value)) if isinstance(value, list) else value
+        if isinstance(value, dict | list) and key in keys:
+            place += (key,)
+    if detail["type"] == "missing":
+        return (*place, detail["loc"][-1]), "this is required; add it"
+    if detail["type"] == "extra_forbidden":
+        known = _keys(kind, place[:-1])
+        near = difflib.get_close_matches(str(place[-1]), known, n=1)
+        advice = f"did you mean `{near[0]}`?" if near else f"choose from {', '.join(known)}"
+        return place, f"unknown key; {advice}"
+    if detail["type"] in ("model_type", "dict_type"):
+        return place, "give `key: value` pairs"
+    if detail["type"] in ("tuple_type", "list_type"):
+        return place, "give a list, as in [a, b]"
+    advice = detail["msg"].removeprefix("Value error, ").replace("Input should be", "give")
+    plain = not isinstance(detail["input"], dict | list) and detail["type"] != "value_error"
+    return place, f"{advice}, not {detail['input']!r:.60}" if plain else advice
+
+
+def _keys(kind: Any, place: Place) -> list[str]:
+    """The keys that a `kind` accepts at a place within it."""
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        fields = {info.alias or name: info for name, info in kind.model_fields.items()}
+        if not place:
+            return list(fields)
+        return _keys(fields[str(place[0])].annotation, place[1:]) if place[0] in fields else []
+    contains = getattr(kind, "__origin__", None) in (dict, list, tuple)
+    return [key for part in get_args(kind) for key in _keys(part, place[contains:])]
+
+
+def _truths_read_as_numbers(given: Any, read: Any, place: Place) -> Iterator[Place]:
+    if isinstance(given, bool) and isinstance(read, int | float) and not isinstance(read, bool):
+        yield place
+    elif isinstance(given, dict) and isinstance(read, dict):
+        for key in given.keys() & read.keys():
+            yield from _truths_read_as_numbers(given[key], read[key], (*place, key))
+    elif isinstance(given, list) and isinstance(read, list | tuple):
+        for number, pair in enumerate(zip(given, read, strict=False)):
+            yield from _truths_read_as_numbers(*pair, (*place, number))

@@ -1,0 +1,187 @@
+"""What Python code means and which files it imports, found without running it."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from importlib import metadata
+from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from warnings import catch_warnings
+
+from council.jobs.files import PACKAGE, STORE, digest_bytes, digest_file, write_atomically
+
+_MEMO = STORE / ".syntax.json"
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+class Imports:
+    """One look at the code: each file is read once, and parsed only if its bytes are new."""
+
+    def __init__(self) -> None:
+        self._raw: dict[Path, str] = {}
+        self._direct: dict[tuple[Path, tuple[Path, ...]], set[Path]] = {}
+        self._used: dict[str, Any] = {}
+        self._memo: dict[str, Any] = {}
+        self._dialect = digest_bytes(Path(__file__).read_bytes() + sys.version.encode())
+        with suppress(OSError, ValueError):
+            self._memo = json.loads(_MEMO.read_bytes()).get(self._dialect, {})
+
+    def save(self) -> None:
+        if not self._used.keys() <= self._memo.keys():
+            write_atomically(_MEMO, json.dumps({self._dialect: self._used}).encode())
+
+    def raw(self, path: Path) -> str:
+        """A digest of the file's bytes."""
+        if path not in self._raw:
+            self._raw[path] = digest_file(path)
+        return self._raw[path]
+
+    def meaning(self, path: Path) -> str:
+        """A digest that ignores the comments, docstrings and layout of Python files."""
+        return self._syntax(path)[0] if path.suffix == ".py" else self.raw(path)
+
+    def closure(self, roots: Iterable[Path], search: Sequence[Path] = ()) -> frozenset[Path]:
+        """The roots and all that they import, looked for in `search` and in the environment.
+
+        An installed distribution appears as its METADATA and RECORD, which hold its version and
+        the hashes of its files, together with those of the distributions that it requires.
+        """
+        found: set[Path] = set()
+        pending = list(roots)
+        while pending:
+            if (path := pending.pop()) not in found:
+                found.add(path)
+                pending += self._imported(path, () if PACKAGE in path.parents else tuple(search))
+        return frozenset(found)
+
+    def module(self, name: str, search: Sequence[Path] = ()) -> list[Path]:
+        """The files that importing `name` runs first: the module and its packages."""
+        homes = [*search, *_homes(name.partition(".")[0])]
+        return [path for home in homes for path in _along(home, name.split("."))]
+
+    def distribution(self, package: str) -> list[Path]:
+        """The records of the distributions that provide a top-level package."""
+        folders = self._installed.get(package, ()) if package != PACKAGE.name else ()
+        return [Path(folder, name) for folder in folders for name in _RECORDS]
+
+    def _imported(self, path: Path, search: tuple[Path, ...]) -> set[Path]:
+        if path.suffix != ".py":
+            return set()
+        if (path, search) not in self._direct:
+            found = self._direct[path, search] = set()
+            for level, name in self._syntax(path)[1]:
+                parts = name.split(".")
+                if level:
+                    home = path.joinpath(*[".."] * level).resolve()
+                    found.update(_along(home.parent, [home.name, *parts]))
+                    continue
+                found.update(file for home in search for file in _along(home, parts))
+                if parts[0] not in sys.stdlib_module_names:
+                    found.update(self._environment(name))
+        return self._direct[path, search]
+
+    def _environment(self, name: str) -> list[Path]:
+        package = name.partition(".")[0]
+        records = self.distribution(package)
+        # An editable install has records, but they say nothing of its files.
+        installed = {record.parents[1] for record in records}
+        homes = [home for home in _homes(package) if home not in installed]
+        return records + [path for home in homes for path in _along(home, name.split("."))]
+
+    def _syntax(self, path: Path) -> tuple[str, list[tuple[int, str]]]:
+        if (raw := self.raw(path)) == "missing":
+            return raw, []
+        if raw not in self._memo and raw not in self._used:
+            content = path.read_bytes()
+            self._raw[path] = raw = digest_bytes(content)
+            self._used[raw] = _parse(content)
+        return self._remembered(raw, list)
+
+    @cached_property
+    def _installed(self) -> dict[str, list[str]]:
+        folders = [info for entry in sys.path for info in sorted(Path(entry).glob("*.*-info"))]
+        state = repr([(str(folder), folder.stat().st_mtime_ns) for folder in folders])
+        return self._remembered(digest_bytes(state.encode()), lambda: _providers(folders))
+
+    def _remembered(self, name: str, compute: Callable[[], Any]) -> Any:
+        if name not in self._used:
+            self._used[name] = self._memo[name] if name in self._memo else compute()
+        return self._used[name]
+
+
+_RECORDS = ("METADATA", "RECORD", "PKG-INFO")
+
+
+def _parse(content: bytes) -> tuple[str, list[tuple[int, str]]]:
+    try:
+        with catch_warnings(action="ignore"):
+            tree = ast.parse(content)
+        names = set()
+        for node in ast.walk(tree):
+            if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+                del node.body[0]
+            elif isinstance(node, ast.Import):
+                names |= {(0, alias.name) for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                prefix = f"{node.module}." if node.module else ""
+                names |= {(node.level, prefix + alias.name) for alias in node.names}
+        return digest_bytes(ast.dump(tree).encode()), sorted(names)
+    except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
+        return digest_bytes(content), []
+
+
+def _homes(package: str) -> list[Path]:
+    """The folders in which the environment finds a top-level name."""
+    if package == PACKAGE.name:
+        return [PACKAGE.parent]
+    try:
+        spec = find_spec(package)
+    except (ImportError, ValueError):
+        return []
+    if spec is None:
+        return []
+    places = spec.submodule_search_locations or ([spec.origin] if spec.has_location else [])
+    return [Path(str(place)).parent.resolve() for place in places]
+
+
+def _along(folder: Path, parts: Sequence[str]) -> Iterator[Path]:
+    for part in parts:
+        for ending in ("/__init__.py", ".py", *EXTENSION_SUFFIXES):
+            if (path := folder / (part + ending)).is_file():
+                yield path
+        if not (folder := folder / part).is_dir():
+            return
+
+
+def _providers(folders: Sequence[Path]) -> dict[str, list[str]]:
+    """For each top-level package, the record folders of its distributions and their needs."""
+
+    def canonical(text: str) -> str:
+        return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", text)[0]).lower()
+
+    installed = {canonical(f.stem.partition("-")[0]): f.resolve() for f in reversed(folders)}
+    needs = {
+        name: [canonical(need) for need in requires if not re.search(r"extra\s*==", need)]
+        for name, folder in installed.items()
+        for requires in [metadata.PathDistribution(folder).requires or ()]
+    }
+    providers: dict[str, set[str]] = {}
+    for name, folder in installed.items():
+        reached, pending = set(), [name]
+        while pending:
+            if (need := pending.pop()) in installed and need not in reached | {PACKAGE.name}:
+                reached.add(need)
+                pending += needs[need]
+        distribution = metadata.PathDistribution(folder)
+        listing = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""
+        for package in set(re.findall(r"^\w+", listing, re.MULTILINE)):
+            providers.setdefault(package, set()).update(str(installed[n]) for n in reached)
+    return {package: sorted(records) for package, records in providers.items()}

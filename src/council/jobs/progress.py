@@ -1,0 +1,112 @@
+"""Run the workflow for the command line, with a progress display in place of Snakemake's log."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from council.jobs.files import ERROR, MANIFEST, PROGRESS, RESULT, SNAKEFILE
+
+QUOTED_LINES = 25
+TICK = 0.2  # s
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int
+    folders: Sequence[Path] = ()  # under results/: those that the run was to fill
+
+
+def run_workflow(options: Sequence[str], check: str = "") -> Finished:
+    """A failure is explained on stderr. What runs no job, such as a dry run, is shown as it is."""
+    command = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE)]
+    options = list(options)
+    if check:  # Snakemake reads only the last --config
+        options += ["--config"] * ("--config" not in options)
+        options.insert(options.index("--config") + 1, f"check={check}")
+    with tempfile.TemporaryDirectory() as scratch:
+        manifest, out, err = (Path(scratch, name) for name in ("manifest", "out", "err"))
+        with out.open("wb") as stdout, err.open("wb") as stderr:
+            # These come first, so that the user's options and profiles can replace them.
+            cores = [] if "--profile" in " ".join(options) else ["--cores", "all"]
+            process = subprocess.Popen(
+                [*command, *cores, "--nocolor", *options],
+                env=os.environ | {MANIFEST: str(manifest)},
+                stdout=stdout,
+                stderr=stderr,
+            )
+        try:
+            _follow(process, manifest)
+        finally:
+            process.terminate()
+            process.wait()
+        printed, log = (path.read_text(errors="replace") for path in (out, err))
+        if printed or not manifest.exists():
+            sys.stdout.write(printed)
+            lines = log.splitlines(keepends=True)
+            sys.stderr.writelines(line for line in lines if "specific profile" not in line)
+            return Finished(process.returncode)
+        if process.returncode:
+            print(_explain(_read(manifest, "pending"), log), file=sys.stderr)
+        return Finished(process.returncode, _read(manifest, "wanted"))
+
+
+def _read(manifest: Path, key: str) -> list[Path]:
+    return [Path(os.path.relpath(name)) for name in json.loads(manifest.read_bytes())[key]]
+
+
+def _follow(process: subprocess.Popen[bytes], manifest: Path) -> None:
+    while not (_ended(process) or manifest.exists()):
+        pass
+    pending = _read(manifest, "pending") if manifest.exists() else []
+    console = Console(stderr=True, markup=False, highlight=False)
+    text = TextColumn("{task.description}", markup=False)
+    columns = (text, BarColumn(), TextColumn("{task.percentage:3.0f}%"), TimeElapsedColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        whole, tasks, done = bar.add_task("all jobs", total=len(pending)), {}, 0
+        while not _ended(process):
+            for folder in [folder for folder in pending if (folder / PROGRESS).exists()]:
+                if folder not in tasks:
+                    tasks[folder] = bar.add_task(f"  {_label(folder)}", total=1)
+                with suppress(OSError, ValueError):  # it is being written
+                    bar.update(tasks[folder], completed=float((folder / PROGRESS).read_text()))
+                if (failed := (folder / ERROR).exists()) or (folder / RESULT).exists():
+                    pending.remove(folder)
+                    bar.remove_task(tasks[folder])
+                    bar.update(whole, completed=(done := done + 1))
+                    if not console.is_terminal:
+                        count = f"[{done}/{done + len(pending)}]"
+                        console.print(f"{count} {_label(folder)}{' failed' * failed}")
+
+
+def _ended(process: subprocess.Popen[bytes]) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(TICK)
+    return process.returncode is not None
+
+
+def _label(folder: Path) -> str:
+    return f"{folder.parts[-3].lstrip('_')}: {folder.parts[-2]}"
+
+
+def _explain(pending: Sequence[Path], log: str) -> str:
+    """Each distinct error of each solver once; failing that, the end of Snakemake's log."""
+    errors = {
+        (folder.parts[-3].lstrip("_"), (folder / ERROR).read_text()): None
+        for folder in pending
+        if (folder / ERROR).exists()
+    }
+    lines = [f"{owner}: {message}" for owner, message in errors]
+    return "\n".join(lines or log.splitlines()[-QUOTED_LINES:])

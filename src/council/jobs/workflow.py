@@ -1,0 +1,129 @@
+"""What the Snakefile sees: targets, each job's inputs, and the command that runs a job."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from council.errors import InputError
+from council.jobs import plan
+from council.jobs.config import Project, read_project
+from council.jobs.files import FILES, HOME, MANIFEST, PACKAGE, RESULTS, STORE, write_atomically
+from council.jobs.keys import Keys
+from council.jobs.publication import publish, withdraw_stale
+from council.jobs.store import Job, reachable
+
+_SHOWN = STORE / ".package"
+
+
+class Workflow:
+    """`check` holds the `solver` of a `council check`, and perhaps a `baseline` verdict."""
+
+    def __init__(self, project: Project, check: Mapping[str, str] = {}, conda: bool = False):
+        self.conda = conda
+        self.keys = Keys((HOME / "envs").glob("*.*") if conda else ())
+        self.published: dict[Path, Job] = {}  # what each folder under results/ may hold
+        self.reports: dict[str, Job] = {}
+        for name, subject in project.subjects.items():
+            examination = plan.Examination(subject, project, self.keys)
+            job = examination.report(brief=False)
+            since = name == check.get("solver") and check.get("baseline")
+            if check and (since or not job.result.exists()):
+                job = examination.report(brief=True, baseline=Path(since) if since else None)
+            self.reports[name] = self.published[RESULTS / name] = job
+        self.published[RESULTS] = plan.index(self.keys, list(self.reports.values()))
+        self.wanted = [RESULTS / check["solver"]] if check else list(self.published)
+        self.jobs = {job.folder: job for job in reachable(map(self.published.get, self.wanted))}
+
+    @property
+    def targets(self) -> list[str]:
+        return [str(f / ("index.html" if f == RESULTS else "report.html")) for f in self.wanted]
+
+    def pattern(self, *functions: str) -> str:
+        """A wildcard constraint for the steps that call these functions."""
+        calls = {f"council.jobs.{function}" for function in functions}
+        return _any_of(job.step for job in self.jobs.values() if job.function in calls)
+
+    @property
+    def solvers(self) -> str:
+        return _any_of(self.reports)
+
+    def needs(self, wildcards: Any) -> list[str]:
+        folder = STORE / wildcards.owner / wildcards.step / wildcards.key
+        if folder not in self.jobs:
+            raise InputError(f"{folder} is out of date, as its sources have changed; run again")
+        return [str(job.result) for job in self.jobs[folder].needs]
+
+    def stored(self, *folder: str) -> str:
+        """The result whose files belong in a folder under results/."""
+        return str(self.published[RESULTS.joinpath(*folder)].result)
+
+    def command(self, script: str) -> list[str]:
+        """A conda environment has its own Python, which is shown this package and no other."""
+        python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
+        return ["env", "PYTHONHASHSEED=0", *python, str(HOME / "scripts" / script)]
+
+    def prepare(self) -> None:
+        """Take down what is no longer current, and leave each job its ticket."""
+        done = {folder: job for folder, job in self.published.items() if job.result.exists()}
+        withdraw_stale({folder: job.folder / FILES for folder, job in done.items()})
+        for job in self.jobs.values():
+            job.stage()
+        self.keys.imports.save()
+        if self.conda:
+            _SHOWN.mkdir(exist_ok=True)
+            (_SHOWN / PACKAGE.name).unlink(missing_ok=True)
+            (_SHOWN / PACKAGE.name).symlink_to(PACKAGE)
+        if MANIFEST in os.environ:
+            pending = [folder for folder, job in self.jobs.items() if not job.result.exists()]
+            folders = {"pending": pending, "wanted": self.wanted}
+            manifest = json.dumps(folders, default=os.path.abspath)
+            write_atomically(Path(os.environ[MANIFEST]), manifest.encode())
+
+    def salvage(self) -> None:
+        """After a failure, still give the solvers that were examined their common page."""
+        done = [job for job in self.reports.values() if job.result.exists()]
+        if done and RESULTS in self.wanted:
+            job = plan.index(self.keys, done)
+            with suppress(OSError, subprocess.CalledProcessError):
+                job.stage()
+                subprocess.run(
+                    [sys.executable, HOME / "scripts/run_job.py", job.result], check=True
+                )
+                publish(job.folder / FILES, RESULTS)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+
+
+def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Workflow:
+    """Read the config as Snakemake was given it. A fault in it ends the run with status 2."""
+    acts = snakemake.is_main_process and not snakemake.output_settings.dryrun
+    conda = any(way.name == "CONDA" for way in snakemake.deployment_settings.deployment_method)
+    files: Sequence[Path] = ()
+    if snakemake.modifier.is_main_snakefile():
+        files, config = snakemake.overwrite_configfiles, snakemake.config_settings.config
+    overrides = dict(config)
+    check = overrides.pop("check", {})
+    project = None
+    try:
+        project = read_project(files, overrides, alone=snakemake.modifier.skip_configfile)
+        if check:
+            project.subject(check["solver"])
+        workflow = Workflow(project, check, conda)
+        if acts:
+            workflow.prepare()
+        return workflow
+    except (InputError, OSError) as error:
+        if acts and not project:
+            withdraw_stale({})
+        print(error, file=sys.stderr)
+        raise SystemExit(2) from None
