@@ -79,6 +79,20 @@ class Apparatus(Record):
         return {feature for feature, present in used.items() if present}
 
     @property
+    def leaves_plane(self) -> bool:
+        return any(
+            vector[2]
+            for n in self.nodes
+            for vector in (
+                n.position,
+                n.velocity,
+                n.force,
+                n.tether.anchor,
+                n.tether.anchor_velocity,
+            )
+        )
+
+    @property
     def names(self) -> set[str]:
         """Every name that its formulas use."""
         return {name for formula in _leaves(self.model_dump()) for name in names(formula)}

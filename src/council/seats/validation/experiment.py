@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from itertools import combinations, product
+from collections.abc import Callable, Hashable
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from council.contract.card import NonNegative
 from council.contract.record import Record
+from council.errors import InputError
 from council.seats.validation.apparatus import LENGTHS, Apparatus, Measurand, Requirement
 from council.seats.validation.formula import Formula, names
 
@@ -65,6 +67,7 @@ class Recording(Record):
     value: str | tuple[str, ...]  # several columns are averaged
     unit: str
     time_unit: Literal["s", "ms"] = "s"
+    start: FiniteFloat | None = None  # s on its clock at the scene's t = 0; by default row one
     sign: Literal[1, -1] = 1  # -1 where the scene's axis points the other way
 
     @field_validator("unit")
@@ -156,16 +159,21 @@ class Experiment(Record):
             raise ValueError("give at least one case with `role: validation`")
         if bool(self.parameters) != bool(self.readings("calibration")):
             raise ValueError("`parameters` and cases with `role: calibration` need each other")
-        for (name, case), (other_name, other) in combinations(self.cases.items(), 2):
-            spans = [each.span or (-math.inf, math.inf) for each in (case, other)]
-            overlap = max(start for start, _ in spans) < min(end for _, end in spans)
-            pairs = product(case.recordings, other.recordings)
-            if case.role != other.role and overlap and any(Path(a) == Path(b) for a, b in pairs):
-                raise ValueError(
-                    f"cases {name} and {other_name} would calibrate and validate on the same "
+        self.require_separate_recordings(Path)
+        return self
+
+    def require_separate_recordings(self, identity: Callable[[str], Hashable]) -> None:
+        """No sample may both calibrate and validate. Files with one `identity` are the same."""
+        files = {name: set(map(identity, case.recordings)) for name, case in self.cases.items()}
+        for (one, first), (other, second) in combinations(self.cases.items(), 2):
+            starts, ends = zip(
+                *(c.span or (-math.inf, math.inf) for c in (first, second)), strict=True
+            )
+            if first.role != second.role and max(starts) < min(ends) and files[one] & files[other]:
+                raise InputError(
+                    f"cases {one} and {other} would calibrate and validate on the same "
                     "recording; give them different files, or spans that do not overlap"
                 )
-        return self
 
 
 class Phenomenon(Record):

@@ -13,6 +13,10 @@ QUESTION = "Does it match a physical experiment?"
 BLIND_SPOT = "Model error smaller than the uncertainties, and phenomena that no experiment covers."
 
 
+def check_id(experiment: str, case: str, measurand: str) -> str:
+    return f"{experiment}.{case}.{measurand}"
+
+
 class Conformity(Record):
     """A decision that follows JCGM 106."""
 

@@ -1,0 +1,49 @@
+"""Runs for the seats that iterate, and so cannot plan all their scenes ahead."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.scene import Scene
+from council.contract.seat import Run
+from council.contract.solver import Trajectory
+from council.errors import SolverError, Unsupported
+
+Simulate = Callable[[Sequence[Scene], float, int, int], Trajectory]  # as `Solver.simulate_batch`
+
+
+class NoFigure(Exception):
+    """The runs support no figure. The message is a sentence that says why."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    card: Card
+    simulate: Simulate
+
+    def __call__(self, run: Run) -> Trajectory:
+        """The motion, if it is finite, unclamped and inside the card's envelope."""
+        try:
+            with np.errstate(all="ignore"):
+                motion = self.simulate([run.scene], run.dt, run.steps, run.stride).split()[0]
+        except Unsupported as error:
+            raise NoFigure(f"The solver refused the scene: {error}") from None
+        except SolverError as error:
+            raise NoFigure(f"The solver broke on the scene: {error}") from None
+        x, v = motion
+        if not (np.isfinite(x).all() and np.isfinite(v).all()):
+            raise NoFigure(f"The solver returned NaN or infinity at dt = {run.dt:.3g} s.")
+        if motion.clamp_hits:
+            raise NoFigure(f"The solver's clamp was hit {motion.clamp_hits} times.")
+        envelope, tethers = self.card.envelope, run.scene.tethers
+        outside = np.abs(x).max() > envelope.position or (v * v).sum(-1).max() > envelope.speed**2
+        if envelope.displacement:
+            stretch = x - tethers.anchor(run.dt * run.stride * np.arange(len(x)))
+            outside |= (np.abs(stretch[:, tethers.stiffness > 0]) > envelope.displacement).any()
+        if outside:
+            raise NoFigure(f"The motion left the declared envelope at dt = {run.dt:.3g} s.")
+        return motion

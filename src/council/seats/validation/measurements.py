@@ -1,0 +1,187 @@
+"""From an experiment's files to D and u_D."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+from pandas import DataFrame
+
+from council.contract.signal import Array
+from council.errors import InputError
+from council.seats.validation.apparatus import LENGTHS, Measurand
+from council.seats.validation.experiment import Case, Experiment, Recording
+from council.seats.validation.rig import Probe
+from council.seats.validation.ringdown import ring_down
+from council.tables import Column, read_table
+
+TRACE_POINTS = 200
+FEWEST_SAMPLES = 16
+
+Series = tuple[str, Array, Array]  # a file's name, its times (s) and its coordinate (m)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What was measured for one probe, in the measurand's unit."""
+
+    probe: Probe
+    repeats: Array  # (repeats, figures)
+    stated: float  # a standard uncertainty that repeats do not average away
+    floor: float
+
+    @property
+    def value(self) -> Array:
+        return self.repeats.mean(axis=0)
+
+    @property
+    def scatter(self) -> Array:
+        """(figures, repeats): its product with its transpose is the covariance of the mean."""
+        count = len(self.repeats)
+        return (self.repeats - self.value).T / np.sqrt(count * max(count - 1, 1))
+
+    @property
+    def u_d(self) -> Array:
+        return np.hypot(np.linalg.norm(self.scatter, axis=1), self.stated)
+
+
+def read_measurements(experiment: Experiment) -> list[Reading]:
+    table = _table(experiment)
+    series = {
+        name: [_series(file, experiment.recording, case) for file in case.recordings]
+        for name, case in experiment.cases.items()
+        if experiment.recording and case.recordings
+    }
+    experiment.require_separate_recordings(lambda file: sha256(Path(file).read_bytes()).digest())
+    readings = []
+    for case, name in experiment.readings():
+        probe = Probe(case, name, experiment.measurands[name])
+        if case not in series:
+            reading = _from_table(probe, table, str(experiment.table))
+        elif probe.measurand.kind == "trace":
+            reading = _trace(probe, series[case], experiment.scene.duration)
+        else:
+            reading = _from_ring_downs(probe, series[case])
+        if not reading.u_d.max() > 1e-12 * np.abs(reading.value).max():
+            raise InputError(
+                f"{name} of case {case} has no uncertainty; "
+                "give repeats that differ, or state the measurand's `uncertainty`"
+            )
+        readings.append(reading)
+    return readings
+
+
+def _columns(name: str, measurand: Measurand) -> list[str]:
+    cited = measurand.column or name, measurand.uncertainty, measurand.floor
+    return [column for column in cited if isinstance(column, str)]
+
+
+def _table(experiment: Experiment) -> DataFrame:
+    used = {
+        column: experiment.measurands[name].unit
+        for case, name in experiment.readings()
+        if not experiment.cases[case].recordings
+        for column in _columns(name, experiment.measurands[name])
+    }
+    if not (used and experiment.table):
+        return DataFrame()
+    columns = [Column("case", "label"), *(Column(name, blanks=True) for name in used)]
+    table = read_table(Path(experiment.table), columns)
+    _require_units(experiment.table, table.units, used)
+    return table.frame
+
+
+def _require_units(file: str, headed: dict[str, str], declared: dict[str, str]) -> None:
+    for column, unit in declared.items():
+        if headed.get(column, unit) != unit:
+            raise InputError(
+                f"{file}: column {column} is headed {headed[column]}, but the experiment says "
+                f"{unit}; make them agree"
+            )
+
+
+def _from_table(probe: Probe, table: DataFrame, file: str) -> Reading:
+    m = probe.measurand
+    rows = table.loc[table["case"] == probe.case, _columns(probe.name, m)]
+    if rows.empty:
+        raise InputError(f"{file} has no row with {probe.case} in its column `case`; add one")
+    for row, column in np.argwhere(rows.isna()):
+        raise InputError(
+            f"{file}, row {rows.index[row]}: column {rows.columns[column]} is empty; fill it, "
+            f"or list the measurands that case {probe.case} has"
+        )
+    stated, floor = (
+        float(np.sqrt((rows[amount] ** 2).mean())) if isinstance(amount, str) else amount
+        for amount in (m.uncertainty, m.floor)
+    )
+    return Reading(probe, rows.to_numpy()[:, :1], stated, floor)
+
+
+def _series(file: str, recording: Recording, case: Case) -> Series:
+    values = [recording.value] if isinstance(recording.value, str) else list(recording.value)
+    table = read_table(Path(file), [Column(name) for name in (recording.time, *values)])
+    units = dict.fromkeys(values, recording.unit) | {recording.time: recording.time_unit}
+    _require_units(file, table.units, units)
+    clock = table.frame[recording.time].to_numpy() / (1e3 if recording.time_unit == "ms" else 1)
+    for row in table.frame.index[1:][np.diff(clock) <= 0]:
+        raise InputError(
+            f"{file}, row {row}: the time does not rise; give each repeat its own file"
+        )
+    start = clock[0] if recording.start is None else recording.start
+    first, end = case.span or (start, np.inf)
+    kept = (clock >= max(first, start)) & (clock < end)
+    if kept.sum() < FEWEST_SAMPLES:
+        raise InputError(
+            f"{file} runs from {clock[0]:g} to {clock[-1]:g} s, and {kept.sum()} samples are in "
+            f"use; give a `span` and a `start` that keep at least {FEWEST_SAMPLES}"
+        )
+    coordinate = table.frame[values].mean(axis=1).to_numpy()
+    return file, clock[kept] - start, coordinate[kept] * recording.sign * LENGTHS[recording.unit]
+
+
+def _amounts(probe: Probe) -> tuple[float, float]:
+    stated, floor = probe.measurand.uncertainty, probe.measurand.floor
+    if isinstance(stated, str) or isinstance(floor, str):
+        raise InputError(
+            f"case {probe.case} has recordings and no table row; "
+            f"give the `uncertainty` and `floor` of {probe.name} as numbers"
+        )
+    return stated, floor
+
+
+def _trace(probe: Probe, series: list[Series], duration: float) -> Reading:
+    times = series[0][1]
+    times = times[
+        (times >= max(t[0] for _, t, _ in series)) & (times <= min(t[-1] for _, t, _ in series))
+    ]
+    if len(times) < FEWEST_SAMPLES:
+        raise InputError(f"the recordings of case {probe.case} must cover the same times")
+    if times[-1] > duration * (1 + 1e-9):
+        raise InputError(
+            f"case {probe.case} is recorded for {times[-1]:g} s, but the scene lasts {duration:g} s; "
+            "lengthen `scene.duration` or give the case a `span`"
+        )
+    # Seeded, uneven picks, since an even stride can land on the same phase of every swing.
+    times = np.sort(np.random.default_rng(0).permutation(times)[:TRACE_POINTS])
+    repeats = np.array([np.interp(times, t, y) for _, t, y in series]) / probe.measurand.scale
+    return Reading(Probe(probe.case, probe.name, probe.measurand, times), repeats, *_amounts(probe))
+
+
+def _from_ring_downs(probe: Probe, series: list[Series]) -> Reading:
+    """The floor is half the figure's range over half the window, the window and all the rest."""
+    m, figures = probe.measurand, []
+    for file, t, y in series:
+        even = np.linspace(t[0], t[-1], len(t))
+        window, trace = m.window or t[-1] - t[0], np.interp(even, t, y)[None]
+        fits = [ring_down(even, trace, span)[m.kind][0] for span in (window, window / 2, None)]
+        if np.isnan(fits[0]):
+            raise InputError(
+                f"{file} shows no damped oscillation to take {probe.name} from; check "
+                "`recording.value`, and give the case a `span` round one ring-down"
+            )
+        figures.append([fits[0], (np.nanmax(fits) - np.nanmin(fits)) / 2])
+    values, ranges = np.array(figures).T / m.scale
+    stated, floor = _amounts(probe)
+    return Reading(probe, values[:, None], stated, max(floor, float(ranges.mean())))

@@ -1,0 +1,96 @@
+"""Validation as a voter on planted faults.
+
+Calibrating again would absorb a fault, so the parent's parameters and u_val are frozen, and a check
+fires when E moves by more than 2·u_val.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check
+from council.contract.seat import Channels, Run, Seat, Trial
+from council.contract.signal import Array
+from council.contract.solver import Trajectory
+from council.seats.validation.result import (
+    BLIND_SPOT,
+    QUESTION,
+    Comparison,
+    Setup,
+    Validation,
+    check_id,
+)
+from council.seats.validation.rig import Probe, Rig, rms
+
+
+def voting_seat(validation: Validation) -> Seat:
+    setups = [result.setup for result in validation.experiments if result.setup]
+    return Seat(
+        name="validation",
+        question=QUESTION,
+        blind_spot=BLIND_SPOT,
+        plan=lambda card, effort: _plan(validation, card),
+        # Measurements leave some parameters open by tens of percent, so no family is covered whole.
+        families=(),
+        features=tuple(sorted({feature for setup in setups for feature in setup.scene.features})),
+        follows=("manufactured",),
+        channels=Channels(
+            lineage=("experiments",),
+            substrate=("measurement",),
+            fixtures=tuple(result.name for result in validation.experiments),
+        ),
+    )
+
+
+def _plan(validation: Validation, card: Card) -> Iterator[Trial]:
+    trials = {}
+    for result in validation.experiments:
+        if result.setup and result.setup.scene.features <= set(card.features):
+            used = [each for each in result.comparisons if each.intended]
+            trials.update(_trials(result.name, result.setup, used, card))
+    for check in validation.checks:
+        yield trials.get(check.id) or Trial.not_applicable(check.id, "The parent has no figure.")
+
+
+def _trials(name: str, setup: Setup, used: list[Comparison], card: Card) -> dict[str, Trial]:
+    whole = Rig(setup.scene, setup.values, [])
+    scene = whole.scene({})
+    runs = [whole.run(scene, setup.dt)]
+    if (card.order, card.scheme) != (setup.order, setup.scheme):
+        runs.append(whole.run(scene, setup.dt, 2))
+    trials = {}
+    for each in used:
+        times = np.array(each.trace.times) if each.trace else None
+        probe = Probe(each.case, each.measurand, setup.measurands[each.measurand], times)
+        judge = partial(
+            _judge, each, Rig(setup.scene, setup.values, [probe]).read, runs, card.order
+        )
+        id = check_id(name, each.case, each.measurand)
+        trials[id] = Trial(id, name, runs, judge, "a change in the modelled forces")
+    return trials
+
+
+def _judge(
+    parent: Comparison,
+    read: Callable[[Run, Trajectory], Array],
+    runs: Sequence[Run],
+    order: int,
+    motions: Sequence[Trajectory],
+) -> Check:
+    figure, *coarser = map(read, runs, motions)
+    moved = rms(figure - (parent.trace.simulated if parent.trace else parent.simulated))
+    if math.isnan(moved):
+        return Check(outcome="fail", message=f"The motion no longer has a {parent.measurand}.")
+    # The parent's u_num says nothing of another scheme, which adds Richardson's figure for its own.
+    own = [rms(figure - each) / (2**order - 1) for each in coarser]
+    limit = 2 * math.hypot(parent.u_val, *own)
+    if math.isnan(limit):
+        return Check(outcome="inconclusive", message="This scheme needs a finer step.")
+    return Check.against(
+        moved, limit, parent.unit, "measured", "E moved by {}", signal=abs(parent.measured)
+    )
