@@ -1,12 +1,10 @@
-"""From a card to a solver that runs in this process."""
+"""From a card to a solver that this process calls."""
 
 from __future__ import annotations
 
 from functools import cache
 from importlib import import_module, resources
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import yaml
@@ -15,6 +13,7 @@ from council.contract.card import Card
 from council.contract.seat import Run
 from council.contract.solver import Solver, Trajectory
 from council.errors import InputError
+from council.solvers.python import open_python
 
 _REFERENCES: WeakKeyDictionary[Run, Trajectory] = WeakKeyDictionary()
 
@@ -29,9 +28,20 @@ def bundled_card(name: str) -> Card:
     return Card.model_validate(yaml.safe_load(cards[name].read_text(encoding="utf-8")))
 
 
-def open_solver(card: Card) -> Solver:
-    assert card.python is not None
-    return Solver(_import(card.python), card)
+def open_solver(card: Card, root: Path | None = None) -> Solver:
+    """The card's paths are relative to `root`, by default the working directory."""
+    root = (root or Path()).absolute()
+    if card.library is not None:
+        from council.solvers.library import Library
+
+        return Solver(Library(root / card.library), card)
+    if card.python is None:
+        from council.solvers.command import Command
+
+        return Solver(Command(card, root), card)
+    if card.python.startswith("council.") and not card.python.endswith(".py"):
+        return Solver(_bundled_adapter(card.python), card)
+    return Solver(open_python(card.python, root), card)
 
 
 def reference(run: Run) -> Trajectory:
@@ -47,11 +57,11 @@ def _engine(name: str) -> Solver:
     return open_solver(bundled_card(name))
 
 
-def _import(source: str) -> Any:
-    if not source.endswith(".py"):
-        return import_module(source)
-    spec = spec_from_file_location(Path(source).stem, source)
-    assert spec and spec.loader
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _bundled_adapter(name: str) -> object:
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{name} needs the module {error.name}, which is not installed; "
+            "the optional engines come with the council's extra `engines`"
+        ) from None

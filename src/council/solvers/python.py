@@ -1,0 +1,165 @@
+"""A solver in a user's Python files, compiled from source and kept apart from every other."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import sysconfig
+import tempfile
+import traceback
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from pkgutil import iter_modules
+from types import CodeType, ModuleType, SimpleNamespace
+from typing import Any
+
+from council.errors import InputError
+
+
+def open_python(source: str, root: Path) -> SimpleNamespace:
+    """The adapter in `source`: a file relative to `root`, or a module's dotted name."""
+    file = root / source if source.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"there is no file {source} in {root}; correct `python` on the card")
+    folders = [file.parent, _top_folder(file), root] if file else [root]
+    imports = Imports([str(folder) for folder in dict.fromkeys(folders)])
+    try:
+        with imports.active():
+            module = imports.load(file) if file else import_module(source)
+    except SyntaxError as error:
+        raise InputError(f"{error.filename or source}:{error.lineno}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [f for f in frames if f.filename in imports.files]
+        place = f"{own[-1].filename}:{own[-1].lineno}" if own else source
+        raise InputError(f"{place}: {type(error).__name__} on import: {error}") from error
+    if not callable(getattr(module, "simulate", None)):
+        raise InputError(f"{source} defines no function `simulate(scene, dt, steps)`; add one")
+    names = [name for name in ("simulate", "simulate_batch") if hasattr(module, name)]
+    return SimpleNamespace(**{name: imports.bound(getattr(module, name)) for name in names})
+
+
+class Imports:
+    """One solver's own modules and search path. Python sees them only while the solver runs."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self.files: set[str] = set()
+        self._path = folders + sys.path
+        self._modules: dict[str, ModuleType] = {}
+        PathFinder.invalidate_caches()
+        # The top-level names that are this solver's, even where the caller has imported the like.
+        self._names = {
+            found.name
+            for found in iter_modules(folders)
+            if found.name not in sys.modules or _is_users(sys.modules[found.name].__spec__)
+        } - {"council"}
+        self._numba_cache = tempfile.mkdtemp(prefix="council-numba-")
+        weakref.finalize(self, shutil.rmtree, self._numba_cache, ignore_errors=True)
+
+    def load(self, file: Path) -> ModuleType:
+        parts = file.with_suffix("").relative_to(_top_folder(file)).parts
+        if len(parts) > 1 and parts[0] in self._names:
+            return import_module(".".join(parts).removesuffix(".__init__"))
+        name = file.stem if file.stem in self._names else "council_adapter"
+        self._names.add(name)
+        loader = _FreshLoader(name, str(file), self._numba_cache)
+        self.files.add(loader.path)
+        spec = spec_from_file_location(name, file, loader=loader)
+        assert spec
+        module = sys.modules[name] = module_from_spec(spec)
+        loader.exec_module(module)
+        return module
+
+    def bound(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            with self.active():
+                return function(*arguments, **options)
+
+        return call
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        hidden, path = self._take(), sys.path
+        sys.modules.update(self._modules)
+        sys.path = self._path
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            self._path, sys.path = sys.path, path
+            self._modules = self._take()
+            sys.modules.update(hidden)
+
+    def _take(self) -> dict[str, ModuleType]:
+        if sys.modules.keys().isdisjoint(self._names):
+            return {}
+        names = [name for name in list(sys.modules) if name.partition(".")[0] in self._names]
+        return {name: sys.modules.pop(name) for name in names}
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """Find a module as Python would, and claim it if it is the user's."""
+        if path is not None and name.partition(".")[0] not in self._names:
+            return None
+        specs = (f.find_spec(name, path, target) for f in sys.meta_path if f is not self)
+        spec = next(filter(None, specs), None)
+        if spec and _is_users(spec):
+            self._names.add(name.partition(".")[0])
+            if isinstance(spec.loader, SourceFileLoader):
+                self.files.add(spec.loader.path)
+                spec.loader = _FreshLoader(name, spec.loader.path, self._numba_cache)
+        return spec
+
+
+class _FreshLoader(SourceFileLoader):
+    """Trusts neither a .pyc nor numba's cache: both go by a file's size and date."""
+
+    def __init__(self, name: str, path: str, numba_cache: str) -> None:
+        super().__init__(name, path)
+        self._numba_cache = numba_cache
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        before = _cache_numba_in(self._numba_cache)
+        try:
+            super().exec_module(module)
+        finally:
+            _cache_numba_in(before)
+
+
+def _cache_numba_in(folder: str) -> str:
+    """Returns the folder that was set before; an empty name is numba's default."""
+    before = os.environ.pop("NUMBA_CACHE_DIR", "")
+    if folder:
+        os.environ["NUMBA_CACHE_DIR"] = folder
+    if config := sys.modules.get("numba.core.config"):
+        config.reload_config()
+    return before
+
+
+def _is_users(spec: ModuleSpec | None) -> bool:
+    """Whether a module comes from neither Python, an installed distribution nor the council."""
+    if not spec or spec.name.partition(".")[0] in ("council", "__main__"):
+        return False
+    places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
+    paths = [Path(place) for place in places if place]
+    return bool(paths) and not any(
+        {"site-packages", "dist-packages"} & set(path.parts)
+        or path.is_relative_to(sysconfig.get_path("stdlib"))
+        for path in paths
+    )
+
+
+def _top_folder(file: Path) -> Path:
+    """The folder from which `file` is imported: the first above it that is no package."""
+    return next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
