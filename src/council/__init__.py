@@ -6,13 +6,18 @@ from typing import Any
 # Names resolve on first use, so that `council --help` and each Snakefile parse stay cheap.
 _HOMES = {
     "Card": "contract.card",
+    "Check": "contract.check",
     "Contact": "contract.scene",
     "Rings": "contract.scene",
+    "Run": "contract.seat",
+    "SNAKEFILE": "jobs.files",
     "Scene": "contract.scene",
+    "Seat": "contract.seat",
     "Signal": "contract.signal",
     "Springs": "contract.scene",
     "Tethers": "contract.scene",
     "Trajectory": "contract.solver",
+    "Trial": "contract.seat",
     "Unsupported": "errors",
     "load_solver": "jobs.config",
 }

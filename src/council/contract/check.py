@@ -74,9 +74,9 @@ class Check(Record):
         message = f"{what.format(f'{measured:.3g} {unit}'.strip())} (limit {limit:.3g})."
         if outcome == "pass" and not limit < signal / 2:
             outcome = "inconclusive"
-            message = (
-                f"The effect under test ({signal:.3g} {unit}) does not stand clear of the "
-                f"limit ({limit:.3g} {unit}), so nothing was shown."
+            message += (
+                f" But the whole effect under test is only {signal:.3g} {unit}, "
+                "so that limit shows nothing."
             )
         return cls(
             outcome=outcome,

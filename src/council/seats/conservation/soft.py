@@ -31,11 +31,13 @@ def energy_never_rises(stage: Stage) -> Iterator[Trial]:
         yield Trial.not_applicable("energy-never-rises", "The solver has no dampers.")
         return
     velocity = stage.vectors(np.random.default_rng(63), 5, stage.speed)
-    run = Run(replace(body, velocity=velocity), stage.dt, stage.steps_for(6))
     k, c = node_sums(body)
-    phase = run.dt * float((np.sqrt(k / body.mass) + c / body.mass).max())
+    rate, dt = float((np.sqrt(k / body.mass) + c / body.mass).max()), stage.dt
+    while rate * dt > 0.5 and stage.allows(dt / 2):
+        dt /= 2
+    run = Run(replace(body, velocity=velocity), dt, round(stage.steps_for(6) * stage.dt / dt))
     # A multistep scheme may start with a step of one order less.
-    share = phase ** max(2, card.order + 1 - card.hidden_state) * (not card.adaptive)
+    share = (rate * dt) ** max(2, card.order + 1 - card.hidden_state) * (not card.adaptive)
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         x, v = trajectories[0]

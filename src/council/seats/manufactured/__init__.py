@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from council.contract.card import Card, Feature
+from council.contract.card import Card
 from council.contract.check import Check, decisive
 from council.contract.seat import Channels, Effort, Seat, Trial
 from council.contract.solver import Trajectory
+from council.contract.transforms import carried
 from council.seats.manufactured.order import observed_order
 from council.seats.manufactured.solution import Solution, driven, unforced
 from council.seats.shared.bodies import calm, describe
@@ -33,17 +34,15 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
 def _solutions(stage: Stage, ladder: Ladder) -> Iterator[Solution]:
     """The simplest scenes come first, so that a finding names the fewest terms."""
     drivable = stage.features & {"force", "tethers"}
-    springs: set[Feature] = {"tethers", "springs"}
-    bodies = [(1, {"tethers"} & SMOOTH), (7, SMOOTH)]
-    if stage.full:
-        bodies[1:1] = [(2, springs), (5, springs | {"cubic"})]
     if drivable:
-        seen = set()
-        for nodes, terms in bodies:
-            body = calm(stage, 11, nodes, terms)
-            if nodes == 7 or body.features not in seen:
-                yield driven(stage, body, ladder.times)
-            seen.add(body.features)
+        bodies = [calm(stage, 11, 1, {"tethers"})]
+        if stage.full and "springs" in stage.features:
+            bodies.append(calm(stage, 11, 2, {"tethers", "springs"}))
+        if stage.full and stage.features >= {"cubic", "area"}:
+            bodies.append(calm(stage, 11, 5, SMOOTH - {"area"}))
+        for body in [*bodies, calm(stage, 11, 7, SMOOTH)]:
+            # Near the origin a float's quanta are finest, which widens the window.
+            yield driven(stage, carried(body, -body.position.mean(axis=0)), ladder.times)
     if "springs" in stage.features and (stage.full or not drivable):
         yield unforced(stage, ladder.times)
 
@@ -62,12 +61,14 @@ def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
 
     def limit(trajectories: Sequence[Trajectory]) -> Check:
         x, v = study(trajectories, 0), study(trajectories, 1)
-        return decisive(
-            [
-                x.limit_is_zero("positions end up {} from the exact solution"),
-                v.limit_is_zero("velocities end up {} from the exact solution"),
-            ]
-        ).showing(x.figure("error in positions"))
+        of_x = x.limit_is_zero("positions end up {} from the exact solution")
+        of_v = v.limit_is_zero("velocities end up {} from the exact solution")
+        check = decisive([of_x, of_v])
+        if check.outcome == "pass":
+            return check
+        if check is of_x:
+            return check.showing(x.figure("error in positions"))
+        return check.showing(v.figure("error in velocities"))
 
     name = describe(solution.scene)
     for part, quantity in enumerate(("positions", "velocities")):

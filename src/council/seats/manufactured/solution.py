@@ -90,10 +90,12 @@ def driven(stage: Stage, body: Scene, times: Array) -> Solution:
     k, c = body.tethers.stiffness[:, None], body.tethers.damping[:, None]
     by_force = "force" in stage.features
     # An anchor must move by about (rate / ω)² times the motion that it drives.
-    rates = stage.frequency * np.array([2, 3]) * (0.7 if by_force else 0.4)
+    # A high order needs faster waves, to keep its error above rounding for a few steps.
+    pace = 0.5 if not by_force else 1.4 if stage.card.order > 4 else 0.7
+    rates, swing = stage.frequency * pace * np.array([2, 3]), stage.swing * min(1, 0.7 / pace)
 
     def waves(*sizes: float) -> Waves:
-        parts = [stage.vectors(rng, 2 * nodes, size * stage.swing) for size in sizes]
+        parts = [stage.vectors(rng, 2 * nodes, size * swing) for size in sizes]
         return Waves(body.position, rates, np.array([p[:nodes] + 1j * p[nodes:] for p in parts]))
 
     def demand(t: Array) -> Array:
@@ -133,12 +135,12 @@ def unforced(stage: Stage, times: Array) -> Solution:
     point, drag, t = stage.card.operating_point, stage.card.drag, times[:, None]
     mass = point.mass * np.array([0.8, 1.2, 1.1, 0.9])
     reduced = mass[::2] * mass[1::2] / (mass[::2] + mass[1::2])
-    k, c = reduced * point.stiffness / point.mass * 2, reduced * stage.damping / point.mass
+    k, c = reduced * point.stiffness / point.mass * 4, reduced * stage.damping / point.mass
     along, across = stage.rotation(np.random.default_rng(0)).T[:2]
 
     pole = np.roots([1, c[0] / reduced[0] + drag, k[0] / reduced[0]])[0]
-    ringing = stage.swing * np.exp(pole * t) * along
-    stretch = stage.swing / 2
+    ringing = 0.7 * stage.swing * np.exp(pole * t) * along
+    stretch = stage.swing / 3
     cubic = ("cubic" in stage.features) * k[1] / stretch**2 / 4
     tension = k[1] * stretch + cubic * stretch**3
     spin = 1j * np.sqrt(tension / (reduced[1] * (stage.length + stretch)))

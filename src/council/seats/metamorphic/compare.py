@@ -68,6 +68,8 @@ class Relation:
         x, v = checks
         # Moving positions prove the check live; velocities may stay constant.
         check = decisive([x, v]) if v.outcome == "fail" else x
+        if exact and check.outcome == "pass":
+            return check.model_copy(update={"message": f"{self.how}, every bit is the same."})
         if check.outcome != "fail":
             return check
         part = int(check is v)

@@ -135,14 +135,16 @@ class Refined:
     def _falls(self, what: str) -> Check:
         """From the level whose limit is tightest down to the finest, each error must have fallen.
 
-        The rate is half an order under the declared one, from either of the two levels before:
-        a drift's leading terms can cancel at one step, but not at two.
+        The rate is half an order under the declared one, from any of the three levels before: a
+        drift's two leading terms can cancel near one step, which dents its neighbours too.
         """
         order = self.ladder.stage.card.order
         rate = 2.0 ** -(order - 0.5 if self.smooth else min(order, 2) / 2)
         error = size(self.errors)
-        earlier = np.append(np.nan, error[:-2]) * rate
-        limits = np.fmax(error[:-1], earlier[: len(error) - 1]) * rate + self.floor[1:]
+        limits = error[:-1] * rate
+        for _ in range(2):
+            limits[1:] = np.fmax(limits[1:], limits[:-1] * rate)
+        limits += self.floor[1:]
         if np.isnan(limits).all():
             return too_few_steps()
         return decisive(

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/run.stamp
+	$(BIN)/council run --cores 8
+
+test: .venv/test.stamp
+	$(BIN)/pytest
+
+lint: .venv/test.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+.venv/run.stamp: pyproject.toml envs/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r envs/requirements.txt --editable .
+	touch $@
+
+.venv/test.stamp: .venv/run.stamp envs/requirements-dev.txt
+	$(BIN)/pip install --quiet -r envs/requirements-dev.txt
+	touch $@
