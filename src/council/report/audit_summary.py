@@ -1,0 +1,119 @@
+"""The independence audit and the agreement of the engines, as sentences and grids."""
+
+from __future__ import annotations
+
+from council.audit.agreement import Agreement
+from council.audit.independence_records import Independence, Slice
+from council.contract.seat import Channels
+from council.report import grids, statements
+from council.report.summary import Grid, Summary, estimate, grid
+from council.report.wording import amount, count, listed
+from council.stats.condorcet import Condorcet, Gap
+from council.stats.dependence import Dependence
+
+
+def summarise_independence(record: Independence) -> Summary:
+    """The sentences end in the advice."""
+    accept, reject = record.false_accept, record.false_reject
+    panels = {
+        "seats, on faults": accept.seats.dependence,
+        "seats, on twins": reject.seats.dependence,
+        "checks, on faults": accept.checks.dependence,
+        "checks, on twins": reject.checks.dependence,
+    }
+    nulls = _nulls(record)
+    rules: dict[str, Gap] = {}
+    for name, null in nulls.items():
+        rules[f"{name}: veto"] = null.any_wrong if "twins" in name else null.all_wrong
+        rules[f"{name}: majority"] = null.majority
+    pairs = {f"{pair.first} and {pair.second}": pair.kappa for pair in record.channels}
+    return Summary(
+        [accept.sentence, reject.sentence, *record.advice],
+        grids.effective_sizes(panels)
+        + _channels(record)
+        + grids.gaps(rules)
+        + grids.coincidences(nulls)
+        + grids.members("Seats on faults: an error is a miss", "Seat", accept.seats)
+        + grids.members("Seats on twins: an error is a false alarm", "Seat", reject.seats)
+        + _slices("Faults missed, by family", accept.by_family, record.seats)
+        + _slices("Faults missed, by difficulty", accept.by_difficulty, record.seats)
+        + _slices("Twins rejected, by family", reject.by_family, record.seats)
+        + grids.kappas({"all seats": record.fleiss} | pairs),
+    )
+
+
+def _nulls(record: Independence) -> dict[str, Condorcet]:
+    accept, reject = record.false_accept, record.false_reject
+    nulls = {
+        "seats, on faults": accept.seats.null,
+        "seats, on faults, rates by difficulty": accept.seats.stratified_null,
+        "seats, on twins": reject.seats.null,
+        "checks, on faults": accept.checks.null,
+        "checks, on faults, rates by difficulty": accept.checks.stratified_null,
+        "checks, on twins": reject.checks.null,
+    }
+    return {name: null for name, null in nulls.items() if null}
+
+
+def _channels(record: Independence) -> list[Grid]:
+    declared = [name.capitalize() for name in Channels.model_fields]
+    rows = (
+        (
+            *(f"{pair.first} and {pair.second}", pair.phi_false_accept, pair.phi_false_reject),
+            ", ".join(module.removeprefix("council.") for module in pair.code) or None,
+            *(", ".join(shared) or None for _, shared in pair.declared),
+        )
+        for pair in record.channels
+    )
+    header = ["Seats", "φ, faults", "φ, twins", "Code", *declared]
+    return grid("Measured correlation, beside what each pair shares", header, rows)
+
+
+def _slices(title: str, slices: list[Slice], seats: list[str]) -> list[Grid]:
+    def size(d: Dependence) -> str:
+        return (
+            "not estimable"
+            if d.reason
+            else f"{estimate(d.n_eff, d.n_eff_interval, '.2f')} of {d.k}"
+        )
+
+    rows = ((s.name, s.council, *s.seat_errors, size(s.dependence)) for s in slices)
+    return grid(title, ["Items", "By the council", *seats, "n_eff"], rows)
+
+
+def summarise_agreement(record: Agreement) -> Summary:
+    sentences = [
+        f"{count(len(record.engines), 'engine')} measured up to {count(len(record.scenes), 'scene')} "
+        f"with known solutions, all at dt = {amount(record.dt, 's')}. There is no pass line: a "
+        "correct scheme of low order stands out here too.",
+        centredness(record),
+        *record.notes,
+    ]
+    lineages = ((line, listed(engines)) for line, engines in record.lineages.items())
+    tables = grid("Lineage: agreement within a line proves little", ["Line", "Engines"], lineages)
+    for each in record.measurands:
+        pairs = each.against_exact + each.against_peers
+        tables += grids.limits(f"Bland–Altman, {each.name}", pairs, each.unit)
+    found = (
+        (m.name, statements.mandel(m.mandel, "h"), statements.mandel(m.mandel, "k"))
+        + ((m.youden and statements.youden(m.youden, m.unit)),)
+        for m in record.measurands
+    )
+    return Summary(
+        sentences, tables + grid("Mandel and Youden", ["Measurand", "h", "k", "Youden"], found)
+    )
+
+
+def centredness(record: Agreement) -> str:
+    """Both tests of whether the engines scatter round the truth."""
+    curve, d = record.mean_error, record.dependence
+    text = (
+        f"The mean of all engines has a relative RMS error of {amount(curve.observed[-1])}, where "
+        f"engines scattered independently round the truth would have {amount(curve.independent[-1])}"
+    )
+    if d.reason:
+        return f"{text}; the correlation of their errors is not estimable, since {d.reason}."
+    phi = estimate(d.mean_phi, d.mean_phi_interval, ".2f")
+    return (
+        f"{text}; the mean correlation of their errors is {phi}, p = {d.p_value:.2g} against zero."
+    )

@@ -1,0 +1,102 @@
+"""How the engines agree with each other and with the exact solution."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+import numpy as np
+
+from council.audit.agreement import Agreement, Measurand
+from council.report import statements
+from council.report.audit_summary import centredness
+from council.report.plots import laboratories, panels
+from council.report.plots.style import BLUE, INK, PALE, Plot, canvas, legend
+from council.report.statements import Statistic
+from council.report.wording import listed
+
+
+def plots(record: Agreement) -> list[Plot]:
+    """Bland–Altman shows every measurand. Mandel and Youden show the two that a scheme governs."""
+    dynamic = [m for m in record.measurands if m.name in ("frequency", "decay rate")]
+    marks = dict(zip(record.lineages, ascii_lowercase, strict=False))
+    names = {
+        engine: f"{engine} {''.join(m for line, m in marks.items() if engine in record.lineages[line])}".strip()
+        for engine in record.engines
+    }
+    key = f" (letters mark shared lineage: {listed([f'{m} {line}' for line, m in marks.items()])})."
+    key = key if marks else "."
+    compared = [m for m in dynamic if m.mandel]
+    return [
+        *_subject(record),
+        _limits(record, names, key),
+        *(_mandel(compared, statistic, names, key) for statistic in ("h", "k") if compared),
+        *(plot for measurand in dynamic for plot in _youden(record, measurand)),
+        panels.mean_error("engines", record.mean_error, "relative", centredness(record)),
+    ]
+
+
+def _subject(record: Agreement) -> Iterator[Plot]:
+    pairs = [
+        (m, p) for m in record.measurands for p in m.against_exact if p.first == record.subject
+    ]
+    if not pairs:
+        return
+    with canvas(2, 2, height=4.6) as (figure, axes):
+        for panel, (measurand, pair) in zip(axes.flat, pairs, strict=True):
+            laboratories.bland_altman(panel, pair)
+            panel.set(
+                xlabel=f"{measurand.name} ({measurand.unit})", ylabel=f"error ({measurand.unit})"
+            )
+            panel.locator_params(nbins=4)
+        legend(max(axes.flat, key=lambda panel: len(panel.lines)))
+    biased = [
+        m.name for m, pair in pairs if not pair.bias_interval[0] <= 0 <= pair.bias_interval[1]
+    ]
+    caption = (
+        f"{record.subject} minus the exact solution, a point for each scene: the solid line is "
+        f"location and the dashed lines spread, and a systematic bias is shown in "
+        f"{listed(biased) or 'no measurand'}."
+    )
+    yield Plot("bland-altman", figure, caption)
+
+
+def _limits(record: Agreement, names: dict[str, str], key: str) -> Plot:
+    with canvas(2, 2, height=1.4 + 0.4 * len(names), sharey=True) as (figure, axes):
+        for panel, measurand in zip(axes.flat, record.measurands, strict=True):
+            pairs = measurand.against_exact
+            rows = [record.engines.index(pair.first) for pair in pairs]
+            panel.axvline(0, color=PALE)
+            panel.hlines(rows, *np.array([pair.limits for pair in pairs]).T, color=BLUE)
+            panel.plot([pair.bias for pair in pairs], rows, "o", color=INK, markersize=3)
+            panel.set_xlabel(f"{measurand.name} ({measurand.unit})")
+            panel.locator_params("x", nbins=3)
+        axes[0, 0].set_yticks(range(len(names)), [laboratories.short(n) for n in names.values()])
+        axes[0, 0].invert_yaxis()
+    caption = (
+        "Each engine minus the exact solution: the dot is its bias (location, systematic) and the "
+        f"bar its limits of agreement at 1.96 SD (spread){key}"
+    )
+    return Plot("limits-of-agreement", figure, caption)
+
+
+def _mandel(
+    measurands: list[Measurand], statistic: Statistic, names: dict[str, str], key: str
+) -> Plot:
+    with canvas(len(measurands), height=5.0, sharex=True, squeeze=False) as (figure, axes):
+        for panel, measurand in zip(axes.flat, measurands, strict=True):
+            laboratories.mandel(panel, measurand.mandel, statistic, names)
+            panel.set_ylabel(f"{statistic} of {measurand.name}\n(no unit)")
+        legend(axes[0, 0])
+    materials = [material for measurand in measurands for material in measurand.mandel]
+    return Plot(f"mandel-{statistic}", figure, statements.mandel(materials, statistic)[:-1] + key)
+
+
+def _youden(record: Agreement, measurand: Measurand) -> Iterator[Plot]:
+    if measurand.youden:
+        samples = [f"{measurand.name} error: {scene}" for scene in record.youden_scenes]
+        with canvas(height=4.2) as (figure, axes):
+            laboratories.youden(axes, measurand.youden, samples, measurand.unit)
+            legend(axes)
+        caption = statements.youden(measurand.youden, measurand.unit)
+        yield Plot(f"youden-{measurand.name}", figure, caption)

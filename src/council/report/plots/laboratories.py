@@ -1,0 +1,127 @@
+"""Bland–Altman, Mandel and Youden, drawn on axes that the caller owns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Circle
+
+from council.report.plots.style import BLUE, GREY, INK, LIMIT, PALE, RED, REFERENCE, bars
+from council.report.statements import Statistic
+from council.report.summary import in_unit
+from council.report.wording import printable
+from council.stats.bland_altman import BlandAltman
+from council.stats.mandel import Material
+from council.stats.youden import Youden
+
+MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 12, 2000
+
+
+def short(name: str, width: int = 22) -> str:
+    """A name that cannot crowd out the plot."""
+    return printable(name if len(name) <= width else f"{name[: width - 1]}…")
+
+
+def bland_altman(axes: Axes, pair: BlandAltman) -> None:
+    for interval in (pair.bias_interval, pair.lower_interval, pair.upper_interval):
+        axes.axhspan(*interval, color=PALE, linewidth=0)
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    axes.axhline(pair.bias, color=INK, linewidth=1.1, label="bias")
+    axes.axhline(pair.limits[0], **REFERENCE, label=f"± {pair.multiplier:g} SD; 95% bands")
+    axes.axhline(pair.limits[1], **REFERENCE)
+    if pair.trend and pair.trend.shown:
+        ends = np.array([min(pair.means), max(pair.means)])
+        axes.plot(
+            ends, pair.trend.intercept + pair.trend.slope * ends, "-.", color=RED, label="trend"
+        )
+    axes.plot(
+        pair.means, pair.differences, "o", color=BLUE, markersize=4 if pair.subjects < 200 else 2
+    )
+    axes.use_sticky_edges = False
+
+
+def mandel(
+    axes: Axes, materials: Sequence[Material], statistic: Statistic, names: Mapping[str, str]
+) -> None:
+    """Bars by laboratory, one for each material. Of many, the flagged ones are drawn first."""
+    shown = sorted(materials, key=lambda m: not getattr(m, f"beyond_{statistic}"))[:MAX_MATERIALS]
+    shown = [material for material in materials if any(material is each for each in shown)]
+    flagged = {lab for material in shown for lab in getattr(material, f"beyond_{statistic}")}
+    every = dict.fromkeys(lab for m in sorted(shown, key=lambda m: -len(m.labs)) for lab in m.labs)
+    kept = set(sorted(every, key=lambda lab: lab not in flagged)[:MAX_LABS])
+    places = {lab: place for place, lab in enumerate(lab for lab in every if lab in kept)}
+    width = 0.8 / len(shown)
+    for index, material in enumerate(shown):
+        values = zip(material.labs, getattr(material, statistic), strict=True)
+        drawn = {places[lab]: value for lab, value in values if lab in kept and value is not None}
+        x = np.array(list(drawn)) - 0.4 + width * (index + 0.5)
+        axes.bar(
+            x,
+            list(drawn.values()),
+            width,
+            label=f" {short(material.name)}",
+            linewidth=0.5,
+            **bars(index),
+        )
+    _critical_lines(axes, shown, statistic)
+    labels = [short(names.get(lab, lab)) for lab in places]
+    turned = sum(map(len, labels)) > 45
+    axes.set_xticks(
+        range(len(labels)), labels, rotation=40 * turned, ha="right" if turned else "center"
+    )
+    axes.set_xlim(-0.6, len(labels) - 0.4)
+    if len(kept) < len(every) or len(shown) < len(materials):
+        axes.set_title(
+            f"{len(kept)} of {len(every):,} labs, {len(shown)} of {len(materials):,} materials"
+        )
+
+
+def _critical_lines(axes: Axes, materials: Sequence[Material], statistic: Statistic) -> None:
+    """A line for each number of laboratories or replicates that the materials have."""
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    for level, style in ((0, LIMIT), (-1, REFERENCE)):
+        label = f"{100 * materials[0].critical[level].level:g}% critical"
+        for value in sorted({getattr(m.critical[level], statistic) for m in materials} - {None}):
+            for side in (value, -value) if statistic == "h" else (value,):
+                axes.axhline(side, label=label, **style)
+                label = ""
+
+
+def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None:
+    step = math.ceil(len(study.labs) / MAX_POINTS)
+    axes.axvline(study.centre[0], color=PALE)
+    axes.axhline(study.centre[1], color=PALE)
+    axes.add_patch(
+        Circle(study.centre, study.radius, fill=False, label="95% circle: 2.448 random SD", **LIMIT)
+    )
+    axes.plot(study.x[::step], study.y[::step], "o", color=BLUE)
+    reach = 1.25 * np.abs(np.c_[study.x, study.y] - study.centre).max(initial=study.radius)
+    reach = max(reach, 1e-6 * max(map(abs, study.centre))) or 1.0
+    (left, right), (low, high) = np.add.outer(study.centre, (-reach, reach))
+    axes.plot([left, right], [low, high], label="purely systematic", **REFERENCE)
+    _name_points(axes, study, reach)
+    axes.set(xlim=(left, right), ylim=(low, high), aspect="equal")
+    axes.set(xlabel=in_unit(samples[0], unit), ylabel=in_unit(samples[1], unit))
+    axes.locator_params(nbins=4)
+
+
+def _name_points(axes: Axes, study: Youden, reach: float) -> None:
+    """The farthest first. A name that would cover another is left off."""
+    points = (np.c_[study.x, study.y] - study.centre) / reach
+    named: list[int] = []
+    for index in np.argsort(-np.hypot(*points.T), kind="stable")[:MAX_NAMED]:
+        room = (0.05 + 0.045 * len(short(study.labs[index])), 0.09)
+        if not (np.abs(points[named] - points[index]) < room).all(axis=1).any():
+            named.append(index)
+            side = -1 if points[index, 0] > 0.3 else 1
+            axes.annotate(
+                short(study.labs[index]),
+                (study.x[index], study.y[index]),
+                (5 * side, -3),
+                textcoords="offset points",
+                ha="left" if side > 0 else "right",
+                fontsize=8,
+            )

@@ -1,0 +1,111 @@
+"""The plots of a user's table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from council.audit.table import TableResult
+from council.report import statements
+from council.report.plots import laboratories, panels
+from council.report.plots.laboratories import short
+from council.report.plots.style import BLUE, REFERENCE, Plot, canvas, legend
+from council.report.statements import Statistic
+from council.report.summary import in_unit
+from council.stats.bland_altman import BlandAltman
+from council.stats.convergence import Convergence
+from council.stats.mandel import Material
+from council.stats.panel import Panel
+from council.stats.youden import Youden
+
+MAX_PLOTS = 15  # pairs of methods, or series
+MAX_STEPS = 50
+
+
+def plots(result: TableResult) -> list[Plot]:
+    unit = short(result.unit)
+    if result.agreement:
+        return [_bland_altman(pair, unit) for pair in result.agreement[:MAX_PLOTS]]
+    if result.mandel:
+        return [_mandel(result.mandel, "h"), _mandel(result.mandel, "k")]
+    if result.youden:
+        return [_youden(result.youden, unit)]
+    if result.panel:
+        return list(_panel(result.panel))
+    studies = islice((result.convergence or {}).items(), MAX_PLOTS)
+    return [_convergence(name, study, unit, short(result.step_unit)) for name, study in studies]
+
+
+def _bland_altman(pair: BlandAltman, unit: str) -> Plot:
+    with canvas() as (figure, axes):
+        laboratories.bland_altman(axes, pair)
+        axes.set_xlabel(in_unit("mean of the two", unit))
+        axes.set_ylabel(in_unit(f"{short(pair.first, 14)} − {short(pair.second, 14)}", unit))
+        legend(axes)
+    return Plot(
+        f"bland-altman-{pair.first}-{pair.second}", figure, statements.bland_altman(pair, unit)
+    )
+
+
+def _mandel(materials: list[Material], statistic: Statistic) -> Plot:
+    with canvas(height=3.8) as (figure, axes):
+        laboratories.mandel(axes, materials, statistic, {})
+        axes.set(xlabel="laboratory", ylabel=f"Mandel's {statistic} (no unit)")
+        legend(axes, 4)
+    return Plot(f"mandel-{statistic}", figure, statements.mandel(materials, statistic))
+
+
+def _youden(study: Youden, unit: str) -> Plot:
+    with canvas(height=4.6) as (figure, axes):
+        laboratories.youden(axes, study, ("x", "y"), unit)
+        legend(axes)
+    return Plot("youden", figure, statements.youden(study, unit))
+
+
+def _convergence(name: str, study: Convergence, unit: str, step_unit: str) -> Plot:
+    h, values = study.h[:MAX_STEPS], study.values[:MAX_STEPS]
+    with canvas() as (figure, axes):
+        axes.plot(h, values, "o", color=BLUE, label="computed")
+        if study.band:
+            axes.errorbar(h[0], values[0], study.band, color=BLUE, linestyle="", label="band")
+        if study.extrapolated is not None:
+            axes.axhline(study.extrapolated, label="extrapolated", **REFERENCE)
+            if study.kind == "monotone":
+                x = np.geomspace(h[0] / 2, h[2])
+                fit = (values[2] - study.extrapolated) * (x / h[2]) ** study.order
+                label = f"order {study.order:.3g}"
+                axes.plot(x, study.extrapolated + fit, color=BLUE, linewidth=0.8, label=label)
+        axes.set(
+            xscale="log", xlabel=in_unit("step h", step_unit), ylabel=in_unit(short(name), unit)
+        )
+        legend(axes, 4)
+    return Plot(f"convergence-{name}", figure, statements.convergence(name, study, unit))
+
+
+def _panel(panel: Panel) -> Iterator[Plot]:
+    if panel.pairs:
+        shares = {(pair.first, pair.second): pair.kappa.agreement for pair in panel.pairs}
+        table = [
+            [shares.get((a, b), shares.get((b, a))) for b in panel.raters] for a in panel.raters
+        ]
+        caption = "The share of items on which each two raters agree, whether rightly or wrongly."
+        yield panels.pair_matrix(
+            "agreement-of-raters", panel.raters, table, "agreement (share)", caption, 0
+        )
+    pooled = panel.pooled
+    if not (pooled and pooled.null and pooled.accuracy and pooled.mean_error):
+        return
+    studies = {"all items": pooled} | {f"gold {c}": study for c, study in panel.by_class.items()}
+    yield from panels.effective_size("raters", {name: s.dependence for name, s in studies.items()})
+    yield panels.condorcet(
+        {f"majority, {name}": s.null.majority for name, s in studies.items() if s.null}
+    )
+    yield from panels.correlation("raters", pooled)
+    curves = {
+        "majority": pooled.accuracy.majority,
+        "majority, best first": pooled.accuracy.best_first,
+    }
+    yield panels.accuracy("raters", curves)
+    yield panels.mean_error("raters", pooled.mean_error, "a wrong vote is 1")

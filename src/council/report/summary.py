@@ -1,0 +1,78 @@
+"""Statistics as plain sentences and grids of text, for the terminal and the page alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from council.report.wording import percent, printable
+from council.stats.rates import Interval, Rate
+
+MAX_ROWS = 60
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Summary:
+    sentences: list[str]
+    grids: list[Grid]
+
+
+def grid(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Grid]:
+    """One grid of at most `MAX_ROWS` rows, or none where there are no rows."""
+    shown = [[cell(value) for value in row] for row in islice(rows, MAX_ROWS + 1)]
+    if len(shown) > MAX_ROWS:
+        title += f" (the first {MAX_ROWS} rows; the JSON has all)"
+    return [Grid(title, list(header), shown[:MAX_ROWS])] if shown else []
+
+
+def cell(value: object) -> str:
+    """A float to four digits, a pair as a range, a rate with its counts, None as a dash."""
+    match value:
+        case None:
+            return "–"
+        case Rate(count, total, share, low, high):
+            ends = f"{percent(low)[:-1]}–{percent(high)}"
+            return "–" if share is None else f"{percent(share)} ({count:,} of {total:,}; {ends})"
+        case (low, high):
+            return f"{cell(low)} to {cell(high)}"
+        case float():
+            return f"{value:,.0f}" if 9999 < abs(value) < 1e9 else f"{value + 0:.4g}"
+        case int():
+            return f"{value:,}"
+    return str(value)
+
+
+def estimate(value: float | None, interval: Interval | None, digits: str = ".4g") -> str:
+    if value is None or interval is None:
+        return "–"
+    return f"{value:{digits}} ({interval[0]:{digits}} to {interval[1]:{digits}})"
+
+
+def in_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
+def print_summary(summary: Summary, console: Console) -> None:
+    """Names come from users, so nothing is read as markup."""
+    for sentence in summary.sentences:
+        console.print(Text(printable(sentence)))
+    for each in summary.grids:
+        console.print(Text(printable(f"\n{each.title}"), "bold"))
+        columns = (Column(Text(printable(name)), overflow="fold") for name in each.header)
+        table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+        for row in each.rows:
+            table.add_row(*(Text(printable(text)) for text in row))
+        console.print(table)
