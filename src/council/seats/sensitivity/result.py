@@ -36,16 +36,18 @@ class Term(Record):
 
 
 class Location(Record):
+    """Errors are the largest in any coordinate, with velocities divided by the scene's ω."""
+
     message: str
     term: str | None = None  # named only where it explains an error that stands above the floor
-    error: float | None = None  # m RMS, left as dt goes to zero
-    floor: float | None = None  # m RMS: what rounding and extrapolation can explain
-    step_error: float | None = None  # m RMS, due to the coarsest dt
+    error: float | None = None  # m, left as dt goes to zero
+    floor: float | None = None  # m: what rounding and extrapolation can explain
+    step_error: float | None = None  # m, due to the coarsest dt
     dt: float | None = None  # s: that step
     terms: list[Term] = []  # best first; empty where the error is below the floor
-    by_node: list[float] = []  # m RMS: `error` where it is above the floor, else `step_error`
+    by_node: list[float] = []  # m: `error` where it is above the floor, else `step_error`
     times: list[float] = []  # s
-    by_time: list[float] = []  # m RMS, likewise
+    by_time: list[float] = []  # m, likewise
 
 
 class Planted(Record):

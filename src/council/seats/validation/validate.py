@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import get_args
 
@@ -145,14 +144,18 @@ def _check(c: Comparison) -> Check:
 def _tally(comparisons: list[Comparison]) -> str:
     sentences = []
     for intended, scope in ((True, "Within"), (False, "Beyond")):
-        counts = Counter(
-            each.conformity.decision if each.conformity else "with no requirement"
-            for each in comparisons
-            if each.intended == intended
-        )
+        names: dict[str, list[str]] = {}
+        for each in comparisons:
+            if each.intended == intended:
+                decision = each.conformity.decision if each.conformity else "with no requirement"
+                names.setdefault(decision, []).append(each.measurand)
+        counts = [
+            f"{len(found)} {decision}"
+            + f" ({', '.join(sorted(set(found)))})" * (decision in ("not conform", "undecided"))
+            for decision, found in sorted(names.items())
+        ]
         if counts:
-            listed = ", ".join(f"{count} {decision}" for decision, count in sorted(counts.items()))
-            sentences.append(f"{scope} the intended use: {listed}.")
+            sentences.append(f"{scope} the intended use: {', '.join(counts)}.")
     return " ".join(sentences)
 
 

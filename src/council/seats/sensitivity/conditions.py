@@ -1,0 +1,148 @@
+"""Under which conditions the error grows: a damped oscillator against its exact motion."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.scene import Scene, Springs, Tethers
+from council.contract.seat import Run
+from council.contract.signal import Array, Signal
+from council.seats.runner import NoFigure, Runner
+from council.seats.sensitivity.indices import morris, sobol
+from council.seats.sensitivity.result import Conditions, Influence
+from council.seats.shared.stage import Stage
+
+PATHS, DRAWS = 32, 256  # of Morris's method and of Sobol's
+SCREEN = 0.05  # of the largest μ*: inputs below it are held at their middle for Sobol
+ROWS = 8
+
+
+class Span(NamedTuple):
+    low: float
+    high: float
+    unit: str
+
+
+@dataclass(frozen=True)
+class Oscillators:
+    """A tethered node, or a pair on a spring, swinging along a line while the whole drifts."""
+
+    stage: Stage
+    runner: Runner
+
+    @cached_property
+    def dts(self) -> list[float]:
+        return [dt for dt in self.stage.dt / 2.0 ** np.arange(3, -1, -1) if self.stage.allows(dt)]
+
+    @cached_property
+    def spans(self) -> dict[str, Span]:
+        """On the stable side of the operating point, and underdamped."""
+        stage, point = self.stage, self.stage.card.operating_point
+        return {
+            "dt": Span(self.dts[0], self.dts[-1], "s"),
+            "mass": Span(point.mass, 2 * point.mass, "kg"),
+            "stiffness": Span(point.stiffness / 2, point.stiffness, "N/m"),
+            "damping": Span(stage.damping / 4, stage.damping, "N·s/m"),
+            "amplitude": Span(stage.swing / 4, stage.swing, "m"),
+            "direction": Span(0, 2 * math.pi, "rad"),
+            "distance from the origin": Span(0, stage.card.envelope.position / 4, "m"),
+            "drift speed": Span(0, 0 if stage.card.drag else stage.speed / 2, "m/s"),
+        }
+
+    def log_error(self, points: Array) -> Array:
+        """log₁₀ of the RMS error in metres, at points of the unit cube. One run serves each dt."""
+        lows, highs, _ = zip(*self.spans.values(), strict=True)
+        values = np.array(lows) + points * np.subtract(highs, lows)
+        levels = np.minimum(points[:, 0] * len(self.dts), len(self.dts) - 1).astype(int)
+        errors = np.empty(len(points))
+        for level in np.unique(levels):
+            errors[levels == level] = self._errors(self.dts[level], *values[levels == level].T[1:])
+        return np.log10(np.maximum(errors, 2.0**-52 * self.stage.swing))
+
+    def _errors(
+        self,
+        dt: float,
+        m: Array,
+        k: Array,
+        c: Array,
+        size: Array,
+        angle: Array,
+        far: Array,
+        speed: Array,
+    ) -> Array:
+        stage = self.stage
+        line = np.stack([np.cos(angle), np.sin(angle), np.cos(angle) * (stage.axes == 3)], axis=1)
+        line /= np.linalg.norm(line, axis=1, keepdims=True)
+        centre, drift = np.outer(far, [1, 0, 0]), np.outer(speed, [1, 0, 0])
+        if "tethers" in stage.features:
+            rest = centre
+            tethers = Tethers(k, c, Signal.polynomial(centre, drift))
+            scene = Scene(m, rest + size[:, None] * line, drift, tethers=tethers)
+        else:
+            # Mirror images on a spring of half the constants each move as the tethered node does.
+            rest = centre + stage.length * line
+            start = rest + size[:, None] * line
+            pairs = np.arange(2 * len(m)).reshape(2, -1).T
+            springs = Springs(pairs, k / 2, c / 2, 2 * stage.length)
+            x, v = np.vstack([start, 2 * centre - start]), np.vstack([drift, drift])
+            scene = Scene(np.tile(m, 2), x, v, springs)
+        stride = math.ceil(stage.steps_for(2 * math.pi) / ROWS) * round(stage.dt / dt)
+        motion = self.runner(Run(scene, dt, ROWS * stride, stride))
+        t = dt * stride * np.arange(ROWS + 1)[:, None]
+        decay = (c / m + stage.card.drag) / 2
+        omega = np.sqrt(k / m - decay**2 + 0j)
+        swing = (
+            size * np.exp(-decay * t) * (np.cos(omega * t) + decay * t * np.sinc(omega * t / np.pi))
+        )
+        exact = rest + drift * t[..., None] + swing.real[..., None] * line
+        return np.sqrt(((motion.positions[:, : len(m)] - exact) ** 2).sum(axis=2).mean(axis=0))
+
+
+def conditions(runner: Runner) -> Conditions:
+    stage = Stage(runner.card, "short")
+    if not stage.features & {"tethers", "springs"}:
+        return Conditions(message="The study of conditions needs tethers or springs.")
+    try:
+        influences = _influences(Oscillators(stage, runner))
+    except NoFigure as reason:
+        return Conditions(message=str(reason))
+    shares = [(each.total.value, each.name) for each in influences if each.total]
+    leading = [f"{name} ({share:.2f})" for share, name in sorted(shares, reverse=True)[:3]]
+    message = f"By total Sobol index, the error's size depends most on {', '.join(leading)}."
+    return Conditions(
+        message=message if shares else "No input moves the error.", influences=influences
+    )
+
+
+def _influences(study: Oscillators) -> list[Influence]:
+    mu_star, sigma = morris(study.log_error, len(study.spans), PATHS)
+    effects = np.array([each.value for each in mu_star])
+    kept = np.flatnonzero(effects > SCREEN * effects.max()).tolist()
+
+    def screened(points: Array) -> Array:
+        full = np.full((len(points), len(effects)), 0.5)
+        full[:, kept] = points
+        return study.log_error(full)
+
+    first, total = (
+        dict(zip(kept, part, strict=True))
+        for part in (sobol(screened, len(kept), DRAWS) if kept else ([], []))
+    )
+    influences = [
+        Influence(
+            name=name,
+            span=f"{span.low:.3g} to {span.high:.3g} {span.unit}",
+            mu_star=mu_star[index],
+            sigma=sigma[index],
+            first_order=first.get(index),
+            total=total.get(index),
+        )
+        for index, (name, span) in enumerate(study.spans.items())
+        if span.low < span.high
+    ]
+    return sorted(influences, key=lambda each: -each.mu_star.value)

@@ -1,0 +1,49 @@
+"""The seat's own test: plant a fault in one term, and see whether the fit names it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from council.contract.seat import Run
+from council.contract.signal import Array
+from council.seats.runner import Runner
+from council.seats.sensitivity.locate import Locator
+from council.seats.sensitivity.result import Locating, Planted
+from council.seats.sensitivity.terms import scaled
+
+SIZES = (1e-1, -1e-3, 1e-5, -1e-7)
+MARGIN = 10  # times the rounding bound at the operating step: where a fault stands above it
+
+
+def locating_power(
+    locator: Locator, runner: Runner, errors: Array, sizes: Sequence[float] = SIZES
+) -> Locating:
+    """`errors` are the solver's own. Where they outlast the step, faults are measured from them."""
+    own, dt = locator.limit(errors), locator.ladder.stage.dt
+    if math.isinf(own.uncertainty):
+        return Locating(message="No fault was planted, since the solver's own error has no limit.")
+    baseline = own.value * (np.abs(own.value).max() > own.uncertainty)
+    floor = MARGIN * locator.rounding(Run(locator.scene, dt, round(locator.ladder.duration / dt)))
+    faults = []
+    for term, shape in locator.sensitivities.items():
+        if not scaled(locator.scene, term, 1).features <= set(runner.card.features):
+            continue
+        for size in sizes:
+            above, named = bool(abs(size) * np.abs(shape).max() > floor), None
+            if above:
+                planted = locator.errors(runner, partial(scaled, term=term, excess=size))
+                named, _ = locator.fit(locator.limit(planted - baseline))
+            faults.append(Planted(term=term, size=size, above_floor=above, named=named))
+    counted = [fault for fault in faults if fault.above_floor]
+    located = sum(fault.named == fault.term for fault in counted)
+    wrong = sum(fault.named not in (None, fault.term) for fault in counted)
+    message = (
+        f"Of {len(counted)} single-term faults planted above the rounding floor, the fit named the "
+        f"right term for {located} and a wrong one for {wrong}; {len(faults) - len(counted)} more "
+        "lay below that floor."
+    )
+    return Locating(message=message, located=located, above_floor=len(counted), faults=faults)
