@@ -13,15 +13,8 @@ from council.contract.signal import Array
 # Rows of `Block.nodes`. The scene gives those before MOMENTUM.
 POSITION, VELOCITY, MASS, TETHER_STIFFNESS, TETHER_DAMPING, RADIUS = 0, 3, 6, 7, 8, 9
 INVERSE_MASS, STILL, BALANCED = 10, 11, 12
-MOMENTUM, ANCHOR, ANCHOR_RATE, LISTED_AT, REPORTED, CLAMP_HITS, NODE_ROWS = (
-    13,
-    16,
-    19,
-    22,
-    25,
-    28,
-    29,
-)
+MOMENTUM, ANCHOR, ANCHOR_RATE, LISTED_AT, REPORTED = 13, 16, 19, 22, 25
+CLAMP_HITS, NODE_ROWS = 28, 29
 # Rows of `Block.springs`.
 STIFFNESS, DAMPING, REST_LENGTH, CUBIC, CUBIC_RANGE = range(5)
 # Rows of `Block.rings`.
@@ -45,10 +38,10 @@ class Track(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Pairs of nodes in bundles of eight. A bundle with room to spare is filled with inert pairs."""
+    """Pairs of nodes in bundles of eight. Inert pairs fill what is left of a bundle."""
 
     runs: Indices  # (bundles, 2): each end is eight neighbouring slots, from this one
-    rest: Indices  # (bundles, 2, 8): each end is any eight slots
+    loose: Indices  # (bundles, 2, 8): each end is any eight slots
 
 
 class Block(NamedTuple):

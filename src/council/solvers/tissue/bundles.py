@@ -12,7 +12,7 @@ _FEW = 24  # pairs, among which a search for runs costs more than it saves
 
 def across_scenes(pairs: Indices) -> Pairs:
     """Each bundle is the same pair in eight scenes."""
-    return Pairs(pairs * WIDTH, NO_PAIRS.rest)
+    return Pairs(pairs * WIDTH, NO_PAIRS.loose)
 
 
 def as_they_come(pairs: Indices, spare: int) -> Pairs:
@@ -42,4 +42,4 @@ def by_diagonal(pairs: Indices, spare: int) -> tuple[Pairs, Indices]:
     slots[~in_run] = kept.sum() * WIDTH + np.arange((~in_run).sum())
     group, offset = np.divmod(keys[kept], spare)
     runs = np.column_stack([group * WIDTH, group * WIDTH + offset])
-    return Pairs(runs, as_they_come(pairs[~in_run], spare).rest), slots
+    return Pairs(runs, as_they_come(pairs[~in_run], spare).loose), slots

@@ -127,7 +127,7 @@ def _at_nodes(values: Array, pairs: Indices, nodes: int, quantum: Array) -> Arra
 
 
 def _require_stable(rates: Array, dt: float) -> None:
-    """`rates` is (scenes, 2, nodes): the least K dt / m and C dt / m in a node's stiffest direction."""
+    """`rates` is (scenes, 2, nodes): lower bounds on K dt / m and C dt / m at each node."""
     growth = rates[:, 0] * dt + 2 * rates[:, 1]
     if not growth.max() <= 4:
         node = growth.argmax() % growth.shape[1]

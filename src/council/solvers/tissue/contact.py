@@ -2,21 +2,21 @@
 
 from numba import njit
 
+from council.contract.scene import Indices
 from council.contract.signal import Array
-from council.solvers.tissue.block import MOMENTUM, POSITION, RADIUS, Pairs, Track
+from council.solvers.tissue.block import MOMENTUM, POSITION, RADIUS, Track
 from council.solvers.tissue.fixed import QUANTUM, direction, mul, norm, rounded
 from council.solvers.tissue.lanes import (
     KERNEL,
     WIDTH,
     Lanes,
-    Place,
     Vector,
     add,
     anywhere,
+    ends,
     peak,
     read,
     read_vector,
-    scattered,
     where,
     zeros,
 )
@@ -33,30 +33,19 @@ def _repulsion(d: Vector, reach: Lanes, stiffness: Lanes, quantum: Lanes) -> tup
 
 
 @njit(**KERNEL)
-def collide(nodes: Array, near: Pairs, stiffness: Lanes, quantum: Lanes) -> Lanes:
+def collide(nodes: Array, bundles: Indices, stiffness: Lanes, quantum: Lanes) -> Lanes:
     """Push apart the pairs that overlap, and return a bound on the impulses and their sums."""
     load = zeros()
-    for bundle in range(len(near.runs)):
-        i, j = near.runs[bundle, 0], near.runs[bundle, 1]
-        load = _collide(nodes, i, j, stiffness, quantum, load)
-    for bundle in range(len(near.rest)):
-        first, second = scattered(near.rest[bundle, 0]), scattered(near.rest[bundle, 1])
-        load = _collide(nodes, first, second, stiffness, quantum, load)
-    return load
-
-
-@njit(**KERNEL)
-def _collide(
-    nodes: Array, i: Place, j: Place, stiffness: Lanes, quantum: Lanes, load: Lanes
-) -> Lanes:
-    d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
-    reach = read(nodes, RADIUS, i) + read(nodes, RADIUS, j)
-    if anywhere(peak(0.0, d) < reach):
-        impulse, push = _repulsion(d, reach, stiffness, quantum)
-        add(nodes, MOMENTUM, i, -impulse)
-        add(nodes, MOMENTUM, j, impulse)
-        sums = peak(peak(push, read_vector(nodes, MOMENTUM, i)), read_vector(nodes, MOMENTUM, j))
-        load = peak(load, sums)
+    for bundle in range(len(bundles)):
+        i, j = ends(bundles, bundle)
+        d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
+        reach = read(nodes, RADIUS, i) + read(nodes, RADIUS, j)
+        if anywhere(peak(0.0, d) < reach):
+            impulse, push = _repulsion(d, reach, stiffness, quantum)
+            add(nodes, MOMENTUM, i, -impulse)
+            add(nodes, MOMENTUM, j, impulse)
+            load = peak(peak(load, push), read_vector(nodes, MOMENTUM, i))
+            load = peak(load, read_vector(nodes, MOMENTUM, j))
     return load
 
 

@@ -62,7 +62,7 @@ def norm(d: Vector) -> Lanes:
     """The integer nearest to √(x² + y² + z²), for a length under 2⁵¹ quanta."""
     x, y, z = axes(d)
     guess = sqrt(fma(x, x, fma(y, y, z * z)))  # within 2.5 parts in 2⁵³
-    root = guess + _ROUNDER * QUANTUM - _ROUNDER * QUANTUM
+    root = mul(guess, 1.0, QUANTUM)
     if anywhere(fma(guess, 2.0**-51, abs(guess - root)) >= QUANTUM / 2):
         return _settled(d, root)
     return root

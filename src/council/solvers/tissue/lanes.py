@@ -1,7 +1,7 @@
 """Eight numbers side by side as one numba value, and the machine instructions that act on them.
 
 A *table* is a C-ordered array of doubles (rows, slots), in which a vector takes three rows. A place
-in it is the first of eight neighbouring slots, or any eight slots as given by `scattered`. Nothing
+in it is the first of eight neighbouring slots, or any eight slots as given by `ends`. Nothing
 here checks bounds. LLVM splits the eight to suit the CPU, and every instruction is defined by IEEE
 754, so results do not depend on the CPU.
 """
@@ -31,7 +31,6 @@ KERNEL: dict[str, Any] = {
 # For annotations: these values exist only in compiled code.
 Lanes: TypeAlias = Any
 Vector: TypeAlias = Any
-Place: TypeAlias = Any
 
 _DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 _DOUBLES, _INTEGERS = ir.VectorType(_DOUBLE, WIDTH), ir.VectorType(_INT64, WIDTH)
@@ -199,13 +198,17 @@ def vector(typing: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 @intrinsic
-def scattered(typing: Any, slots: Any) -> Any:
-    """The place made of the eight slots in a contiguous array of int64."""
+def ends(typing: Any, bundles: Any, index: Any) -> Any:
+    """The two places in `bundles[index]`, a C-ordered array of int64 with shape (2,) or (2, 8)."""
+    kind, size = (types.int64, 1) if bundles.ndim == 2 else (_SLOTS, WIDTH)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return context.make_array(slots)(context, builder, values[0]).data
+        data = context.make_array(bundles)(context, builder, values[0]).data
+        first = builder.gep(data, [builder.mul(values[1], _INT64(2 * size))])
+        both = [first, builder.gep(first, [_INT64(size)])]
+        return _joined(builder, both if kind == _SLOTS else [builder.load(end) for end in both])
 
-    return _SLOTS(slots), lower
+    return types.UniTuple(kind, 2)(bundles, types.int64), lower
 
 
 def _cells(context: Any, builder: Any, signature: Any, values: Any, axis: int) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from numba import njit
 
+from council.contract.scene import Indices
 from council.contract.signal import Array
 from council.solvers.tissue.block import (
     DAMPING,
@@ -10,7 +11,6 @@ from council.solvers.tissue.block import (
     REST_LENGTH,
     STIFFNESS,
     VELOCITY,
-    Pairs,
 )
 from council.solvers.tissue.cubic import cubic_tension
 from council.solvers.tissue.fixed import direction, dot, mul, norm
@@ -18,47 +18,49 @@ from council.solvers.tissue.lanes import (
     KERNEL,
     WIDTH,
     Lanes,
-    Place,
+    Vector,
     add,
+    ends,
     peak,
     read,
     read_vector,
-    scattered,
     zeros,
 )
 
 
 @njit(**KERNEL)
-def pull_springs(nodes: Array, springs: Array, joined: Pairs, cubic: bool, quantum: Lanes) -> Lanes:
-    """Add each spring's impulse to its ends, and return a bound on the largest."""
-    load, spring = zeros(), 0
-    for bundle in range(len(joined.runs)):
-        i, j = joined.runs[bundle, 0], joined.runs[bundle, 1]
-        load = peak(load, _pull(nodes, i, j, springs, spring, cubic, quantum))
-        spring += WIDTH
-    for bundle in range(len(joined.rest)):
-        first, second = scattered(joined.rest[bundle, 0]), scattered(joined.rest[bundle, 1])
-        load = peak(load, _pull(nodes, first, second, springs, spring, cubic, quantum))
-        spring += WIDTH
+def pull_springs(
+    nodes: Array, bundles: Indices, springs: Array, first: int, cubic: bool, quantum: Lanes
+) -> Lanes:
+    """Add the impulses of the springs from slot `first` on, and return a bound on the largest."""
+    load, last = zeros(), len(bundles) - 1
+    # A root and a reciprocal are slow, so they are started one bundle ahead.
+    ahead = _measure(nodes, bundles, 0)
+    further = _measure(nodes, bundles, min(1, last))
+    n_ahead = direction(*ahead)
+    for bundle in range(last + 1):
+        length, n = ahead[1], n_ahead
+        ahead, further = further, _measure(nodes, bundles, min(bundle + 2, last))
+        n_ahead = direction(*ahead)
+        spring = first + bundle * WIDTH
+        i, j = ends(bundles, bundle)
+        e = length - read(springs, REST_LENGTH, spring)
+        w = read_vector(nodes, VELOCITY, j) - read_vector(nodes, VELOCITY, i)
+        elastic = mul(read(springs, STIFFNESS, spring), e, quantum)
+        viscous = mul(read(springs, DAMPING, spring), dot(w, n), quantum)
+        tension, size = elastic + viscous, abs(elastic) + abs(viscous)
+        if cubic:
+            hardening = cubic_tension(springs, spring, e, quantum)
+            tension, size = tension + hardening, size + abs(hardening)
+        impulse = mul(tension, n, quantum)
+        add(nodes, MOMENTUM, i, impulse)
+        add(nodes, MOMENTUM, j, -impulse)
+        load = peak(load, size)
     return load
 
 
 @njit(**KERNEL)
-def _pull(
-    nodes: Array, i: Place, j: Place, springs: Array, spring: int, cubic: bool, quantum: Lanes
-) -> Lanes:
+def _measure(nodes: Array, bundles: Indices, bundle: int) -> tuple[Vector, Lanes]:
+    i, j = ends(bundles, bundle)
     d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
-    length = norm(d)
-    n = direction(d, length)
-    e = length - read(springs, REST_LENGTH, spring)
-    w = read_vector(nodes, VELOCITY, j) - read_vector(nodes, VELOCITY, i)
-    elastic = mul(read(springs, STIFFNESS, spring), e, quantum)
-    viscous = mul(read(springs, DAMPING, spring), dot(w, n), quantum)
-    tension, load = elastic + viscous, abs(elastic) + abs(viscous)
-    if cubic:
-        hardening = cubic_tension(springs, spring, e, quantum)
-        tension, load = tension + hardening, load + abs(hardening)
-    impulse = mul(tension, n, quantum)
-    add(nodes, MOMENTUM, i, impulse)
-    add(nodes, MOMENTUM, j, -impulse)
-    return load
+    return d, norm(d)

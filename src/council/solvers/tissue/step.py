@@ -108,9 +108,13 @@ def _interact(block: Block, near: Pairs, time: float, dt: float, quantum: Lanes)
     """Add all impulses but the tethers' to the momenta, and return a bound on the sums."""
     nodes, slots = block.nodes, block.slots
     load = zeros()
-    if block.degree:
-        largest = pull_springs(nodes, block.springs, block.joined, block.has_cubic, quantum)
-        load = largest * block.degree
+    runs, loose = block.joined
+    if len(runs):
+        load = pull_springs(nodes, runs, block.springs, 0, block.has_cubic, quantum)
+    if len(loose):
+        first = len(runs) * WIDTH
+        load = peak(load, pull_springs(nodes, loose, block.springs, first, block.has_cubic, quantum))
+    load = load * block.degree
     if block.force.points:
         load = load + apply_force(nodes, slots, block.force, time, dt, quantum)
     for ring in range(len(block.loop_starts) - 1):
@@ -118,7 +122,8 @@ def _interact(block: Block, near: Pairs, time: float, dt: float, quantum: Lanes)
         load = peak(load, keep_area(nodes, loop, block.rings, ring * WIDTH, quantum))
     if block.has_contact:
         stiffness = read(block.scenes, CONTACT_STIFFNESS, 0)
-        load = peak(load, collide(nodes, near, stiffness, quantum))
+        load = peak(load, collide(nodes, near.runs, stiffness, quantum))
+        load = peak(load, collide(nodes, near.loose, stiffness, quantum))
         if block.indenter.points:
             radii = block.indenter_radii
             load = peak(load, indent(nodes, slots, block.indenter, radii, time, stiffness, quantum))
