@@ -5,21 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from council.audit.accepted import Review
+from council.audit.agreement import Agreement
 from council.audit.grade import Grade, Graded
+from council.audit.independence_records import Independence
+from council.audit.referee.records import Integrity
 from council.audit.rollup import roll_up, vote
 from council.contract.card import Card
 from council.contract.check import Check
 from council.mutation.power import Faults, Power
 from council.report.gaps import unchecked
-from council.report.verdict import (
-    Adviser,
-    Examined,
-    Independence,
-    Integrity,
-    Seats,
-    Verdict,
-    Voter,
-)
+from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, Voter
 from council.report.wording import count, envelope
 from council.seats.sensitivity import result as sensitivity_seat
 from council.seats.sensitivity.result import Sensitivity
@@ -31,7 +26,6 @@ _ABSENT = Examined(question="", blind_spot="", note=_NOT_RUN)
 _NO_EXPERIMENT = Validation(
     outcome="not-applicable", message="Not applicable: nothing here was compared with reality."
 )
-_LOCATED = 0.9  # convention: the share of planted terms that sensitivity must name
 
 
 def assemble(
@@ -45,22 +39,24 @@ def assemble(
     sensitivity: Sensitivity | None = None,
     mutation: Power | None = None,
     accepted: Sequence[Review] = (),
-    grades: Mapping[str, Grade] = {},
+    independence: Independence | None = None,
+    agreement: Agreement | None = None,
+    integrity: Integrity | None = None,
 ) -> Verdict:
     """`seats` holds the voting seats but validation, the user's own included."""
-    validation = validation or _NO_EXPERIMENT
+    validation, integrity = validation or _NO_EXPERIMENT, integrity or Integrity()
     examined = dict.fromkeys(
         ("manufactured", "metamorphic", "conservation", "differential"), _ABSENT
     )
     examined |= {**seats, "validation": _validation(validation)}
     voters = {
-        name: _voter(name, seat, grades.get(name, "UNMEASURED"), accepted, mutation)
+        name: _voter(name, seat, integrity.grade(name), accepted, mutation)
         for name, seat in examined.items()
     }
     panel = Seats(
         **voters,
-        mutation=_mutation(mutation, grades.get("mutation", "UNMEASURED")),
-        sensitivity=_sensitivity(sensitivity),
+        mutation=_mutation(mutation, integrity.grade("mutation")),
+        sensitivity=_sensitivity(sensitivity, integrity.grade("sensitivity")),
     )
     result = roll_up(voters)
     return Verdict(
@@ -75,13 +71,14 @@ def assemble(
         seats=panel,
         unchecked=unchecked(card, panel, validation, mutation),
         faults=mutation.faults if mutation else Faults(generated=0, faulty=0, caught=0),
-        independence=Independence(),
-        integrity=Integrity(),
+        independence=independence or Unaudited(),
+        integrity=integrity,
         probes=list(selftest),
         accepted=list(accepted),
         power=mutation,
         validation=validation,
         sensitivity=sensitivity,
+        agreement=agreement,
     )
 
 
@@ -133,16 +130,12 @@ def _mutation(power: Power | None, grade: Grade) -> Voter:
         checks=checks,
         note=power.message if power else _NOT_RUN,
         outcome=power.outcome if power else "not-applicable",
-        grade=grade if power else "UNMEASURED",
+        grade=grade,
         counts=False,
     )
 
 
-def _sensitivity(found: Sensitivity | None) -> Adviser:
-    grade: Grade = "UNMEASURED"
-    if found and found.locating.above_floor:
-        share = found.locating.located / found.locating.above_floor
-        grade = "CALIBRATED" if share >= _LOCATED else "DETECTOR_INADEQUATE"
+def _sensitivity(found: Sensitivity | None, grade: Grade) -> Adviser:
     return Adviser(
         question=sensitivity_seat.QUESTION,
         blind_spot=sensitivity_seat.BLIND_SPOT,

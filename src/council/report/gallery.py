@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from council.audit.independence_records import Independence
+from council.audit.table import TableResult
 from council.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -23,7 +25,21 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
             yield from ((id, plot(id, figure)) for figure in check.figures)
     if brief:
         return
-    from council.report.plots import mutation
+    from council.report.plots import agreement, independence, mutation, sensitivity, validation
 
-    if verdict.power:
-        yield from (("mutation", each) for each in mutation.plots(verdict.power))
+    audit = verdict.independence
+    sections = {
+        "validation": validation.plots(verdict.validation),
+        "mutation": mutation.plots(verdict.power) if verdict.power else [],
+        "sensitivity": sensitivity.plots(verdict.sensitivity) if verdict.sensitivity else [],
+        "independence": independence.plots(audit) if isinstance(audit, Independence) else [],
+        "agreement": agreement.plots(verdict.agreement) if verdict.agreement else [],
+    }
+    yield from ((section, each) for section, drawn in sections.items() for each in drawn)
+
+
+def table_plots(tables: Mapping[str, TableResult]) -> Iterator[tuple[str, Plot]]:
+    for name, table in tables.items():
+        from council.report.plots.tables import plots
+
+        yield from ((name, each) for each in plots(table))

@@ -9,10 +9,14 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from council.audit.independence_records import Independence
+from council.audit.table import TableResult
 from council.report import gallery
+from council.report.audit_summary import summarise_agreement, summarise_independence
 from council.report.changes import changes
 from council.report.render import Picture, render
 from council.report.sheets import sheets
+from council.report.table_summary import summarise
 from council.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -26,44 +30,61 @@ def publish(
     stored = verdict.model_dump_json(indent=1) + "\n"
     verdict = Verdict.model_validate_json(stored)  # so that nothing is shown that is not stored
     pictures, files = _draw(gallery.plots(verdict, brief))
+    audit = verdict.independence
     values = {
         "verdict": verdict,
         "pictures": pictures,
+        "independence": summarise_independence(audit) if isinstance(audit, Independence) else None,
+        "agreement": summarise_agreement(verdict.agreement) if verdict.agreement else None,
         "changes": changes(baseline, verdict) if baseline else [],
         "baseline": baseline,
     }
-    texts = {f"tables/{name}.csv": text for name, text in sheets(verdict).items()}
-    texts |= {name: render(name, **values) for name in ("report.html", "junit.xml", "summary.md")}
-    texts["verdict.json"] = stored
-    files |= {name: text.encode() for name, text in texts.items()}
-    for stale in [*folder.glob("plots/*.png"), *folder.glob("tables/*.csv")]:
-        stale.unlink()
-    for name in ("plots", "tables"):
-        (folder / name).mkdir(parents=True, exist_ok=True)
-    _write(folder, files)
+    texts = {name: render(name, **values) for name in ("report.html", "junit.xml", "summary.md")}
+    _replace(folder / "plots", "png", files)
+    _replace(folder / "tables", "csv", {k: text.encode() for k, text in sheets(verdict).items()})
+    for name, text in (texts | {"verdict.json": stored}).items():
+        (folder / name).write_bytes(text.encode())
 
 
-def publish_index(verdicts: Sequence[Verdict], folder: Path) -> None:
-    """All solvers side by side. Each one's report is expected in a folder of its name."""
+def publish_index(
+    verdicts: Sequence[Verdict], folder: Path, tables: Mapping[str, TableResult] | None = None
+) -> None:
+    """All solvers side by side, each linked to a folder of its name, and the user's tables."""
+    tables = tables or {}
+    pictures, _ = _draw(gallery.table_plots(tables))
+    summaries = {name: summarise(table) for name, table in tables.items()}
+    page = render("index.html", verdicts=verdicts, tables=summaries, pictures=pictures)
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder, {"index.html": render("index.html", verdicts=verdicts).encode()})
+    (folder / "index.html").write_bytes(page.encode())
+
+
+def write_plots(plots: Iterable[Plot], folder: Path) -> list[Path]:
+    """Save each as a PNG under a safe name, and leave the folder's other files alone."""
+    _, files = _draw(("", plot) for plot in plots)
+    return _write(folder, "png", files)
 
 
 def _draw(plots: Iterable[tuple[str, Plot]]) -> tuple[dict[str, list[Picture]], dict[str, bytes]]:
-    """The pictures by their place on the page, and the same by file name."""
+    """The pictures by their place on the page, and the same by the stem of a file name."""
     pictures, files = defaultdict(list), {}
     for place, plot in plots:
-        stem = re.sub(r"[^a-z0-9]+", "-", plot.name.lower())[:80].strip("-")
-        names = (f"plots/{stem}{f'-{number}' * (number > 1)}.png" for number in count(1))
+        stem = re.sub(r"[^a-z0-9]+", "-", plot.name.lower())[:80].strip("-") or "plot"
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         name = next(name for name in names if name not in files)
         files[name] = plot.png()
         pictures[place].append(Picture(files[name], plot.caption))
     return pictures, files
 
 
-def _write(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Each file appears whole or not at all."""
-    for name, content in files.items():
-        partial = folder / ".partial"
-        partial.write_bytes(content)
-        partial.replace(folder / name)
+def _replace(folder: Path, suffix: str, files: Mapping[str, bytes]) -> None:
+    for stale in folder.glob(f"*.{suffix}"):
+        stale.unlink()
+    _write(folder, suffix, files)
+
+
+def _write(folder: Path, suffix: str, files: Mapping[str, bytes]) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = {folder / f"{stem}.{suffix}": content for stem, content in files.items()}
+    for path, content in paths.items():
+        path.write_bytes(content)
+    return list(paths)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import is_dataclass
 from typing import Any
 
+from council.audit.independence_records import Independence
 from council.contract.record import Record
 from council.report.verdict import Verdict
 from council.report.wording import printable
@@ -34,17 +36,29 @@ def _tables(verdict: Verdict) -> Iterator[tuple[str, list[Row]]]:
         yield "catches", [_row(family, seat=s.seat) for s in seats for family in s.families]
         yield "admission", [_row(check, seat=s.seat) for s in seats for check in s.checks]
         yield "survivors", [_row(survivor) for survivor in power.survivors]
+    yield "referee", [_row(check) for check in verdict.integrity.checks]
+    if isinstance(verdict.independence, Independence):
+        yield "seat-pairs", [_row(pair) for pair in verdict.independence.channels]
+    measurands = verdict.agreement.measurands if verdict.agreement else []
+    yield (
+        "bland-altman",
+        [
+            _row(pair, measurand=measurand.name, unit=measurand.unit)
+            for measurand in measurands
+            for pair in measurand.against_exact + measurand.against_peers
+        ],
+    )
     experiments = verdict.validation.experiments
     yield "validation", [_row(c, experiment=e.name) for e in experiments for c in e.comparisons]
     if verdict.sensitivity:
         yield "sensitivity", [_row(each) for each in verdict.sensitivity.conditions.influences]
 
 
-def _row(record: Record, prefix: str = "", **keys: object) -> dict[str, Any]:
+def _row(record: object, prefix: str = "", **keys: object) -> dict[str, Any]:
     """A record's single values, with those of the records inside it."""
     row = dict(keys)
-    for name, value in record:
-        if isinstance(value, Record):
+    for name, value in vars(record).items():
+        if isinstance(value, Record) or is_dataclass(value):
             row |= _row(value, f"{prefix}{name}_")
         elif isinstance(value, str | int | float):
             row[prefix + name] = value

@@ -9,7 +9,10 @@ from typing import Literal
 from pydantic import ConfigDict, Field, ValidationError
 
 from council.audit.accepted import Review
+from council.audit.agreement import Agreement
 from council.audit.grade import Grade, Graded
+from council.audit.independence_records import Independence
+from council.audit.referee.records import Integrity
 from council.audit.rollup import Vote
 from council.contract.card import Card
 from council.contract.check import Check
@@ -74,19 +77,16 @@ class Seats(Record):
         return {name: seat for name, seat in self if name not in ("mutation", "sensitivity")}
 
 
-class EffectiveSize(Record):
-    items: int = 0
-    n_eff: float | None = None  # None where not estimable
+class Uncounted(Record):
+    items: Literal[0] = 0
+    n_eff: None = None
 
 
-class Independence(Record):
-    false_accept: EffectiveSize = EffectiveSize()
-    false_reject: EffectiveSize = EffectiveSize()
+class Unaudited(Record):
+    """Stands for `Independence` where no faults were planted."""
 
-
-class Integrity(Record):
-    checks: list[Check] = []
-    blind_spots: list[str] = []
+    false_accept: Uncounted = Uncounted()
+    false_reject: Uncounted = Uncounted()
 
 
 class Gap(Record):
@@ -105,13 +105,14 @@ class Verdict(Graded):
     seats: Seats
     unchecked: list[Gap]
     faults: Faults
-    independence: Independence
+    independence: Independence | Unaudited
     integrity: Integrity
     validation: Validation
     probes: list[Check] = []  # the adapter self-test, which never votes
     accepted: list[Review] = []
     power: Power | None = None
     sensitivity: Sensitivity | None = None
+    agreement: Agreement | None = None
 
     @classmethod
     def read(cls, path: Path) -> Verdict:
