@@ -16,6 +16,8 @@ rule all:
 
 
 include: "workflow/rules/seats.smk"
+include: "workflow/rules/mutation.smk"
+include: "workflow/rules/audit.smk"
 include: "workflow/rules/reports.smk"
 
 

@@ -4,5 +4,9 @@
 solvers:
   tissue:
     bundled: tissue
+    experiments: [silicone-beam, ecoflex-linear, ecoflex-cubic]
   dead-zone:
     bundled: dead-zone
+
+validation: config/experiments/intended-use.yaml
+accepted: config/accepted.yaml

@@ -1,6 +1,6 @@
 use rule self_test as render with:
     wildcard_constraints:
-        step=council.pattern("verdict:report", "verdict:index"),
+        key=council.keys_of("verdict:report", "verdict:index"),
     resources:
         mem_mb=1000,
         runtime=10,
@@ -23,7 +23,7 @@ rule publish_report:
     log:
         "results/store/{solver}/publish.log",
     wildcard_constraints:
-        solver=council.solvers,
+        solver=council.solver_pattern,
     localrule: True
     conda:
         "../../envs/environment.yaml"
@@ -49,3 +49,12 @@ use rule publish_report as publish_index with:
         ),
     log:
         "results/store/_all/publish.log",
+
+
+use rule publish_report as publish_table with:
+    input:
+        ancient(lambda wildcards: council.stored("tables", wildcards.table)),
+    output:
+        page="results/tables/{table}/figures.json",
+    log:
+        "results/store/_tables/{table}/publish.log",

@@ -1,5 +1,5 @@
 # A job's key is in its path, and its ticket lies beside its result. So a result that exists is
-# current, whatever the dates say, and the other rules need only differ from this one in their steps.
+# current, whatever the dates say, and the other rules need only differ from this one in their jobs.
 rule self_test:
     input:
         ancient(council.needs),
@@ -8,7 +8,7 @@ rule self_test:
     log:
         "results/store/{owner}/{step}/{key}/log",
     wildcard_constraints:
-        step=council.pattern("seat:self_test"),
+        key=council.keys_of("probes:probe_adapter"),
     conda:
         "../../envs/environment.yaml"
     threads: 1
@@ -23,7 +23,23 @@ rule self_test:
 
 use rule self_test as examine with:
     wildcard_constraints:
-        step=council.pattern("seat:examine_solver"),
+        key=council.keys_of("seat:examine_solver"),
+    resources:
+        mem_mb=2000,
+        runtime=60,
+
+
+use rule self_test as validate with:
+    wildcard_constraints:
+        key=council.keys_of("validation:validate_solver"),
+    resources:
+        mem_mb=2000,
+        runtime=120,
+
+
+use rule self_test as sensitivity with:
+    wildcard_constraints:
+        key=council.keys_of("sensitivity:locate_error"),
     resources:
         mem_mb=2000,
         runtime=60,

@@ -1,4 +1,4 @@
-"""The user's config: one model, read from files that replace each other section by section."""
+"""The user's config: read from files that replace each other section by section."""
 
 from __future__ import annotations
 
@@ -6,16 +6,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
-
-from pydantic import AfterValidator, Field, PositiveInt, TypeAdapter
+from typing import Any, TypeVar
 
 from council.audit.accepted import Acceptance, AcceptedFindings
 from council.contract.card import Card
-from council.contract.record import Record
 from council.contract.solver import Solver
 from council.errors import InputError
 from council.jobs.compiled import ensure_built
+from council.jobs.config_model import Config, MutationConfig, Name, SolverConfig
 from council.jobs.documents import Document, Place, read_document
 from council.jobs.files import HOME
 from council.jobs.table_config import TableConfig
@@ -25,44 +23,20 @@ from council.solvers.load import bundled_card, open_solver
 
 DEFAULT = Path("config", "config.yaml")
 BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"
+VOTING = ("manufactured", "metamorphic", "conservation", "differential")
+TAKEN = (
+    *VOTING,
+    "validation",
+    "mutation",
+    "sensitivity",
+    "independence",
+    "agreement",
+    "audit",
+    "report",
+    "self-test",
+    "voting",
+)
 T = TypeVar("T")
-
-
-def _folder_name(name: str) -> str:
-    if not re.fullmatch(r"[^\W_]([\w .+-]*[\w+])?", name) or len(name.encode()) > 100:
-        raise ValueError(
-            "a name becomes a folder; give up to 100 letters, digits, spaces and . _ + -, "
-            "starting with a letter or digit"
-        )
-    if name.lower() in ("store", "tables", "logs", "index.html", "readme.md"):
-        raise ValueError(f"results/{name} has another use; choose another name")
-    return name
-
-
-Name = Annotated[str, AfterValidator(_folder_name)]
-
-
-class SolverConfig(Card):
-    """A card, and the experiments that the solver is compared with."""
-
-    bundled: str | None = None  # start from this bundled card; other keys replace its own
-    experiments: tuple[str, ...] | None = None  # by default, all that the config declares
-
-
-class MutationConfig(Record):
-    steps: PositiveInt | None = None  # for the whole vote matrix; by default chosen from the card
-
-
-class Config(Record):
-    """Paths are relative to the working directory."""
-
-    solvers: Annotated[dict[Name, SolverConfig], Field(max_length=100)] = {}
-    experiments: dict[Name, Experiment | str] = {}  # in place, or in a YAML file
-    validation: IntendedUse | str = IntendedUse()  # in place, or in a YAML file
-    accepted: str | None = None  # a YAML file of accepted findings
-    tables: Annotated[dict[Name, TableConfig], Field(max_length=1000)] = {}
-    seats: Annotated[tuple[str, ...], Field(max_length=20)] = ()  # Python files that define SEAT
-    mutation: MutationConfig = MutationConfig()
 
 
 @dataclass(frozen=True)
@@ -81,6 +55,7 @@ class Project:
     subjects: Mapping[str, Subject]
     tables: Mapping[str, TableConfig]
     seats: Mapping[str, Path]
+    engines: Sequence[str]
     mutation: MutationConfig
 
     def subject(self, name: str) -> Subject:
@@ -90,14 +65,6 @@ class Project:
                 "add it under `solvers`, or start a project with `council init DIR`"
             )
         return self.subjects[name]
-
-
-def schema() -> dict[str, Any]:
-    """For editors. A card that starts from a bundled one needs no key of its own."""
-    generated = TypeAdapter(Config).json_schema()
-    solver = generated["$defs"]["SolverConfig"]
-    solver["anyOf"] = [{"required": solver.pop("required")}, {"required": ["bundled"]}]
-    return generated
 
 
 def read_project(
@@ -156,7 +123,13 @@ class _Sections:
             intended = use if own else IntendedUse()
             subjects[name] = Subject(name, card, own, intended, accepted.get(name, {}))
         tables = self.distinct("tables", self.plain("tables"))
-        return Project(subjects, tables, self.seats(), self.plain("mutation"))
+        return Project(
+            subjects,
+            tables,
+            self.seats(),
+            list(dict.fromkeys(self.plain("engines"))),
+            self.plain("mutation"),
+        )
 
     def error(self, place: Place, message: str) -> InputError:
         return self.documents[str(place[0])].error(place, message)
@@ -237,14 +210,12 @@ class _Sections:
             if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}\.py", path.name):
                 advice = "name the file NAME.py, in lower-case letters, digits, _ and -"
                 raise self.error(("seats", number), advice)
-            if path.stem in (*seats, *BUILT_IN):
-                raise self.error(("seats", number), f"a seat is already called {path.stem}")
+            if path.stem in (*seats, *TAKEN):
+                raise self.error(
+                    ("seats", number), f"the name {path.stem} is taken; rename the file"
+                )
             seats[path.stem] = path
         return seats
-
-
-VOTING = ("manufactured", "metamorphic", "conservation", "differential")
-BUILT_IN = (*VOTING, "validation", "mutation", "sensitivity")
 
 
 def _experiment_in(path: Path) -> Experiment:

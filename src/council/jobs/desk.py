@@ -8,20 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from council.contract.card import Card
-from council.contract.check import Check
 from council.contract.solver import Solver
 from council.jobs.compiled import ensure_built
 from council.jobs.files import FILES, PROGRESS
 from council.solvers.build import source_files
 from council.solvers.isolated import isolated
-from council.solvers.selftest import self_test
 
 
 @dataclass
 class Desk:
     folder: Path
     read_by_solver: set[Path] = field(default_factory=set)
-    probes: list[Check] = field(default_factory=list)
 
     @property
     def files(self) -> Path:
@@ -33,13 +30,9 @@ class Desk:
 
     @contextmanager
     def solver(self, card: Card) -> Iterator[Solver]:
-        """The solver in its own process, once it is built and its adapter is seen to work.
-
-        Every job repeats the self-test, since its key may leave out the file that is broken.
-        """
+        """The solver, built if need be, in a process of its own."""
         source_files(card)
         ensure_built(card)
         with isolated(card) as solver:
-            self.probes = self_test(solver)
             yield solver
         self.read_by_solver |= solver.files_read

@@ -16,6 +16,7 @@ HOME = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[
 SNAKEFILE = HOME / "Snakefile"
 RESULTS = Path("results")
 STORE = RESULTS / "store"
+COMPILED = STORE / ".compiled"  # mutants, which keep their own keys
 MANIFEST = "COUNCIL_MANIFEST"  # names the file in which the command line follows a run
 
 # What a job's folder, STORE/OWNER/STEP/KEY, can hold.

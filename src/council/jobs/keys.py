@@ -22,8 +22,8 @@ CARDS = PACKAGE / "solvers" / "cards"
 class Sources:
     """A solver's files, as one job depends on them."""
 
-    used: frozenset[Path] = frozenset()
-    waived: frozenset[Path] = frozenset()
+    used: frozenset[Path]
+    waived: frozenset[Path]  # it may import these, but by the card to no effect
 
 
 class Keys:
@@ -68,13 +68,13 @@ class Keys:
         code |= solver.used if solver else set()
         keyed = {path: self.imports.meaning(path) for path in code}
         keyed |= {path: self.imports.raw(path) for path in verbatim}
-        waived = solver.waived - code if solver else frozenset()
+        waived = solver.waived if solver else frozenset()
         ledgers = [STORE / owner / step, *([STORE / owner] if solver else [])]
         seen = {path for folder in ledgers for path in ledger.entries(folder)}
         for folder in ledgers:
             keyed = self._edited(folder) | keyed
-        watched = {path: self.imports.raw(path) for path in keyed.keys() | seen}
-        return Job(owner, step, function, arguments, keyed, watched, waived, tuple(after))
+        watched = {path: self.imports.raw(path) for path in keyed.keys() | seen | waived}
+        return Job(owner, step, function, arguments, keyed, watched, tuple(after))
 
     def _edited(self, folder: Path) -> dict[Path, str]:
         first = ledger.entries(folder)

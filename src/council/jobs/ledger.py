@@ -41,24 +41,24 @@ def enter(folder: Path, digests: dict[Path, str]) -> list[Path]:
     return [path for path, digest in digests.items() if known[path] not in (digest, UNSETTLED)]
 
 
-def watch_reads() -> set[str]:
+def watch_reads() -> set[Path]:
     """A set that gathers the files which this process opens for reading from now on."""
-    seen: set[str] = set()
+    seen: set[Path] = set()
 
     def hear(event: str, arguments: tuple) -> None:
-        if event == "open" and isinstance(arguments[0], str | os.PathLike):
-            if arguments[2] & os.O_ACCMODE == os.O_RDONLY:
-                seen.add(os.path.abspath(arguments[0]))  # noqa: PTH100
+        named = event == "open" and isinstance(arguments[0], str | os.PathLike)
+        if named and arguments[2] & os.O_ACCMODE == os.O_RDONLY:
+            seen.add(Path(arguments[0]).absolute())
 
     sys.addaudithook(hear)
     return seen
 
 
-def dependencies(read: Iterable[str | Path], imports: Imports) -> Iterator[Path]:
+def dependencies(read: Iterable[Path], imports: Imports) -> Iterator[Path]:
     """Of the files that were read, those whose edit could change a result."""
     installed = [Path(p).resolve() for p in (*site.getsitepackages(), site.getusersitepackages())]
     ignored = [Path(sysconfig.get_path("stdlib")).resolve(), RESULTS.resolve()]
-    for path in {Path(os.path.realpath(name)) for name in read}:
+    for path in {name.resolve() for name in read}:
         if path.parent.name == "__pycache__":
             if path.suffix != ".pyc" or path.name.count(".") != 2:
                 continue

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
+from council.audit.engines import design
 from council.contract.card import Feature
 from council.jobs.config import VOTING, Project, Subject
-from council.jobs.files import FILES, PACKAGE
+from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.keys import Keys
-from council.jobs.seat import load_seat
 from council.jobs.store import Job
+from council.jobs.table_config import TableConfig
+from council.jobs.voters import module_of, open_seat
+from council.mutation.shards import shards
 
 REFERENCES = ("scipy", "mujoco-rk4")
-TEMPLATES = sorted(p for p in (PACKAGE / "report" / "templates").rglob("*") if p.is_file())
+TEMPLATES = [path for path in (PACKAGE / "report" / "templates").rglob("*") if path.is_file()]
 
 
 class Examination:
@@ -25,50 +29,167 @@ class Examination:
         self.subject, self.project, self.keys = subject, project, keys
         self.card = subject.card
         self.sources = keys.sources(self.card)
+        self.references = keys.engines(*REFERENCES)
 
-    def job(self, step: str, function: str, arguments: dict[str, Any], **depends: Any) -> Job:
-        return self.keys.job(self.subject.name, step, function, arguments, **depends)
+    def report(self, *, waits: bool, baseline: str | None = None) -> Job:
+        """Unless it `waits` for them, what lies beyond the voting seats is used only if stored."""
 
-    @cached_property
-    def self_test(self) -> Job:
-        return self.job("self-test", "seat:self_test", {"card": self.card}, solver=self.sources)
+        def taken(jobs: Mapping[str, Job]) -> dict[str, Job]:
+            return {name: job for name, job in jobs.items() if waits or job.result.exists()}
 
-    @cached_property
-    def seats(self) -> dict[str, Job]:
-        return {name: self._seat(name) for name in (*VOTING, *self.project.seats)}
-
-    def _seat(self, name: str) -> Job:
-        own = self.project.seats.get(name)
-        features = get_args(Feature) if own else load_seat(name).features
-        sources = self.keys.sources(self.card, features)
-        return self.job(
-            name,
-            "seat:examine_solver",
-            {"card": self.card, "seat": str(own or name)},
-            solver=sources,
-            files=self._seat_code(name) | self.keys.engines(*REFERENCES),
-            after=[] if sources.waived else [self.self_test],
-        )
-
-    def _seat_code(self, name: str) -> frozenset[Path]:
-        if own := self.project.seats.get(name):
-            return self.keys.imports.closure([own.resolve()], [own.resolve().parent, Path.cwd()])
-        return self.keys.code(f"council.seats.{name}")
-
-    def report(self, *, brief: bool, baseline: Path | None = None) -> Job:
-        """A `brief` report waits only for the voting seats."""
+        beyond = {}
+        parts = taken(beyond)
         arguments = {
             "name": self.subject.name,
             "version": self.keys.version(self.subject.name, self.card),
             "card": self.card,
             "probes": self.self_test,
             "seats": self.seats,
+            "validation": self.validation,
             "accepted": self.subject.accepted,
             "today": self._today(),
-            "brief": brief,
+            "brief": parts != beyond,
             "baseline": baseline,
         }
-        return self.job("report", "verdict:report", arguments, files=TEMPLATES)
+        # A comment moves the lines on which surviving mutants are shown.
+        verbatim = self.sources.used if "audit" in parts else ()
+        return self._job(
+            "report", "verdict:report", arguments | parts, files=TEMPLATES, verbatim=verbatim
+        )
+
+    @cached_property
+    def self_test(self) -> Job:
+        return self._job(
+            "self-test", "probes:probe_adapter", {"card": self.card}, solver=self.sources
+        )
+
+    @cached_property
+    def seats(self) -> dict[str, Job]:
+        jobs = {}
+        for name in (*VOTING, *self.project.seats):
+            own = self.project.seats.get(name)  # a user's seat is never imported to plan
+            features = get_args(Feature) if own else open_seat(name).features
+            files = self._code(name) | self.references
+            arguments = {"seat": str(own or name)}
+            jobs[name] = self._simulation(name, "seat:examine_solver", arguments, features, files)
+        return jobs
+
+    @cached_property
+    def validation(self) -> Job | None:
+        if not (experiments := self.subject.experiments):
+            return None
+        return self._simulation(
+            "validation",
+            "validation:validate_solver",
+            {
+                "experiments": experiments,
+                "use": self.subject.use,
+                "manufactured": self.seats["manufactured"],
+            },
+            {feature for each in experiments.values() for feature in each.scene.features},
+            {path.resolve() for each in experiments.values() for path in each.files()},
+        )
+
+    @cached_property
+    def sensitivity(self) -> Job:
+        return self._simulation(
+            "sensitivity", "sensitivity:locate_error", {}, files=self.references
+        )
+
+    @cached_property
+    def agreement(self) -> Job:
+        """Solvers with one operating point share the engines' measurements."""
+        study, engines = design(self.card), self.project.engines
+        peers = self.keys.job(
+            "_engines",
+            f"design-{digest_bytes(study.model_dump_json().encode())[:8]}",
+            "agreement:measure_engines",
+            {"study": study, "engines": engines},
+            files=self.keys.engines(*engines),
+        )
+        arguments = {"name": self.subject.name, "study": study, "peers": peers}
+        return self._simulation("agreement", "agreement:compare_solver", arguments)
+
+    @cached_property
+    def labels(self) -> dict[str, Job]:
+        return {
+            shard.name: self._job(
+                f"labels-{shard.name}",
+                "labels:label_shard",
+                {"card": self.card, "shard": shard, "steps": self.project.mutation.steps},
+                solver=self.keys.sources(self.card, shard.features),
+                files=self._twins,
+                after=[self.self_test],
+            )
+            for shard in shards(self.card)
+        }
+
+    @cached_property
+    def votes(self) -> dict[str, list[Job]]:
+        """Each seat's column of the vote matrix."""
+        return {
+            name: [
+                self._job(
+                    f"votes-{name}-{shard.name}",
+                    "votes:vote_on_shard",
+                    {
+                        "card": self.card,
+                        "seat": seat,
+                        "shard": shard,
+                        "labels": [self.labels[each] for each in shard.labels],
+                    },
+                    solver=self.keys.sources(self.card, shard.features),
+                    files=self._code(name) | self.references | self._twins,
+                    after=[self.self_test],
+                )
+                for shard in shards(self.card)
+            ]
+            for name, seat in self._voters.items()
+        }
+
+    @cached_property
+    def audit(self) -> Job:
+        arguments = {
+            "labels": list(self.labels.values()),
+            "votes": [job for column in self.votes.values() for job in column],
+            "seats": self._voters,
+            "modules": {name: _module_names(self._code(name)) for name in self._voters},
+        }
+        code = frozenset().union(*map(self._code, self._voters))
+        return self._job("audit", "matrix:audit_matrix", arguments, files=code)
+
+    @cached_property
+    def _voters(self) -> dict[str, str | Job]:
+        named: dict[str, str | Job] = {n: job.arguments["seat"] for n, job in self.seats.items()}
+        return named | ({"validation": self.validation} if self.validation else {})
+
+    @cached_property
+    def _twins(self) -> frozenset[Path]:
+        """Twins are opened by their cards, in forked processes whose reads no ledger sees."""
+        return self.keys.code("council.solvers.schemes")
+
+    def _code(self, seat: str) -> frozenset[Path]:
+        if own := self.project.seats.get(seat):
+            return self.keys.imports.closure([own.resolve()], [own.resolve().parent, Path.cwd()])
+        return self.keys.code(module_of(seat))
+
+    def _simulation(
+        self,
+        step: str,
+        function: str,
+        arguments: dict[str, Any],
+        features: Iterable[Feature] = get_args(Feature),
+        files: Iterable[Path] = (),
+    ) -> Job:
+        """A job that runs the solver on scenes with no more than `features`."""
+        solver = self.keys.sources(self.card, features)
+        arguments = {"card": self.card} | arguments
+        return self._job(
+            step, function, arguments, solver=solver, files=files, after=[self.self_test]
+        )
+
+    def _job(self, step: str, function: str, arguments: dict[str, Any], **depends: Any) -> Job:
+        return self.keys.job(self.subject.name, step, function, arguments, **depends)
 
     def _today(self) -> date:
         """The first day that is like today for each acceptance, so that only an expiry rekeys."""
@@ -76,8 +197,19 @@ class Examination:
         return max((end + timedelta(1) for end in ends if end < date.today()), default=date.min)
 
 
-def index(keys: Keys, reports: list[Job]) -> Job:
-    verdicts = [report.folder / FILES / "verdict.json" for report in reports]
-    return keys.job(
-        "_all", "index", "verdict:index", {"verdicts": verdicts}, files=TEMPLATES, after=reports
+def table(keys: Keys, name: str, config: TableConfig) -> Job:
+    files = [path.resolve() for path in config.files()]
+    return keys.job("_tables", name, "table_files:write_table", {"config": config}, files=files)
+
+
+def index(keys: Keys, reports: Iterable[Job], tables: Mapping[str, Job]) -> Job:
+    arguments = {"verdicts": list(reports), "tables": tables}
+    return keys.job("_all", "index", "verdict:index", arguments, files=TEMPLATES)
+
+
+def _module_names(files: Iterable[Path]) -> list[str]:
+    paths = (path.with_suffix("") for path in files if path.suffix == ".py")
+    parts = (
+        p.relative_to(PACKAGE.parent).parts if PACKAGE in p.parents else [p.name] for p in paths
     )
+    return sorted(".".join(each).removesuffix(".__init__") for each in parts)

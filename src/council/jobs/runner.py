@@ -54,7 +54,7 @@ def _run(result: Path) -> None:
     watched = {Path(name): digest for name, digest in ticket["watched"].items()}
     stamps = {path: _stamp(path) for path in watched}
     _require_unchanged(path for path, digest in watched.items() if digest_file(path) != digest)
-    for path in watched.keys() | map(Path, ticket["waived"]):
+    for path in watched:
         _distrust_dates(path)
     desk = Desk(result.parent)
     desk.progress(0)
@@ -63,13 +63,12 @@ def _run(result: Path) -> None:
     answer = _call(ticket["function"], desk, ticket["arguments"])
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
-    known = watched.keys() | map(Path, ticket["waived"])
     step = result.parents[1]
     for folder, paths in ((step, list(read)), (step.parent, desk.read_by_solver)):
         imports = Imports()
         found = {
             path: imports.meaning(path) if _stamp(path) < started else ledger.UNSETTLED
-            for path in set(ledger.dependencies(paths, imports)) - known
+            for path in set(ledger.dependencies(paths, imports)) - watched.keys()
         }
         if found:
             _require_unchanged(ledger.enter(folder, found))

@@ -39,7 +39,6 @@ class Job:
     arguments: Mapping[str, Any]  # plain data, records and other jobs
     keyed: Mapping[Path, str]  # the digest of what each file means
     watched: Mapping[Path, str]  # the digest of each file's bytes, which must hold while it runs
-    waived: frozenset[Path] = frozenset()  # it may read these, but the card says to no effect
     after: tuple[Job, ...] = ()  # it waits for these, and does not read them
 
     @cached_property
@@ -53,7 +52,6 @@ class Job:
             "function": self.function,
             "arguments": _plain(self.arguments),
             "watched": {str(path): digest for path, digest in sorted(self.watched.items())},
-            "waived": sorted(map(str, self.waived)),
         }
 
     @cached_property

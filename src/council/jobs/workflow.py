@@ -18,7 +18,7 @@ from council.jobs.config import Project, read_project
 from council.jobs.files import FILES, HOME, MANIFEST, PACKAGE, RESULTS, STORE, write_atomically
 from council.jobs.keys import Keys
 from council.jobs.publication import publish, withdraw_stale
-from council.jobs.store import Job, reachable
+from council.jobs.store import reachable
 
 _SHOWN = STORE / ".package"
 
@@ -29,37 +29,42 @@ class Workflow:
     def __init__(self, project: Project, check: Mapping[str, str] = {}, conda: bool = False):
         self.conda = conda
         self.keys = Keys((HOME / "envs").glob("*.*") if conda else ())
-        self.published: dict[Path, Job] = {}  # what each folder under results/ may hold
-        self.reports: dict[str, Job] = {}
-        for name, subject in project.subjects.items():
-            examination = plan.Examination(subject, project, self.keys)
-            job = examination.report(brief=False)
-            since = name == check.get("solver") and check.get("baseline")
-            if check and (since or not job.result.exists()):
-                job = examination.report(brief=True, baseline=Path(since) if since else None)
-            self.reports[name] = self.published[RESULTS / name] = job
-        self.published[RESULTS] = plan.index(self.keys, list(self.reports.values()))
+        self.reports = {
+            name: plan.Examination(subject, project, self.keys).report(
+                waits=not check,
+                baseline=check.get("baseline") if name == check.get("solver") else None,
+            )
+            for name, subject in project.subjects.items()
+        }
+        self.tables = {n: plan.table(self.keys, n, table) for n, table in project.tables.items()}
+        # What each folder under results/ may hold.
+        self.published = {RESULTS / name: job for name, job in self.reports.items()}
+        self.published |= {RESULTS / "tables" / name: job for name, job in self.tables.items()}
+        self.published[RESULTS] = plan.index(self.keys, self.reports.values(), self.tables)
         self.wanted = [RESULTS / check["solver"]] if check else list(self.published)
         self.jobs = {job.folder: job for job in reachable(map(self.published.get, self.wanted))}
 
     @property
     def targets(self) -> list[str]:
-        return [str(f / ("index.html" if f == RESULTS else "report.html")) for f in self.wanted]
+        pages = ("index.html", "report.html", "figures.json")  # by depth under results/
+        return [str(folder / pages[len(folder.parts) - 1]) for folder in self.wanted]
 
-    def pattern(self, *functions: str) -> str:
-        """A wildcard constraint for the steps that call these functions."""
+    def keys_of(self, *functions: str) -> str:
+        """A wildcard constraint that gives a rule the jobs which call these functions."""
         calls = {f"council.jobs.{function}" for function in functions}
-        return _any_of(job.step for job in self.jobs.values() if job.function in calls)
+        return _any_of(f.name for f, job in self.jobs.items() if job.function in calls)
 
     @property
-    def solvers(self) -> str:
+    def solver_pattern(self) -> str:
         return _any_of(self.reports)
 
     def needs(self, wildcards: Any) -> list[str]:
         folder = STORE / wildcards.owner / wildcards.step / wildcards.key
         if folder not in self.jobs:
             raise InputError(f"{folder} is out of date, as its sources have changed; run again")
-        return [str(job.result) for job in self.jobs[folder].needs]
+        # A new self-test, say, is no reason to run again a job whose own key is unchanged.
+        done = self.jobs[folder].result.exists()
+        return [str(j.result) for j in self.jobs[folder].needs if not done or j.result.exists()]
 
     def stored(self, *folder: str) -> str:
         """The result whose files belong in a folder under results/."""
@@ -90,8 +95,9 @@ class Workflow:
     def salvage(self) -> None:
         """After a failure, still give the solvers that were examined their common page."""
         done = [job for job in self.reports.values() if job.result.exists()]
-        if done and RESULTS in self.wanted:
-            job = plan.index(self.keys, done)
+        tables = {name: job for name, job in self.tables.items() if job.result.exists()}
+        if (done or tables) and RESULTS in self.wanted:
+            job = plan.index(self.keys, done, tables)
             with suppress(OSError, subprocess.CalledProcessError):
                 job.stage()
                 subprocess.run(

@@ -1,0 +1,79 @@
+"""Small projects on disk, and the commands that a user would run in them."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from council.jobs.config import read_project
+from council.jobs.files import SNAKEFILE
+from council.jobs.workflow import Workflow
+
+SEATS = {"manufactured", "metamorphic", "conservation", "differential"}
+CARD = "{python: mine.py, order: 1, features: [tethers]}"
+COUNCIL = [sys.executable, "-Pc", "from council.cli import main; main()"]
+SNAKEMAKE = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE)]
+
+# Cheaper by far than the zoo's solver, for tests of the workflow rather than of the seats.
+QUICK = """\
+import numpy as np
+
+DRAG = 0.0
+
+
+def simulate(scene, dt, steps):
+    x, v = np.empty((2, steps + 1, *scene.position.shape))
+    x[0], v[0] = scene.position, scene.velocity
+    times, tethers = dt * np.arange(steps), scene.tethers
+    k, c = (dt * (gain / scene.mass)[:, None] for gain in (tethers.stiffness, tethers.damping))
+    for n, (a, rate) in enumerate(zip(tethers.anchor(times), tethers.anchor.rate(times))):
+        v[n + 1] = v[n] * (1 - DRAG * dt) + k * (a - x[n]) + c * (rate - v[n])
+        x[n + 1] = x[n] + dt * v[n + 1]
+    return x, v
+"""
+
+
+def write(folder, files):
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text, encoding="utf-8")
+    return Path(folder)
+
+
+def project(folder, card=CARD, more="", **files):
+    config = f"solvers:\n  mine: {card}\n{more}"
+    return write(folder, {"config/config.yaml": config, "mine.py": QUICK} | files)
+
+
+def edit(path, old, new):
+    """The file is left with an older date than it had."""
+    text, dated = Path(path).read_text(encoding="utf-8"), Path(path).stat().st_mtime
+    assert old in text
+    Path(path).write_text(text.replace(old, new, 1), encoding="utf-8")
+    os.utime(path, (dated - 1000, dated - 1000))
+
+
+def keys():
+    """The key of each step of a full run in the working directory."""
+    return {"/".join(f.parts[-3:-1]): f.name for f in Workflow(read_project()).jobs}
+
+
+def changed(before, after):
+    return {step for step in after if before.get(step) != after[step]}
+
+
+def run(folder, *words, program=COUNCIL, **options):
+    return subprocess.run(
+        [*program, *words], cwd=folder, capture_output=True, text=True, timeout=900, **options
+    )
+
+
+def stored(folder):
+    """When each stored result was written."""
+    results = Path(folder).glob("results/store/*/*/*/result.json")
+    return {path.relative_to(folder): path.stat().st_ctime_ns for path in results}
+
+
+def rerun(before, folder):
+    """The steps that have run since `before`."""
+    return {path.parts[-3] for path, when in stored(folder).items() if before.get(path) != when}
