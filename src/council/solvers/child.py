@@ -15,7 +15,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import Any
 
-from council.errors import InputError, Runaway, SolverError
+from council.errors import Runaway, SolverError
 from council.solvers.budget import TICK, Budget
 
 # The guard's input ends when this process does, even by `kill -9`.
@@ -43,7 +43,7 @@ class Child:
             )
         except OSError as error:
             shutil.rmtree(scratch)
-            raise InputError(
+            raise SolverError(
                 f"cannot start {words[0]}: {error.strerror}. Check that it is built and "
                 "executable, and write a program in the project as ./NAME"
             ) from None

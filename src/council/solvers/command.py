@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -77,10 +79,15 @@ class Command:
 
 
 def read_reply(line: bytes | bytearray) -> Reply:
+    collecting = gc.isenabled()
+    gc.disable()  # it would double the time, by searching the growing lists for cycles
     try:
         return Reply.model_validate_json(line)
     except ValidationError as errors:
         error = errors.errors(include_input=False)[0]
+    finally:
+        if collecting:
+            gc.enable()
     if not line.lstrip().startswith(b"{"):
         raise SolverError(
             f"it printed {_quote(line)} on stdout, which is for answers only; "
@@ -117,7 +124,8 @@ def _array(name: str, rows: Rows | None, nodes: int) -> Array:
     for number, row in enumerate(rows):
         if len(row) != nodes:
             raise SolverError(f"in its answer, {name}.{number} holds {len(row)} nodes, not {nodes}")
-    return np.array(rows, dtype=np.float64)
+    numbers = chain.from_iterable(chain.from_iterable(rows))
+    return np.fromiter(numbers, np.float64).reshape(len(rows), nodes, 3)
 
 
 def _quote(line: bytes | bytearray) -> str:

@@ -20,6 +20,7 @@ from council.solvers.budget import Budget
 from council.solvers.child import Child
 from council.solvers.load import open_solver
 
+WRITING = os.O_WRONLY | os.O_CREAT
 HEADER = 8  # bytes that give a message's length
 MISSING_FILE_HINT = (
     ". The solver runs in a scratch directory that mirrors the project; "
@@ -124,7 +125,7 @@ class _Reads:
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "import":  # with a file name, of an extension module
             name = arguments[1]
-        elif event == "ctypes.dlopen" or (event == "open" and not arguments[2] & os.O_WRONLY):
+        elif event == "ctypes.dlopen" or (event == "open" and not arguments[2] & WRITING):
             name = arguments[0]
         else:
             return

@@ -79,7 +79,7 @@ class Library:
         # Rows left unwritten stay NaN, and a spare row shows a write past the end.
         x, v = np.full((2, steps + 2, *scene.position.shape), np.nan)
         mass = scene.mass.copy()
-        result = CResult(*((c_double * a.size).from_buffer(a) for a in (x, v, mass)))
+        result = CResult(*((c_double * a.size).from_buffer(a.data) for a in (x, v, mass)))
         status = self._simulate(_scene(scene, options), dt, steps, result)
         if status != OK:
             message = result.message.decode(errors="replace")
@@ -122,7 +122,5 @@ def _signal(signal: Signal) -> Any:
 
 def _copies(*arrays: NDArray[Any]) -> list[Any]:
     """C can cast `const` away, so it never sees the scene's own memory."""
-    return [
-        ((c_int64 if array.dtype.kind == "i" else c_double) * array.size).from_buffer_copy(array)
-        for array in arrays
-    ]
+    types = {"i": c_int64, "f": c_double}
+    return [(types[a.dtype.kind] * a.size).from_buffer_copy(a.tobytes()) for a in arrays]

@@ -109,7 +109,8 @@ class Imports:
         """Find a module as Python would, and claim it if it is the user's."""
         if path is not None and name.partition(".")[0] not in self._names:
             return None
-        specs = (f.find_spec(name, path, target) for f in sys.meta_path if f is not self)
+        finders = [finder for finder in sys.meta_path if not isinstance(finder, Imports)]
+        specs = (finder.find_spec(name, path, target) for finder in finders)
         spec = next(filter(None, specs), None)
         if spec and _is_users(spec):
             self._names.add(name.partition(".")[0])

@@ -21,7 +21,7 @@ def simulate(scene: Scene, dt: float, steps: int, integrator: str) -> tuple[Arra
     model = _model(scene, dt, integrator)
     data = mujoco.MjData(model)
     qpos, qvel, applied, warnings = data.qpos, data.qvel, data.qfrc_applied, data.warning.number
-    drive = _drive(scene, dt / 2 * np.arange(2 * steps + 1))
+    drive = _drive(scene, np.arange(2 * steps + 1, dtype=np.float64) * (dt / 2))
 
     def control(model: mujoco.MjModel, data: mujoco.MjData) -> None:
         applied[:] = drive[round(2 * data.time / dt)]

@@ -52,7 +52,7 @@ def constant_force(card: Card) -> Trial:
         if np.linalg.norm(end - share * exact) > np.linalg.norm(end - exact) / 2:
             return f"A force of {force:.3g} N pushes a mass in another direction than its own"
         return (
-            f"A force of {force:.3g} N gives a mass of {mass:.3g} kg {_percent(abs(share - 1))} "
+            f"Under {force:.3g} N a mass of {mass:.3g} kg gains {_percent(abs(share - 1))} "
             f"too {'little' if share < 1 else 'much'} speed"
         )
 
@@ -88,7 +88,10 @@ def _flight(
         exact_x = np.outer(once, v0) + np.outer(twice, a)
         change = float(np.linalg.norm(a - drag * v0)) * t[-1]
         bound = rounding_bound(card, run, answers[0])
-        error, limit = np.abs(v - exact_v).max(), bound.velocity + change * drag * run.dt
+        error, limit = (
+            np.abs(v - exact_v).max(),
+            bound.velocity + change * run.dt * (drag + 1 / t[-1]),
+        )
         lead = words(t[-1], v[-1], exact_v[-1]) if error > limit else f"For {name}"
         what = f"{lead}{':' if error > limit else ','} the velocity is off by {{}}"
         velocity = Check.against(error, limit, "m/s", "derived", what, signal=_peak(exact_v))
@@ -161,7 +164,7 @@ def _swing(card: Card, id: str, scene: Scene, stretch: Callable[[Array], Array])
         what = f"On {name} the period of {period:.3g} s is off by {{}}"
         if abs(seen - period) > limit:
             stiffness = point.mass * ((2 * math.pi / seen) ** 2 + drag**2 / 4)
-            what += f", as if the stiffness were {stiffness:.4g} N/m"
+            what += f", as if the stiffness were {stiffness:.3g} N/m"
         check = Check.against(abs(seen - period), limit, "s", "derived", what, signal=period)
         return check.showing(figure) if check.outcome == "fail" else check
 
@@ -193,16 +196,18 @@ def moving_anchor(card: Card) -> Trial:
         gap = path - held.positions[:, 0]
         lag, against_world = gap @ along, speed * delay
         limit = rounding_bound(card, tethered, held).position
-        limit += 2 * speed * drift * dt * (card.drag + damping / point.mass)
+        limit += 2 * speed * drift * dt * (card.drag + damping / point.mass + point.frequency)
         # Undeclared drag makes a lag too, which the free mass beside it measures.
         slowing = 1 - loose.velocities[1, 0] @ along / speed
         dragged = speed * (slowing / dt / point.frequency**2 - drift)
-        settled = lag[len(lag) // 2 :].mean() - dragged
+        # The tether's own equation gives the lag that it would settle at.
+        rate = np.gradient(lag, dt)
+        settled = np.mean(lag + delay * rate + np.gradient(rate, dt) / point.frequency**2) - dragged
         what = f"A{name[1:]} strays from it by {{}}"
         if abs(settled - against_world) < against_world / 4:
             what = f"The anchor has no velocity: {name} falls up to {{}} behind"
         elif abs(settled) > max(limit, abs(dragged)):
-            when = f"{abs(settled) / (speed * dt):.2g} steps {'late' if settled > 0 else 'early'}"
+            when = f"{abs(settled) / (speed * dt):.2g} dt {'late' if settled > 0 else 'early'}"
             what += f", as if the anchor were read {when}"
         check = Check.against(_peak(gap), limit, "m", "derived", what, signal=against_world)
         figure = _figure(name, "lag (m)", tethered, lag, 0 * lag)

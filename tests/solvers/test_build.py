@@ -1,0 +1,52 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from projects import card, write
+
+from council.errors import InputError
+from council.solvers.build import build, program_files, source_files
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_string_goes_to_the_shell_and_a_list_does_not():
+    assert build(card(command="x", build="echo a && echo b >&2")) == "a\nb\n"
+    assert build(card(command="x", build=["echo", "a && $HOME"])) == "a && $HOME\n"
+
+
+def test_a_failed_build_shows_its_output():
+    with pytest.raises(InputError, match=r"status 3:\nline 7: oops"):
+        build(card(command="x", build="echo line 7: oops >&2; exit 3"))
+    with pytest.raises(InputError, match=r"did not make mine\.so"):
+        build(card(library="mine.so", build="true"))
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+def test_make_rebuilds_from_a_source_with_an_older_date():
+    write("Makefile", "out: in\n\tcp in out\n")
+    for text in ("first", "second"):
+        write("in", text)
+        os.utime("in", (0, 0))
+        build(card(library="out", build="make"))
+    assert Path("out").read_text() == "second"
+
+
+def test_sources_expand_patterns_and_folders():
+    names = ["a[1].c", "inc/deep/b.h", "src/c.c"]
+    for name in [*names, "src/notes.txt", "inc/__pycache__/d.pyc"]:
+        write(name, "")
+    found = source_files(card(command="x", sources=["src/*.c", "inc", "a[1].c"]))
+    assert found == [Path(name) for name in names]
+    with pytest.raises(InputError, match=r"lists \*\.rs, but no file"):
+        source_files(card(command="x", sources=["*.rs"]))
+
+
+def test_a_commands_files_are_its_executable_and_the_files_that_it_names():
+    write("run.sh", "")
+    found = program_files(card(command=["sh", "run.sh", "--fast", "x" * 5000]))
+    assert found == [Path(shutil.which("sh")), Path("run.sh")]

@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from projects import busy_scene, findings
+
+from council.solvers.load import bundled_card, open_solver
+from council.solvers.selftest import self_test
+
+CLEAN = ["mujoco-euler", "mujoco-rk4", "pybullet-drag-free", "pymunk", "scipy-rk45"]
+
+
+def engine(name):
+    pytest.importorskip(name.partition("-")[0], reason="it comes with the extra `engines`")
+    return open_solver(bundled_card(name))
+
+
+@pytest.mark.parametrize("name", CLEAN[:4])
+def test_an_engine_converges_to_the_model_at_its_order(name):
+    solver = engine(name)
+    scene = busy_scene(solver.card.features, solver.card.planar)
+    exact = engine("scipy").simulate(scene, 1 / 16, 16).positions[-1]
+    coarse, fine = (
+        np.abs(solver.simulate(scene, 1 / steps, steps).positions[-1] - exact).max()
+        for steps in (512, 1024)
+    )
+    assert np.log2(coarse / fine) == pytest.approx(solver.card.order, abs=0.1)
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_a_clean_engine_passes_the_probes_and_the_seats(name):
+    solver = engine(name)
+    assert {check.outcome for check in self_test(solver)} == {"pass"}
+    assert not findings(solver)
+
+
+def test_pybullets_drag_and_clamp_are_named():
+    solver = engine("pybullet")
+    probes = {check.id: check for check in self_test(solver)}
+    assert probes["coast"].message.startswith("A free mass loses 7.6% of its speed a second")
+    assert probes["speed-clamp"].message.startswith("Speed is clamped at 100 m/s")
+    assert "anchor were read" not in probes["moving-anchor"].message
+    assert findings(solver)["conservation/linear-momentum"].outcome == "fail"
+
+
+def test_pybullets_clamp_fails_a_seat_once_the_envelope_reaches_it():
+    card = engine("pybullet-drag-free").card
+    wide = card.model_copy(update={"envelope": bundled_card("pybullet").envelope})
+    assert "fail" in {check.outcome for check in findings(open_solver(wide)).values()}
+
+
+def test_mujocos_reset_comes_back_as_nan_and_leaves_no_log(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    solver = engine("mujoco-rk4")
+    x, v = solver.simulate(busy_scene(solver.card.features), 1.0, 50)
+    assert np.isfinite(x[:2]).all()
+    assert np.isnan([x[-1], v[-1]]).all()
+    assert not list(tmp_path.iterdir())
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_comparisons_config_lists_every_engine():
+    config = yaml.safe_load((Path(__file__).parents[2] / "config/engines.yaml").read_text())
+    assert config["solvers"] == {name: {"bundled": name} for name in [*CLEAN, "pybullet"]}
