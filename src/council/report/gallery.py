@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
-    """Each plot with its place: a check's id, or a section's name. Brief is the findings alone.
+    """Each plot with its place: a check's id, an experiment or a section.
 
-    The imports wait, so that a brief report with no finding never loads matplotlib.
+    A brief report draws its findings alone, so with none it never imports matplotlib.
     """
     for id, check in verdict.checks().items():
         if check.figures and (check.outcome == "fail" or not brief):
@@ -27,9 +27,11 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
         return
     from council.report.plots import agreement, independence, mutation, sensitivity, validation
 
+    for experiment in verdict.validation.experiments:
+        alone = verdict.validation.model_copy(update={"experiments": [experiment]})
+        yield from ((f"experiment {experiment.name}", each) for each in validation.plots(alone))
     audit = verdict.independence
     sections = {
-        "validation": validation.plots(verdict.validation),
         "mutation": mutation.plots(verdict.power) if verdict.power else [],
         "sensitivity": sensitivity.plots(verdict.sensitivity) if verdict.sensitivity else [],
         "independence": independence.plots(audit) if isinstance(audit, Independence) else [],

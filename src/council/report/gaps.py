@@ -32,7 +32,7 @@ def _reality(validation: Validation) -> Iterator[tuple[str, str]]:
 
 def _faults(power: Power | None) -> Iterator[tuple[str, str]]:
     if power is None:
-        yield "Power", "no faults were planted, so no seat has shown that it can fail."
+        yield "Power", "no faults were planted, so no seat has shown that it can catch one."
         return
     families = power.council.families
     if missed := [
