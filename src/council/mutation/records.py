@@ -2,26 +2,40 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
 
+from council.contract.card import Feature
 from council.contract.check import Outcome
 from council.contract.record import Record
 
 Kind = Literal["source", "boundary", "twin", "decoy"]
+# Where probes disagree, the first of these holds.
 Truth = Literal[
-    "faulty",  # beyond ten rounding bounds of the parent, or breaks an exact promise
-    "grey",  # differs, by less
     "correct",  # a twin
-    "identical",
-    "unreached",
-    "crashed",
-    "runaway",
+    "faulty",  # beyond ten rounding bounds of the parent, or breaks an exact promise
     "uncompilable",
     "undrawn",  # needs a compile of its own, and the budget for those was spent
+    "runaway",
+    "crashed",  # raised, refused, gave NaN or ended its process
+    "grey",  # differs, by less than a fault
+    "identical",
+    "unreached",
 ]
 
+WRAPPED_TWINS = ("mirrored", "rotated", "rescaled", "edge")  # the families made of the parent
 LARGE = 1e-3  # the smallest rung that counts in the headline rate
 LETTERS: dict[Outcome, str] = {"pass": "P", "fail": "F", "inconclusive": "I", "not-applicable": "N"}
+BROKE = "B"  # a failure with no judgement: the solver raised or gave NaN in the check's scenes
+FAILED = ("F", BROKE)
+
+
+def gravest(truths: Iterable[Truth]) -> Truth:
+    return min(truths, key=get_args(Truth).index, default="unreached")
+
+
+def worst_letter(letters: Iterable[str]) -> str:
+    return min(letters, key="FBIPN".index, default="N")
 
 
 class Item(Record):
@@ -32,6 +46,7 @@ class Item(Record):
     text: str  # a one-line diff, or a phrase
     size: float | None = None  # the rung of a ladder
     file: str = ""  # the source file of a source mutant
+    feature: Feature | None = None  # the term that a boundary fault touches
     held_out: bool = False  # no seat may be tuned on it
 
 
@@ -40,14 +55,34 @@ class Label(Record):
     truth: Truth
     error: float | None = None  # the largest departure from the parent, over the size of the motion
 
+    @property
+    def voted(self) -> bool:
+        return self.truth in ("faulty", "grey", "correct") or self.item.kind == "decoy"
+
 
 class Labels(Record):
     """One shard's items, as the labeller's probes found them."""
 
     shard: str
     labels: list[Label]
-    population: int  # the faults that this shard's sample was drawn from
+    population: int = 0  # the faults that this shard's sample was drawn from
+    switched_off: bool | None = None  # with no edit on, the output was the parent's bit for bit
     notes: list[str] = []  # sentences for the report
+
+
+def merged(shards: Sequence[Labels]) -> list[Label]:
+    """One label for each item, from all the shards that have looked at it."""
+    found: dict[str, list[Label]] = {}
+    for label in (label for shard in shards for label in shard.labels):
+        found.setdefault(label.item.id, []).append(label)
+    return [
+        Label(
+            item=labels[0].item,
+            truth=gravest(label.truth for label in labels),
+            error=max((label.error for label in labels if label.error is not None), default=None),
+        )
+        for labels in found.values()
+    ]
 
 
 class Votes(Record):
@@ -70,7 +105,7 @@ class Column(Record):
 
 
 class Row(Label):
-    # By seat. "F" is a catch or a false reject. "-" marks a failure that counts as neither, since
+    # By seat. `FAILED` is a catch or a false reject. "-" marks a failure that is no catch, since
     # the solver that the item was planted in does not pass that check.
     votes: dict[str, str] = {}
 
@@ -82,7 +117,8 @@ class Row(Label):
 
     def fired(self, seat: str | None = None) -> bool:
         """Whether that seat, or any, failed the item."""
-        return "F" in (self.votes.get(seat, "") if seat else "".join(self.votes.values()))
+        letters = self.votes.get(seat, "") if seat else "".join(self.votes.values())
+        return any(letter in letters for letter in FAILED)
 
 
 class Matrix(Record):
@@ -91,4 +127,5 @@ class Matrix(Record):
     columns: list[Column]
     rows: list[Row]
     population: int  # the faults that could have been drawn
+    switched_off: bool | None = None  # None without source mutants
     notes: list[str] = []

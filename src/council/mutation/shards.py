@@ -7,20 +7,17 @@ from typing import get_args
 from council.contract.card import Card, Feature
 from council.contract.record import Record
 
-SLICES = 2
-
 
 class Shard(Record):
-    """A slice of the items, on the scenes that use no more than `features`.
+    """The source mutants or the other items, on the scenes that use no more than `features`.
 
-    Where contact has files of its own, a slice is first taken on the scenes without contact, and
-    that work outlives an edit of those files. A second shard then does what the first left.
+    Where contact has files of its own, items first face the scenes without contact, and that work
+    outlives an edit of those files. A second shard then does what the first left.
     """
 
     name: str
-    index: int
-    count: int
-    features: tuple[Feature, ...]  # its results depend on the files of these features alone
+    source: bool  # source mutants, or else boundary faults, twins and decoys
+    features: tuple[Feature, ...] = get_args(Feature)  # its results depend on their files alone
     after: str | None = None  # the shard that it completes
 
     @property
@@ -28,17 +25,28 @@ class Shard(Record):
         """The shards whose labels its votes need."""
         return (self.after, self.name) if self.after else (self.name,)
 
+    @property
+    def final(self) -> bool:
+        return "contact" in self.features
 
-def shards(card: Card, count: int = SLICES) -> list[Shard]:
-    every = get_args(Feature)
-    smooth = tuple(feature for feature in every if feature != "contact")
-    if "contact" not in card.feature_files or "contact" not in card.features:
-        return [Shard(name=f"all-{i}", index=i, count=count, features=every) for i in range(count)]
+
+SOURCE, BOUNDARY = Shard(name="source", source=True), Shard(name="boundary", source=False)
+
+
+def splits(card: Card) -> bool:
+    return "contact" in card.feature_files and "contact" in card.features
+
+
+def shards(card: Card) -> list[Shard]:
+    wholes = [SOURCE, BOUNDARY] if card.python else [BOUNDARY]
+    if not splits(card):
+        return wholes
+    smooth = tuple(feature for feature in get_args(Feature) if feature != "contact")
     return [
         shard
-        for i in range(count)
+        for whole in wholes
         for shard in (
-            Shard(name=f"smooth-{i}", index=i, count=count, features=smooth),
-            Shard(name=f"contact-{i}", index=i, count=count, features=every, after=f"smooth-{i}"),
+            Shard(name=f"{whole.name}-smooth", source=whole.source, features=smooth),
+            Shard(name=f"{whole.name}-contact", source=whole.source, after=f"{whole.name}-smooth"),
         )
     ]

@@ -1,0 +1,127 @@
+"""A seat's short plan, in parts that can be run or skipped one by one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from council.contract.card import Card
+from council.contract.check import Check
+from council.contract.examine import examine
+from council.contract.scene import Scene
+from council.contract.seat import Run, Seat, Trial
+from council.contract.solver import Solver, Trajectory
+from council.contract.wire import to_json
+from council.mutation.isolation import Lost
+from council.mutation.records import BROKE, LETTERS, worst_letter
+from council.solvers.load import reference
+
+Letters = dict[str, str]  # by check id
+_JUDGED = {outcome: Check(outcome=outcome, message="judged") for outcome in LETTERS}
+
+
+class References:
+    """Each foreign run is computed once, whichever plan asks for it."""
+
+    def __init__(self) -> None:
+        self._by_run: dict[Run, Trajectory] = {}
+        self._by_content: dict[str, Trajectory] = {}
+
+    def __call__(self, run: Run) -> Trajectory:
+        if run not in self._by_run:
+            key = repr((to_json(run.scene), run.dt, run.steps, run.stride, run.engine))
+            if key not in self._by_content:
+                self._by_content[key] = reference(run)
+            self._by_run[run] = self._by_content[key]
+        return self._by_run[run]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Trials that share runs or batches. Nothing outside a part bears on its outcomes."""
+
+    trials: tuple[Trial, ...]
+    references: References
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for trial in self.trials for run in trial.runs]
+
+    @property
+    def scenes(self) -> list[Scene]:
+        return [run.scene for run in self.runs]
+
+    @property
+    def contact(self) -> bool:
+        return _has_contact(self.runs)
+
+    def prepare(self) -> None:
+        """Compute the references now, so that every child inherits them."""
+        for run in self.runs:
+            if run.engine:
+                self.references(run)
+
+    def __call__(self, solver: Solver) -> Letters:
+        checks = examine(self.trials, solver, self.references, replays=False)
+        found: Letters = {}
+        for check in checks:
+            broke = check.outcome == "fail" and check.message != "judged"
+            id, letter = check.id.partition(" ")[2], BROKE if broke else LETTERS[check.outcome]
+            found[id] = worst_letter([letter, found.get(id, "N")])
+        return found
+
+    def lost(self, reason: Lost) -> Letters:
+        letter = BROKE if reason is Lost.crashed else "I"
+        return {trial.id.partition(" ")[2]: letter for trial in self.trials}
+
+
+class Ballot:
+    def __init__(
+        self, seat: Seat, card: Card, references: References, only: Iterable[str] | None = None
+    ) -> None:
+        """`only` names the checks to keep."""
+        trials = list(seat.plan(card, "short"))
+        self.checks = list(dict.fromkeys(trial.id for trial in trials))
+        wanted = set(self.checks if only is None else only)
+        own = [
+            replace(trial, id=f"{n} {trial.id}", judge=partial(_judge, trial))
+            for n, trial in enumerate(trials)
+            if trial.id in wanted
+        ]
+        self.parts = [Part(tuple(group), references) for group in _groups(own)]
+
+
+def letters(checks: Sequence[str], parts: Iterable[Mapping[str, str]]) -> str:
+    """One letter for each check: the worst that any part gave it."""
+    parts = list(parts)
+    return "".join(worst_letter(part.get(id, "N") for part in parts) for id in checks)
+
+
+def _judge(trial: Trial, trajectories: Sequence[Trajectory]) -> Check | Trial:
+    """The judge's bare outcome. One that raises on a wild motion has caught nothing."""
+    try:
+        result = trial.judge(trajectories)
+    except Exception:
+        return _JUDGED["inconclusive"]
+    if isinstance(result, Trial):
+        return replace(result, judge=partial(_judge, result))
+    return _JUDGED[result.outcome]
+
+
+def _has_contact(runs: Iterable[Run]) -> bool:
+    return any("contact" in run.scene.features for run in runs)
+
+
+def _groups(trials: Sequence[Trial]) -> list[list[Trial]]:
+    groups: list[tuple[set[object], list[Trial]]] = []
+    for trial in trials:
+        contact = _has_contact(trial.runs)
+        keys: set[object] = {
+            (contact, run.scene.topology, run.dt, run.steps, run.stride) for run in trial.runs
+        } or {None}
+        joined = [group for group in groups if group[0] & keys]
+        groups = [group for group in groups if not group[0] & keys]
+        members = [member for group in joined for member in group[1]]
+        groups.append((keys.union(*(group[0] for group in joined)), [*members, trial]))
+    return [sorted(members, key=trials.index) for _, members in groups]

@@ -1,0 +1,184 @@
+"""Say what each item truly is, from probes of its own and with no help from any seat."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.card import Card, FixedPoint
+from council.contract.rounding import rounding_bound
+from council.contract.seat import Run
+from council.contract.signal import Array
+from council.contract.solver import Solver, Trajectory
+from council.errors import SolverError, Unsupported
+from council.mutation import bench
+from council.mutation.bench import Task
+from council.mutation.isolation import Lost, isolated
+from council.mutation.probes import Probe, probes
+from council.mutation.promises import promises
+from council.mutation.records import Item, Label, Labels, Truth, gravest
+from council.mutation.roster import mutants, plant, roster
+from council.mutation.scales import speed, swing
+from council.mutation.shards import Shard
+from council.mutation.sources import Sources
+
+MARGIN = 10  # rounding bounds, past which a difference is a fault
+_COMPILED_SITES = 3000  # separate compiles in a shard, times the solver's sites
+
+
+class Finding(NamedTuple):
+    truth: Truth
+    error: float = 0.0
+
+
+class Question(NamedTuple):
+    task: Task[Finding]
+    contact: bool
+
+
+def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
+    drawn = roster(card, steps, shard)
+    labels = label_items(card, shard, drawn.items, cache)
+    return labels.model_copy(update={"population": drawn.population})
+
+
+def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
+    questions = _questions(card, shard, cache)
+    # A shard that completes another leaves out what the other has asked.
+    late = Sources(card).contact_files
+    left = [n for n, question in enumerate(questions) if question.contact or not shard.after]
+    asked = [(item, range(len(questions)) if item.file in late else left) for item in items]
+    tasks = [question.task for question in questions]
+    return bench.in_session(
+        partial(_source if shard.source else _wrapped, card, shard, tasks, asked, cache)
+    )
+
+
+Asked = Sequence[tuple[Item, Sequence[int]]]
+
+
+def _source(
+    card: Card, shard: Shard, tasks: list[Task[Finding]], asked: Asked, cache: Path
+) -> Labels:
+    runner = bench.Mutants(card, shard, tasks, cache)
+    by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
+    compiles, labels = min(12, 1 + _COMPILED_SITES // (len(runner.sources.sites) + 1)), []
+    for item, among in asked:
+        found = runner.run(by_id[item.id], among, compile=False)
+        if found is Lost.retyped and compiles:
+            found, compiles = runner.run(by_id[item.id], among), compiles - 1
+        labels.append(_label(item, found if isinstance(found, Lost) else found.values()))
+    same = all(base.result == Finding("identical") for base in runner.baselines)
+    notes = [] if runner.switched else [_UNSWITCHED]
+    return Labels(shard=shard.name, labels=labels, switched_off=same, notes=notes)
+
+
+_UNSWITCHED = (
+    "numba could not compile the solver with its sites switched, so each source mutant needed a "
+    "compile of its own, and only a few got one."
+)
+
+
+def _wrapped(
+    card: Card, shard: Shard, tasks: list[Task[Finding]], asked: Asked, cache: Path
+) -> Labels:
+    parent = bench.within(shard, bench.open_parent(card, cache))
+    if any(item.kind == "twin" for item, _ in asked):
+        bench.open_textbook(card, cache)
+    seconds = bench.patience(bench.baseline(task, parent) for task in tasks)
+
+    def answer(item: Item, among: Sequence[int]) -> list[Finding]:
+        solver = plant(item, parent)
+        return [tasks[n](solver) for n in among]
+
+    labels = [_label(item, isolated(partial(answer, item, n), seconds)) for item, n in asked]
+    return Labels(shard=shard.name, labels=labels)
+
+
+def _label(item: Item, findings: Iterable[Finding] | Lost) -> Label:
+    if isinstance(findings, Lost):
+        findings = [Finding("undrawn" if findings is Lost.retyped else findings.name)]  # type: ignore[arg-type]
+    truth = gravest(finding.truth for finding in findings)
+    error = float(f"{max((finding.error for finding in findings), default=0):.3g}")
+    if item.kind == "twin":
+        return Label(item=item, truth="correct", error=error)
+    return Label(item=item, truth=truth, error=error or None)
+
+
+def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
+    """A comparison for each probe that the parent answers, and each promise that it keeps."""
+    chosen = [probe for probe in probes(card) if shard.final or not probe.contact]
+    tests = [test for test in promises(card, chosen) if shard.final or not test.contact]
+
+    def ask() -> tuple[list[object], list[object]]:
+        parent = bench.open_parent(card, cache)
+        answers = (bench.baseline(partial(_answer, probe), parent) for probe in chosen)
+        kept = (bench.baseline(partial(_keeps, test.holds), parent) for test in tests)
+        return [base.result for base in answers], [base.result for base in kept]
+
+    answers, kept = bench.in_session(ask)
+    questions = [
+        Question(_comparison(card, probe, answer), probe.contact)
+        for probe, answer in zip(chosen, answers, strict=True)
+        if isinstance(answer, Trajectory) and not answer.clamp_hits.any()
+    ]
+    if not questions:
+        raise SolverError("the solver answered none of the labeller's probes")
+    return questions + [
+        Question(partial(_keeps, test.holds), test.contact)
+        for test, finding in zip(tests, kept, strict=True)
+        if finding == Finding("identical")
+    ]
+
+
+def _answer(probe: Probe, solver: Solver) -> Trajectory | None:
+    with suppress(Unsupported, SolverError), np.errstate(all="ignore"):
+        answer = probe.run(solver)
+        if np.isfinite(answer.positions).all() and np.isfinite(answer.velocities).all():
+            return replace(answer, clamp_hits=np.asarray(answer.clamp_hits))
+    return None
+
+
+def _keeps(holds: Callable[[Solver], bool], solver: Solver) -> Finding:
+    with suppress(Unsupported, SolverError), np.errstate(all="ignore"):
+        return Finding("identical" if holds(solver) else "faulty")
+    return Finding("crashed")
+
+
+def _comparison(card: Card, probe: Probe, parent: Trajectory) -> Task[Finding]:
+    limits = MARGIN * np.array([*_bounds(card, probe, parent)]).transpose(2, 0, 1)
+    scales = np.array([swing(card), speed(card)])
+    at_rest = probe.rests and isinstance(card.numbers, FixedPoint) and _still(parent)
+
+    def compare(solver: Solver) -> Finding:
+        if (answer := _answer(probe, solver)) is None:
+            return Finding("crashed")
+        with np.errstate(all="ignore"):
+            gaps = np.array(
+                [abs(a - b).max(axis=(2, 3)) for a, b in zip(answer, parent, strict=True)]
+            )
+            error = min(float((gaps.max(axis=(1, 2)) / scales).max()), 1e300)
+        if (gaps > limits).any() or (at_rest and not _still(answer)):
+            return Finding("faulty", error)
+        return Finding("grey" if error else "identical", error)
+
+    return compare
+
+
+def _still(answer: Trajectory) -> bool:
+    return all((part[:, -16:] == part[:, -1:]).all() for part in answer)
+
+
+def _bounds(card: Card, probe: Probe, parent: Trajectory) -> Iterator[Array]:
+    """For each scene, (rows, 2): the bounds of the run so far, taken at each power of two."""
+    rows = np.arange(parent.positions.shape[1])
+    steps = np.minimum(2 ** np.ceil(np.log2(np.maximum(rows * probe.stride, 1))), probe.steps)
+    for scene, answer in zip(probe.scenes, parent.split(), strict=True):
+        bounds = {n: rounding_bound(card, Run(scene, probe.dt, int(n)), answer) for n in set(steps)}
+        yield np.array([bounds[n] for n in steps])

@@ -1,0 +1,168 @@
+"""Every item that is planted for a solver. It follows from the card and the sources alone."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from council.contract.card import Card
+from council.contract.solver import Solver
+from council.mutation import boundary, twins
+from council.mutation.boundary import Fault
+from council.mutation.records import LARGE, WRAPPED_TWINS, Item
+from council.mutation.scales import LADDER, draw
+from council.mutation.shards import BOUNDARY, SOURCE, Shard, splits
+from council.mutation.sources import Mutant, Sources
+from council.mutation.wrapper import Wrapper
+
+ITEM_STEPS = 20_000  # what one item costs, on the probes and all the short plans
+# The default budgets, in steps.
+PLAIN, BATCHING, COMPILED = 2_200_000, 8_000_000, 70_000_000
+# How a budget is shared among source mutants, boundary faults, and twins made of the parent.
+SOURCE_SHARE, BOUNDARY_SHARE, TWIN_SHARE = 0.68, 0.29, 0.03
+CONTACT_SHARE = 0.07  # of the source mutants, where contact's files are drawn from apart
+
+HELD_OUT_SITES = 0.15
+HELD_OUT_OPERATORS = ("comparison", "emptied")
+OTHER_RUNGS = 0.12  # how often a source ladder is drawn whole, against its rung of `LARGE` alone
+
+
+@dataclass(frozen=True)
+class Roster:
+    items: list[Item]
+    population: int  # the faults that the sample was drawn from
+
+
+def roster(card: Card, steps: int | None = None, shard: Shard | None = None) -> Roster:
+    """The items of one shard, or of all."""
+    if shard is None:
+        source, wrapped = (roster(card, steps, whole) for whole in (SOURCE, BOUNDARY))
+        return Roster(source.items + wrapped.items, source.population + wrapped.population)
+    sources = Sources(card)
+    count = (default_steps(card, sources) if steps is None else steps) / ITEM_STEPS
+    return _source(card, sources, count, shard) if shard.source else _wrapped(card, count)
+
+
+def default_steps(card: Card, sources: Sources) -> int:
+    """A solver counts as fast by what it is, never by a timing, so that results repeat."""
+    if card.library or sources.compiled:
+        return COMPILED
+    return BATCHING if sources.batches else PLAIN
+
+
+def plant(item: Item, solver: Solver) -> Solver:
+    """The solver with a boundary fault, or a decoy of it, or a twin with its own card."""
+    card = solver.card
+    if item.kind == "twin":
+        return twin_of(item, card).make(solver)
+    return wrapper_of(item, card).around(solver, card)
+
+
+def wrapper_of(item: Item, card: Card) -> Wrapper:
+    if item.kind == "decoy":
+        return boundary.decoys(card)[item.family][1]
+    fault = next(fault for fault in boundary.faults(card) if _site(fault) == item.site)
+    return fault.make(card, item.size or 0)
+
+
+def twin_of(item: Item, card: Card) -> twins.Twin:
+    made = twins.wrapped_twins(card) if item.family in WRAPPED_TWINS else twins.textbook_twins(card)
+    return next(twin for twin in made if twin.name == item.text)
+
+
+def lesion(fault: Fault, size: float) -> Item:
+    return Item(
+        id=f"{_site(fault)}@{size:g}",
+        kind="boundary",
+        family=fault.family,
+        site=_site(fault),
+        text=fault.text.format(f"{size:g}"),
+        size=size,
+        feature=fault.feature,
+        held_out=draw(f"held out {_site(fault)}") < HELD_OUT_SITES,
+    )
+
+
+def mutants(sources: Sources) -> Iterator[Mutant]:
+    for file, site in sources.sites:
+        for number, edit in enumerate(site.choice.edits):
+            for size in LADDER if edit.family == "scale" else (None,):
+                yield Mutant(file, site, number, size)
+
+
+def source_item(mutant: Mutant) -> Item:
+    held_out = draw(f"held out {mutant.place}") < HELD_OUT_SITES
+    return Item(
+        id=mutant.id,
+        kind="source",
+        family=mutant.family,
+        site=mutant.place,
+        text=mutant.diff,
+        size=mutant.size,
+        file=mutant.file,
+        held_out=held_out or mutant.family in HELD_OUT_OPERATORS,
+    )
+
+
+def _source(card: Card, sources: Sources, count: float, shard: Shard) -> Roster:
+    count *= SOURCE_SHARE
+    pools = [(list(mutants(sources)), count)]
+    if splits(card):
+        late = [m for m in pools[0][0] if m.file in sources.contact_files]
+        early = [m for m in pools[0][0] if m.file not in sources.contact_files]
+        pools = [(early, count * (1 - CONTACT_SHARE)), (late, count * CONTACT_SHARE)]
+        pools = pools if shard.final else pools[:1]
+    drawn = [mutant for pool, share in pools for mutant in _stratified(pool, round(share))]
+    return Roster(list(map(source_item, drawn)), sum(len(pool) for pool, _ in pools))
+
+
+def _stratified(pool: Iterable[Mutant], count: int) -> list[Mutant]:
+    """A systematic sample, in which each file and operator has its share and ladders stay whole."""
+    strata = defaultdict(list)
+    for mutant in pool:
+        strata[mutant.file, mutant.family, mutant.size].append(mutant)
+    ranked = []
+    for (file, family, size), members in strata.items():
+        weight = 1 if size in (None, LARGE) else OTHER_RUNGS
+        members.sort(key=lambda mutant: draw(f"{mutant.place} {mutant.edit}"))
+        for rank, mutant in enumerate(members):
+            ranked.append(((rank + draw(f"{file} {family}")) / (len(members) * weight), mutant))
+    return [mutant for _, mutant in sorted(ranked, key=lambda pair: pair[0])[:count]]
+
+
+def _wrapped(card: Card, count: float) -> Roster:
+    faults = boundary.faults(card)
+    share = BOUNDARY_SHARE if card.python else 1 - TWIN_SHARE
+    drawn = _ladders(card, faults, count * share)
+    items = [lesion(fault, size) for fault in drawn for size in fault.sizes]
+    each = twins.MEMBERS if count * ITEM_STEPS > BATCHING else twins.MEMBERS * 2 // 3
+    own = itertools.islice(twins.wrapped_twins(card), round(count * TWIN_SHARE))
+    for twin in (*own, *twins.textbook_twins(card, each)):
+        id = f"twin/{twin.name}"
+        items.append(Item(id=id, kind="twin", family=twin.family, site=id, text=twin.name))
+    for name, (text, _) in boundary.decoys(card).items():
+        id = f"decoy/{name}"
+        items.append(Item(id=id, kind="decoy", family=name, site=id, text=text))
+    return Roster(items, sum(len(fault.sizes) for fault in faults))
+
+
+def _ladders(card: Card, faults: Sequence[Fault], count: float) -> list[Fault]:
+    """Those that only change the read-out and so cost no steps, one of each other family, and then
+    as many as `count` pays for, by turns among the families."""
+    drawn = [fault for fault in faults if fault.make(card, LARGE).reads_only]
+    waiting = sorted(set(faults) - set(drawn), key=lambda fault: draw(_site(fault)))
+    while waiting:
+        families = [fault.family for fault in drawn]
+        fault = min(waiting, key=lambda fault: families.count(fault.family))
+        count -= len(fault.sizes)
+        if count < 0 and fault.family in families:
+            break
+        waiting.remove(fault)
+        drawn.append(fault)
+    return sorted(drawn, key=faults.index)
+
+
+def _site(fault: Fault) -> str:
+    return f"{fault.family}/{fault.name}"
