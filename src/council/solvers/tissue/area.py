@@ -20,7 +20,17 @@ from council.solvers.tissue.fixed import (
     mul,
     norm,
 )
-from council.solvers.tissue.lanes import KERNEL, Lanes, add, peak, read, read_vector, where, zeros
+from council.solvers.tissue.lanes import (
+    KERNEL,
+    Lanes,
+    add,
+    largest,
+    peak,
+    read,
+    read_vector,
+    where,
+    zeros,
+)
 
 
 def ring_constants(stiffness: Array, rest_area: Array) -> list[Array]:
@@ -39,7 +49,7 @@ def keep_area(nodes: Array, loop: Indices, rings: Array, ring: int, quantum: Lan
     for j in range(1, len(loop)):
         x = read_vector(nodes, POSITION, loop[j]) - origin
         area = area + cross(behind * half, x)
-        extent = peak(peak(extent, area), peak(0.0, behind) * half * peak(0.0, x) / 2)
+        extent = peak(peak(extent, area), largest(behind) * half * largest(x) / 2)
         behind = x
     magnitude = norm(area)
     n = direction(area, magnitude)

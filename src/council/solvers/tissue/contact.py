@@ -14,6 +14,7 @@ from council.solvers.tissue.lanes import (
     add,
     anywhere,
     ends,
+    largest,
     peak,
     read,
     read_vector,
@@ -40,7 +41,7 @@ def collide(nodes: Array, bundles: Indices, stiffness: Lanes, quantum: Lanes) ->
         i, j = ends(bundles, bundle)
         d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
         reach = read(nodes, RADIUS, i) + read(nodes, RADIUS, j)
-        if anywhere(peak(0.0, d) < reach):
+        if anywhere(largest(d) < reach):
             impulse, push = _repulsion(d, reach, stiffness, quantum)
             add(nodes, MOMENTUM, i, -impulse)
             add(nodes, MOMENTUM, j, impulse)
@@ -68,7 +69,7 @@ def indent(
         for i in range(0, slots, WIDTH):
             d = read_vector(nodes, POSITION, i) - centre
             reach = read(nodes, RADIUS, i) + read(radii, 0, sphere)
-            if anywhere(peak(0.0, d) < reach):
+            if anywhere(largest(d) < reach):
                 impulse, push = _repulsion(d, reach, stiffness, quantum)
                 add(nodes, MOMENTUM, i, impulse)
                 load = peak(peak(load, push), read_vector(nodes, MOMENTUM, i))

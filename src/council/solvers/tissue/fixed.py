@@ -43,10 +43,18 @@ def mul(a: Lanes, b: Lanes, quantum: Lanes) -> Lanes:
 
 
 @njit(**KERNEL)
+def two_products(a: Lanes, b: Lanes, c: Lanes, d: Lanes, quantum: Lanes) -> Lanes:
+    """`mul(a, b) + mul(c, d)` in three instructions, not five: the two rounders cancel."""
+    rounder = _ROUNDER * quantum
+    return fma(a, b, rounder) + fma(c, d, -rounder)
+
+
+@njit(**KERNEL)
 def dot(a: Vector, b: Vector) -> Lanes:
     """Each product is rounded by itself, so that the order of the axes cannot matter."""
-    x, y, z = axes(mul(a, b, QUANTUM))
-    return x + y + z
+    ax, ay, az = axes(a)
+    bx, by, bz = axes(b)
+    return two_products(ax, bx, ay, by, QUANTUM) + mul(az, bz, QUANTUM)
 
 
 @njit(**KERNEL)
@@ -60,8 +68,18 @@ def cross(a: Vector, b: Vector) -> Vector:
 @njit(**KERNEL)
 def norm(d: Vector) -> Lanes:
     """The integer nearest to √(x² + y² + z²), for a length under 2⁵¹ quanta."""
+    return nearest_root(d, guess_root(d))
+
+
+@njit(**KERNEL)
+def guess_root(d: Vector) -> Lanes:
+    """The hardware's square root, within 2.5 parts in 2⁵³. No result depends on its error."""
     x, y, z = axes(d)
-    guess = sqrt(fma(x, x, fma(y, y, z * z)))  # within 2.5 parts in 2⁵³
+    return sqrt(fma(x, x, fma(y, y, z * z)))
+
+
+@njit(**KERNEL)
+def nearest_root(d: Vector, guess: Lanes) -> Lanes:
     root = mul(guess, 1.0, QUANTUM)
     if anywhere(fma(guess, 2.0**-51, abs(guess - root)) >= QUANTUM / 2):
         return _settled(d, root)
@@ -81,6 +99,12 @@ def _settled(d: Vector, root: Lanes) -> Lanes:
 
 
 @njit(**KERNEL)
+def reciprocal(length: Lanes) -> Lanes:
+    """The multiplier nearest to 1 / length, with a length of zero taken as one quantum."""
+    return 1.0 / peak(length, QUANTUM)
+
+
+@njit(**KERNEL)
 def direction(d: Vector, length: Lanes) -> Vector:
-    """`d` times the multiplier nearest to 1 / length. A zero vector stays zero."""
-    return mul(d, 1.0 / peak(length, QUANTUM), DIRECTION)
+    """A zero vector stays zero."""
+    return mul(d, reciprocal(length), DIRECTION)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -169,21 +169,32 @@ def anywhere(typing: Any, mask: Any) -> Any:
     return types.boolean(_MASK), lower
 
 
-@intrinsic
-def peak(typing: Any, floor: Any, value: Any) -> Any:
-    """In each lane, the largest of `floor` (zero or more) and the magnitudes on `value`'s axes.
-
-    It compares bit patterns, among which NaN is the largest, so NaN cannot erase an overflow.
-    """
+def _greatest(signature: Any, unsigned: int) -> Any:
+    """Compares bit patterns, among which NaN is the greatest, so NaN cannot erase an overflow."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sizes = [_ABS(builder, axis) for axis in _axes(context, builder, value, values[1], 1)]
-        sizes += _axes(context, builder, floor, values[0], 1)
-        larger = _llvm("llvm.smax.v8i64")
-        patterns = [builder.bitcast(size, _INTEGERS) for size in sizes]
-        return builder.bitcast(reduce(lambda a, b: larger(builder, a, b), patterns), _DOUBLES)
+        operands = zip(signature.args, values, strict=True)
+        sizes = [
+            axis for kind, value in operands for axis in _axes(context, builder, kind, value, 1)
+        ]
+        sizes[unsigned:] = [_ABS(builder, size) for size in sizes[unsigned:]]
+        patterns = [builder.bitcast(size, _INTEGERS) for size in reversed(sizes)]
+        greatest = reduce(partial(_llvm("llvm.smax.v8i64"), builder), patterns)
+        return builder.bitcast(greatest, _DOUBLES)
 
-    return _LANES(floor, value), lower
+    return signature, lower
+
+
+@intrinsic
+def largest(typing: Any, value: Any) -> Any:
+    """In each lane, the largest magnitude on any axis."""
+    return _greatest(_LANES(value), 0)
+
+
+@intrinsic
+def peak(typing: Any, floor: Any, value: Any) -> Any:
+    """The greater of `floor`, which is not negative, and `largest(value)`."""
+    return _greatest(_LANES(floor, value), 1)
 
 
 @intrinsic

@@ -17,7 +17,15 @@ from council.contract.scene import Indices
 from council.contract.signal import Array
 from council.solvers.tissue.block import ANCHOR_RATE, BALANCED, INVERSE_MASS, MASS, STILL, VELOCITY
 from council.solvers.tissue.fixed import QUANTUM, mul
-from council.solvers.tissue.lanes import KERNEL, Lanes, Vector, peak, read, read_vector, where
+from council.solvers.tissue.lanes import (
+    KERNEL,
+    Lanes,
+    Vector,
+    largest,
+    read,
+    read_vector,
+    where,
+)
 
 LEAST_DAMPING_RATIO = 0.003  # an undamped node is treated as if it had this much
 
@@ -60,7 +68,7 @@ def _bodies(edges: bytes, nodes: int) -> Indices:
 def settle(nodes: Array, i: int, slip: Vector, p: Vector, quantum: Lanes) -> Vector:
     """The momentum `p` that the step's impulses gave, or the anchor's where the rule applies."""
     change = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM) - read_vector(nodes, VELOCITY, i)
-    still = peak(0.0, slip) < read(nodes, STILL, i)
-    balanced = peak(0.0, change) < read(nodes, BALANCED, i)
+    still = largest(slip) < read(nodes, STILL, i)
+    balanced = largest(change) < read(nodes, BALANCED, i)
     carried = mul(read(nodes, MASS, i), read_vector(nodes, ANCHOR_RATE, i), quantum)
     return where(still & balanced, carried, p)

@@ -13,7 +13,16 @@ from council.solvers.tissue.block import (
     VELOCITY,
 )
 from council.solvers.tissue.cubic import cubic_tension
-from council.solvers.tissue.fixed import direction, dot, mul, norm
+from council.solvers.tissue.fixed import (
+    DIRECTION,
+    dot,
+    guess_root,
+    mul,
+    nearest_root,
+    norm,
+    reciprocal,
+    two_products,
+)
 from council.solvers.tissue.lanes import (
     KERNEL,
     WIDTH,
@@ -21,6 +30,7 @@ from council.solvers.tissue.lanes import (
     Vector,
     add,
     ends,
+    fma,
     peak,
     read,
     read_vector,
@@ -34,21 +44,22 @@ def pull_springs(
 ) -> Lanes:
     """Add the impulses of the springs from slot `first` on, and return a bound on the largest."""
     load, last = zeros(), len(bundles) - 1
-    # A root and a reciprocal are slow, so they are started one bundle ahead.
-    ahead = _measure(nodes, bundles, 0)
-    further = _measure(nodes, bundles, min(1, last))
-    n_ahead = direction(*ahead)
+    # Roots and reciprocals are slow, so each starts a bundle before the step that needs it.
+    d, next_d = _span(nodes, bundles, 0), _span(nodes, bundles, min(1, last))
+    next_length, guess = norm(d), guess_root(next_d)
+    inverse = reciprocal(next_length)
     for bundle in range(last + 1):
-        length, n = ahead[1], n_ahead
-        ahead, further = further, _measure(nodes, bundles, min(bundle + 2, last))
-        n_ahead = direction(*ahead)
-        spring = first + bundle * WIDTH
-        i, j = ends(bundles, bundle)
+        length, n = next_length, mul(d, inverse, DIRECTION)
+        d, next_d = next_d, _span(nodes, bundles, min(bundle + 2, last))
+        next_length, guess = nearest_root(d, guess), guess_root(next_d)
+        inverse = reciprocal(next_length)
+
+        spring, (i, j) = first + bundle * WIDTH, ends(bundles, bundle)
+        stiffness, damping = read(springs, STIFFNESS, spring), read(springs, DAMPING, spring)
         e = length - read(springs, REST_LENGTH, spring)
-        w = read_vector(nodes, VELOCITY, j) - read_vector(nodes, VELOCITY, i)
-        elastic = mul(read(springs, STIFFNESS, spring), e, quantum)
-        viscous = mul(read(springs, DAMPING, spring), dot(w, n), quantum)
-        tension, size = elastic + viscous, abs(elastic) + abs(viscous)
+        rate = dot(read_vector(nodes, VELOCITY, j) - read_vector(nodes, VELOCITY, i), n)
+        tension = two_products(stiffness, e, damping, rate, quantum)
+        size = fma(stiffness, abs(e), damping * abs(rate))
         if cubic:
             hardening = cubic_tension(springs, spring, e, quantum)
             tension, size = tension + hardening, size + abs(hardening)
@@ -60,7 +71,6 @@ def pull_springs(
 
 
 @njit(**KERNEL)
-def _measure(nodes: Array, bundles: Indices, bundle: int) -> tuple[Vector, Lanes]:
+def _span(nodes: Array, bundles: Indices, bundle: int) -> Vector:
     i, j = ends(bundles, bundle)
-    d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
-    return d, norm(d)
+    return read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)

@@ -30,6 +30,7 @@ from council.solvers.tissue.lanes import (
     WIDTH,
     Lanes,
     anywhere,
+    largest,
     peak,
     read,
     read_vector,
@@ -113,7 +114,9 @@ def _interact(block: Block, near: Pairs, time: float, dt: float, quantum: Lanes)
         load = pull_springs(nodes, runs, block.springs, 0, block.has_cubic, quantum)
     if len(loose):
         first = len(runs) * WIDTH
-        load = peak(load, pull_springs(nodes, loose, block.springs, first, block.has_cubic, quantum))
+        load = peak(
+            load, pull_springs(nodes, loose, block.springs, first, block.has_cubic, quantum)
+        )
     load = load * block.degree
     if block.force.points:
         load = load + apply_force(nodes, slots, block.force, time, dt, quantum)
@@ -145,14 +148,15 @@ def _move(
             slip = read_vector(nodes, VELOCITY, i) - read_vector(nodes, ANCHOR_RATE, i)
             impulse, size = tether_impulse(nodes, i, x, slip, quantum)
             p, load = p + impulse, peak(load, size)
-            if anywhere(peak(0.0, slip) < read(nodes, STILL, i)):
+            if anywhere(largest(slip) < read(nodes, STILL, i)):
                 p = settle(nodes, i, slip, p, quantum)
         v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
         x = x + mul(v, dt, QUANTUM)
         write(nodes, POSITION, i, x)
         write(nodes, MOMENTUM, i, p)
         write(nodes, VELOCITY, i, v)
-        extent, load = peak(peak(extent, x), v), peak(load, p)
+        speed = largest(v)
+        extent, load = peak(peak(extent, x), speed), peak(load, read(nodes, MASS, i) * speed)
     return extent, load
 
 

@@ -10,12 +10,13 @@ from council.solvers.tissue.block import (
     TETHER_STIFFNESS,
     Track,
 )
-from council.solvers.tissue.fixed import QUANTUM, mul, rounded
+from council.solvers.tissue.fixed import QUANTUM, rounded, two_products
 from council.solvers.tissue.lanes import (
     KERNEL,
     WIDTH,
     Lanes,
     Vector,
+    largest,
     peak,
     read,
     read_vector,
@@ -49,6 +50,7 @@ def tether_impulse(
     nodes: Array, i: int, x: Vector, slip: Vector, quantum: Lanes
 ) -> tuple[Vector, Lanes]:
     """The impulse on nodes whose velocity exceeds their anchors' by `slip`, and a bound on it."""
-    elastic = mul(read(nodes, TETHER_STIFFNESS, i), x - read_vector(nodes, ANCHOR, i), quantum)
-    viscous = mul(read(nodes, TETHER_DAMPING, i), slip, quantum)
-    return -elastic - viscous, peak(0.0, abs(elastic) + abs(viscous))
+    stiffness, damping = read(nodes, TETHER_STIFFNESS, i), read(nodes, TETHER_DAMPING, i)
+    stretch = x - read_vector(nodes, ANCHOR, i)
+    size = stiffness * largest(stretch) + damping * largest(slip)
+    return -two_products(stiffness, stretch, damping, slip, quantum), size
