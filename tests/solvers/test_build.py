@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from projects import card, write
+from adapters import card, write
 
 from council.errors import InputError
 from council.solvers.build import build, program_files, source_files

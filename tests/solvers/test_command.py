@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from adapters import NODE, busy_scene, card, command, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from projects import NODE, busy_scene, card, command, write
 
 from council.contract.scene import Scene
 from council.contract.wire import to_json

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from projects import busy_scene, findings
+from adapters import busy_scene, findings
 
 from council.solvers.load import bundled_card, open_solver
 from council.solvers.selftest import self_test

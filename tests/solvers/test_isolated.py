@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from projects import NODE, busy_scene, card, command, python, write
+from adapters import NODE, busy_scene, card, command, python, write
 
 from council.contract.card import Limits
 from council.errors import InputError, Runaway, SolverError, Unsupported
@@ -213,7 +213,8 @@ def test_after_a_stop_a_call_gets_little_more_than_earlier_answers_took(looks):
 
 
 def test_a_thread_at_work_keeps_a_process_awake():
-    code = "import hashlib, threading as t; t.Thread(target=hashlib.pbkdf2_hmac, args=('sha1', b'', b'', 10**9)).start(); print(flush=True)"
+    work = "target=hashlib.pbkdf2_hmac, args=('sha1', b'', b'', 10**9)"
+    code = f"import hashlib, threading; threading.Thread({work}).start(); print(flush=True)"
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
         try:
             process.stdout.readline()
@@ -228,7 +229,8 @@ def test_nothing_is_left_when_the_parent_is_killed(transport, tmp_path):
     body = f"""
         import os, subprocess
         helper = subprocess.Popen(["sleep", "1000"])
-        open({str(tmp_path / "left")!r}, "w").write(f"{{os.getpid()}} {{helper.pid}} {{os.getcwd()}}\\n")
+        note = open({str(tmp_path / "left")!r}, "w", buffering=1)
+        note.write(f"{{os.getpid()}} {{helper.pid}} {{os.getcwd()}}\\n")
         sum(range(10**15))
     """
     write(

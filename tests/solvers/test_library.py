@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from projects import NODE, busy_scene, card, library, needs_cc, write
+from adapters import NODE, busy_scene, card, library, needs_cc, write
 
 from council.errors import InputError, SolverError, Unsupported
 from council.solvers.build import build

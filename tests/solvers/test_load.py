@@ -2,7 +2,7 @@ import sys
 
 import numpy as np
 import pytest
-from projects import busy_scene
+from adapters import busy_scene
 
 from council.contract.seat import Run
 from council.errors import InputError

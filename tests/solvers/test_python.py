@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from projects import NODE, card, python, write
+from adapters import NODE, card, python, write
 
 from council.errors import InputError
 from council.solvers.load import open_solver

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from projects import busy_scene, findings, library, needs_cc, template
+from adapters import busy_scene, findings, library, needs_cc, template
 
 from council.solvers.isolated import isolated
 from council.solvers.load import bundled_card, open_solver

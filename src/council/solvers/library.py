@@ -122,5 +122,5 @@ def _signal(signal: Signal) -> Any:
 
 def _copies(*arrays: NDArray[Any]) -> list[Any]:
     """C can cast `const` away, so it never sees the scene's own memory."""
-    types = {"i": c_int64, "f": c_double}
+    types: dict[str, Any] = {"i": c_int64, "f": c_double}
     return [(types[a.dtype.kind] * a.size).from_buffer_copy(a.tobytes()) for a in arrays]
