@@ -57,8 +57,9 @@ def _overlaps(pairs: Sequence[SeatPair]) -> Iterator[str]:
     for pair in sorted(close, key=lambda pair: -(pair.phi_false_accept or 0)):
         shared = ["code"] * bool(pair.code) + [name for name, items in pair.declared if items]
         yield (
-            f"{pair.first} and {pair.second} miss the same faults (φ = {pair.phi_false_accept:.2f}; "
-            f"they share {', '.join(shared) or 'no known channel'}): do not count their passes as two."
+            f"{pair.first} and {pair.second} tend to miss the same faults "
+            f"(φ = {pair.phi_false_accept:.2f}; shared: {', '.join(shared) or 'nothing known'}): "
+            "do not count their passes as two."
         )
     if measured and not close:
         yield f"No two seats overlap: every φ of their misses is below {OVERLAP}."
@@ -81,8 +82,8 @@ def _coverage(accept: ErrorType) -> Iterator[str]:
         if THIN * r.total < r.count < r.total
     ]
     if bare:
-        yield f"No seat catches any fault of these families: {', '.join(bare)}. Add a seat for them."
+        yield f"Nothing covers these fault families: {', '.join(bare)}. Add a seat for them."
     if thin:
         yield f"Under half of the faults are caught in: {', '.join(thin)}."
     if not bare:
-        yield "Every planted family is caught at least once; families that were not planted are unknown."
+        yield "Every planted family is caught at least once; of others nothing is known."

@@ -16,7 +16,7 @@ from council.stats.dependence import dependence
 from council.stats.error_study import study_errors
 from council.stats.inputs import Floats
 from council.stats.kappa import cohen_kappa, fleiss_kappa
-from council.stats.rates import rate
+from council.stats.rates import rate_over_sites
 
 # Difficulty is the labeller's error size. Binning on the votes themselves would force φ below zero.
 DIFFICULTY = {
@@ -131,7 +131,7 @@ def _slice(name: str, errors: Floats, sites: Floats, on_faults: bool) -> Slice:
     council = errors.all(axis=1) if on_faults else errors.any(axis=1)
     return Slice(
         name=name,
-        council=rate(council.sum(), len(errors)),
+        council=rate_over_sites(council, sites),
         seat_errors=errors.sum(axis=0).astype(int).tolist(),
         dependence=dependence(errors, sites),
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from council.audit.agreement import Agreement
 from council.audit.independence_records import Independence, Slice
 from council.contract.seat import Channels
@@ -83,37 +85,47 @@ def _slices(title: str, slices: list[Slice], seats: list[str]) -> list[Grid]:
 
 def summarise_agreement(record: Agreement) -> Summary:
     sentences = [
-        f"{count(len(record.engines), 'engine')} measured up to {count(len(record.scenes), 'scene')} "
-        f"with known solutions, all at dt = {amount(record.dt, 's')}. There is no pass line: a "
-        "correct scheme of low order stands out here too.",
+        f"{count(len(record.engines), 'engine')} measured up to "
+        f"{count(len(record.scenes), 'scene')} with known solutions, all at "
+        f"dt = {amount(record.dt, 's')}. There is no pass line: a correct scheme of low order "
+        "stands out here too.",
         centredness(record),
         *record.notes,
     ]
-    lineages = ((line, listed(engines)) for line, engines in record.lineages.items())
-    tables = grid("Lineage: agreement within a line proves little", ["Line", "Engines"], lineages)
+    tables = _lineages(record)
     for each in record.measurands:
         pairs = each.against_exact + each.against_peers
         tables += grids.limits(f"Bland–Altman, {each.name}", pairs, each.unit)
     found = (
-        (m.name, statements.mandel(m.mandel, "h"), statements.mandel(m.mandel, "k"))
-        + ((m.youden and statements.youden(m.youden, m.unit)),)
+        (
+            m.name,
+            statements.mandel(m.mandel, "h"),
+            statements.mandel(m.mandel, "k"),
+            m.youden and statements.youden(m.youden, m.unit),
+        )
         for m in record.measurands
     )
-    return Summary(
-        sentences, tables + grid("Mandel and Youden", ["Measurand", "h", "k", "Youden"], found)
-    )
+    header = ["Measurand", "h", "k", "Youden"]
+    return Summary(sentences, tables + grid("Mandel and Youden", header, found))
+
+
+def _lineages(record: Agreement) -> list[Grid]:
+    def closest(engines: list[str]) -> float | None:
+        pairs = combinations(map(record.engines.index, engines), 2)
+        found = (record.dependence.phi[i][j] for i, j in pairs)
+        return max((phi for phi in found if phi is not None), default=None)
+
+    rows = ((line, listed(engines), closest(engines)) for line, engines in record.lineages.items())
+    header = ["Line", "Engines", "Highest correlation of errors"]
+    return grid("Lineage: agreement within a line proves little", header, rows)
 
 
 def centredness(record: Agreement) -> str:
     """Both tests of whether the engines scatter round the truth."""
     curve, d = record.mean_error, record.dependence
-    text = (
-        f"The mean of all engines has a relative RMS error of {amount(curve.observed[-1])}, where "
-        f"engines scattered independently round the truth would have {amount(curve.independent[-1])}"
-    )
-    if d.reason:
-        return f"{text}; the correlation of their errors is not estimable, since {d.reason}."
-    phi = estimate(d.mean_phi, d.mean_phi_interval, ".2f")
+    phi = f"{estimate(d.mean_phi, d.mean_phi_interval, '.2f')}, p = {amount(d.p_value)} against 0"
     return (
-        f"{text}; the mean correlation of their errors is {phi}, p = {d.p_value:.2g} against zero."
+        f"The mean of all engines has a relative RMS error of {amount(curve.observed[-1])}, and "
+        f"would have {amount(curve.independent[-1])} if their errors were random about the truth; "
+        f"the mean correlation of those errors is {'not estimable' if d.reason else phi}."
     )

@@ -39,7 +39,10 @@ def mandel(materials: Sequence[Material], statistic: Statistic) -> str:
     if all(value is None for m in materials for value in getattr(m, statistic)):
         return f"Mandel's {statistic} is undefined: {undefined}."
     flags = Counter(lab for m in materials for lab in getattr(m, f"beyond_{statistic}"))
-    names = [f"{lab} (in {times} of {len(materials)})" for lab, times in flags.most_common()]
+    names = [
+        f"{'lab ' * lab.isdigit()}{lab} ({times} of {len(materials)} materials)"
+        for lab, times in flags.most_common()
+    ]
     return (
         f"Mandel's {statistic} shows {meaning}; beyond its 0.5% critical value: "
         f"{some(names) or 'none'}."

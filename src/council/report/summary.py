@@ -49,7 +49,7 @@ def cell(value: object) -> str:
         case (low, high):
             return f"{cell(low)} to {cell(high)}"
         case float():
-            return f"{value:,.0f}" if 9999 < abs(value) < 1e9 else f"{value + 0:.4g}"
+            return f"{value:,.0f}" if 9999 < abs(value) < 1e9 else f"{value:z.4g}"
         case int():
             return f"{value:,}"
     return str(value)
@@ -58,7 +58,7 @@ def cell(value: object) -> str:
 def estimate(value: float | None, interval: Interval | None, digits: str = ".4g") -> str:
     if value is None or interval is None:
         return "–"
-    return f"{value:{digits}} ({interval[0]:{digits}} to {interval[1]:{digits}})"
+    return f"{value:z{digits}} ({interval[0]:z{digits}} to {interval[1]:z{digits}})"
 
 
 def in_unit(label: str, unit: str) -> str:

@@ -80,7 +80,7 @@ def _require_size(items: int, raters: int) -> None:
 def _encode(
     columns: Sequence[Any], gold: Any, abstain: Collection[str] | None
 ) -> tuple[list[str], list[LabelCodes], LabelCodes, dict[str, int]]:
-    """The labels, the codes of each column and of gold, and the count of each word of abstention."""
+    """The labels, the codes of each column and of gold, and the abstentions by word."""
     factors = [_factorised(column) for column in (*columns, gold)]
     *votes, (_, classes) = factors
     words = {_word(word) for word in (ABSTAIN if abstain is None else abstain)}

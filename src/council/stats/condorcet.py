@@ -20,7 +20,7 @@ _ROWS = 4096  # patterns of presence at once
 
 @dataclass(frozen=True)
 class Gap:
-    """Shares of the items. The interval holds the members' rates fixed, so it is on the wide side."""
+    """Shares of the items. The interval takes the members' rates as given, which widens it."""
 
     observed: float
     independent: float
@@ -30,7 +30,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Coincidence:
-    """Knight and Leveson's test (1986) on items where two or more err; it takes items as separate."""
+    """Knight and Leveson's test (1986), of items on which two or more err. It ignores sites."""
 
     observed: int
     expected: float

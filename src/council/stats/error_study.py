@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from council.errors import InputError
 from council.stats.bootstrap import group_codes
 from council.stats.condorcet import Condorcet, binary_errors, condorcet
 from council.stats.dependence import Dependence, dependence
 from council.stats.panel_size import Accuracy, MeanError, accuracy_by_size, mean_error_by_size
-from council.stats.rates import Rate, rate
+from council.stats.rates import Rate, rate, rate_over_sites
 
 
 @dataclass(frozen=True)
@@ -62,18 +62,19 @@ def study_errors(
 
     wrong, right = table == 1, table == 0
     wrongs, rights = wrong.sum(axis=1), right.sum(axis=1)
-    alone_right, alone_wrong = (
-        right[(rights == 1) & (wrongs > 0)],
-        wrong[(wrongs == 1) & (rights > 0)],
-    )
-    counts = (part.sum(axis=0).tolist() for part in (wrong, right, alone_right, alone_wrong))
+
+    def share(hits: NDArray[np.bool_], among: NDArray[np.bool_] | slice = slice(None)) -> Rate:
+        if sites is None:
+            return rate(hits[among].sum(), len(hits[among]))
+        return rate_over_sites(hits[among], site[among])
+
+    alone_right = right[(rights == 1) & (wrongs > 0)].sum(axis=0).tolist()
+    alone_wrong = wrong[(wrongs == 1) & (rights > 0)].sum(axis=0).tolist()
     members = [
-        Member(n, rate(w, w + r), *alone) for n, w, r, *alone in zip(names, *counts, strict=True)
+        Member(name, share(wrong[:, i], wrong[:, i] | right[:, i]), alone_right[i], alone_wrong[i])
+        for i, name in enumerate(names)
     ]
-    all_wrong, any_wrong = (
-        rate((rights == 0).sum(), len(table)),
-        rate((wrongs > 0).sum(), len(table)),
-    )
+    all_wrong, any_wrong = share(rights == 0), share(wrongs > 0)
     if not len(table):
         return ErrorStudy(members, all_wrong, any_wrong, dependence(table))
     return ErrorStudy(

@@ -56,7 +56,7 @@ def tallies(codes: LabelCodes, labels: int) -> Iterator[NDArray[np.intp]]:
 
 
 def fleiss_kappa(codes: LabelCodes, labels: int) -> Kappa | None:
-    """Over the items with two or more votes. The bias index is the widest between any two raters."""
+    """Over the items with two or more votes. The bias index is the widest of any pair."""
     items, agreement, shares = 0, 0.0, np.zeros(labels)
     for tally in tallies(codes, labels):
         tally = tally[tally.sum(axis=1) > 1]

@@ -20,12 +20,13 @@ def plots(record: Agreement) -> list[Plot]:
     """Bland–Altman shows every measurand. Mandel and Youden show the two that a scheme governs."""
     dynamic = [m for m in record.measurands if m.name in ("frequency", "decay rate")]
     marks = dict(zip(record.lineages, ascii_lowercase, strict=False))
-    names = {
-        engine: f"{engine} {''.join(m for line, m in marks.items() if engine in record.lineages[line])}".strip()
-        for engine in record.engines
-    }
-    key = f" (letters mark shared lineage: {listed([f'{m} {line}' for line, m in marks.items()])})."
-    key = key if marks else "."
+    names = {}
+    for engine in record.engines:
+        letters = "".join(mark for line, mark in marks.items() if engine in record.lineages[line])
+        names[engine] = laboratories.short(engine, 16) + f" [{letters}]" * bool(letters)
+    key = ", ".join(f"[{mark}] {line}" for line, mark in marks.items())
+    key = f"; shared lineage: {key}." if marks else "."
+    overlap = f"How far each two engines' errors go together; one with none is blank{key}"
     compared = [m for m in dynamic if m.mandel]
     return [
         *_subject(record),
@@ -33,6 +34,13 @@ def plots(record: Agreement) -> list[Plot]:
         *(_mandel(compared, statistic, names, key) for statistic in ("h", "k") if compared),
         *(plot for measurand in dynamic for plot in _youden(record, measurand)),
         panels.mean_error("engines", record.mean_error, "relative", centredness(record)),
+        panels.pair_matrix(
+            "correlation-of-engines",
+            list(names.values()),
+            record.dependence.phi,
+            "correlation of relative errors (no unit)",
+            overlap,
+        ),
     ]
 
 
@@ -48,7 +56,7 @@ def _subject(record: Agreement) -> Iterator[Plot]:
             panel.set(
                 xlabel=f"{measurand.name} ({measurand.unit})", ylabel=f"error ({measurand.unit})"
             )
-            panel.locator_params(nbins=4)
+            panel.locator_params(nbins=3)
         legend(max(axes.flat, key=lambda panel: len(panel.lines)))
     biased = [
         m.name for m, pair in pairs if not pair.bias_interval[0] <= 0 <= pair.bias_interval[1]
@@ -71,6 +79,7 @@ def _limits(record: Agreement, names: dict[str, str], key: str) -> Plot:
             panel.plot([pair.bias for pair in pairs], rows, "o", color=INK, markersize=3)
             panel.set_xlabel(f"{measurand.name} ({measurand.unit})")
             panel.locator_params("x", nbins=3)
+            panel.xaxis.set_major_formatter("{x:zg}")
         axes[0, 0].set_yticks(range(len(names)), [laboratories.short(n) for n in names.values()])
         axes[0, 0].invert_yaxis()
     caption = (

@@ -17,7 +17,8 @@ from council.stats.bland_altman import BlandAltman
 from council.stats.mandel import Material
 from council.stats.youden import Youden
 
-MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 12, 2000
+MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 15, 2000
+CROWDED = (0.15, 0.07)  # across and up, in half-widths of a Youden plot
 
 
 def short(name: str, width: int = 22) -> str:
@@ -26,12 +27,15 @@ def short(name: str, width: int = 22) -> str:
 
 
 def bland_altman(axes: Axes, pair: BlandAltman) -> None:
-    for interval in (pair.bias_interval, pair.lower_interval, pair.upper_interval):
-        axes.axhspan(*interval, color=PALE, linewidth=0)
-    axes.axhline(0, color=GREY, linewidth=0.6)
+    axes.axhline(0, color=PALE)
     axes.axhline(pair.bias, color=INK, linewidth=1.1, label="bias")
-    axes.axhline(pair.limits[0], **REFERENCE, label=f"± {pair.multiplier:g} SD; 95% bands")
+    axes.axhline(pair.limits[0], **REFERENCE, label=f"± {pair.multiplier:g} SD")
     axes.axhline(pair.limits[1], **REFERENCE)
+    intervals = np.array([pair.lower_interval, pair.bias_interval, pair.upper_interval])
+    margin = axes.get_yaxis_transform()
+    axes.vlines([0.95, 0.97, 0.99], *intervals.T, GREY, transform=margin, label="95% intervals")
+    axes.update_datalim(np.c_[intervals.ravel(), intervals.ravel()], updatex=False)
+    axes.set_xmargin(0.12)
     if pair.trend and pair.trend.shown:
         ends = np.array([min(pair.means), max(pair.means)])
         axes.plot(
@@ -40,7 +44,6 @@ def bland_altman(axes: Axes, pair: BlandAltman) -> None:
     axes.plot(
         pair.means, pair.differences, "o", color=BLUE, markersize=4 if pair.subjects < 200 else 2
     )
-    axes.use_sticky_edges = False
 
 
 def mandel(
@@ -109,19 +112,20 @@ def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None
 
 
 def _name_points(axes: Axes, study: Youden, reach: float) -> None:
-    """The farthest first. A name that would cover another is left off."""
+    """The farthest first. Points too close for names of their own share one."""
     points = (np.c_[study.x, study.y] - study.centre) / reach
-    named: list[int] = []
-    for index in np.argsort(-np.hypot(*points.T), kind="stable")[:MAX_NAMED]:
-        room = (0.05 + 0.045 * len(short(study.labs[index])), 0.09)
-        if not (np.abs(points[named] - points[index]) < room).all(axis=1).any():
-            named.append(index)
-            side = -1 if points[index, 0] > 0.3 else 1
-            axes.annotate(
-                short(study.labs[index]),
-                (study.x[index], study.y[index]),
-                (5 * side, -3),
-                textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                fontsize=8,
-            )
+    groups: dict[int, int] = {}
+    for index in np.argsort(-np.hypot(*points.T), kind="stable")[:MAX_NAMED].tolist():
+        near = (first for first in groups if (abs(points[first] - points[index]) < CROWDED).all())
+        first = next(near, index)
+        groups[first] = groups.get(first, -1) + 1
+    for index, others in groups.items():
+        side = -1 if points[index, 0] > 0.3 else 1
+        axes.annotate(
+            short(study.labs[index]) + f" and {others} more" * bool(others),
+            (study.x[index], study.y[index]),
+            (7 * side, -3),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            fontsize=8,
+        )

@@ -26,7 +26,7 @@ from council.stats.dependence import Dependence
 from council.stats.error_study import ErrorStudy
 from council.stats.panel_size import MeanError
 
-MAX_NAMED, MAX_WRITTEN = 40, 8  # members whose names, and whose figures, fit on a matrix
+MAX_NAMED, MAX_WRITTEN = 48, 8  # members whose names, and whose figures, fit on a matrix
 
 
 def pair_matrix(
@@ -141,7 +141,7 @@ def accuracy(noun: str, curves: Mapping[str, Sequence[float]]) -> Plot:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         legend(axes)
-    caption = f"Accuracy against the number of {noun}, averaged over all panels of each size unless the best come first: more can be worse."
+    caption = f"Accuracy against the number of {noun}, over all panels of a size: it can fall."
     return Plot(f"accuracy-by-{noun}", figure, caption)
 
 
@@ -151,8 +151,8 @@ def mean_error(noun: str, curve: MeanError, unit: str, caption: str = "") -> Plo
         axes.plot(sizes, curve.observed, "o-", color=BLUE, label="observed")
         axes.plot(sizes, curve.independent, label="if independent", **REFERENCE)
         axes.axhline(curve.floor, color=GREY, linewidth=0.7, label="shared by all")
-        axes.set(xlabel=f"{noun} on the panel", ylabel=f"RMS error of their mean ({unit})")
-        axes.set_ylim(bottom=0)
+        axes.set(xlabel=f"{noun} on the panel", ylabel=f"RMS error of their mean\n({unit})")
+        axes.set_ylim(0, 1.08 * max(curve.observed) or 1)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         legend(axes)
     default = (

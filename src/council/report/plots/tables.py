@@ -41,7 +41,7 @@ def plots(result: TableResult) -> list[Plot]:
 def _bland_altman(pair: BlandAltman, unit: str) -> Plot:
     with canvas() as (figure, axes):
         laboratories.bland_altman(axes, pair)
-        axes.set_xlabel(in_unit("mean of the two", unit))
+        axes.set_xlabel(in_unit("mean of the two", unit or "the table's unit"))
         axes.set_ylabel(in_unit(f"{short(pair.first, 14)} − {short(pair.second, 14)}", unit))
         legend(axes)
     return Plot(
@@ -80,6 +80,9 @@ def _convergence(name: str, study: Convergence, unit: str, step_unit: str) -> Pl
         axes.set(
             xscale="log", xlabel=in_unit("step h", step_unit), ylabel=in_unit(short(name), unit)
         )
+        ticks = h[:: 1 + len(h) // 7]
+        axes.set_xticks(ticks, [f"{step:.3g}" for step in ticks])
+        axes.minorticks_off()
         legend(axes, 4)
     return Plot(f"convergence-{name}", figure, statements.convergence(name, study, unit))
 

@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+from council.errors import InputError
+from council.stats.convergence import convergence
+
+
+def test_an_exactly_second_order_series_in_any_row_order():
+    study = convergence([4, 1, 2], [17, 2, 5])
+    assert (study.kind, study.order, study.extrapolated) == ("monotone", approx(2), approx(1))
+    assert study.band == approx(1.25)
+
+
+@pytest.mark.parametrize(
+    ("values", "order"),
+    [([1.3, 1.1, 1.0], -1), ([1.2, 1.1, 1.0], 0), ([1.4, 1.0, 1.2], -1), ([2, 1, 1], None)],
+)
+def test_differences_that_do_not_shrink_diverge_and_get_no_gci(values, order):
+    study = convergence([1, 2, 4], values)
+    assert (study.kind, study.order) == ("diverging", approx(order, abs=1e-9))
+    assert study.gci is study.band is study.extrapolated is None
+
+
+@pytest.mark.parametrize("values", [[3, 3, 3], [0, 0, 0], [0.3, 0.1 + 0.2, 0.3]])
+def test_a_constant_series_has_no_order(values):
+    study = convergence([1, 2, 4], values)
+    assert (study.kind, study.order, study.gci) == ("constant", None, None)
+    assert study.band == approx(0, abs=1e-14)
+
+
+def test_an_oscillation_gets_at_least_half_its_range():
+    study = convergence([1, 2, 4], [1.0, 1.01, 0.8])
+    assert (study.kind, study.band) == ("oscillating", approx(0.105))
+
+
+def test_an_order_above_the_formal_one_does_not_narrow_the_band():
+    assert convergence([1, 2, 4], [2, 17, 257], formal_order=1).band == approx(3 * 15)
+    assert convergence([1, 2, 4], [2, 17, 257], formal_order=4).band == approx(1.25)
+
+
+def test_a_limit_of_zero_has_no_relative_error():
+    study = convergence([1, 2, 4], [0, 3, 15])
+    assert (study.gci, study.band) == (None, approx(1.25))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(0.2, 6), st.sampled_from([-1, 1]), st.floats(1.1, 5), st.floats(1.1, 5))
+def test_a_power_law_gives_back_its_signed_order_at_unequal_ratios(size, sign, r, s):
+    h, order = [1, r, r * s], sign * size
+    study = convergence(h, [7 + step**order for step in h])
+    assert study.order == approx(order, rel=1e-6)
+    assert study.extrapolated == (approx(7) if sign > 0 else None)
+
+
+@pytest.mark.parametrize(
+    ("h", "message"), [([1, 2], "three or more"), ([1, 1, 2], "twice"), ([0, 1, 2], "above zero")]
+)
+def test_unusable_steps_are_refused(h, message):
+    with pytest.raises(InputError, match=message):
+        convergence(h, range(len(h)))

@@ -1,0 +1,162 @@
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from panels import correlated
+from pydantic import TypeAdapter
+from pytest import approx
+
+from council.errors import InputError
+from council.stats.ballots import Ballots
+from council.stats.dependence import dependence, mean_phi
+from council.stats.error_study import ErrorStudy, study_errors
+from council.stats.panel import panel
+from council.stats.panel_size import mean_error_by_size
+from council.stats.rates import rate, rate_over_sites
+
+RANDOM = np.random.default_rng
+
+
+@pytest.mark.parametrize(("sites", "rungs", "k", "phi"), [(150, 1, 5, 0.3), (80, 4, 4, 0.4)])
+def test_n_eff_is_recovered_and_its_intervals_cover(sites, rungs, k, phi):
+    random, truth = RANDOM(0), k / (1 + (k - 1) * phi)
+    site = np.arange(sites).repeat(rungs)
+    found = [dependence(correlated(random, sites, k, phi)[site], site, seed) for seed in range(400)]
+    assert np.mean([d.n_eff for d in found]) == approx(truth, rel=0.03)
+    for field in ("n_eff_interval", "n_eff_eigen_interval"):
+        low, high = np.array([getattr(d, field) for d in found]).T
+        assert 0.92 <= np.mean((low <= truth) & (truth <= high)) <= 0.98
+
+
+def test_independent_members_give_k_and_clones_give_one():
+    errors = correlated(RANDOM(0), 50_000, 6, 0)
+    free, clones = dependence(errors), dependence(errors[:, [0] * 6])
+    assert (free.n_eff, free.n_eff_eigen) == approx((6, 6), rel=0.03)
+    assert (clones.n_eff, clones.n_eff_eigen, *clones.n_eff_interval) == approx([1] * 4)
+    assert clones.p_value < 0.05 < free.p_value
+
+
+def test_specialists_are_capped_at_k_and_called_complementary():
+    found = dependence(np.tile(np.eye(4), (30, 1)))
+    assert (found.mean_phi, found.n_eff, found.complementary) == (approx(-1 / 3), 4, True)
+
+
+def test_rare_errors_that_never_meet_do_not_prove_independence():
+    found = dependence(np.r_[np.tile(np.eye(2), (3, 1)), np.zeros((300, 2))])
+    assert found.n_eff_interval[0] < 1.6 and found.p_value > 0.05
+
+
+def test_a_member_that_never_errs_has_no_phi_but_a_bound_on_its_rate():
+    errors = correlated(RANDOM(0), 100, 3, 0.3)
+    study = study_errors(np.c_[errors, np.zeros(100)])
+    assert (study.dependence.k, study.dependence.phi[3]) == (3, [None] * 4)
+    assert study.dependence.n_eff == approx(dependence(errors).n_eff)
+    assert study.members[3].errors.high == approx(1 - 0.025 ** (1 / 100))
+
+
+def test_too_few_errors_are_not_estimable_however_many_rungs_they_have():
+    found = dependence(np.r_[np.ones((40, 3)), np.zeros((40, 3))], np.arange(80) // 10)
+    assert found.n_eff is None and "fewer than 5" in found.reason
+
+
+def test_phi_with_missing_votes_is_over_the_items_that_both_judged():
+    random = RANDOM(0)
+    errors = np.where(random.random((200, 5)) < 0.3, np.nan, correlated(random, 200, 5, 0.3))
+    expected = pd.DataFrame(errors).corr().to_numpy()
+    assert np.array(dependence(errors).phi) == approx(expected)
+    assert mean_phi(errors) == approx((expected.sum() - 5) / 20)
+
+
+def test_the_null_equals_an_enumeration_of_independent_votes():
+    random = RANDOM(0)
+    errors = (random.random((40, 4)) < [0.1, 0.3, 0.5, 0.6]).astype(float)
+    errors[::3, 0] = errors[::4, 1] = np.nan
+    strata, expected = np.arange(40) % 2, np.zeros(4)
+    for item, stratum in zip(errors, strata, strict=True):
+        p = np.nanmean(errors[strata == stratum], axis=0)[~np.isnan(item)]
+        for votes in product([0, 1], repeat=len(p)):
+            w, n = sum(votes), len(p)
+            rules = [(2 * w > n) + (2 * w == n) / 2, w == n, w > 0, w > 1]
+            expected += np.where(votes, p, 1 - p).prod() * np.array(rules) / 40
+    null = study_errors(errors, strata=strata).stratified_null
+    found = [gap.independent for gap in (null.majority, null.all_wrong, null.any_wrong)]
+    assert [*found, null.coincidence.expected / 40] == approx(expected)
+
+
+def test_difficulty_alone_opens_a_gap_that_its_bins_close():
+    hard = np.arange(4000) % 2
+    study = study_errors(RANDOM(0).random((4000, 3)) < 0.1 + 0.7 * hard[:, None], strata=hard)
+    assert study.null.all_wrong.gap_interval[0] > 0.1
+    low, high = study.stratified_null.all_wrong.gap_interval
+    assert low < 0 < high
+
+
+def test_accuracy_and_mean_error_by_size_average_over_every_smaller_panel():
+    errors = correlated(RANDOM(0), 50, 5, 0.3, rate=0.4)
+    study = study_errors(errors)
+    for m in range(1, 6):
+        share = np.array([errors[:, list(c)].mean(axis=1) for c in combinations(range(5), m)])
+        assert study.accuracy.majority[m - 1] == approx(((share < 0.5) + (share == 0.5) / 2).mean())
+        assert study.accuracy.any_right[m - 1] == approx((share < 1).mean())
+        assert study.accuracy.all_right[m - 1] == approx((share == 0).mean())
+        assert study.mean_error.observed[m - 1] == approx(np.sqrt((share**2).mean()))
+
+
+def test_only_a_panel_centred_on_the_truth_averages_its_error_away():
+    noise = RANDOM(0).normal(size=(5000, 9))
+    centred, biased = mean_error_by_size(noise), mean_error_by_size(noise + 2)
+    assert (centred.observed[-1], centred.independent[-1]) == approx((1 / 3, 1 / 3), rel=0.03)
+    assert biased.floor == approx(2, rel=0.02) and biased.observed[-1] > 2 * biased.independent[-1]
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    arrays(
+        float,
+        array_shapes(min_dims=2, max_dims=2, min_side=0, max_side=12),
+        elements=st.sampled_from([0, 1, np.nan]),
+        fill=st.nothing(),
+    )
+)
+@pytest.mark.filterwarnings("error")
+def test_any_matrix_gives_finite_figures_within_their_bounds(errors):
+    study, adapter = study_errors(errors), TypeAdapter(ErrorStudy)
+    assert adapter.validate_json(adapter.dump_json(study)) == study
+    d = study.dependence
+    assert d.reason or 1 <= d.n_eff_interval[0] <= d.n_eff <= d.n_eff_interval[1] <= d.k
+
+
+def test_unanimous_raters_have_no_kappa():
+    found = panel(Ballots.from_wide([["pass"] * 3] * 10))
+    for kappa in (found.fleiss, found.pairs[0].kappa):
+        assert (kappa.kappa, kappa.agreement, kappa.pabak) == (None, 1, 1)
+
+
+def test_text_labels_missing_votes_and_abstentions():
+    votes = [["Cat", "cat", "dog"], ["dog", None, "Abstain"], ["cat", "bird", "abstain"]]
+    found = panel(Ballots.from_wide(votes, ["cat", "cat", "bird"]))
+    assert (found.votes, found.missing, found.abstentions) == (6, 1, {"abstain": 2})
+    assert found.accuracy == approx((1 + 0 + 0.5) / 3)
+    assert [member.errors.total for member in found.pooled.members] == [3, 2, 1]
+
+
+def test_booleans_floats_and_integers_are_the_same_labels():
+    ballots = Ballots.from_wide(pd.DataFrame({"a": [True, False], "b": [1.0, np.nan]}), [1, 0])
+    assert (ballots.labels, ballots.codes.tolist()) == (["0", "1"], [[1, 1], [0, -1]])
+
+
+def test_gold_in_other_words_than_the_votes_is_refused():
+    with pytest.raises(InputError, match="same words"):
+        Ballots.from_wide([["yes", "no"], ["no", "no"]], [1, 0])
+
+
+def test_rates_are_exact_and_rungs_of_one_site_count_once():
+    assert (rate(5, 10).low, rate(5, 10).high) == approx((0.1871, 0.8129), abs=5e-5)
+    assert (rate(0, 0).value, rate(0, 0).low, rate(0, 0).high) == (None, 0, 1)
+    site = np.arange(800) // 8
+    assert rate_over_sites(site < 20, site).high == approx(rate(20, 100).high, abs=0.002)
+    assert rate_over_sites(site < 0, site).high == rate(0, 100).high

@@ -1,0 +1,172 @@
+import csv
+import io
+import math
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from council.errors import InputError
+from council.tables import Column, Wide, grid, read_table
+
+COLUMNS = [Column("subject", "label"), Column("method", "label"), Column("value", blanks=True)]
+CLEAN = "subject,method,value\n1,a,1.5\n1,b,-2.25\n2,a,1000\n2,b,0.004\n"
+ROWS = [("1", "a", 1.5), ("1", "b", -2.25), ("2", "a", 1000), ("2", "b", 0.004)]
+FUZZ = settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="data.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        wide = Wide(("method",), "value")
+        return read_table(path, COLUMNS, wide=wide, unique=("subject", "method"), **options)
+
+    return read
+
+
+def rows(table):
+    return sorted(table.frame[["subject", "method", "value"]].itertuples(index=False, name=None))
+
+
+def workbook(**sheets):
+    book, buffer = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for title, content in sheets.items():
+        page = book.create_sheet(title)
+        for row in content:
+            page.append(row)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " | "),
+        "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
+        '"Trial of 3 May, by method\n\n' + CLEAN,
+        "Subject,knees\n" + CLEAN,
+        "# " + CLEAN,
+        CLEAN.replace("\n", ",\n\n  \n,,,\n"),
+        CLEAN.replace("subject,method,value", "SUBJECT , Method,Value (mm)"),
+        CLEAN.replace("-", "−").replace("1,b", "1.0,b").replace("1000", "1E3"),
+        CLEAN.replace("2,a", "subject,method,value\n2,a"),
+        "b,subject,a\n-2.25,1,1.5\n0.004,2,1000",
+        ",subject,a,b\n0,1,1.5,-2.25\n1,2,1000,0.004",
+    ],
+)
+def test_ordinary_variants_read_as_the_clean_file(read, text):
+    assert rows(read(text)) == ROWS
+
+
+def test_renamed_columns_units_and_row_numbers(read):
+    text = "Title\n\n" + CLEAN.replace("subject,method,value", "method,Device,flow [l/min]")
+    table = read(text, rename={"subject": "method", "method": "device", "value": "flow"})
+    assert (rows(table), table.units) == (ROWS, {"value": "l/min"})
+    assert table.frame.index.tolist() == [4, 5, 6, 7]
+
+
+def test_a_workbook_with_a_sheet_of_notes_and_a_title(read):
+    data = [
+        ["Results"],
+        [],
+        [None, "subject", "a", "b"],
+        [None, 1, 1.5, -2.25],
+        [None, 2.0, 1000, 0.004],
+    ]
+    content = workbook(Notes=[["About the study"]], Data=data)
+    assert rows(read(content, "data.XLSX")) == rows(read(content, "data.xlsx", decimal=",")) == ROWS
+    twice = workbook(May=data[:-1], June=data)
+    assert rows(read(twice, "data.xlsx", sheet="June")) == ROWS
+    with pytest.raises(InputError, match="May, June all fit"):
+        read(twice, "data.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("1000", "ca. 3"), r"row 4, column 'value': 'ca\. 3' is not a number"),
+        (CLEAN.replace("1000", "1_000"), "row 4, column 'value'"),
+        (CLEAN.replace("1000", "inf"), "row 4, column 'value'"),
+        (CLEAN.replace("1000", '"1,000"'), "row 4, column 'value'.*`decimal`"),
+        (CLEAN.replace("1000", "1,5"), "row 4 holds '5' beyond the 3 named columns"),
+        (CLEAN.replace("1000", '"1000'), "row 4: .*quotation marks"),
+        (CLEAN.replace("2,a", ",a"), "row 4, column 'subject' has no value"),
+        (CLEAN.replace("2,b", "1,b"), "rows 3 and 5 both give subject 1, method b"),
+        (CLEAN + "Total,all,999", "row 6 .* totals"),
+        (CLEAN.replace("value", "flow"), "no column 'value'.*--column"),
+        (CLEAN.replace("method,value", "device,flow"), "row 2, column 'device'.*wide.*--column"),
+        ("subject,method,value,Value \n1,a,2,3".replace("value", "VALUE"), "2 columns are called"),
+        ("subject,a,a\n1,2,3", "two columns are called 'a'"),
+        ("subject,a,,b\n1,2,3,4", "column 3 holds values but has no name"),
+        ("subject\ta\tb\n1\t1,234\t987", "decimals or thousands"),
+        ("subject;a;b\n1;1.234;987", "decimals or thousands"),
+        ("subject,method,value\n", "no rows"),
+        ("\n\n", "is empty"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_place(read, text, message):
+    with pytest.raises(InputError, match=rf"data\.csv: .*{message}"):
+        read(text)
+
+
+def test_a_stated_decimal_mark_settles_thousands(read):
+    text = "subject\ta\tb\n1\t1,234\t987"
+    assert [read(text, decimal=mark).frame.value.iloc[0] for mark in ".,"] == [1234, 1.234]
+
+
+@pytest.mark.parametrize("blank", ["", "NA", "n/a", "NaN"])
+def test_a_missing_value_is_named_in_a_note(read, blank):
+    table = read(CLEAN.replace("1000", blank))
+    assert math.isnan(table.frame.value[4]) and "row 4, column 'value'" in table.notes[0]
+
+
+def test_damaged_absent_and_oversized_files_are_refused(read, monkeypatch, tmp_path):
+    with pytest.raises(InputError, match="not a readable workbook"):
+        read(CLEAN, "data.xlsx")
+    with pytest.raises(InputError, match="cannot be opened"):
+        read_table(tmp_path / "absent.csv", COLUMNS)
+    monkeypatch.setattr(grid, "MAX_CELLS", 10)
+    with pytest.raises(InputError, match="limit of 10 cells"):
+        read(CLEAN)
+    monkeypatch.setattr(grid, "MAX_BYTES", 100_000)
+    with pytest.raises(InputError, match=r"limit of .* MB"):
+        read(workbook(Data=[["x" * 30_000]] * 9 + [[str(i) * 30_000] for i in range(9)]), "a.xlsx")
+
+
+@FUZZ
+@given(
+    st.dictionaries(
+        st.text('ab;,"|é$=', min_size=1), st.floats(-1e60, 1e60), min_size=1, max_size=6
+    ),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(".,"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_a_csv_writer_wrote_comes_back_exactly(read, values, separator, mark, quoting):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, quoting=quoting)
+    writer.writerow(["subject", "method", "value"])
+    writer.writerows((name, "m", repr(value).replace(".", mark)) for name, value in values.items())
+    try:
+        assert rows(read(text.getvalue())) == sorted((n, "m", v) for n, v in values.items())
+    except InputError as error:
+        assert "decimals or thousands" in str(error)
+
+
+@FUZZ
+@given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.text(',;"\n\r\0 .(e-1#', max_size=3))))
+def test_any_damage_gives_a_table_or_a_clear_error(read, edits):
+    text = CLEAN
+    for place, new in edits:
+        text = text[:place] + new + text[place + 1 :]
+    try:
+        assert not read(text).frame[["subject", "method"]].isna().any(axis=None)
+    except InputError as error:
+        assert "data.csv: " in str(error)
