@@ -5,10 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from council.audit.grade import Graded
+from council.contract.check import Check
 from council.report.changes import changes
 from council.report.verdict import Verdict, Voter
 from council.report.wording import count, printable, replay_command
@@ -52,20 +54,23 @@ def _seats(verdict: Verdict) -> Table:
 def _findings(console: Console, verdict: Verdict) -> None:
     findings = verdict.findings()
     for id, check in findings[:_SHOWN]:
-        console.print(printable(f"\n{id}{' (accepted)' * verdict.accepts(id)}"), style="bold")
-        lines = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
-        lines.add_row(printable(check.message))
-        if check.cause:
-            lines.add_row(printable(f"Likely cause: {check.cause}"))
-        console.print(lines)
+        _check(console, f"{id} (accepted)" if verdict.accepts(id) else id, check)
         if check.replay:
             console.print(printable(f"  $ {replay_command(verdict.solver, id)}"), soft_wrap=True)
     if findings[_SHOWN:]:
         console.print(f"\nThe report has {count(len(findings) - _SHOWN, 'more finding')}.")
-    probes = [(f"self-test/{c.id}", c) for c in verdict.probes if c.outcome == "fail"]
-    notes = [f"{id} (adapter or solver): {check.message}" for id, check in probes]
-    if verdict.outcome == "inconclusive":
-        notes += [f"{id} is undecided: {check.message}" for id, check in verdict.doubts()[:_SHOWN]]
-    notes += [f"{r.id}: {r.message}" for r in verdict.accepted if r.status != "accepted"]
-    if notes:
-        console.print(printable("\n".join(["", *notes])))
+    for id, check in verdict.doubts()[: _SHOWN if verdict.outcome == "inconclusive" else 0]:
+        _check(console, f"{id} (undecided)", check)
+    for probe in verdict.probes:
+        if probe.outcome == "fail":
+            _check(console, f"self-test: {probe.id} (does not vote)", probe)
+    for review in verdict.accepted:
+        if review.status != "accepted":
+            console.print(printable(f"\n{review.id} (in the accepted findings): {review.message}"))
+
+
+def _check(console: Console, title: str, check: Check) -> None:
+    labelled = {"": check.message, "Scene: ": check.scene, "Likely cause: ": check.cause}
+    lines = "\n".join(label + text for label, text in labelled.items() if text)
+    console.print(printable(f"\n{title}"), style="bold")
+    console.print(Padding(Text(printable(lines)), (0, 0, 0, 2), expand=False))

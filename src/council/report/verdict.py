@@ -143,7 +143,12 @@ class Verdict(Graded):
         return [(id, check) for _, id, check in ranked]
 
     def doubts(self) -> list[tuple[str, Check]]:
-        return [(id, c) for id, c in self.checks().items() if c.outcome == "inconclusive"]
+        """The undecided checks: the first one for each reason."""
+        first: dict[str, tuple[str, Check]] = {}
+        for id, check in self.checks().items():
+            if check.outcome == "inconclusive":
+                first.setdefault(check.message, (id, check))
+        return list(first.values())
 
     def review(self, id: str) -> Review | None:
         return next((review for review in self.accepted if review.id == id), None)

@@ -22,7 +22,7 @@
 {% endif %}
     </failure>
 {% elif check.outcome == "inconclusive" %}
-    <error type="inconclusive" message="{{ message }}"/>
+    <error type="inconclusive" message="{{ message }}">{{ check.scene and "Scene: " ~ check.scene }}</error>
 {% elif check.outcome == "not-applicable" %}
     <skipped message="{{ message }}"/>
 {% elif check.id in seat.worthless %}
