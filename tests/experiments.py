@@ -43,3 +43,73 @@ class Oscillator:
 
 
 EXACT = Solver(Oscillator, Card(python="exact.py", order=8, features=("tethers", "force")))
+
+
+def weighed(table, rows, **changes):
+    """A spring calibrated under one load and validated under another; `rows` go to `table`."""
+    table.write_text(
+        "case,frequency,decay,sag\n" + "".join(f"{','.join(map(str, row))}\n" for row in rows)
+    )
+    declared = {
+        "table": str(table),
+        "scene": {
+            "duration": 1,
+            "nodes": [
+                {
+                    "mass": "own + load",
+                    "force": ["g * load", 0, 0],
+                    "tether": {"stiffness": "k", "damping": "c"},
+                }
+            ],
+        },
+        "inputs": {"g": 9.8, "light": 0.1, "heavy": 0.2},
+        "parameters": {"own": {"guess": 0.06}, "k": {"guess": 35}, "c": {"guess": 0.3}},
+        "measurands": {
+            "frequency": {"kind": "frequency", "unit": "Hz", "uncertainty": 0.005},
+            "decay": {"kind": "decay-rate", "unit": "1/s", "uncertainty": 0.01},
+            "sag": {"kind": "deflection", "unit": "mm", "uncertainty": 0.1},
+        },
+        "cases": {
+            "light": {"role": "calibration", "set": {"load": "light"}},
+            "heavy": {"role": "validation", "set": {"load": "heavy"}},
+        },
+        "requirement": {"relative": 0.1},
+        "draws": 32,
+    }
+    return Experiment.model_validate(declared | changes)
+
+
+def truth(load, own=0.05, k=40, c=0.4, g=9.8):
+    """That spring's frequency, decay rate and sag."""
+    decay = c / (2 * (own + load))
+    return np.array([np.sqrt(k / (own + load) - decay**2) / (2 * np.pi), decay, 1e3 * g * load / k])
+
+
+TRUE_ROWS = [("light", *truth(0.1)), ("heavy", *truth(0.2))]
+
+
+def documented(heading):
+    """The YAML blocks under a heading of the manual's page."""
+    page = (ROOT / "docs/experiments.md").read_text(encoding="utf-8")
+    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return [block.split("```")[0] for block in section.split("```yaml\n")[1:]]
+
+
+def film(folder):
+    """The manual's four noisy recordings, each still for a while before the release."""
+    rng, t = np.random.default_rng(0), np.arange(0, 4, 0.01)
+    for name, load in (("light", 0.05), ("heavy", 0.1)):
+        frequency, decay, sag = truth(load, own=0.015, k=25, c=0.15, g=9.81)
+        for repeat in (1, 2):
+            since = np.maximum(t - 0.4 * repeat, 0)
+            phase = 2 * np.pi * frequency * since
+            ring = np.cos(phase) + decay / (2 * np.pi * frequency) * np.sin(phase)
+            drop = 70 + sag * (1 - np.exp(-decay * since) * ring) + rng.normal(0, 0.05, len(t))
+            np.savetxt(
+                folder / f"{name}-{repeat}.csv",
+                np.c_[t, drop],
+                "%.4f",
+                ",",
+                header="t,drop",
+                comments="",
+            )

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from council.report.plots.style import REFERENCE, Plot, bars, canvas, legend, series
+from council.report.plots.style import (
+    COLOURS,
+    MARKERS,
+    REFERENCE,
+    Plot,
+    bars,
+    canvas,
+    legend,
+    series,
+)
 from council.seats.sensitivity.result import Estimate, Influence, Location, Sensitivity
 
 
@@ -30,7 +39,8 @@ def _intervals(
         [row for row, _ in known],
         xerr=[each.half_width for _, each in known],
         label=label,
-        **series(index) | {"linestyle": ""},
+        fmt=MARKERS[index],
+        color=COLOURS[index],
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -19,7 +21,7 @@ from council.report.plots.style import (
 )
 from council.seats.validation.result import Compared, Comparison, Trace, Validation
 
-_MARKS = {
+_MARKS: dict[str, dict[str, Any]] = {
     "conform": {"marker": "o", "color": BLUE},
     "not conform": {"marker": "X", "color": RED, "markersize": 6},
     "undecided": {"marker": "D", "color": GREY},

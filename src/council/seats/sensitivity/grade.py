@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from council.contract.seat import Run
 from council.contract.signal import Array
 from council.seats.runner import Runner
 from council.seats.sensitivity.locate import Locator
@@ -23,11 +22,11 @@ def locating_power(
     locator: Locator, runner: Runner, errors: Array, sizes: Sequence[float] = SIZES
 ) -> Locating:
     """`errors` are the solver's own. Where they outlast the step, faults are measured from them."""
-    own, dt = locator.limit(errors), locator.ladder.stage.dt
+    own = locator.limit(errors)
     if math.isinf(own.uncertainty):
         return Locating(message="No fault was planted, since the solver's own error has no limit.")
     baseline = own.value * (np.abs(own.value).max() > own.uncertainty)
-    floor = MARGIN * locator.rounding(Run(locator.scene, dt, round(locator.ladder.duration / dt)))
+    floor = MARGIN * locator.rounding_floor
     faults = []
     for term, shape in locator.sensitivities.items():
         if not scaled(locator.scene, term, 1).features <= set(runner.card.features):

@@ -64,12 +64,6 @@ class Locator:
             for term in terms_of(self.ladder.stage.features)
         }
 
-    def rounding(self, run: Run) -> float:
-        """The number format's bound on a state's error in that run."""
-        omega = self.ladder.stage.frequency
-        bound = rounding_bound(self.card, run, Trajectory(self.exact[0], omega * self.exact[1]))
-        return max(bound.position, bound.velocity / omega)
-
     def errors(
         self, runner: Runner, change: Callable[[Scene], Scene] = lambda scene: scene
     ) -> Array:
@@ -80,12 +74,21 @@ class Locator:
                 errors[level] = self._state(runner(run)) - self.exact
         return errors
 
+    @cached_property
+    def rounding_floor(self) -> float:
+        """The number format's bound at the operating step."""
+        dt = self.ladder.stage.dt
+        return self._rounding(Run(self.scene, dt, round(self.ladder.duration / dt)))
+
     def limit(self, errors: Array) -> Limit:
-        floors = np.array([self.rounding(run) for run in self.ladder.runs(self.scene)])
+        """Rounding that grows with refinement shows between levels, so a random walk's will do."""
+        runs = self.ladder.runs(self.scene)
+        floors = np.array([self._rounding(run) / math.sqrt(run.steps) for run in runs])
         # From the first order whatever the card says, since the fault may have cost the order too.
         limits = [extrapolate(errors, floors, order) for order in {1, self.card.order}]
         value, uncertainty = min(limits, key=lambda limit: limit.uncertainty)
-        return Limit(value, uncertainty + REFERENCE_ERROR * float(np.abs(self.exact).max()))
+        steady = self.rounding_floor + REFERENCE_ERROR * float(np.abs(self.exact).max())
+        return Limit(value, uncertainty + steady)
 
     def fit(self, limit: Limit) -> tuple[str | None, list[Term]]:
         """The term to name, if any, and every term's own fit, the best first."""
@@ -123,6 +126,11 @@ class Locator:
         )
         return found.model_copy(update={"message": _sentence(found)})
 
+    def _rounding(self, run: Run) -> float:
+        omega = self.ladder.stage.frequency
+        bound = rounding_bound(self.card, run, Trajectory(self.exact[0], omega * self.exact[1]))
+        return max(bound.position, bound.velocity / omega)
+
     def _referred(self, scene: Scene) -> Array:
         model, ladder = with_drag(scene, self.card.drag), self.ladder
         run = Run(model, ladder.interval / 2, 2 * ladder.rows, 2, engine="scipy")
@@ -137,12 +145,12 @@ def _sentence(found: Location) -> str:
         return f"No error stands above the floor of {found.floor:.2g} m that rounding sets."
     if not found.terms:
         return (
-            f"The error comes from the step alone: {found.step_error:.2g} m at dt = {found.dt:.3g} s, "
-            f"and nothing above {found.floor:.2g} m is left as the step goes to zero."
+            f"The error comes from the step alone: {found.step_error:.2g} m at dt = "
+            f"{found.dt:.3g} s, and nothing above {found.floor:.2g} m is left as the step vanishes."
         )
     best, left = found.terms[0], f"An error of {found.error:.2g} m is left as the step goes to zero"
     if not found.term:
-        return f"{left}. No one term accounts for it; the nearest is {best.name} ({best.explained:.0%})."
+        return f"{left}. No one term explains it; {best.name} is nearest ({best.explained:.0%})."
     what = (
         f"the {best.name} acts as if multiplied by 1 {'−+'[best.excess > 0]} {abs(best.excess):.2g}"
     )

@@ -35,7 +35,7 @@ class Calibration:
         """(P, P): a square root of the covariance that the measurements give the parameters."""
         size = len(self.parameters)
         factors = np.hstack([np.zeros((size, size)), *(factor for factor, _ in self.by_noise)])
-        return np.linalg.qr(factors.T, mode="r").T
+        return np.linalg.qr(factors.T).R.T
 
 
 def calibrate(bench: Bench, start: Array, dt: float) -> Calibration:
@@ -65,7 +65,7 @@ def calibrate(bench: Bench, start: Array, dt: float) -> Calibration:
     _require_determined(bench, weight[:, None] * jacobian)
     gain = np.linalg.pinv(weight[:, None] * jacobian) * weight
     remaining = weight * (jacobian @ gain @ (value - measured))
-    if np.linalg.norm(remaining) > 0.1 * max(1, np.linalg.norm(fit.fun)):
+    if np.linalg.norm(remaining) > 0.1 * np.hypot(1, np.linalg.norm(fit.fun)):
         raise NoFigure("The calibration did not converge. Give guesses nearer the truth.")
     point = bench.point(parameters)[None]
     coarse = np.vstack([bench.figures(point, dt, coarsening) for coarsening in (2, 4)])

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from council.seats.runner import Runner
+from council.seats.runner import NoFigure, Runner
 from council.seats.validation.bench import Bench
 from council.seats.validation.budget import budget
 from council.seats.validation.calibration import Calibration, calibrate
 from council.seats.validation.experiment import Experiment
 from council.seats.validation.measurements import Reading
-from council.seats.validation.result import Calibrated, Compared, Misfit, Setup
+from council.seats.validation.result import Calibrated, Compared, Comparison, Misfit, Setup
 from council.seats.validation.rig import rms
 from council.stats.uncertainty import first_order
 
@@ -30,12 +30,23 @@ def compare(
     )
     every = Bench(experiment, readings, runner)
     guesses = np.zeros(len(experiment.parameters))
-    dt, fit = every.step(guesses), Calibration.none(len(every.uncertain))
-    if experiment.parameters:
-        fit = calibrate(fitting, guesses, dt)
-        if (finer := every.step(fit.parameters)) < dt:
-            dt, fit = finer, calibrate(fitting, fit.parameters, finer)
-    comparisons = budget(checking, fit, dt)
+
+    def attempt(dt: float) -> tuple[float, Calibration, list[Comparison]]:
+        fit = Calibration.none(len(every.uncertain))
+        if experiment.parameters:
+            fit = calibrate(fitting, guesses, dt)
+            if (finer := every.step(fit.parameters)) < dt:
+                dt, fit = finer, calibrate(fitting, fit.parameters, finer)
+        return dt, fit, budget(checking, fit, dt)
+
+    dt = every.step(guesses)
+    try:
+        dt, fit, comparisons = attempt(dt)
+    except NoFigure:
+        # Explicit Euler, or a stiffening spring, can need a finer step than the default.
+        if experiment.scene.dt or dt / 4 < (runner.card.envelope.min_dt or 0):
+            raise
+        dt, fit, comparisons = attempt(dt / 4)
     misfits, notes = _misfits(fitting, fit) if experiment.parameters else ([], [])
     if any((each.degrees_of_freedom or FEW_DEGREES) < FEW_DEGREES for each in comparisons):
         notes.append(

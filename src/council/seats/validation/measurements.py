@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,23 @@ def read_measurements(experiment: Experiment) -> list[Reading]:
                 "give repeats that differ, or state the measurand's `uncertainty`"
             )
         readings.append(reading)
+    _refuse_copied_rows(experiment, readings)
     return readings
+
+
+def _refuse_copied_rows(experiment: Experiment, readings: list[Reading]) -> None:
+    """Cases whose repeats are equal in every figure, and scatter, are one case under two names."""
+    figures: dict[str, set[float]] = {}
+    for reading in readings:
+        if reading.scatter.any():
+            figures.setdefault(reading.probe.case, set()).update(reading.repeats.flat)
+    for one, other in combinations(figures, 2):
+        roles = {experiment.cases[name].role for name in (one, other)}
+        if len(roles) == 2 and len(figures[one]) > 2 and figures[one] == figures[other]:
+            raise InputError(
+                f"cases {one} and {other} hold the same measurements, so they would calibrate and "
+                "validate on the same case; validate on other measurements"
+            )
 
 
 def _columns(name: str, measurand: Measurand) -> list[str]:
@@ -160,8 +177,8 @@ def _trace(probe: Probe, series: list[Series], duration: float) -> Reading:
         raise InputError(f"the recordings of case {probe.case} must cover the same times")
     if times[-1] > duration * (1 + 1e-9):
         raise InputError(
-            f"case {probe.case} is recorded for {times[-1]:g} s, but the scene lasts {duration:g} s; "
-            "lengthen `scene.duration` or give the case a `span`"
+            f"case {probe.case} is recorded for {times[-1]:g} s, but the scene lasts "
+            f"{duration:g} s; lengthen `scene.duration` or give the case a `span`"
         )
     # Seeded, uneven picks, since an even stride can land on the same phase of every swing.
     times = np.sort(np.random.default_rng(0).permutation(times)[:TRACE_POINTS])

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from council.contract.scene import Scene, Springs, Tethers
+from council.contract.scene import Indices, Scene, Springs, Tethers
 from council.contract.seat import Run
 from council.contract.signal import Array, Signal
 from council.contract.solver import Trajectory
@@ -93,7 +93,7 @@ class Rig:
 
     def read(self, run: Run, trajectory: Trajectory) -> Array:
         """(draws, figures) in the measurands' units; NaN where the motion has no such figure."""
-        times = run.dt * run.stride * np.arange(len(trajectory.positions))
+        times = run.dt * run.stride * np.arange(len(trajectory.positions), dtype=np.float64)
         nodes = len(self.apparatus.nodes)
         firsts = np.arange(0, len(run.scene.mass), nodes).reshape(len(self.cases), -1)
         fits: dict[object, dict[str, Array]] = {}
@@ -117,12 +117,14 @@ class Rig:
         return np.column_stack(figures)
 
 
-def _tether_force(scene: Scene, motion: Trajectory, times: Array, nodes: Array, axis: int) -> Array:
+def _tether_force(
+    scene: Scene, motion: Trajectory, times: Array, nodes: Indices, axis: int
+) -> Array:
     """What a load cell between each of these nodes and its anchor reads, (nodes, T)."""
-    tethers, part = scene.tethers, np.s_[..., nodes, axis]
-    start, rate = tethers.anchor(0.0)[part], tethers.anchor.rate(0.0)[part]
-    stretch = start + rate * times[:, None] - motion.positions[part]
-    slip = rate - motion.velocities[part]
+    tethers = scene.tethers
+    start, rate = tethers.anchor(0.0)[nodes, axis], tethers.anchor.rate(0.0)[nodes, axis]
+    stretch = start + rate * times[:, None] - motion.positions[:, nodes, axis]
+    slip = rate - motion.velocities[:, nodes, axis]
     return (tethers.stiffness[nodes] * stretch + tethers.damping[nodes] * slip).T
 
 

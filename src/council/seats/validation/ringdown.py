@@ -13,13 +13,14 @@ def ring_down(times: Array, traces: Array, window: float | None = None) -> dict[
     """Each figure for (B, T) traces at evenly spaced times, in SI units.
 
     `level + exp(-γ t) (a cos ω t + b sin ω t)` is fitted by least squares, over `window` seconds
-    from where a trace first crosses its final level after its largest excursion. The deflection is
-    that level less the first sample. A trace that does not oscillate has NaN for a frequency and a
-    decay rate, and the mean of its last tenth for a level.
+    from where a trace first crosses its final level after reaching half its largest excursion.
+    The deflection is that level less the first sample. A trace that does not oscillate has NaN for
+    a frequency and a decay rate, and the mean of its last tenth for a level.
     """
     final = traces[:, -max(len(times) // 4, 1) :].mean(axis=1)
     swing = traces - final[:, None]
-    peak = np.abs(swing).argmax(axis=1)[:, None]
+    large = np.abs(swing) >= np.abs(swing).max(axis=1, keepdims=True) / 2
+    peak = large.argmax(axis=1)[:, None]
     height = np.take_along_axis(swing, peak, axis=1)
     crossed = (swing * height < 0) & (np.arange(len(times)) > peak)
     since = times - times[crossed.argmax(axis=1)][:, None]
@@ -67,4 +68,4 @@ def _least_squares(columns: list[Array], target: Array) -> Array:
     design = np.stack(columns, axis=1)
     normal = design @ design.transpose(0, 2, 1)
     normal += np.eye(len(columns)) * (1e-13 * normal + 1e-300)  # a flat trace stays solvable
-    return np.linalg.solve(normal, design @ target[..., None])[..., 0].T
+    return np.asarray(np.linalg.solve(normal, design @ target[..., None])[..., 0].T, float)

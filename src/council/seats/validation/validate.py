@@ -23,9 +23,9 @@ _OUTCOMES: dict[str, Outcome] = {
     "undecided": "inconclusive",
 }
 _METHOD = (
-    f"The budget follows ASME V&V 20, with u_num as the GCI over {GCI_DIVISOR}, and u_input by Monte "
-    "Carlo (JCGM 101). Decisions follow JCGM 106, with a guard band of twice the larger of u_val "
-    "and the measurand's floor."
+    f"The budget follows ASME V&V 20, with u_num as the GCI over {GCI_DIVISOR}, and u_input by "
+    "Monte Carlo (JCGM 101). Decisions follow JCGM 106, with a guard band of twice the larger of "
+    "u_val and the measurand's floor."
 )
 
 
