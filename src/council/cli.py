@@ -18,6 +18,8 @@ BROKEN = 2
 STATUS = {"pass": 0, "fail": 1, "inconclusive": 3, "not-applicable": 3}
 _TO_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
 
+Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
+
 app = typer.Typer(
     help="Examine a physics solver by seven methods, and measure what their agreement is worth.",
     add_completion=False,
@@ -106,6 +108,77 @@ def replay(
 
     subject = read_project([configfile] if configfile else []).subject(solver)
     replay(subject.card, Verdict.read(verdict or RESULTS / solver / "verdict.json"), finding, save)
+
+
+@app.command()
+def table(
+    kind: Literal["agreement", "mandel", "youden", "panel", "convergence"],
+    file: Annotated[str, Argument(help="CSV, TSV or xlsx; long or wide.")],
+    as_json: Json = False,
+    plots: Annotated[
+        Path | None,
+        Option(help="The plots' folder; by default results/plots/FILE, and none with --json."),
+    ] = None,
+    column: Annotated[list[str], Option(metavar="OURS=THEIRS", help="A column's other name.")] = [],  # noqa: B006
+    sheet: str | None = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, where it is in doubt.")] = None,
+    unit: str | None = None,
+    multiplier: Annotated[
+        float | None, Option(help="agreement: of the SD; 1.96 by default.")
+    ] = None,
+    reference: Annotated[str | None, Option(help="agreement: the method to compare with.")] = None,
+    abstain: Annotated[list[str] | None, Option(help="panel: a label that is no vote.")] = None,
+    order: Annotated[float | None, Option(help="convergence: the formal order.")] = None,
+) -> None:
+    """Analyse a table of your own."""
+    from council.jobs.documents import Document
+    from council.jobs.table import analyse
+    from council.jobs.table_config import TableConfig
+
+    if bad := [pair for pair in column if "=" not in pair]:
+        raise InputError(f"--column {bad[0]}: give OURS=THEIRS, as in value=PEFR")
+    options = dict(kind=kind, file=file, columns=dict(pair.split("=", 1) for pair in column))  # noqa: C408
+    options |= {"sheet": sheet, "decimal": decimal, "unit": unit, "multiplier": multiplier}
+    options |= {"reference": reference, "abstain": abstain, "order": order}
+    given = {key: value for key, value in options.items() if value is not None}
+    result = analyse(Document("council table", given).parse(TableConfig))
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    if plots or not as_json:
+        from council.jobs.table_files import show
+
+        show(result, plots or RESULTS / "plots" / Path(file).stem, quiet=as_json)
+
+
+@app.command()
+def new_seat(name: str) -> None:
+    """Write seats/NAME.py, a seat of your own to fill in."""
+    from council.jobs.seat_file import new_seat
+
+    path = new_seat(name, Path("seats"))
+    print(f"Made {path}. Fill in each TODO, and add to config/config.yaml:\n  seats: [{path}]")
+
+
+@app.command()
+def grade(
+    files: Annotated[
+        list[Path] | None, Argument(help="By default, an honest and a hollow example.")
+    ] = None,
+    solver: Annotated[str | None, Option(help="The solver to plant the faults in.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Have the referee grade seats of your own."""
+    from council.jobs.grading import grade_command
+
+    raise typer.Exit(grade_command(files or [], solver, as_json))
+
+
+@app.command()
+def referee(as_json: Json = False) -> None:
+    """Measure the referee itself, and the independence audit."""
+    from council.jobs.grading import referee_command
+
+    raise typer.Exit(referee_command(as_json))
 
 
 def _set_aside(verdict: Path) -> Path:

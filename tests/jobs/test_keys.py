@@ -67,6 +67,7 @@ def test_keys_do_not_depend_on_where_the_project_lies(tmp_path, monkeypatch):
         ("command: ./program", {}, "program"),
         ("command: [sh, go.sh, --gains=k.txt]", {"go.sh": ""}, "k.txt"),
         ("command: python3 'my main.py'", {"my main.py": "import law"}, "law.py"),
+        ("command: sh go.sh", {"go.sh": "exec python3 m.py", "m.py": "import law"}, "law.py"),
         ("command: python3 -m a", {"a/__main__.py": "import law"}, "law.py"),
         ("library: l.so, build: cc a.c b.c, sources: [a.c]", {"a.c": ""}, "b.c"),
         ("library: l.so, build: cc -Ih a.c, sources: [a.c]", {"a.c": '#include "k.h"'}, "h/k.h"),

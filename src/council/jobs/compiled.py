@@ -3,30 +3,61 @@
 from __future__ import annotations
 
 import json
+import os
+from pathlib import Path
 
 from council.contract.card import Card
-from council.jobs.files import STORE, digest_bytes, digest_file, locked, write_atomically
+from council.jobs.files import (
+    RESULTS,
+    STORE,
+    digest_bytes,
+    digest_file,
+    located,
+    locked,
+    portable,
+    write_atomically,
+)
 from council.jobs.imports import Imports
 from council.jobs.sources import products, solver_files
 from council.jobs.store import fingerprint
 from council.solvers.build import build
 
-BUILDS = STORE / ".builds"
+_BUILDS = STORE / ".builds"
 
 
 def ensure_built(card: Card) -> None:
     """Build, unless this command made the present products from the present sources."""
     if not card.build:
         return
-    stamp = BUILDS / digest_bytes(json.dumps([card.build, card.library, card.command]).encode())
-    with locked(BUILDS):
+    name = digest_bytes(json.dumps([card.build, card.library, card.command]).encode())
+    stamp = _BUILDS / f"{name}.json"
+    with locked(_BUILDS):
         imports = Imports()
         sources = fingerprint({path: imports.raw(path) for path in solver_files(card, imports)})
-
-        def state() -> bytes:
-            return json.dumps([sources, *map(digest_file, products(card))]).encode()
-
-        if not stamp.exists() or stamp.read_bytes() != state():
+        last = json.loads(stamp.read_bytes()) if stamp.exists() else {"made": {}}
+        if last != _state(sources, set(map(located, last["made"]))):
             stamp.unlink(missing_ok=True)
+            before = _libraries()
             print(build(card), end="")
-            write_atomically(stamp, state())
+            made = {path for path, _ in _libraries() - before} | set(products(card))
+            write_atomically(stamp, json.dumps(_state(sources, made)).encode())
+
+
+def built() -> set[Path]:
+    """What builds have made. Their sources stand for them in the keys."""
+    stamps = (json.loads(stamp.read_bytes()) for stamp in _BUILDS.glob("*.json"))
+    return {located(name) for stamp in stamps for name in stamp["made"]}
+
+
+def _state(sources: str, made: set[Path]) -> dict[str, object]:
+    return {"sources": sources, "made": {portable(p.resolve()): digest_file(p) for p in made}}
+
+
+def _libraries() -> set[tuple[Path, int]]:
+    """The project's shared libraries and their change times: a Python adapter may load any."""
+    found = set()
+    for folder, folders, names in os.walk(Path.cwd()):
+        folders[:] = [name for name in folders if name[0] != "." and name != RESULTS.name]
+        paths = (Path(folder, name) for name in names if name.endswith((".so", ".dylib")))
+        found |= {(path, path.lstat().st_ctime_ns) for path in paths}
+    return found

@@ -16,6 +16,7 @@ from council.jobs.compiled import ensure_built
 from council.jobs.config_model import Config, MutationConfig, Name, SolverConfig
 from council.jobs.documents import Document, Place, read_document
 from council.jobs.files import HOME
+from council.jobs.seat_file import NAME, RESERVED
 from council.jobs.table_config import TableConfig
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.solvers.build import command_words
@@ -24,18 +25,7 @@ from council.solvers.load import bundled_card, open_solver
 DEFAULT = Path("config", "config.yaml")
 BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"
 VOTING = ("manufactured", "metamorphic", "conservation", "differential")
-TAKEN = (
-    *VOTING,
-    "validation",
-    "mutation",
-    "sensitivity",
-    "independence",
-    "agreement",
-    "audit",
-    "report",
-    "self-test",
-    "voting",
-)
+TAKEN = (*RESERVED, "self-test", "agreement", "audit", "report")  # steps of the store too
 T = TypeVar("T")
 
 
@@ -207,7 +197,7 @@ class _Sections:
         seats: dict[str, Path] = {}
         for number, file in enumerate(self.plain("seats")):
             path = self.file(("seats", number), file)
-            if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}\.py", path.name):
+            if not re.fullmatch(rf"{NAME}\.py", path.name):
                 advice = "name the file NAME.py, in lower-case letters, digits, _ and -"
                 raise self.error(("seats", number), advice)
             if path.stem in (*seats, *TAKEN):

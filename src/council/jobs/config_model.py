@@ -21,7 +21,7 @@ def _folder_name(name: str) -> str:
             "a name becomes a folder; give up to 100 letters, digits, spaces and . _ + -, "
             "starting with a letter or digit"
         )
-    if name.lower() in ("store", "tables", "logs", "index.html", "readme.md"):
+    if name.lower() in ("store", "tables", "plots", "index.html", "readme.md"):
         raise ValueError(f"results/{name} has another use; choose another name")
     return name
 

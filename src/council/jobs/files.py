@@ -27,6 +27,19 @@ PROGRESS = "progress"
 ERROR = "error.txt"
 
 
+def portable(path: Path) -> str:
+    """A name that still holds when the project or the package is moved."""
+    for home, mark in ((str(PACKAGE), "@council"), (os.getcwd(), ".")):  # noqa: PTH109
+        if str(path).startswith(home + os.sep):
+            return mark + str(path).removeprefix(home)
+    return str(path)
+
+
+def located(name: str) -> Path:
+    """The inverse of `portable`."""
+    return (PACKAGE if name.startswith("@") else Path.cwd()) / name.removeprefix("@council/")
+
+
 def digest_bytes(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
 

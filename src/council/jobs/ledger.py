@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from importlib.util import source_from_cache
 from pathlib import Path
 
-from council.jobs.files import PACKAGE, RESULTS, locked, write_atomically
+from council.jobs.files import PACKAGE, RESULTS, located, locked, portable, write_atomically
 from council.jobs.imports import Imports
 
 UNSETTLED = "written while it was in use"  # equals no digest, so the next run starts afresh
@@ -29,14 +29,16 @@ def entries(folder: Path) -> dict[Path, str]:
     """The files in a folder's ledger, with their first digests."""
     if not (folder / _NAME).exists():
         return {}
-    return {Path(name): first for name, first in json.loads((folder / _NAME).read_bytes()).items()}
+    return {
+        located(name): first for name, first in json.loads((folder / _NAME).read_bytes()).items()
+    }
 
 
 def enter(folder: Path, digests: dict[Path, str]) -> list[Path]:
     """Add files to the ledger. Returns those that another job saw with other content."""
     with locked(folder):
         known = digests | entries(folder)
-        text = json.dumps({str(path): first for path, first in known.items()}, indent=1)
+        text = json.dumps({portable(path): first for path, first in known.items()}, indent=1)
         write_atomically(folder / _NAME, text.encode())
     return [path for path, digest in digests.items() if known[path] not in (digest, UNSETTLED)]
 
@@ -44,11 +46,16 @@ def enter(folder: Path, digests: dict[Path, str]) -> list[Path]:
 def watch_reads() -> set[Path]:
     """A set that gathers the files which this process opens for reading from now on."""
     seen: set[Path] = set()
+    copying = False
 
     def hear(event: str, arguments: tuple) -> None:
-        named = event == "open" and isinstance(arguments[0], str | os.PathLike)
-        if named and arguments[2] & os.O_ACCMODE == os.O_RDONLY:
-            seen.add(Path(arguments[0]).absolute())
+        nonlocal copying
+        if event == "shutil.copyfile":  # into a solver's scratch directory, which reads for itself
+            copying = True
+        elif event == "open" and isinstance(arguments[0], str | os.PathLike):
+            if not copying and arguments[2] & os.O_ACCMODE == os.O_RDONLY:
+                seen.add(Path(arguments[0]).absolute())
+            copying = False
 
     sys.addaudithook(hear)
     return seen

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from council.audit.independence import audit
+from council.audit.referee.apart import grade_mutation
+from council.audit.referee.statistical import grade_audit
 from council.jobs.voters import Voter, open_seat
 from council.mutation.matrix import assemble
 from council.mutation.records import Labels, Votes
@@ -17,4 +19,8 @@ def audit_matrix(
 ) -> dict[str, object]:
     matrix = assemble(labels, votes)
     channels = {name: open_seat(seat).channels for name, seat in seats.items()}
-    return {"power": summarise(matrix), "independence": audit(matrix, channels, modules)}
+    return {
+        "power": summarise(matrix),
+        "independence": audit(matrix, channels, modules),
+        "rulings": [grade_mutation(matrix), grade_audit(matrix)],
+    }

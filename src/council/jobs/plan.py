@@ -13,12 +13,12 @@ from council.contract.card import Feature
 from council.jobs.config import VOTING, Project, Subject
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.keys import Keys
+from council.jobs.seat_file import ENGINES
 from council.jobs.store import Job
 from council.jobs.table_config import TableConfig
 from council.jobs.voters import module_of, open_seat
 from council.mutation.shards import shards
 
-REFERENCES = ("scipy", "mujoco-rk4")
 TEMPLATES = [path for path in (PACKAGE / "report" / "templates").rglob("*") if path.is_file()]
 
 
@@ -29,7 +29,7 @@ class Examination:
         self.subject, self.project, self.keys = subject, project, keys
         self.card = subject.card
         self.sources = keys.sources(self.card)
-        self.references = keys.engines(*REFERENCES)
+        self.references = keys.engines(*ENGINES)
 
     def report(self, *, waits: bool, baseline: str | None = None) -> Job:
         """Unless it `waits` for them, what lies beyond the voting seats is used only if stored."""
@@ -37,8 +37,8 @@ class Examination:
         def taken(jobs: Mapping[str, Job]) -> dict[str, Job]:
             return {name: job for name, job in jobs.items() if waits or job.result.exists()}
 
-        beyond = {}
-        parts = taken(beyond)
+        beyond = {"sensitivity": self.sensitivity, "agreement": self.agreement, "audit": self.audit}
+        parts, rulings = taken(beyond), taken(self.rulings)
         arguments = {
             "name": self.subject.name,
             "version": self.keys.version(self.subject.name, self.card),
@@ -48,8 +48,9 @@ class Examination:
             "validation": self.validation,
             "accepted": self.subject.accepted,
             "today": self._today(),
-            "brief": parts != beyond,
+            "brief": (parts, rulings) != (beyond, self.rulings),
             "baseline": baseline,
+            "rulings": list(rulings.values()),
         }
         # A comment moves the lines on which surviving mutants are shown.
         verbatim = self.sources.used if "audit" in parts else ()
@@ -157,6 +158,25 @@ class Examination:
         }
         code = frozenset().union(*map(self._code, self._voters))
         return self._job("audit", "matrix:audit_matrix", arguments, files=code)
+
+    @cached_property
+    def rulings(self) -> dict[str, Job]:
+        """Each depends on its own seat's column alone."""
+        common = {
+            "card": self.card,
+            "labels": list(self.labels.values()),
+            "steps": self.project.mutation.steps,
+        }
+        return {
+            name: self._job(
+                f"referee-{name}",
+                "ruling:grade_seat",
+                common | {"seat": seat, "votes": self.votes[name]},
+                solver=self.sources,
+                files=self._code(name) | self.references | self._twins,
+            )
+            for name, seat in self._voters.items()
+        }
 
     @cached_property
     def _voters(self) -> dict[str, str | Job]:

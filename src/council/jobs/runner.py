@@ -21,6 +21,7 @@ from pydantic_core import to_json
 
 from council.errors import InputError, SolverError
 from council.jobs import ledger
+from council.jobs.compiled import built
 from council.jobs.desk import Desk
 from council.jobs.files import ERROR, PACKAGE, TICKET, digest_file, locked, write_atomically
 from council.jobs.imports import Imports
@@ -68,7 +69,7 @@ def _run(result: Path) -> None:
         imports = Imports()
         found = {
             path: imports.meaning(path) if _stamp(path) < started else ledger.UNSETTLED
-            for path in set(ledger.dependencies(paths, imports)) - watched.keys()
+            for path in set(ledger.dependencies(paths, imports)) - watched.keys() - built()
         }
         if found:
             _require_unchanged(ledger.enter(folder, found))

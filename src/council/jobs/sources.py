@@ -17,6 +17,8 @@ from council.solvers.build import command_words, program_files, source_files
 _C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".inc"}
 _PROGRAM_TEXT = {*_C_FAMILY, ".py", ".sh", ".mk", ".f", ".f90", ".rs", ".go", ".zig", ".java"}
 _INCLUDE = re.compile(rb'^[ \t]*#\s*include\s*["<]([^">\0\n]+)[">]', re.MULTILINE)
+_SCRIPT = re.compile(rb"\w[\w./-]*\.(?:py|sh)\b")
+_MENTIONS = dict.fromkeys(_C_FAMILY, _INCLUDE) | {".sh": _SCRIPT}
 
 
 def solver_files(card: Card, imports: Imports) -> frozenset[Path]:
@@ -29,12 +31,13 @@ def solver_files(card: Card, imports: Imports) -> frozenset[Path]:
     with suppress(InputError):  # the solver's jobs report it, and the other solvers go on
         roots.update(source_files(card))
     words = command_words(card) if card.command is not None else []
+    roots |= _existing(word.partition("=")[2] for word in words)
     if "-m" in words[:-1]:
         roots.update(imports.module(f"{words[words.index('-m') + 1]}.__main__", [Path.cwd()]))
     build = card.build.split() if isinstance(card.build, str) else card.build or []
     if build:
         roots = roots - set(products(card)) | _build_inputs(build)
-    roots = _with_headers({path.resolve() for path in roots}, build)
+    roots = _with_includes({path.resolve() for path in roots}, build)
     search = sorted({Path.cwd(), *(home for path in roots for home in _import_roots(path))})
     files = imports.closure(roots, search)
     return frozenset(path for path in files if not (build and path.suffix == ".so"))
@@ -83,15 +86,15 @@ def _build_inputs(words: list[str]) -> set[Path]:
     return _existing(names)
 
 
-def _with_headers(roots: set[Path], build: list[str]) -> set[Path]:
-    folders = [word.removeprefix("-I") for word in build]
+def _with_includes(roots: set[Path], build: list[str]) -> set[Path]:
+    folders = [".", *(word.removeprefix("-I") for word in build)]
     found: set[Path] = set()
     pending = list(roots)
     while pending:
         if (path := pending.pop()) not in found:
             found.add(path)
-            if path.suffix in _C_FAMILY and path.is_file():
-                names = map(os.fsdecode, _INCLUDE.findall(path.read_bytes()))
+            if path.suffix in _MENTIONS and path.is_file():
+                names = map(os.fsdecode, _MENTIONS[path.suffix].findall(path.read_bytes()))
                 pending += _existing(Path(f, n) for n in names for f in (path.parent, *folders))
     return found
 

@@ -16,12 +16,12 @@ from pydantic_core import to_jsonable_python
 
 from council.jobs.files import (
     ERROR,
-    PACKAGE,
     PROGRESS,
     RESULT,
     STORE,
     TICKET,
     digest_bytes,
+    portable,
     write_atomically,
 )
 
@@ -51,7 +51,7 @@ class Job:
         return {
             "function": self.function,
             "arguments": _plain(self.arguments),
-            "watched": {str(path): digest for path, digest in sorted(self.watched.items())},
+            "watched": dict(sorted((str(path), raw) for path, raw in self.watched.items())),
         }
 
     @cached_property
@@ -77,11 +77,7 @@ class Job:
 
 def fingerprint(digests: Mapping[Path, str]) -> str:
     """One digest of many files, the same wherever the project and the package lie."""
-    homes = (PACKAGE.parent, Path.cwd())
-    names = []
-    for path, digest in digests.items():
-        home = next((home for home in homes if path.is_relative_to(home)), path.parent.parent)
-        names.append(f"{path.relative_to(home)} {digest}")
+    names = (f"{portable(path)} {digest}" for path, digest in digests.items())
     return digest_bytes(os.fsencode("\n".join(sorted(names))))
 
 

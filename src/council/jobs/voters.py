@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import runpy
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from council.contract.seat import Seat
+from council.jobs.seat_file import load_seat
 
 # A built-in seat's name, a user's file, or the validation result that holds its calibration.
 Voter = str | dict[str, Any]
@@ -16,11 +17,12 @@ def open_seat(voter: Voter) -> Seat:
     if isinstance(voter, dict):
         voting = import_module(module_of("validation"))
         return voting.voting_seat(voting.Validation.model_validate(voter))
-    return (
-        runpy.run_path(voter)["SEAT"]
-        if voter.endswith(".py")
-        else import_module(module_of(voter)).SEAT
-    )
+    return load_seat(Path(voter)) if voter.endswith(".py") else import_module(module_of(voter)).SEAT
+
+
+def source_of(voter: Voter) -> Path:
+    name = voter if isinstance(voter, str) else "validation"
+    return Path(name if name.endswith(".py") else str(import_module(module_of(name)).__file__))
 
 
 def module_of(seat: str) -> str:

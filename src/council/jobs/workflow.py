@@ -42,7 +42,8 @@ class Workflow:
         self.published |= {RESULTS / "tables" / name: job for name, job in self.tables.items()}
         self.published[RESULTS] = plan.index(self.keys, self.reports.values(), self.tables)
         self.wanted = [RESULTS / check["solver"]] if check else list(self.published)
-        self.jobs = {job.folder: job for job in reachable(map(self.published.get, self.wanted))}
+        last = [job for folder, job in self.published.items() if folder in self.wanted]
+        self.jobs = {job.folder: job for job in reachable(last)}
 
     @property
     def targets(self) -> list[str]:
@@ -75,10 +76,12 @@ class Workflow:
         python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
         return ["env", "PYTHONHASHSEED=0", *python, str(HOME / "scripts" / script)]
 
-    def prepare(self) -> None:
-        """Take down what is no longer current, and leave each job its ticket."""
+    def withdraw(self) -> None:
+        """Take down what is no longer current, before anything can fail."""
         done = {folder: job for folder, job in self.published.items() if job.result.exists()}
         withdraw_stale({folder: job.folder / FILES for folder, job in done.items()})
+
+    def stage(self) -> None:
         for job in self.jobs.values():
             job.stage()
         self.keys.imports.save()
@@ -119,17 +122,19 @@ def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Workflow:
         files, config = snakemake.overwrite_configfiles, snakemake.config_settings.config
     overrides = dict(config)
     check = overrides.pop("check", {})
-    project = None
+    workflow = None
     try:
         project = read_project(files, overrides, alone=snakemake.modifier.skip_configfile)
-        if check:
-            project.subject(check["solver"])
         workflow = Workflow(project, check, conda)
         if acts:
-            workflow.prepare()
+            workflow.withdraw()
+        if check:
+            project.subject(check["solver"])
+        if acts:
+            workflow.stage()
         return workflow
     except (InputError, OSError) as error:
-        if acts and not project:
+        if acts and not workflow:
             withdraw_stale({})
         print(error, file=sys.stderr)
         raise SystemExit(2) from None

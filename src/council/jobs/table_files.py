@@ -1,0 +1,31 @@
+"""A user's table as files: its figures and its plots."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rich.console import Console
+
+from council.audit.table import TableResult
+from council.jobs.desk import Desk
+from council.jobs.files import write_atomically
+from council.jobs.table import analyse
+from council.jobs.table_config import TableConfig
+from council.report.plots.tables import plots
+from council.report.publish import write_plots
+from council.report.table_summary import print_table
+
+
+def write_table(desk: Desk, config: TableConfig) -> TableResult:
+    result = analyse(config)
+    write_atomically(desk.files / "figures.json", result.model_dump_json(indent=2).encode())
+    write_plots(plots(result), desk.files)
+    return result
+
+
+def show(result: TableResult, folder: Path, *, quiet: bool) -> None:
+    """Write the plots and, unless `quiet`, print a summary."""
+    console = Console(markup=False, emoji=False, highlight=False, quiet=quiet)
+    print_table(result, console)
+    for path in write_plots(plots(result), folder):
+        console.print(f"Plot: {path}", soft_wrap=True)

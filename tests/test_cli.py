@@ -1,0 +1,164 @@
+"""The commands as a user runs them, through the real workflow."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from projects import COUNCIL, SEATS, edit, project, rerun, run, stored, write
+
+from council import Scene, load_solver
+
+
+def verdict(folder, solver="mine"):
+    return json.loads(Path(folder, "results", solver, "verdict.json").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = project(tmp_path_factory.mktemp("cli") / "a project")
+    done = run(folder, "check", "mine")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "results/mine/report.html" in done.stdout
+    assert "mine: metamorphic" in done.stderr
+    assert "rule" not in done.stderr
+    return folder
+
+
+@pytest.fixture
+def checked(original, tmp_path):
+    """A project that has passed a check."""
+    return shutil.copytree(original, tmp_path / "a copy")
+
+
+def test_help_imports_nothing_heavy():
+    done = run(".", "-X", "importtime", *COUNCIL[1:], "--help", program=[sys.executable])
+    assert "check" in done.stdout
+    assert not any(f" {name}\n" in done.stderr for name in ("numpy", "pydantic", "snakemake"))
+
+
+def test_a_check_runs_the_voting_seats_alone_and_is_unmeasured(original):
+    assert {path.parts[-3] for path in stored(original)} == SEATS | {"self-test", "report"}
+    assert (verdict(original)["outcome"], verdict(original)["grade"]) == ("pass", "UNMEASURED")
+    assert ElementTree.parse(original / "results/mine/junit.xml").findall(".//testcase")
+
+
+def test_a_comment_and_the_loss_of_snakemakes_records_rerun_nothing(checked):
+    before = stored(checked)
+    edit(checked / "mine.py", "DRAG = 0.0", "DRAG = 0.0  # none")
+    shutil.rmtree(checked / ".snakemake")
+    assert run(checked, "check", "mine").returncode == 0
+    assert not rerun(before, checked)
+
+
+def test_a_fault_is_found_replayed_and_compared_and_its_revert_is_free(checked):
+    before, passed = stored(checked), verdict(checked)
+    edit(checked / "mine.py", "DRAG = 0.0", "DRAG = 0.5")
+    done = run(checked, "check", "mine", "--since", "results/mine/verdict.json")
+    assert done.returncode == 1
+    assert rerun(before, checked) >= SEATS
+    assert f"Since version {passed['version']}" in done.stdout
+    assert passed["version"] in (checked / "results/mine/summary.md").read_text()
+
+    command = next(line for line in done.stdout.splitlines() if "$ council replay" in line)
+    replayed = run(checked, *command.split()[2:], "--save", "run.csv")
+    assert replayed.returncode == 0, replayed.stderr
+    assert np.loadtxt(checked / "run.csv", delimiter=",", skiprows=1).shape[1] == 8
+    assert "choose from" in run(checked, "replay", "mine", "no/such").stderr
+
+    before = stored(checked)
+    edit(checked / "mine.py", "DRAG = 0.5", "DRAG = 0.0")
+    assert run(checked, "check", "mine").returncode == 0
+    assert not rerun(before, checked)
+    assert verdict(checked) == passed
+
+
+def test_a_solver_that_refuses_its_scenes_is_inconclusive(tmp_path):
+    refusal = "from council import Unsupported\ndef simulate(*_):\n    raise Unsupported('no')"
+    project(tmp_path, **{"mine.py": refusal})
+    assert run(tmp_path, "check", "mine").returncode == 3
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        ("mine.py", "return x, v", "return x[1:], v[1:]", "with the start as row 0"),
+        ("config/config.yaml", "order", "ordr", "line 2: solvers.mine.ordr"),
+        ("config/config.yaml", "mine:", "renamed:", "no solver 'mine', only renamed"),
+    ],
+)
+def test_what_is_broken_exits_2_and_leaves_no_old_verdict(checked, file, old, new, said):
+    edit(checked / file, old, new)
+    done = run(checked, "check", "mine")
+    assert done.returncode == 2
+    assert said in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not (checked / "results/mine").exists()
+
+
+def test_a_dry_run_is_shown_and_changes_nothing(checked):
+    edit(checked / "mine.py", "0.0", "0.1")
+    files = sorted((checked / "results").rglob("*"))
+    assert "examine" in run(checked, "run", "-n").stdout
+    assert sorted((checked / "results").rglob("*")) == files
+
+
+def test_a_damaged_result_is_not_trusted(checked):
+    (result,) = checked.glob("results/store/mine/conservation/*/result.json")
+    result.write_bytes(result.read_bytes()[:50])
+    shutil.rmtree(checked / "results/store/mine/report")
+    passed = verdict(checked)
+    assert "was damaged" in run(checked, "check", "mine").stderr
+    assert run(checked, "check", "mine").returncode == 0
+    assert verdict(checked) == passed
+
+
+def test_a_killed_run_resumes_and_loses_nothing(original, tmp_path):
+    project(tmp_path)
+    command = [*COUNCIL, "check", "mine", "--cores", "2"]
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as process:
+        while len(stored(tmp_path)) < 2 and process.poll() is None:
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGKILL)
+    finished = stored(tmp_path)
+    assert len(finished) < len(stored(original))
+    assert run(tmp_path, "check", "mine").returncode == 0
+    assert finished.items() <= stored(tmp_path).items()
+    assert verdict(tmp_path) == verdict(original)
+
+
+def test_a_cluster_gives_the_same_verdict(original, tmp_path):
+    project(tmp_path, **{"submit": 'echo "$1" >> submitted\nsh "$1" >/dev/null 2>&1 &\necho $!'})
+    cluster = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "sh submit"]
+    done = run(
+        tmp_path, "check", "mine", *cluster, "--jobs", "4", "--seconds-between-status-checks", "1"
+    )
+    assert done.returncode == 0, done.stderr
+    assert len((tmp_path / "submitted").read_text().splitlines()) == len(stored(original))
+    assert verdict(tmp_path) == verdict(original)
+
+
+@pytest.mark.parametrize("template", ["python", "c", "command"])
+def test_init_makes_a_project_that_runs_and_overwrites_nothing(tmp_path, monkeypatch, template):
+    assert run(tmp_path, "init", "new one", "--template", template).returncode == 0
+    again = run(tmp_path, "init", "new one")
+    assert (again.returncode, "exists already" in again.stderr) == (2, True)
+    monkeypatch.chdir(tmp_path / "new one")
+    x, _ = load_solver("mine").simulate(Scene(1, [[0, 0, 0]], [[2, 0, 0]]), 0.5, 2)
+    assert x[-1, 0, 0] == 2
+
+
+def test_a_table_gives_its_figures_or_a_clear_error(tmp_path):
+    write(tmp_path, {"t.csv": "step,value\n1,2\n2,5\n4,17\n"})
+    done = run(tmp_path, "table", "convergence", "t.csv", "--column", "h=step", "--json")
+    assert json.loads(done.stdout)["convergence"]["value"]["order"] == pytest.approx(2)
+    refused = run(tmp_path, "table", "convergence", "t.csv")
+    assert refused.returncode == 2
+    assert refused.stderr.startswith("t.csv")
