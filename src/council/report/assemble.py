@@ -66,7 +66,7 @@ def assemble(
         outcome=result.outcome,
         grade=result.grade,
         claim=f"Tested up to {envelope(card)}, {solver} (version {version}) "
-        f"{_judgement(result, voters)}; the council's grade is {result.grade}.",
+        f"{_judgement(result, voters)} (grade {result.grade}).",
         card=card,
         seats=panel,
         unchecked=unchecked(card, panel, validation, mutation),

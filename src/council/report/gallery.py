@@ -19,10 +19,13 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
     A brief report draws its findings alone, so with none it never imports matplotlib.
     """
     for id, check in verdict.checks().items():
-        if check.figures and (check.outcome == "fail" or not brief):
-            from council.report.plots.figures import plot
+        for figure in check.figures if check.outcome == "fail" or not brief else ():
+            # A drift of exactly zero leaves nothing to see.
+            data = [curve.y for curve in figure.curves if curve.role == "data"]
+            if check.outcome == "fail" or any(map(any, data)):
+                from council.report.plots.figures import plot
 
-            yield from ((id, plot(id, figure)) for figure in check.figures)
+                yield id, plot(id, figure)
     if brief:
         return
     from council.report.plots import agreement, independence, mutation, sensitivity, validation

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from council.contract.card import Card, Feature
+from council.contract.seat import Family
 from council.mutation.power import Power
 from council.report.verdict import Gap, Seats
 from council.report.wording import count, envelope, listed
@@ -34,11 +35,11 @@ def _faults(power: Power | None) -> Iterator[tuple[str, str]]:
     if power is None:
         yield "Power", "no faults were planted, so no seat has shown that it can catch one."
         return
-    families = power.council.families
-    if missed := [
-        family.family for family in families if family.caught.of > 0 == family.caught.count
-    ]:
-        yield "Faults that no seat caught", f"{listed(missed)}."
+    tried = {each.family: each.caught for each in power.council.families if each.caught.of}
+    if missed := [f"{name} (0 of {rate.of})" for name, rate in tried.items() if not rate.count]:
+        yield "Fault families that no seat caught", f"{listed(missed)}."
+    if untried := [name for name in get_args(Family) if name not in tried]:
+        yield "Fault families with no measurable fault", f"{listed(untried)}."
 
 
 def _card(card: Card) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,7 @@ from council.report import wording
 
 _NUMBER = re.compile(r"[-+−±<≤≥]? ?\d|[–—]$")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])")
-_PROSE = 36  # characters: a longer cell may wrap
+_PROSE = 38  # characters: a longer cell may wrap
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,19 @@ def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
     return kinds
 
 
+def _edited(text: str) -> list[tuple[str, str, str]]:
+    """Each side of "before → after", cut into what comes first, what differs and the rest."""
+    sides = [re.findall(r"[\w.]+|.", side) for side in text.split(" → ", 1)]
+    same = [len(set(tokens)) == 1 for tokens in zip(*sides, strict=False)]
+    head = [*same, False].index(False)
+    ends = [len(set(tokens)) == 1 for tokens in zip(*(s[head:][::-1] for s in sides), strict=False)]
+    tail = [*ends, False].index(False)
+    return [
+        ("".join(s[:head]), "".join(s[head : len(s) - tail]), "".join(s[len(s) - tail :]))
+        for s in sides
+    ]
+
+
 def _markdown(value: object) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(value).split()))
 
@@ -61,7 +74,7 @@ def _environment(**options: Any) -> Environment:
         **options,
     )
     environment.globals.update(say=wording, meanings=MEANINGS, column_kinds=_column_kinds)
-    environment.filters.update(amount=wording.amount, count=wording.count)
+    environment.filters.update(amount=wording.amount, count=wording.count, edited=_edited)
     return environment
 
 

@@ -8,11 +8,11 @@ import shlex
 
 from council.contract.card import Card, FixedPoint
 from council.contract.check import Check, Origin
-from council.mutation.power import Rate, SeatPower
+from council.mutation.power import SeatPower
 
 ORIGINS: dict[Origin, str] = {
     "exact": "exact",
-    "derived": "derived from the number format, the step or the model",
+    "derived": "derived from the format, step or model",
     "measured": "measured against a control",
     "user": "set by the user",
     "convention": "a convention",
@@ -84,21 +84,12 @@ def percent(share: float) -> str:
     return f"{min(share, 0.999) if share < 1 else share:.1%}".replace(".0%", "%")
 
 
-def interval(rate: Rate) -> str:
-    return f"{percent(rate.low)[:-1]}–{percent(rate.high)}"
-
-
-def rate(rate: Rate) -> str:
-    if not rate.of:
-        return "–"
-    return f"{percent(rate.count / rate.of)} ({rate.count:,} of {rate.of:,}; {interval(rate)})"
-
-
 def floor(seat: SeatPower) -> str:
     """The span of a seat's floors, over the sized families in which it has one."""
     sized = [family for family in seat.families if family.rungs]
     floors = sorted(family.floor for family in sized if family.floor is not None)
     if not floors:
         return "none"
-    span = " to ".join(dict.fromkeys(map(power_of_ten, (floors[0], floors[-1]))))
+    ends = (amount(end) if end >= 0.1 else power_of_ten(end) for end in (floors[0], floors[-1]))
+    span = " to ".join(dict.fromkeys(ends))
     return f"{span} in {len(floors)} of {len(sized)} families"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
+
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
@@ -23,7 +25,7 @@ def _ladders(power: Power) -> Plot:
         axes.set_ylim(-0.03, 1.03)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         legend(axes)
-    caption = "The share of sized faults that each seat catches, over all families."
+    caption = "The share of sized faults that each seat catches, by decade, over all families."
     return Plot("mutation-ladders", figure, caption)
 
 
@@ -31,7 +33,8 @@ def _by_size(seat: SeatPower) -> tuple[list[float], list[float]]:
     totals: dict[float, np.ndarray] = {}
     for family in seat.families:
         for size, rate in family.rungs.items():
-            totals[float(size)] = totals.get(float(size), 0) + np.array([rate.count, rate.of])
+            decade = 10.0 ** Decimal(size).adjusted()
+            totals[decade] = totals.get(decade, 0) + np.array([rate.count, rate.of])
     sizes = sorted(size for size, (_, of) in totals.items() if of)
     return sizes, [totals[size][0] / totals[size][1] for size in sizes]
 

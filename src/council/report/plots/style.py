@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator, NullLocator
 
@@ -70,7 +71,8 @@ class Plot:
             for axes in self.figure.axes:
                 _plain_powers(axes.xaxis)
                 _plain_powers(axes.yaxis)
-            self.figure.savefig(buffer, format="png", metadata={"Software": None})
+            # `savefig` would draw it twice.
+            FigureCanvasAgg(self.figure).print_png(buffer, metadata={"Software": None})
         return buffer.getvalue()
 
 
