@@ -42,6 +42,12 @@ def test_the_manuals_ring_down_finds_the_true_spring(filmed):
     assert IntendedUse(**yaml.safe_load(documented("Intended use")[0])["validation"]).phenomena
 
 
+def test_a_recording_that_points_the_other_way_is_named(filmed):
+    result = filmed("value: drop,", "value: drop, sign: -1,")
+    assert result.outcome == "inconclusive"
+    assert "`recording.sign`" in result.message
+
+
 def test_rough_guesses_are_enough(filmed):
     result = filmed("guess: 30,", "guess: 150,")
     assert result.experiments[0].parameters[1].value == pytest.approx(25, rel=0.02)

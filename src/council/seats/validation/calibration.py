@@ -62,6 +62,7 @@ def calibrate(bench: Bench, start: Array, dt: float) -> Calibration:
     )
     parameters = start + fit.x
     value, jacobian, by_inputs = linearised(*parameters)
+    _require_same_signs(bench, value)
     _require_determined(bench, weight[:, None] * jacobian)
     gain = np.linalg.pinv(weight[:, None] * jacobian) * weight
     remaining = weight * (jacobian @ gain @ (value - measured))
@@ -76,6 +77,18 @@ def calibrate(bench: Bench, start: Array, dt: float) -> Calibration:
         gain @ (value - coarse).T,
         _noise(bench, gain),
     )
+
+
+def _require_same_signs(bench: Bench, value: Array) -> None:
+    for reading, fitted in zip(bench.readings, bench.rig.split(value), strict=True):
+        probe, measured = reading.probe, reading.value[0]
+        directed = probe.measurand.kind in ("deflection", "force")
+        if directed and fitted[0] * measured < 0 and abs(measured) > 10 * reading.u_d[0]:
+            raise NoFigure(
+                f"In case {probe.case}, {probe.name} is measured as {measured:.3g} "
+                f"{probe.measurand.unit}, but the scene moves the other way. Check the direction "
+                "of its force, or give `recording.sign`."
+            )
 
 
 def _require_determined(bench: Bench, weighted: Array) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import combinations
 from pathlib import Path
@@ -21,7 +21,22 @@ from council.tables import Column, read_table
 TRACE_POINTS = 200
 FEWEST_SAMPLES = 16
 
-Series = tuple[str, Array, Array]  # a file's name, its times (s) and its coordinate (m)
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    file: str
+    times: Array  # s
+    coordinate: Array  # m
+    _fits: dict[float | None, dict[str, Array]] = field(default_factory=dict)
+
+    def at(self, times: Array) -> Array:
+        return np.interp(times, self.times, self.coordinate)
+
+    def fit(self, window: float | None) -> dict[str, Array]:
+        if window not in self._fits:
+            even = np.linspace(self.times[0], self.times[-1], len(self.times))
+            self._fits[window] = ring_down(even, self.at(even)[None], window)
+        return self._fits[window]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +170,8 @@ def _series(file: str, recording: Recording, case: Case) -> Series:
             f"use; give a `span` and a `start` that keep at least {FEWEST_SAMPLES}"
         )
     coordinate = table.frame[values].mean(axis=1).to_numpy()
-    return file, clock[kept] - start, coordinate[kept] * recording.sign * LENGTHS[recording.unit]
+    scale = recording.sign * LENGTHS[recording.unit]
+    return Series(file, clock[kept] - start, coordinate[kept] * scale)
 
 
 def _amounts(probe: Probe) -> tuple[float, float]:
@@ -169,10 +185,9 @@ def _amounts(probe: Probe) -> tuple[float, float]:
 
 
 def _trace(probe: Probe, series: list[Series], duration: float) -> Reading:
-    times = series[0][1]
-    times = times[
-        (times >= max(t[0] for _, t, _ in series)) & (times <= min(t[-1] for _, t, _ in series))
-    ]
+    times = series[0].times
+    for each in series:
+        times = times[(each.times[0] <= times) & (times <= each.times[-1])]
     if len(times) < FEWEST_SAMPLES:
         raise InputError(f"the recordings of case {probe.case} must cover the same times")
     if times[-1] > duration * (1 + 1e-9):
@@ -182,20 +197,19 @@ def _trace(probe: Probe, series: list[Series], duration: float) -> Reading:
         )
     # Seeded, uneven picks, since an even stride can land on the same phase of every swing.
     times = np.sort(np.random.default_rng(0).permutation(times)[:TRACE_POINTS])
-    repeats = np.array([np.interp(times, t, y) for _, t, y in series]) / probe.measurand.scale
+    repeats = np.array([each.at(times) for each in series]) / probe.measurand.scale
     return Reading(Probe(probe.case, probe.name, probe.measurand, times), repeats, *_amounts(probe))
 
 
 def _from_ring_downs(probe: Probe, series: list[Series]) -> Reading:
     """The floor is half the figure's range over half the window, the window and all the rest."""
     m, figures = probe.measurand, []
-    for file, t, y in series:
-        even = np.linspace(t[0], t[-1], len(t))
-        window, trace = m.window or t[-1] - t[0], np.interp(even, t, y)[None]
-        fits = [ring_down(even, trace, span)[m.kind][0] for span in (window, window / 2, None)]
+    for each in series:
+        half = (m.window or each.times[-1] - each.times[0]) / 2
+        fits = [each.fit(window)[m.kind][0] for window in (m.window, half, None)]
         if np.isnan(fits[0]):
             raise InputError(
-                f"{file} shows no damped oscillation to take {probe.name} from; check "
+                f"{each.file} shows no damped oscillation to take {probe.name} from; check "
                 "`recording.value`, and give the case a `span` round one ring-down"
             )
         figures.append([fits[0], (np.nanmax(fits) - np.nanmin(fits)) / 2])
