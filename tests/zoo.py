@@ -99,6 +99,12 @@ FAULTS = {
     "world-damping": ("(v - tethers.anchor.rate(t))", "v"),
     "first-mass": ("scene.mass[:, None]", "scene.mass[0]"),
     "lost-scatter": ("np.add.at(f, i, pull)", "f[i] += pull"),
+    "few-springs": (
+        "pull = tension[:, None] * n",
+        "pull = tension[:, None] * n\n    pull[64:] = 0",
+    ),
+    "truncated-time": ("scene.force(t)", "scene.force(int(t / dt) * dt)"),
+    "damper-needs-spring": ("- c * (v", "- c * (k > 0) * (v"),
     "single-precision": _after_step("x = x.astype(np.float32).astype(float)"),
     "leaked-state": (
         "def simulate(scene, dt, steps):\n    x, v = scene.position.copy(), scene.velocity.copy()",

@@ -12,7 +12,7 @@ import numpy as np
 
 from council.contract.card import Card, Feature
 from council.contract.check import Check, decisive
-from council.contract.scene import Scene
+from council.contract.scene import Scene, Springs
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.solver import Trajectory
 from council.contract.transforms import with_drag
@@ -24,6 +24,7 @@ ENGINES = {"scipy": "SciPy's DOP853", "mujoco-rk4": "MuJoCo"}
 _NATIVE: frozenset[Feature] = frozenset(
     {"springs", "tethers", "force"}
 )  # what MuJoCo models itself
+_CROWD = {"standard": 70, "thorough": 300}  # nodes
 _REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a reference run's steps
 
 
@@ -40,12 +41,34 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
         yield Trial.not_applicable("mujoco", "MuJoCo has none of the declared terms.")
     for nodes in (3, 6) if stage.full else (6,):
         yield _compare("scipy", "scipy", ladder, body(nodes, SMOOTH))
+    yield _compare("scipy", "scipy", Ladder.of(stage, rows=4), _awkward(body(6, SMOOTH)))
+    if stage.full:
+        # Many nodes for a few steps: fixed buffers, narrow indices and broad phases show here.
+        nodes = min(_CROWD[effort], int(2 * card.envelope.position / stage.length))
+        brief, crowd = Ladder.of(stage, rows=2, finest=0.01), body(nodes, stage.features)
+        smooth = "contact" not in stage.features
+        yield _compare("scipy" if smooth else "scipy-contact", "scipy", brief, crowd, smooth)
     if "contact" not in stage.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return
     yield _compare("scipy-contact", "scipy", ladder, _pressed(body(3, stage.features - SMOOTH)))
     touching = body(4, stage.features)
     yield _compare("scipy-contact", "scipy", ladder, touching, smooth=False)
+
+
+def _awkward(scene: Scene) -> Scene:
+    """The cases that shortcuts get wrong: zeros among the constants, and a spring listed twice."""
+    t, s, heavy = scene.tethers, scene.springs, np.array([1, 1, 1, 16, 1, 1])
+    tethers = replace(
+        t, stiffness=t.stiffness * [0, 0, 1, 1, 1, 1], damping=t.damping * [0, 1, 0, 1, 1, 1]
+    )
+    if len(s.pairs):
+        rows = [*range(len(s.pairs) - 4), 0]
+        k, c, rest, cubic = (a[rows] for a in (s.stiffness, s.damping, s.rest_length, s.cubic))
+        k[2] = c[3] = cubic[2] = cubic[4] = rest[4] = 0
+        k[4] /= 8
+        s = Springs(s.pairs[rows], k, c, rest, cubic)
+    return replace(scene, mass=scene.mass * heavy, tethers=tethers, springs=s)
 
 
 def _pressed(scene: Scene) -> Scene:

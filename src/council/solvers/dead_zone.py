@@ -3,6 +3,8 @@
 Division truncates toward zero, so below G/C of speed and G/K of displacement no force acts.
 """
 
+from itertools import product
+
 import numpy as np
 
 from council.contract.scene import Scene
@@ -27,7 +29,7 @@ def simulate(scene: Scene, dt: float, steps: int, damping: str = "world") -> Tra
     positions = np.empty((steps + 1, *scene.position.shape))
     velocities = np.empty_like(positions)
     hits = 0
-    for node, axis in np.ndindex(scene.position.shape):
+    for node, axis in product(range(len(scene.mass)), range(3)):
         K = round(G * scene.tethers.stiffness[node] * dt**2 / scene.mass[node])
         C = round(G * scene.tethers.damping[node] * dt / scene.mass[node])
         anchor, body = anchors[:, node, axis].tolist(), carried[:, node, axis].tolist()

@@ -43,7 +43,7 @@ def _solutions(stage: Stage, ladder: Ladder) -> Iterator[Solution]:
         for body in [*bodies, calm(stage, 11, 7, SMOOTH)]:
             # Near the origin a float's quanta are finest, which widens the window.
             yield driven(stage, carried(body, -body.position.mean(axis=0)), ladder.times)
-    if "springs" in stage.features and (stage.full or not drivable):
+    if "springs" in stage.features and not drivable:
         yield unforced(stage, ladder.times)
 
 

@@ -90,12 +90,10 @@ def driven(stage: Stage, body: Scene, times: Array) -> Solution:
     k, c = body.tethers.stiffness[:, None], body.tethers.damping[:, None]
     by_force = "force" in stage.features
     # An anchor must move by about (rate / ω)² times the motion that it drives.
-    # A high order needs faster waves, to keep its error above rounding for a few steps.
-    pace = 0.5 if not by_force else 1.4 if stage.card.order > 4 else 0.7
-    rates, swing = stage.frequency * pace * np.array([2, 3]), stage.swing * min(1, 0.7 / pace)
+    rates = stage.frequency * np.array([2, 3]) * (0.7 if by_force else 0.5)
 
     def waves(*sizes: float) -> Waves:
-        parts = [stage.vectors(rng, 2 * nodes, size * swing) for size in sizes]
+        parts = [stage.vectors(rng, 2 * nodes, size * stage.swing) for size in sizes]
         return Waves(body.position, rates, np.array([p[:nodes] + 1j * p[nodes:] for p in parts]))
 
     def demand(t: Array) -> Array:
@@ -131,7 +129,7 @@ def _leading_anchor(path: Waves, demand: Callable[[Array], Array], k: Array, c: 
 
 
 def unforced(stage: Stage, times: Array) -> Solution:
-    """Two free pairs on springs: one rings down along its line, one spins at constant length."""
+    """For a solver that nothing can drive: one free pair rings down, and another spins."""
     point, drag, t = stage.card.operating_point, stage.card.drag, times[:, None]
     mass = point.mass * np.array([0.8, 1.2, 1.1, 0.9])
     reduced = mass[::2] * mass[1::2] / (mass[::2] + mass[1::2])

@@ -108,6 +108,9 @@ def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
     yield _rescale(base, mass=4)
     if stage.allows(base.dt * 2) and not stage.card.drag:
         yield _rescale(base, mass=1 / 2, time=2)
+    # Binary fractions of a second hide mistakes in counting time, such as `int(t / dt)`.
+    if stage.allows(base.dt * 0.7) and not stage.card.drag:
+        yield _rescale(base, length=0.7, mass=0.9, time=0.7)
 
 
 def symmetries(stage: Stage, base: Run) -> Iterator[Trial]:

@@ -145,5 +145,5 @@ def loaded(stage: Stage, body: Scene) -> Scene:
     if not stage.features >= {"tethers", "force"}:
         return body
     sag = stage.on_position_grid(np.outer(body.mass / body.mass.max(), [0, -stage.swing / 2, 0]))
-    tethers = replace(body.tethers, anchor=body.position - sag)
-    return replace(body, tethers=tethers, force=body.tethers.stiffness[:, None] * sag)
+    tethers = replace(body.tethers, anchor=Signal.polynomial(body.position - sag))
+    return replace(body, tethers=tethers, force=Signal.polynomial(tethers.stiffness[:, None] * sag))

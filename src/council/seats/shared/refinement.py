@@ -39,6 +39,9 @@ class Ladder:
         """`coarsest` and `finest` are steps in radians; by default the effort sets the finest."""
         first = stage.step_for(coarsest)
         last = stage.step_for(finest or _FINEST[stage.effort])
+        if stage.card.numbers == "float32":
+            # Under this, a·dt² is less than a position's last bit, and some schemes lose it whole.
+            last = max(last, stage.step_for(0.01))
         if stage.card.adaptive:
             last = first / 4
         dts = [first / 2**level for level in range(round(math.log2(first / last)) + 1)]
@@ -47,7 +50,7 @@ class Ladder:
 
     @property
     def times(self) -> Array:
-        return self.interval * np.arange(self.rows + 1)
+        return self.interval * np.arange(self.rows + 1, dtype=np.float64)
 
     @property
     def duration(self) -> float:
@@ -175,7 +178,7 @@ class Refined:
         )
 
 
-def plottable(values: Array) -> list[float | None]:
+def plottable(values: np.ndarray) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values.tolist()]
 
 

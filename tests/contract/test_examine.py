@@ -1,0 +1,108 @@
+"""No unsound run may become a pass, whatever the judge would have said."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import zoo
+
+from council import Check, Run, Scene, Trajectory, Trial, Unsupported
+from council.contract.examine import examine
+from council.contract.solver import Solver
+from council.errors import InputError, Runaway
+
+SCENE = Scene(1, [[0, 0, 0]], [[1, 0, 0]])
+
+
+def lenient(_):
+    return Check(outcome="pass", message="fine")
+
+
+def rows(steps, value=0.0):
+    return np.full((steps + 1, 1, 3), value)
+
+
+def solver_of(simulate, **more):
+    return Solver(SimpleNamespace(simulate=simulate, **more), zoo.card(1))
+
+
+def raising(error):
+    def simulate(*_):
+        raise error
+
+    return simulate
+
+
+@pytest.mark.parametrize(
+    ("simulate", "outcome", "words"),
+    [
+        (lambda s, dt, n: (rows(n), rows(n)), "pass", "fine"),
+        (lambda s, dt, n: (rows(n), rows(n, np.nan)), "fail", "NaN"),
+        (lambda s, dt, n: (rows(n - 1), rows(n - 1)), "fail", "row 0"),
+        (lambda s, dt, n: None, "fail", "two arrays"),
+        (lambda s, dt, n: Trajectory(rows(n), rows(n), clamp_hits=2), "inconclusive", "clamp"),
+        (lambda s, dt, n: (rows(n, 2e4), rows(n)), "inconclusive", "envelope"),
+        (lambda s, dt, n: (rows(n), rows(n, 300)), "inconclusive", "envelope"),
+        (raising(Unsupported("too big")), "inconclusive", "too big"),
+        (raising(Runaway("out of time")), "inconclusive", "out of time"),
+        (raising(KeyError("oops")), "fail", "KeyError at test_examine.py"),
+        (raising(SystemExit(0)), "fail", "SystemExit"),
+    ],
+)
+def test_only_a_sound_run_reaches_the_judge(simulate, outcome, words):
+    [check] = examine([Trial("id", "coasting", [Run(SCENE, 0.1, 3)], lenient)], solver_of(simulate))
+    assert (check.id, check.scene, check.outcome) == ("id", "coasting", outcome)
+    assert words in check.message
+
+
+def test_the_first_failing_trial_speaks_for_its_check_and_can_be_replayed():
+    def trial(name, outcome):
+        check = Check(outcome=outcome, message="")
+        return Trial("id", name, [Run(SCENE, 0.1, 3)], lambda _: check, cause="why")
+
+    outcomes = {"a": "pass", "b": "inconclusive", "c": "fail", "d": "fail"}
+    [check] = examine([trial(*pair) for pair in outcomes.items()], zoo.solver(1))
+    assert (check.scene, check.cause, check.replay["steps"]) == ("c", "why", 3)
+
+
+def test_a_batch_that_breaks_is_not_excused_by_sound_single_runs():
+    def simulate_batch(scenes, dt, steps, stride):
+        assert len(scenes) == 1
+        return rows(steps)[None], rows(steps)[None]
+
+    solver = solver_of(lambda s, dt, n: (rows(n), rows(n)), simulate_batch=simulate_batch)
+    runs = [Run(SCENE, 0.1, 3), Run(SCENE, 0.1, 3)]
+    assert examine([Trial("id", "", runs, lenient)], solver)[0].outcome == "fail"
+
+
+def test_an_adapter_may_reuse_its_buffers():
+    buffer = rows(3)
+
+    def simulate(scene, dt, steps):
+        buffer[:] = dt
+        return buffer, buffer
+
+    solver = solver_of(simulate)
+    first = solver.simulate(SCENE, 1, 3)
+    solver.simulate(SCENE, 2, 3)
+    assert (first.positions == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("measured", "limit", "outcome"),
+    [
+        (1, 2, "pass"),
+        (3, 2, "fail"),
+        (np.nan, 2, "fail"),
+        (1, np.nan, "fail"),
+        (1, 5, "inconclusive"),
+    ],
+)
+def test_a_limit_passes_only_while_the_effect_stands_clear_of_it(measured, limit, outcome):
+    assert Check.against(measured, limit, "m", "derived", "{}", signal=10).outcome == outcome
+
+
+@pytest.mark.parametrize(("dt", "steps"), [(0, 1), (np.nan, 1), (0.1, -1), (0.1, 2.5)])
+def test_a_bad_step_is_refused(dt, steps):
+    with pytest.raises(InputError):
+        zoo.solver(1).simulate(SCENE, dt, steps)

@@ -1,0 +1,71 @@
+"""No false alarms."""
+
+import outsiders
+import pytest
+import zoo
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from council import load_solver
+
+FEATURES = ["springs", "cubic", "tethers", "force", "area", "contact"]
+
+
+def not_passed(found, allowed=("pass", "not-applicable")):
+    return {id: check.message for id, check in found.items() if check.outcome not in allowed}
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_a_small_numpy_solver_passes_at_its_order(checks, order):
+    found = checks(zoo.solver(order), "standard")
+    assert not_passed(found) == {}
+    assert found["manufactured.order-of-positions"].measured == pytest.approx(order, abs=0.1)
+
+
+def test_tissue_passes_every_check_with_none_left_out(checks):
+    found = checks(load_solver("tissue"), "standard")
+    assert not_passed(found, ["pass"]) == {}
+    assert found["manufactured.order-of-positions"].measured == pytest.approx(1, abs=0.1)
+    assert found["conservation.linear-momentum"].limit == 0
+    ring = found["conservation.ring-area"]
+    assert ring.measured < 2 < ring.details["control"]
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("euler", {}),
+        ("implicit-euler", {"features": ["springs", "tethers"]}),
+        ("position-based", {"numbers": "float32"}),
+        ("rk4", {"numbers": "float32", "envelope": {"position": 1e4, "speed": 500}}),
+        ("cached-verlet", {"features": ["springs"]}),
+        ("adams-bashforth", {"features": ["force"]}),
+        ("drift-first", {"planar": True, "drag": 0.05}),
+    ],
+)
+def test_other_schemes_formats_and_cards_pass(checks, name, fields):
+    assert not_passed(checks(outsiders.solver(name, **{"features": FEATURES} | fields))) == {}
+
+
+@settings(max_examples=8, derandomize=True, deadline=None)
+@given(
+    name=st.sampled_from(["euler", "semi-implicit", "heun", "cached-verlet", "position-based"]),
+    features=st.sets(st.sampled_from(["springs", "tethers", "force", "area"]), min_size=1),
+    mass=st.floats(0.01, 100),
+    frequency=st.floats(1, 300),
+    ratio=st.floats(0.01, 2),
+    phase=st.floats(0.001, 0.4),
+    length=st.floats(0.01, 10),
+)
+def test_no_operating_point_makes_a_correct_solver_fail(
+    checks, name, features, mass, frequency, ratio, phase, length
+):
+    point = {
+        "mass": mass,
+        "stiffness": mass * frequency**2,
+        "damping": 2 * ratio * mass * frequency,
+        "dt": phase / frequency / max(1, 2 * ratio),
+        "length": length,
+    }
+    solver = outsiders.solver(name, features=sorted(features), operating_point=point)
+    assert not_passed(checks(solver)) == {}

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+import zoo
+
+from council.seats.manufactured.order import observed_order
+from council.seats.shared.refinement import Ladder, Refined, extrapolate
+from council.seats.shared.stage import Stage
+
+
+def study(order, error, floor=1e-15):
+    ladder = Ladder.of(Stage(zoo.card(order), "standard"))
+    phase = 10 * np.array(ladder.dts)
+    return Refined(ladder, error(phase)[:, None], floor + 0 * phase, "m", signal=1.0)
+
+
+@pytest.mark.parametrize(
+    ("order", "error", "floor", "outcome"),
+    [
+        (2, lambda h: h**2 + h**3, 1e-15, "pass"),
+        (2, lambda h: np.where(h > 0.1, np.nan, h**2), 1e-15, "pass"),  # unstable when coarse
+        (4, lambda h: h**4 + 1e-8, 1e-7, "pass"),  # a floor that the format explains
+        (4, lambda h: h**4 + 1e-8, 1e-15, "fail"),  # the same plateau, unexplained
+        (4, lambda h: h**3.5, 1e-15, "fail"),
+        (1, lambda h: 1e-6 / h, 1e-15, "fail"),  # the sign of the order is kept
+        (1, lambda h: 0.01 + 0 * h, 0.1, "inconclusive"),  # nothing above a coarse floor
+        (1, lambda h: np.nan * h, 1e-15, "inconclusive"),
+    ],
+)
+def test_the_window_tells_rounding_from_model_error(order, error, floor, outcome):
+    assert observed_order(study(order, error, floor), "positions").outcome == outcome
+
+
+def test_extrapolation_finds_a_limit_far_under_the_finest_error():
+    small = study(1, lambda h: 1e-7 + np.expm1(h))
+    limit = extrapolate(small.errors, small.floor, 1)
+    assert abs(limit.value[0] - 1e-7) <= limit.uncertainty < 1e-10
+    assert small.limit_is_zero("{}").outcome == "fail"
+
+
+def test_a_drift_whose_leading_terms_cancel_at_one_step_still_vanishes():
+    assert study(2, lambda h: h**2 * (1 - h / 0.0026)).vanishes("{}").outcome != "fail"
