@@ -18,7 +18,7 @@ from council.contract.solver import Solver, Trajectory
 from council.errors import InputError, SolverError, Unsupported
 from council.mutation import switch
 from council.mutation.builds import compiling, open_build
-from council.mutation.isolation import Lost, isolated
+from council.mutation.isolation import Lost, isolated, planted
 from council.mutation.probes import warm_up
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
@@ -139,15 +139,14 @@ class Mutants(Generic[R]):
             return {}
         seconds = patience(chosen.values())
         if self.sources.compiled:
-            found = Lost.retyped if apart else isolated(partial(self._on, mutant, chosen), seconds)
+            found = Lost.retyped if apart else planted(partial(self._on, mutant, chosen), seconds)
             if found is not Lost.retyped or not compile:
                 return found
             seconds += _LONGEST
-        return isolated(partial(self._apart, mutant, chosen), seconds)
+        return planted(partial(self._apart, mutant, chosen), seconds)
 
     def _on(self, mutant: Mutant, chosen: dict[int, Baseline[R]]) -> dict[int, R]:
-        switch.STATE[self.sources.numbers[mutant.place]] = switch.FIRST_EDIT + mutant.edit
-        switch.FACTOR.value = mutant.factor
+        switch.turn_on(self.sources.numbers[mutant.place], mutant.edit, mutant.factor)
         return self._answer(self._solver, chosen)
 
     def _apart(self, mutant: Mutant, chosen: dict[int, Baseline[R]]) -> dict[int, R] | Lost:

@@ -61,6 +61,18 @@ def isolated(work: Callable[[], T], seconds: float | None = None) -> T | Lost:
     return result
 
 
+def planted(work: Callable[[], T], seconds: float) -> T | Lost:
+    """As `isolated`, for work on a planted item, where an error is one more way to be lost."""
+
+    def guarded() -> T | Lost:
+        try:
+            return work()
+        except Exception as error:
+            return Lost.runaway if isinstance(error, MemoryError) else Lost.crashed
+
+    return isolated(guarded, seconds)
+
+
 def _answer(work: Callable[[], object], seconds: float | None, writer: int) -> NoReturn:
     status: int = Lost.crashed
     try:

@@ -16,10 +16,10 @@ from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
 from council.contract.signal import Array
 from council.contract.solver import Solver, Trajectory
-from council.errors import SolverError, Unsupported
+from council.errors import InputError, SolverError, Unsupported
 from council.mutation import bench
 from council.mutation.bench import Task
-from council.mutation.isolation import Lost, isolated
+from council.mutation.isolation import Lost, planted
 from council.mutation.probes import Probe, probes
 from council.mutation.promises import promises
 from council.mutation.records import Item, Label, Labels, Truth, gravest
@@ -88,16 +88,16 @@ _UNSWITCHED = (
 def _wrapped(
     card: Card, shard: Shard, tasks: list[Task[Finding]], asked: Asked, cache: Path
 ) -> Labels:
-    parent = bench.within(shard, bench.open_parent(card, cache))
+    parent = bench.open_parent(card, cache)
     if any(item.kind == "twin" for item, _ in asked):
         bench.open_textbook(card, cache)
     seconds = bench.patience(bench.baseline(task, parent) for task in tasks)
 
     def answer(item: Item, among: Sequence[int]) -> list[Finding]:
-        solver = plant(item, parent)
+        solver = bench.within(shard, plant(item, parent))
         return [tasks[n](solver) for n in among]
 
-    labels = [_label(item, isolated(partial(answer, item, n), seconds)) for item, n in asked]
+    labels = [_label(item, planted(partial(answer, item, n), seconds)) for item, n in asked]
     return Labels(shard=shard.name, labels=labels)
 
 
@@ -146,7 +146,7 @@ def _answer(probe: Probe, solver: Solver) -> Trajectory | None:
 
 
 def _keeps(holds: Callable[[Solver], bool], solver: Solver) -> Finding:
-    with suppress(Unsupported, SolverError), np.errstate(all="ignore"):
+    with suppress(Unsupported, SolverError, InputError), np.errstate(all="ignore"):
         return Finding("identical" if holds(solver) else "faulty")
     return Finding("crashed")
 

@@ -29,6 +29,9 @@ from numba.extending import lower_builtin, overload, register_jitable
 from council.mutation import switch
 from council.mutation.isolation import Lost
 
+# For a solver's own vectors of doubles, which may have nothing but + - and *: Veltkamp's split
+# keeps the 24 bits of a single, and a sum with the rounder keeps the whole part.
+_SPLIT, _ROUNDER = 2.0**29 + 1, 1.5 * 2.0**52
 _BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 # Named symbols, and not addresses, so that cached code finds them in any process.
@@ -50,7 +53,7 @@ def _give_up(builder: Any, reason: Lost) -> None:
 @cache
 def _compiled(form: str, operands: tuple[Any, ...]) -> Any:
     """The form for these operand types, or None where it has no typing."""
-    function = switch.function_of(form, len(operands))
+    function = switch.function_of(form, ", ".join("eab"[: len(operands) + 1]))
     kernel = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
     arguments = (types.float64, *operands)
     try:
@@ -142,11 +145,17 @@ def _lower_tick(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-register_jitable(switch.floor)
 register_jitable(switch.ceiling)
 
 
-@overload(switch.scaled)
+@overload(switch.floor, strict=False)
+def _floor(value: Any) -> Any:
+    if isinstance(getattr(value, "dtype", value), types.Number):
+        return lambda value: value // 1
+    return lambda value: value - 0.5 + _ROUNDER - _ROUNDER
+
+
+@overload(switch.scaled, strict=False)
 def _scaled(value: Any, factor: Any) -> Any:
     kind = getattr(value, "dtype", value)
     if isinstance(value, types.Integer):
@@ -158,11 +167,11 @@ def _scaled(value: Any, factor: Any) -> Any:
     return lambda value, factor: value * factor
 
 
-@overload(switch.narrowed)
+@overload(switch.narrowed, strict=False)
 def _narrowed(value: Any) -> Any:
     kind = getattr(value, "dtype", value)
     if not isinstance(kind, types.Integer | types.Float):
-        return None
+        return lambda value: value * _SPLIT - (value * _SPLIT - value)
     half = types.Integer.from_bitwidth(max(kind.bitwidth // 2, 8))
     narrow = half if isinstance(kind, types.Integer) else types.float32
     if isinstance(value, types.Array):

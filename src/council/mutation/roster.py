@@ -19,7 +19,7 @@ from council.mutation.wrapper import Wrapper
 
 ITEM_STEPS = 20_000  # what one item costs, on the probes and all the short plans
 # The default budgets, in steps.
-PLAIN, BATCHING, COMPILED = 2_200_000, 8_000_000, 70_000_000
+PLAIN, BATCHING, COMPILED = 2_200_000, 8_000_000, 100_000_000
 # How a budget is shared among source mutants, boundary faults, and twins made of the parent.
 SOURCE_SHARE, BOUNDARY_SHARE, TWIN_SHARE = 0.68, 0.29, 0.03
 CONTACT_SHARE = 0.07  # of the source mutants, where contact's files are drawn from apart

@@ -131,7 +131,7 @@ class Walk:
 
     def _expression(self, node: ast.expr, whole: bool = False, counting: bool = False) -> ast.expr:
         """`whole` marks a value that is a term in itself, and `counting` an index or a range."""
-        term = whole and not counting and isinstance(node, ast.BinOp)
+        term = whole and not counting and isinstance(node, ast.BinOp) and _is_quantity(node)
         if (value := number(node)) is not None:
             return self._term(node, *operators.constant(value))
         match node:
@@ -231,6 +231,8 @@ def _is_quantity(node: ast.expr) -> bool:
     if isinstance(node, ast.Call):
         name = _callee(node)
         return not (name in _NOT_TERMS or name.startswith(_ALLOCATORS) or name[:1].isupper())
+    if isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Not | ast.Invert):
+        return False
     return isinstance(node, ast.BinOp | ast.UnaryOp | ast.Subscript) and number(node) is None
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,14 +23,11 @@ STATE = (ctypes.c_uint8 * MOST_SITES)()
 FACTOR = ctypes.c_double(1)  # what `e` stands for in a form
 FUEL = ctypes.c_int64(PLENTY)  # loop iterations left
 FORMS: list[Sequence[str]] = []  # for each site: the original, then its edits
+_ACTIVE: list[Callable[..., Any]] = []  # for Python: the function that each site's state stands for
 
 
-def site(number: int, *operands: Any) -> Any:
-    state = STATE[number]
-    if state == WATCHED:
-        STATE[number] = OFF
-    form = FORMS[number][max(state - WATCHED, 0)]
-    return function_of(form, len(operands))(FACTOR.value, *operands)
+def site(number: int, a: Any = None, b: Any = None) -> Any:
+    return _ACTIVE[number](a, b)
 
 
 def tick() -> None:
@@ -62,26 +59,37 @@ def floor(value: Any) -> Any:
 
 
 def ceiling(value: Any) -> Any:
-    return -(-value // 1)
+    return -floor(-value)
 
 
 HELPERS = {function.__name__: function for function in (scaled, narrowed, floor, ceiling)}
 
 
 @cache
-def function_of(form: str, operands: int) -> Callable[..., Any]:
+def function_of(form: str, names: str) -> Callable[..., Any]:
     """A form is an expression in the operands `a` and `b` and the factor `e`."""
-    names = ", ".join("eab"[: operands + 1])
     return eval(f"lambda {names}: {form}", {"__name__": __name__, **HELPERS})
+
+
+def turn_on(number: int, edit: int, factor: float) -> None:
+    STATE[number], FACTOR.value = FIRST_EDIT + edit, factor
+    _ACTIVE[number] = function_of(FORMS[number][1 + edit], f"a, b, e={factor!r}")
 
 
 def watch() -> None:
     ctypes.memset(STATE, WATCHED, len(FORMS))
+    _ACTIVE[:] = [partial(_first_visit, number) for number in range(len(FORMS))]
     FUEL.value = PLENTY
+
+
+def _first_visit(number: int, a: Any, b: Any) -> Any:
+    STATE[number], _ACTIVE[number] = OFF, function_of(FORMS[number][0], "a, b")
+    return site(number, a, b)
 
 
 def stop_watching() -> tuple[frozenset[int], int]:
     """The sites that were reached since `watch`, and the loop iterations that were run."""
     reached = frozenset(n for n, state in enumerate(STATE[: len(FORMS)]) if state == OFF)
     ctypes.memset(STATE, OFF, len(FORMS))
+    _ACTIVE[:] = [function_of(forms[0], "a, b") for forms in FORMS]
     return reached, PLENTY - FUEL.value

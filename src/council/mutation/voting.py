@@ -13,7 +13,7 @@ from council.contract.solver import Solver
 from council.mutation import bench
 from council.mutation.ballot import Ballot, Letters, Part, References, letters
 from council.mutation.bench import Baseline
-from council.mutation.isolation import Lost, isolated
+from council.mutation.isolation import Lost, planted
 from council.mutation.records import BROKE, Item, Labels, Votes, merged
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.shards import Shard
@@ -87,7 +87,7 @@ def _wrapped(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) ->
             solver = bench.within(shard, make())
             return [part.lost(Lost.runaway) if part in lost else part(solver) for part in chosen]
 
-        found = isolated(answer, 10 * bench.patience(baselines)) if chosen else []
+        found = planted(answer, 10 * bench.patience(baselines)) if chosen else []
         return letters(
             checks, [p.lost(Lost.runaway) for p in chosen] if isinstance(found, Lost) else found
         )
