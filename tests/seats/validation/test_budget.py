@@ -61,7 +61,9 @@ def test_u_num_covers_the_steps_error_with_and_without_calibration(tmp_path, sch
     )
     after, alone = (e.comparisons[:2] for e in run(solver, a=fitted, b=known).experiments)
     assert all(abs(c.error) <= 2 * c.u_num for c in after + alone)
-    assert alone[1].u_num == pytest.approx(1.25 / 1.15 * abs(alone[1].error), rel=0.1)
+    # Heun's two leading errors in a decay rate are alike here, which earns the doubtful factor.
+    low, high = (3, 10) if scheme == "heun" else (1, 1.2)
+    assert low < alone[1].u_num / abs(alone[1].error) < high
 
 
 def test_nothing_is_decided_finer_than_the_definition_allows(tmp_path):
