@@ -35,8 +35,7 @@ def voting_seat(validation: Validation) -> Seat:
         question=QUESTION,
         blind_spot=BLIND_SPOT,
         plan=lambda card, effort: _plan(validation, card),
-        # Measurements leave some parameters open by tens of percent, so no family is covered whole.
-        families=(),
+        families=("parameter",),
         features=tuple(sorted({feature for setup in setups for feature in setup.scene.features})),
         follows=("manufactured",),
         channels=Channels(
