@@ -98,6 +98,11 @@ def test_a_table_that_cannot_be_analysed_says_why(run, kind, text, message):
         run(kind, text)
 
 
+def test_a_column_of_remarks_is_no_rater_but_a_steady_dissenter_is(run):
+    result = run("panel", "item,a,b,c,text\n1,1,1.0,0,Is it red?\n2,1,1,0,Is it blue?")
+    assert result.panel.raters == ["a", "b", "c"] and result.notes[0].endswith("others: text.")
+
+
 def test_an_option_of_another_kind_is_refused():
     with pytest.raises(ValueError, match="`order` is an option of the kind `convergence`"):
         TableConfig(kind="panel", file="a.csv", order=2)

@@ -56,6 +56,16 @@ def workbook(**sheets):
         CLEAN.replace("subject,method,value", "SUBJECT , Method,Value (mm)"),
         CLEAN.replace("-", "−").replace("1,b", "1.0,b").replace("1000", "1E3"),
         CLEAN.replace("2,a", "subject,method,value\n2,a"),
+        CLEAN.replace("1000", '"1,000.0"'),
+        CLEAN.replace("1000", "1.000|0")
+        .replace(",", ";")
+        .replace("|", ",")
+        .replace("1.5", "1,5")
+        .replace("2.2", "2,2")
+        .replace("0.0", "0,0"),
+        CLEAN.replace("1000", "1\u00a0000"),
+        CLEAN.replace("1,a", "1,A"),
+        "subject,a,Remarks,b\n1,1.5,checked 2x,-2.25\n2,1000,,0.004",
         "b,subject,a\n-2.25,1,1.5\n0.004,2,1000",
         ",subject,a,b\n0,1,1.5,-2.25\n1,2,1000,0.004",
     ],
@@ -98,9 +108,11 @@ def test_a_workbook_with_a_sheet_of_notes_and_a_title(read):
         (CLEAN.replace("1000", '"1000'), "row 4: .*quotation marks"),
         (CLEAN.replace("2,a", ",a"), "row 4, column 'subject' has no value"),
         (CLEAN.replace("2,b", "1,b"), "rows 3 and 5 both give subject 1, method b"),
+        (CLEAN.replace("2,a", "#REF!,a"), "row 4, column 'subject': .*spreadsheet's error"),
+        (CLEAN.replace("value\n", "value\n-,-,(mm)\n"), "row 2 .* units"),
         (CLEAN + "Total,all,999", "row 6 .* totals"),
         (CLEAN.replace("value", "flow"), "no column 'value'.*--column"),
-        (CLEAN.replace("method,value", "device,flow"), "row 2, column 'device'.*wide.*--column"),
+        (CLEAN.replace("method,value", "device,flow"), "wide.*device.*--column"),
         ("subject,method,value,Value \n1,a,2,3".replace("value", "VALUE"), "2 columns are called"),
         ("subject,a,a\n1,2,3", "two columns are called 'a'"),
         ("subject,a,,b\n1,2,3,4", "column 3 holds values but has no name"),
@@ -114,6 +126,11 @@ def test_a_workbook_with_a_sheet_of_notes_and_a_title(read):
 def test_a_fault_is_named_with_its_file_and_place(read, text, message):
     with pytest.raises(InputError, match=rf"data\.csv: .*{message}"):
         read(text)
+
+
+def test_labels_that_differ_in_case_stay_apart_where_each_has_its_own_rows(read):
+    table = read(CLEAN.replace(",b,", ",A,"))
+    assert set(table.frame.method) == {"a", "A"} and "count as different" in table.notes[0]
 
 
 def test_a_stated_decimal_mark_settles_thousands(read):

@@ -88,7 +88,8 @@ def design(card: Card) -> Design:
 
 def measure(study: Design, name: str, solver: Solver) -> Measurements:
     """A scene that the solver refuses, clamps or breaks on is skipped, with the reason."""
-    scenes, skipped = {}, {}
+    scenes: dict[str, Reading] = {}
+    skipped: dict[str, str] = {}
     mounting: Mounting
     for mounting in ("tether", "spring"):
         try:
@@ -160,7 +161,7 @@ def _readings(study: Design, mounting: Mounting, solver: Solver) -> dict[str, Re
             or not np.abs(trajectory.positions).max() <= card.envelope.position
         ):
             raise Unsupported("the motion hit its clamp, left its envelope or was not finite")
-        exact = bodies.exact(study.dt * np.arange(steps + 1), card.drag)
+        exact = bodies.exact(study.dt * np.arange(steps + 1.0), card.drag)
         measured, reference = (
             np.array([_measurands(q, study.dt, round(period / 4)) for q in motion.T])
             for motion in (bodies.coordinate(trajectory.positions), exact)

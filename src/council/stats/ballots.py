@@ -14,7 +14,7 @@ from council.stats.dependence import MAX_MEMBERS
 from council.stats.inputs import require_columns
 from council.stats.kappa import LabelCodes
 
-ABSTAIN = ("abstain", "abstained", "abstention", "na", "n/a", "nan")
+ABSTAIN = ("abstain", "abstained", "abstention", "na", "n/a", "#n/a", "nan")
 MAX_LABELS = 2000
 MAX_PLACES = 200_000_000  # items times raters
 

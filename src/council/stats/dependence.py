@@ -62,7 +62,8 @@ def dependence(errors: ArrayLike, sites: ArrayLike | None = None, seed: int = 0)
     table = error_matrix(errors)
     site = group_codes("sites", sites, len(table))
     rows = max(1, _NUMBERS // max(table.shape[1], 1))
-    phi = _phi(sum(_moments(table[i : i + rows]) for i in range(0, len(table) + 1, rows)))
+    parts = (_moments(table[i : i + rows]) for i in range(0, len(table), rows))
+    phi = _phi(sum(parts, _moments(table[:0])))
     varies = ~np.isnan(phi.diagonal())
     result = Dependence(
         items=len(table),
@@ -155,7 +156,7 @@ def _filled(phi: Floats) -> Floats:
 
 
 def _largest(phi: Floats) -> Floats:
-    return np.linalg.eigvalsh(_filled(phi))[..., -1]
+    return np.linalg.eigvalsh(_filled(phi))[..., -1].astype(float)
 
 
 def _kish(k: int, mean: float) -> float:

@@ -69,7 +69,7 @@ def fleiss_kappa(codes: LabelCodes, labels: int) -> Kappa | None:
     shares /= items
     cast = (codes >= 0).sum(axis=0)
     leaning = (codes == 0).sum(axis=0)[cast > 0] / cast[cast > 0]
-    return _kappa(items, agreement / items, shares @ shares, shares, np.ptp(leaning))
+    return _kappa(items, agreement / items, float(shares @ shares), shares, np.ptp(leaning))
 
 
 def _kappa(

@@ -57,12 +57,12 @@ def panel(ballots: Ballots, seed: int = 0) -> Panel:
         return result
     known = replace(ballots, codes=codes[judged], gold=ballots.gold[judged])
     errors = np.where(known.codes < 0, np.float32("nan"), known.codes != known.gold[:, None])
-    classes = np.unique(known.gold)
+    classes: list[int] = np.unique(known.gold).tolist()
     apart = classes if 1 < len(classes) <= MAX_CLASSES else []
     return replace(
         result,
         accuracy=_plurality_accuracy(known),
-        pooled=study_errors(errors, raters, strata=known.gold if len(apart) else None, seed=seed),
+        pooled=study_errors(errors, raters, strata=known.gold if apart else None, seed=seed),
         by_class={
             labels[c]: study_errors(errors[known.gold == c], raters, seed=seed) for c in apart
         },

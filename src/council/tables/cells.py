@@ -22,6 +22,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+([{mark}]\d*)?")
     for mark, other in _OTHER_MARK.items()
 }
+_SHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 _DIGITS = re.compile(r"\d+")
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 
@@ -34,7 +35,10 @@ class UnreadableCell(Exception):
 def decimal_mark(columns: Iterable[Cells], separator: str) -> str:
     """The mark that most numbers use. "1,234" alone could be either, and is not guessed."""
     texts = [text.strip() for column in columns for text in column]
-    marked = {mark: [text for text in texts if mark in text] for mark in ".,"}
+    marked = {
+        mark: [text for text in texts if mark in text and text.rfind(mark) > text.rfind(other)]
+        for mark, other in _OTHER_MARK.items()
+    }
     mark = "," if len(marked[","]) > len(marked["."]) else "."
     grouped = _GROUPED[_OTHER_MARK[mark]]
     if not marked[mark] or not all(grouped.fullmatch(text) for text in marked[mark]):
@@ -52,14 +56,14 @@ def decimal_mark(columns: Iterable[Cells], separator: str) -> str:
 
 
 def numbers(cells: Cells, mark: str, *, stated: bool) -> NDArray[np.float64]:
-    """NaN for a missing value. Thousands may be grouped only where the mark was `stated`."""
+    """NaN for a missing value. 1,234 is a thousand only where the mark was `stated`."""
     values = np.empty(len(cells))
     for index, text in enumerate(cells):
         try:
             values[index] = _number(text, mark, stated)
         except ValueError:
             reason = "is not a number; correct it"
-            if _OTHER_MARK[mark] in text or _GROUPED[mark].fullmatch(_plain(text)):
+            if _OTHER_MARK[mark] in text:
                 reason += f" (the decimal mark here is {mark!r}; see the option `decimal`)"
             raise UnreadableCell(index, reason) from None
     if (huge := np.abs(values) > LARGEST).any():
@@ -71,7 +75,7 @@ def _number(text: str, mark: str, stated: bool) -> float:
     text = _plain(text)
     if text.lower() in MISSING:
         return math.nan
-    if stated and _GROUPED[mark].fullmatch(text):
+    if (stated or mark in text or _OTHER_MARK[mark] not in text) and _GROUPED[mark].fullmatch(text):
         text = re.sub(f"[{_OTHER_MARK[mark]} '’]", "", text)
     if "_" in text or _OTHER_MARK[mark] in text:
         raise ValueError(text)
@@ -84,17 +88,22 @@ def _plain(text: str) -> str:
     return text.strip()
 
 
+def refuse_sheet_errors(cells: Cells) -> None:
+    if (broken := pd.Index(cells, object).isin(_SHEET_ERRORS)).any():
+        raise UnreadableCell(int(broken.argmax()), "is a spreadsheet's error; correct its formula")
+
+
 def labels(cells: Cells) -> pd.Categorical:
     """Text without spare spaces, with 1.0 as 1 and NaN for a blank, in natural order."""
     codes, spellings = pd.factorize(cells)
-    names = [_label(text) for text in spellings]
+    names = [label(text) for text in spellings]
     order = sorted(set(names) - {""}, key=_natural)
     rank = {name: index for index, name in enumerate(order)} | {"": -1}
     recoded = np.array([rank[name] for name in names], dtype=np.int32)[codes]
     return pd.Categorical.from_codes(recoded, order, validate=False)
 
 
-def _label(text: str) -> str:
+def label(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from council.errors import InputError
-from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers
+from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers, refuse_sheet_errors
 from council.tables.grid import Grid, header_key, read_grid, split_unit
+from council.tables.habits import refuse_other_rows, remarks, unify_spellings
 
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std)\W*", re.IGNORECASE)
 _RENAME = "name the file's own columns with the option `columns` (--column OURS=THEIRS)"
 
 
@@ -68,11 +67,15 @@ def read_table(
         key = _spread(grid, places, wide) if wide else None
         _require(grid, [c for c in columns if c.name not in places and c.name != key], headers)
         if wide and key:
-            spread = ", ".join(grid.header[place] for place in places[wide.value])
-            layout = f"Read as a wide table, with a column for each {key}: {spread[:200]}."
+            kind = next(column.kind for column in columns if column.name == wide.value)
+            aside = remarks(grid, places[wide.value], kind)
+            places[wide.value] = [place for place in places[wide.value] if place not in aside]
+            layout = _layout(grid, key, places[wide.value], aside)
         frame, notes = _frame(grid, columns, places, key, decimal)
-        if key or all(name in frame for name in unique):
-            _require_unique(frame, [name for name in unique if name in frame])
+        keys = [name for name in unique if name in frame]
+        notes += unify_spellings(frame, keys)
+        if key or len(keys) == len(unique):
+            _require_unique(frame, keys)
     except InputError as error:
         hint = f" {layout} If it is not one, {_RENAME}." if layout else ""
         raise InputError(f"{path}: {error}.{hint}") from None
@@ -115,6 +118,12 @@ def _spread(grid: Grid, places: dict[str, list[int]], wide: Wide) -> str | None:
     return lacking[0]
 
 
+def _layout(grid: Grid, key: str, spread: list[int], aside: list[int]) -> str:
+    read, left = (", ".join(sorted(grid.header[p] for p in at))[:200] for at in (spread, aside))
+    text = f"Read as a wide table, with a column for each {key}: {read}."
+    return f"{text} Left out, as holding nothing like the others: {left}." if left else text
+
+
 def _require(grid: Grid, absent: Sequence[Column], headers: Mapping[str, str]) -> None:
     if names := [repr(headers[column.name]) for column in absent if not column.optional]:
         raise InputError(
@@ -133,7 +142,7 @@ def _frame(
     if not len(grid.rows):
         raise InputError("has no rows below its header; add the data")
     present = [column for column in columns if column.name in places]
-    _refuse_summary_row(grid, [places[c.name][0] for c in present if not c.blanks])
+    refuse_other_rows(grid, [places[c.name][0] for c in present if not c.blanks])
     numeric = [place for c in present if c.kind == "number" for place in places[c.name]]
     mark = decimal or decimal_mark((grid.cells[:, place] for place in numeric), grid.separator)
     *_, widest = places.values()  # a wide table's values come last; all else is one column
@@ -143,6 +152,7 @@ def _frame(
         at = places[column.name]
         cells = grid.cells[:, at].ravel()
         try:
+            refuse_sheet_errors(cells)
             label = column.kind == "label"
             values = labels(cells) if label else numbers(cells, mark, stated=bool(decimal))
         except UnreadableCell as cell:
@@ -179,17 +189,6 @@ def _blank_notes(
     named = "; ".join(_where(grid, places, index) for index in blank[:5])
     more = f"; and {len(blank) - 5:,} more" if len(blank) > 5 else ""
     return [f"No {column.name} at {named}{more}: taken as missing."]
-
-
-def _refuse_summary_row(grid: Grid, places: list[int]) -> None:
-    """A last row called "Total" would otherwise pass for one more laboratory or subject."""
-    for place in places:
-        text = grid.cells[-1, place]
-        if _SUMMARY.fullmatch(text.strip()) and (grid.cells[:, place] == text).sum() == 1:
-            raise InputError(
-                f"row {grid.rows[-1]} ({text.strip()!r}) looks like a row of totals; delete it, or "
-                "rename it if it is data"
-            )
 
 
 def _require_unique(frame: pd.DataFrame, names: list[str]) -> None:

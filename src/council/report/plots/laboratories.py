@@ -33,7 +33,8 @@ def bland_altman(axes: Axes, pair: BlandAltman) -> None:
     axes.axhline(pair.limits[1], **REFERENCE)
     intervals = np.array([pair.lower_interval, pair.bias_interval, pair.upper_interval])
     margin = axes.get_yaxis_transform()
-    axes.vlines([0.95, 0.97, 0.99], *intervals.T, GREY, transform=margin, label="95% intervals")
+    low, high = intervals.T
+    axes.vlines([0.95, 0.97, 0.99], low, high, GREY, transform=margin, label="95% intervals")
     axes.update_datalim(np.c_[intervals.ravel(), intervals.ravel()], updatex=False)
     axes.set_xmargin(0.12)
     if pair.trend and pair.trend.shown:

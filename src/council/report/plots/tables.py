@@ -72,7 +72,7 @@ def _convergence(name: str, study: Convergence, unit: str, step_unit: str) -> Pl
             axes.errorbar(h[0], values[0], study.band, color=BLUE, linestyle="", label="band")
         if study.extrapolated is not None:
             axes.axhline(study.extrapolated, label="extrapolated", **REFERENCE)
-            if study.kind == "monotone":
+            if study.kind == "monotone" and study.order:
                 x = np.geomspace(h[0] / 2, h[2])
                 fit = (values[2] - study.extrapolated) * (x / h[2]) ** study.order
                 label = f"order {study.order:.3g}"

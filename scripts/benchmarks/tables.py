@@ -1,0 +1,49 @@
+"""CPU time and memory of `council table` against the number of rows, plots included.
+
+python scripts/benchmarks/tables.py [ROWS ...]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+
+def table(kind: str, rows: int) -> pd.DataFrame:
+    random, i = np.random.default_rng(0), np.arange(rows)
+    noise = random.normal(size=rows).round(4)
+    gold = random.integers(2, size=rows)[i // 10]
+    columns = {
+        "agreement": {"subject": i // 2, "method": i % 2, "value": i // 2 % 97 + noise},
+        "mandel": {"material": i // 40, "lab": i // 4 % 10, "replicate": i % 4, "value": noise},
+        "youden": {"lab": i, "x": noise, "y": random.permutation(noise)},
+        "panel": {"item": i // 10, "rater": i % 10, "label": gold ^ (noise > 1), "gold": gold},
+        "convergence": {"series": i // 5, "h": 2 ** (i % 5), "value": 4 ** (i % 5) + noise / 9},
+    }
+    return pd.DataFrame(columns[kind])
+
+
+def cost(kind: str, file: Path) -> str:
+    command = [Path(sys.executable).with_name("council"), "table", kind, file]
+    child = subprocess.Popen(command, cwd=file.parent, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"council table {kind} failed")
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+
+
+if __name__ == "__main__":
+    sizes = [int(rows) for rows in sys.argv[1:]] or [1000, 100_000, 1_000_000]
+    print("| kind |", " | ".join(f"{rows:,} rows" for rows in sizes), "|")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "table.csv"
+        for kind in ("agreement", "mandel", "youden", "panel", "convergence"):
+            costs = []
+            for rows in sizes:
+                table(kind, rows).to_csv(file, index=False)
+                costs.append(cost(kind, file))
+            print(f"| `{kind}` |", " | ".join(costs), "|", flush=True)
