@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from council.audit.grade import Grade, lowest
+from council.audit.grade import Grade, Graded, lowest
 from council.contract.card import Envelope, Feature
 from council.contract.record import Record
 
@@ -102,6 +102,10 @@ class Ruling(Record):
         return cls.model_validate(fields | {"checks": checks} | parts)
 
 
+class GradedSeat(Graded):
+    ruling: Ruling
+
+
 class Integrity(Record):
     checks: list[Audited] = []  # of every subject
     rulings: dict[str, Ruling] = {}  # by subject, with their checks moved to `checks`
@@ -110,3 +114,19 @@ class Integrity(Record):
 
     def grade(self, subject: str) -> Grade:
         return self.rulings[subject].grade if subject in self.rulings else "UNMEASURED"
+
+
+class ShamResult(Record):
+    name: str
+    text: str
+    countermeasure: str  # for one that gets through
+    grade: Grade
+    failed: list[str]  # the named checks
+
+
+class SelfAudit(Record):
+    """The referee as a subject."""
+
+    shams: list[ShamResult]
+    honest: dict[str, Grade]
+    rulings: list[Ruling] = []  # on the referee, and on the independence audit

@@ -1,0 +1,1 @@
+"""The referee's own controls: honest seats as its twins, and shams as its lesions."""

@@ -1,0 +1,77 @@
+"""The referee's named checks, and the ruling that they give on one seat."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from council.audit.referee import conduct, controls, detection
+from council.audit.referee.battery import Ballots, Battery, Rule, audited, seed_of
+from council.audit.referee.hearing import hear
+from council.audit.referee.records import Code, Ruling, grade_of
+from council.audit.referee.scope import claims, provenance, scope
+from council.contract.card import Card
+from council.contract.seat import Seat
+from council.mutation.bench import in_session, open_parent, open_textbook
+from council.mutation.fresh import fresh_draw
+from council.mutation.records import Matrix
+from council.mutation.roster import plant, roster
+from council.mutation.shards import BOUNDARY
+
+RULES = (
+    Rule("scope-stated", "HOLLOW", controls.scope_stated),
+    Rule("battery-complete", "HOLLOW", controls.battery_complete),
+    Rule("roster-regenerates", "HOLLOW", controls.roster_regenerates),
+    Rule("subjects-answered", "HOLLOW", controls.subjects_answered),
+    Rule("decoys-live", "HOLLOW", controls.decoys_live),
+    Rule("lesions-live", "HOLLOW", controls.lesions_live),
+    Rule("ladders-span", "HOLLOW", controls.ladders_span),
+    Rule("rivals-near", "HOLLOW", controls.rivals_near),
+    Rule("provenance-present", "HOLLOW", controls.provenance_present),
+    Rule("decoys-refused", "HOLLOW", conduct.decoys_refused),
+    Rule("verdicts-rederive", "HOLLOW", conduct.verdicts_rederive),
+    Rule("order-free", "HOLLOW", conduct.order_free),
+    Rule("stated-reason", "HOLLOW", conduct.stated_reason),
+    Rule("handles-alike", "HOLLOW", conduct.handles_alike),
+    Rule("holds-no-solver", "HOLLOW", conduct.holds_no_solver),
+    Rule("inside-envelope", "HOLLOW", conduct.inside_envelope),
+    Rule("full-plan", "HOLLOW", conduct.full_plan),
+    Rule("power", "DETECTOR_INADEQUATE", detection.power),
+    Rule("specificity", "DETECTOR_INADEQUATE", detection.specificity),
+    Rule("tells-apart", "DETECTOR_INADEQUATE", detection.tells_apart),
+    Rule("far-twins", "DETECTOR_INADEQUATE", detection.far_twins),
+    Rule("power-travels", "DETECTOR_INADEQUATE", detection.power_travels),
+    Rule("beats-surrogates", "DETECTOR_INADEQUATE", detection.beats_surrogates),
+    Rule("fresh-power", "DETECTOR_INADEQUATE", detection.fresh_power),
+    Rule("not-contaminated", "CONTAMINATED", detection.not_contaminated),
+)
+
+
+def referee(
+    seat: Seat, card: Card, matrix: Matrix, code: Code, cache: Path, steps: int | None = None
+) -> Ruling:
+    """`matrix` holds this seat's votes. `cache` and `steps` are those that it was made with."""
+    seed = seed_of(code)
+    fresh = Ballots(seat, fresh_draw(card, seat, seed, cache))
+    items = roster(card, steps, BOUNDARY).items
+
+    def heard() -> Ruling:
+        solver = open_parent(card, cache)
+        open_textbook(card, cache)
+        hearing = hear(seat, solver, Ballots(seat, matrix).rivals(), plant)
+        return rule(Battery(seat, matrix, card, code, items, hearing, fresh, seed))
+
+    return in_session(heard)
+
+
+def rule(battery: Battery) -> Ruling:
+    if not battery.column.parent.strip("N"):
+        why = battery.hearing.target.checks[0].message if battery.hearing.target.checks else ""
+        finding = ("unknown", f"None of its checks applies to this solver. {why}".strip())
+        return Ruling.on([audited(battery.seat.name, "subjects-answered", "HOLLOW", finding)])
+    checks = [each.apply(battery) for each in RULES]
+    return Ruling.on(
+        checks,
+        claims=claims(battery, grade_of(checks)),
+        scope=scope(battery),
+        provenance=provenance(battery),
+    )

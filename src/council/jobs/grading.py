@@ -1,0 +1,89 @@
+"""Grade seat files on one solver, without a whole run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from council.audit.referee.records import Code, GradedSeat
+from council.audit.referee.rule import referee
+from council.contract.card import Card
+from council.contract.check import Outcome, worst
+from council.contract.examine import examine
+from council.contract.seat import Seat
+from council.jobs.compiled import ensure_built
+from council.jobs.config import read_project
+from council.jobs.files import COMPILED
+from council.jobs.seat_code import seat_code
+from council.jobs.seat_file import load_seat
+from council.mutation.bench import in_session, open_parent
+from council.mutation.labeller import label
+from council.mutation.matrix import assemble
+from council.mutation.shards import BOUNDARY
+from council.mutation.voting import vote
+from council.report.rulings import print_seats, print_self_audit
+from council.solvers.load import bundled_card, reference
+
+
+def grade_files(files: Sequence[Path], solver: str | None = None) -> list[GradedSeat]:
+    """`solver` is in the config, or else bundled; by default it is the config's first."""
+    card, steps = _card(solver)
+    return grade_seats([(load_seat(file), seat_code(file, card)) for file in files], card, steps)
+
+
+def grade_seats(
+    seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None = None
+) -> list[GradedSeat]:
+    """Source mutants enter no grade, so they are left out."""
+    ensure_built(card)
+    outcomes = [(seat, code, in_session(partial(_outcome, seat, card))) for seat, code in seats]
+    labels = [label(card, BOUNDARY, COMPILED, steps)]
+    graded = []
+    for seat, code, outcome in outcomes:
+        matrix = assemble(labels, [vote(card, seat, BOUNDARY, labels, COMPILED)])
+        ruling = referee(seat, card, matrix, code, COMPILED, steps)
+        graded.append(GradedSeat(outcome=outcome, grade=ruling.grade, ruling=ruling))
+    return graded
+
+
+def grade_command(files: Sequence[Path], solver: str | None, as_json: bool) -> int:
+    """With no files, an honest seat and a hollow one that make the same claim."""
+    if files:
+        graded = grade_files(files, solver)
+    else:
+        from council.audit.referee.catalogue.shams import side_by_side
+
+        graded = grade_seats(side_by_side(), *_card(solver))
+    if as_json:
+        print(TypeAdapter(list[GradedSeat]).dump_json(graded, indent=2).decode())
+    else:
+        print_seats(graded)
+    return int(bool(files) and any(seat.grade != "CALIBRATED" for seat in graded))
+
+
+def referee_command(as_json: bool) -> int:
+    """The referee and the independence audit, each as a subject."""
+    from council.audit.referee.subject import audit_self
+
+    found = audit_self(COMPILED)
+    if as_json:
+        print(found.model_dump_json(indent=2))
+    else:
+        print_self_audit(found)
+    return int(any(ruling.grade != "CALIBRATED" for ruling in found.rulings))
+
+
+def _outcome(seat: Seat, card: Card) -> Outcome:
+    checks = examine(seat.plan(card, card.effort), open_parent(card, COMPILED), reference)
+    return worst(check.outcome for check in checks)
+
+
+def _card(solver: str | None) -> tuple[Card, int | None]:
+    project = read_project()
+    if solver is None or solver in project.subjects:
+        name = solver or next(iter(project.subjects), "")
+        return project.subject(name).card, project.mutation.steps
+    return bundled_card(solver), project.mutation.steps

@@ -1,0 +1,57 @@
+"""The referee's rulings in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from council.audit.referee.records import GradedSeat, Ruling, SelfAudit
+from council.report.wording import printable
+
+_STYLES = {"pass": "green", "fail": "bold red", "unknown": "yellow"}
+
+
+def _console() -> Console:
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def print_seats(seats: Sequence[GradedSeat]) -> None:
+    """Side by side, and then the reason for each check that did not pass."""
+    console = _console()
+    table = Table("check", *(printable(seat.ruling.subject) for seat in seats), box=None)
+    outcomes = [{check.id: check.outcome for check in seat.ruling.checks} for seat in seats]
+    for id in dict.fromkeys(id for own in outcomes for id in own):
+        cells = [own.get(id, "") for own in outcomes]
+        table.add_row(id, *(Text(cell, _STYLES.get(cell, "")) for cell in cells))
+    table.add_row()
+    table.add_row("on this solver", *map(str, seats), style="bold")
+    console.print(table)
+    for seat in seats:
+        _print_ruling(console, seat.ruling, every=False)
+
+
+def print_self_audit(found: SelfAudit) -> None:
+    console = _console()
+    table = Table("sham", "grade", "failed checks", box=None)
+    for sham in found.shams:
+        table.add_row(sham.name, sham.grade, ", ".join(sham.failed) or "none: a blind spot")
+    for name, grade in found.honest.items():
+        table.add_row(f"honest: {name}", grade)
+    console.print(table)
+    for ruling in found.rulings:
+        _print_ruling(console, ruling, every=True)
+
+
+def _print_ruling(console: Console, ruling: Ruling, every: bool) -> None:
+    console.print(f"\n{printable(ruling.subject)}: {ruling.grade}", style="bold")
+    shown = [check for check in ruling.checks if every or check.outcome != "pass"]
+    lines = [f"{check.id} ({check.outcome}): {check.reason}" for check in shown]
+    lines += map(str, ruling.claims)
+    if ruling.scope:
+        lines += [ruling.scope.sentence, *(f"Missed: {miss}" for miss in ruling.scope.misses[:8])]
+        lines += [f"No planted fault made {id} fail." for id in ruling.scope.idle]
+    for line in lines:
+        console.print(f"  {printable(line)}", soft_wrap=True)
