@@ -31,12 +31,12 @@ from council.solvers.tissue.lanes import (
 
 
 @njit(**KERNEL)
-def clamp_nodes(nodes: Array, slots: int, clamp: float, quantum: Lanes) -> Lanes:
+def clamp_nodes(nodes: Array, slots: int, clamp: float, quantum: Lanes) -> tuple[Lanes, Lanes]:
     """Put nodes back on the sphere of radius `clamp`, and stop them moving further out.
 
-    Returns the largest velocity that this leaves, on any axis.
+    Returns the largest velocity that this leaves, and the largest impulse or momentum.
     """
-    extent = zeros()
+    extent = load = zeros()
     for i in range(0, slots, WIDTH):
         x, anchor = read_vector(nodes, POSITION, i), read_vector(nodes, ANCHOR, i)
         distance = norm(x - anchor)
@@ -45,11 +45,12 @@ def clamp_nodes(nodes: Array, slots: int, clamp: float, quantum: Lanes) -> Lanes
             n = direction(x - anchor, distance)
             outward = dot(read_vector(nodes, VELOCITY, i) - read_vector(nodes, ANCHOR_RATE, i), n)
             excess = mul(where(hit & (outward > 0.0), outward, 0.0), n, QUANTUM)
-            p = read_vector(nodes, MOMENTUM, i) - mul(read(nodes, MASS, i), excess, quantum)
+            impulse = mul(read(nodes, MASS, i), excess, quantum)
+            p = read_vector(nodes, MOMENTUM, i) - impulse
             v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
             write(nodes, POSITION, i, where(hit, anchor + mul(clamp, n, QUANTUM), x))
             write(nodes, MOMENTUM, i, p)
             write(nodes, VELOCITY, i, v)
             add(nodes, CLAMP_HITS, i, where(hit, 1.0, 0.0))
-            extent = peak(extent, v)
-    return extent
+            extent, load = peak(extent, v), peak(peak(load, impulse), p)
+    return extent, load

@@ -9,16 +9,18 @@ from council.contract.card import Feature
 from council.contract.scene import Indices, Scene
 from council.contract.signal import Array
 from council.errors import Unsupported
-from council.solvers.tissue import rest
 from council.solvers.tissue.area import ring_constants
 from council.solvers.tissue.block import (
     BALANCED,
+    CONTACT_STIFFNESS,
     CUBIC,
     CUBIC_RANGE,
     DAMPING,
+    IMPULSE_QUANTUM,
     INVERSE_MASS,
     MASS,
     MOMENTUM,
+    OVERFLOW,
     POSITION,
     RADIUS,
     REST_LENGTH,
@@ -29,6 +31,7 @@ from council.solvers.tissue.block import (
 )
 from council.solvers.tissue.cubic import cubic_range
 from council.solvers.tissue.fixed import LIMIT, QUANTUM
+from council.solvers.tissue.rest import held, thresholds
 
 MASS_RATIO = 2.0**14  # a node heavier than this many of the lightest has a lower speed limit
 
@@ -45,53 +48,53 @@ class Constants(NamedTuple):
 
 
 def derive(scenes: Sequence[Scene], features: frozenset[Feature], dt: float) -> Constants:
-    count, size = len(scenes), len(scenes[0].mass)
-    nodes = np.zeros((count, MOMENTUM, size))
-    nodes[:, POSITION:VELOCITY] = np.array([s.position for s in scenes]).transpose(0, 2, 1)
-    nodes[:, VELOCITY:MASS] = np.array([s.velocity for s in scenes]).transpose(0, 2, 1)
-    nodes[:, MASS:RADIUS] = [(s.mass, s.tethers.stiffness, s.tethers.damping) for s in scenes]
-    nodes[:, TETHER_STIFFNESS:RADIUS] *= dt
-    mass = nodes[:, MASS]
-    nodes[:, INVERSE_MASS] = 1 / mass
+    first, nodes = scenes[0], _nodes(scenes, dt)
+    count, _, size = nodes.shape
+    mass, pairs = nodes[:, MASS], first.springs.pairs
     unit = np.minimum(mass.max(axis=1), MASS_RATIO * mass.min(axis=1))[:, None]
     quantum = np.ldexp(QUANTUM / 2, np.frexp(unit)[1])
-
-    whole = np.zeros((count, 3, 1))
-    whole[:, 0] = quantum
+    whole = np.zeros((count, OVERFLOW + 1, 1))
+    whole[:, IMPULSE_QUANTUM] = quantum
     springs = _springs(scenes, "cubic" in features, dt, quantum)
-    rings = indenters = np.empty((count, 1, 0))
+    rings = radii = np.empty((count, 1, 0))
     others = np.zeros((count, size))  # stiffness dt at each node, from area and contact
     if "area" in features:
-        stiffness, area = np.array(
-            [(s.rings.stiffness, s.rings.rest_area) for s in scenes]
-        ).swapaxes(0, 1)
-        rings = np.stack(ring_constants(stiffness * dt, area), axis=1)
-        for ring, loop in enumerate(scenes[0].rings.nodes):
-            others[:, loop] = np.maximum(
-                others[:, loop], (stiffness[:, ring] * dt * area[:, ring])[:, None]
-            )
+        stiffness = np.array([scene.rings.stiffness for scene in scenes]) * dt
+        area = np.array([scene.rings.rest_area for scene in scenes])
+        rings = ring_constants(stiffness, area)
+        for loop, own in zip(first.rings.nodes, (stiffness * area).T, strict=True):
+            others[:, loop] = np.maximum(others[:, loop], own[:, None])
     if "contact" in features:
-        whole[:, 1, 0] = [s.contact.stiffness * dt for s in scenes]
-        nodes[:, RADIUS] = _lengths("radius", [s.contact.radius for s in scenes])
-        indenters = _lengths("radius", [[s.contact.indenter_radius] for s in scenes])
-        others += whole[:, 1]
+        whole[:, CONTACT_STIFFNESS, 0] = [scene.contact.stiffness * dt for scene in scenes]
+        nodes[:, RADIUS] = _lengths("radius", [scene.contact.radius for scene in scenes])
+        radii = _lengths("radius", [[scene.contact.indenter_radius] for scene in scenes])
+        others += whole[:, CONTACT_STIFFNESS]
 
-    pairs = scenes[0].springs.pairs
     degree = np.bincount(pairs.ravel(), minlength=size)
-    own = nodes[:, TETHER_STIFFNESS:RADIUS]
-    shared = _at_nodes(springs[:, :REST_LENGTH], pairs, size, quantum)
-    _require_stable((own + shared / 3) / mass[:, None], dt)
+    tethers = nodes[:, TETHER_STIFFNESS:RADIUS]
+    coupling = _at_nodes(springs[:, :REST_LENGTH], pairs, size, quantum)
+    _require_stable((tethers + coupling / 3) / mass[:, None], dt)
     if "tethers" in features:
-        total = own + shared
-        still, nodes[:, BALANCED] = rest.thresholds(
-            np.sqrt(1 + degree) * quantum / mass,
-            (total[:, 0] + others) * dt / mass,
-            total[:, 1] / mass,
-            own[:, 1] / mass,
-            dt,
+        total = tethers + coupling
+        still, nodes[:, BALANCED] = thresholds(
+            kick=np.sqrt(1 + degree) * quantum / mass,
+            stiffness=(total[:, 0] + others) * dt / mass,
+            damping=total[:, 1] / mass,
+            own_damping=tethers[:, 1] / mass,
+            dt=dt,
         )
-        nodes[:, STILL] = still * rest.held(own.any(axis=1), pairs, scenes[0].rings.nodes)
-    return Constants(whole, nodes, springs, rings, indenters, int(degree.max()))
+        nodes[:, STILL] = still * held(tethers.any(axis=1), pairs, first.rings.nodes)
+    return Constants(whole, nodes, springs, rings, radii, int(degree.max()))
+
+
+def _nodes(scenes: Sequence[Scene], dt: float) -> Array:
+    table = np.zeros((len(scenes), MOMENTUM, len(scenes[0].mass)))
+    table[:, POSITION:VELOCITY] = np.array([s.position for s in scenes]).transpose(0, 2, 1)
+    table[:, VELOCITY:MASS] = np.array([s.velocity for s in scenes]).transpose(0, 2, 1)
+    table[:, MASS:RADIUS] = [(s.mass, s.tethers.stiffness, s.tethers.damping) for s in scenes]
+    table[:, TETHER_STIFFNESS:RADIUS] *= dt
+    table[:, INVERSE_MASS] = 1 / table[:, MASS]
+    return table
 
 
 def _springs(scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array) -> Array:

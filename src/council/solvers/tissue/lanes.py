@@ -151,6 +151,11 @@ def sqrt(typing: Any, a: Any) -> Any:
 
 
 @intrinsic
+def maximum(typing: Any, a: Any, b: Any) -> Any:
+    return _call(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b), a, b)
+
+
+@intrinsic
 def rint(typing: Any, a: Any) -> Any:
     return _call(_llvm("llvm.rint.v8f64"), a)
 

@@ -5,23 +5,24 @@ from math import prod
 
 import numpy as np
 
-from council.contract.scene import Scene
+from council.contract.scene import Indices, Scene
 from council.contract.signal import Array, Signal
 from council.solvers.tissue import bundles
-from council.solvers.tissue.block import MASS, NODE_ROWS, RADIUS, RING_SIZE, Block, Track
+from council.solvers.tissue.block import (
+    AREA_STIFFNESS,
+    MASS,
+    NODE_ROWS,
+    RADIUS,
+    Block,
+    Pairs,
+    Track,
+)
 from council.solvers.tissue.constants import derive
 from council.solvers.tissue.fixed import LIMIT
 from council.solvers.tissue.lanes import WIDTH
 
-_UNUSED = Track(
-    np.empty(0),
-    np.empty(0),
-    np.empty((0, 4), np.int64),
-    np.empty((0, 0)),
-    np.empty((0, 0)),
-    0,
-    False,
-)
+_EMPTY = np.empty((0, 0))
+_UNUSED = Track(np.empty(0), np.empty(0), np.empty((0, 4), np.int64), _EMPTY, _EMPTY, 0, False)
 
 
 def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
@@ -34,27 +35,18 @@ def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
     in_lanes = members.repeat(WIDTH // width, axis=1)
     slots = len(first.mass) * width
 
-    nodes = _table(constants.nodes, members, NODE_ROWS)
+    whole, nodes = _table(constants.scenes, in_lanes), _table(constants.nodes, members, NODE_ROWS)
     nodes[:, MASS, slots:] = 1
     nodes[:, RADIUS, slots:] = -2 * LIMIT  # a spare slot touches nothing
-    if width > 1:
-        joined = bundles.across_scenes(first.springs.pairs)
-        springs = _table(constants.springs, members)
-    else:
-        joined, places = bundles.by_diagonal(first.springs.pairs, slots)
-        springs = _zeros(1, constants.springs.shape[1], sum(map(len, joined)) * WIDTH)
-        springs[0][:, places] = constants.springs[0]
-    whole, rings, radii = (
-        _table(constants.scenes, in_lanes),
-        *[_UNUSED.current[None].repeat(count, 0)] * 2,
-    )
+    joined, springs = _springs(constants.springs, first.springs.pairs, members, slots)
+    rings = radii = np.empty((count, 0, 0))
     loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
+    anchors = forces = indenters = [_UNUSED] * count
     if "area" in features:
         rings = _table(constants.rings, in_lanes)
-        rings.reshape(count, 3, -1, WIDTH)[:, :RING_SIZE, :, width:] = 0
+        rings[:, AREA_STIFFNESS].reshape(count, -1, WIDTH)[..., width:] = 0
         loops = np.concatenate(first.rings.nodes) * width
         starts = np.cumsum([0, *map(len, first.rings.nodes)])
-    anchors = forces = indenters = [_UNUSED] * count
     if "tethers" in features:
         anchors = _tracks([scene.tethers.anchor for scene in scenes], members)
     if "force" in features:
@@ -62,11 +54,20 @@ def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
     if constants.indenter_radii.size:
         radii = _table(constants.indenter_radii, in_lanes)
         indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes)
-    shared = joined, loops, starts, width, slots, constants.degree
+    flags = "cubic" in features, "contact" in features
     return [
-        Block(*own, *shared, "cubic" in features, "contact" in features)
+        Block(*own, joined, loops, starts, width, slots, constants.degree, *flags)
         for own in zip(whole, nodes, springs, rings, radii, anchors, forces, indenters, strict=True)
     ]
+
+
+def _springs(values: Array, pairs: Indices, members: Indices, spare: int) -> tuple[Pairs, Array]:
+    if members.size > 1:
+        return bundles.across_scenes(pairs), _table(values, members)
+    joined, slots = bundles.by_diagonal(pairs, spare)
+    table = _zeros(1, values.shape[1], (len(joined.runs) + len(joined.loose)) * WIDTH)
+    table[0][:, slots] = values[0]
+    return joined, table
 
 
 def _zeros(blocks: int, rows: int, slots: int) -> Array:
@@ -77,7 +78,7 @@ def _zeros(blocks: int, rows: int, slots: int) -> Array:
     return memory[start : start + prod(shape)].reshape(shape)
 
 
-def _table(values: Array, members: np.ndarray, rows: int = 0) -> Array:
+def _table(values: Array, members: Indices, rows: int = 0) -> Array:
     """(scenes, rows, items) as a table for each block, with its `members` side by side."""
     (blocks, width), (_, given, items) = members.shape, values.shape
     tables = _zeros(blocks, rows or given, items * width)
@@ -86,7 +87,7 @@ def _table(values: Array, members: np.ndarray, rows: int = 0) -> Array:
     return tables
 
 
-def _tracks(signals: Sequence[Signal], members: np.ndarray) -> list[Track]:
+def _tracks(signals: Sequence[Signal], members: Indices) -> list[Track]:
     cursors, piece, offset = [], 0, 0
     for signal in signals:
         pieces, terms = signal.coefficients.shape[:2]

@@ -69,6 +69,7 @@ def settle(nodes: Array, i: int, slip: Vector, p: Vector, quantum: Lanes) -> Vec
     """The momentum `p` that the step's impulses gave, or the anchor's where the rule applies."""
     change = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM) - read_vector(nodes, VELOCITY, i)
     still = largest(slip) < read(nodes, STILL, i)
-    balanced = largest(change) < read(nodes, BALANCED, i)
+    # It takes twice the force to free a node as to stop it, so its own damper cannot stop it again.
+    balanced = largest(change) < where(largest(slip) > 0.0, 1.0, 2.0) * read(nodes, BALANCED, i)
     carried = mul(read(nodes, MASS, i), read_vector(nodes, ANCHOR_RATE, i), quantum)
     return where(still & balanced, carried, p)

@@ -76,7 +76,8 @@ def advance(
         if tethered and (state == 0 or block.anchor.moves):
             extent = peak(extent, move_anchors(nodes, slots, block.anchor, state * dt, body))
         if tethered and state > 0 and clamp < inf:
-            extent = peak(extent, clamp_nodes(nodes, slots, clamp, quantum))
+            speed, own_load = clamp_nodes(nodes, slots, clamp, quantum)
+            extent, load = peak(extent, speed), peak(load, own_load)
         overflow = where((extent < LIMIT) & (load < PRODUCT_LIMIT * quantum), 0.0, 1.0)
         if anywhere(overflow > 0.0):
             write(block.scenes, OVERFLOW, 0, overflow)

@@ -1,0 +1,114 @@
+"""What the integers cannot hold is refused with a reason, never wrapped or rounded away."""
+
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import tissue_oracle as oracle
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tissue_scenes import DT, body, digest
+
+from council import Contact, Rings, Scene, Signal, Springs, Tethers, Unsupported
+from council.errors import InputError
+from council.solvers import tissue
+
+X = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0]])
+CALM = Scene(1, X)
+RUNAWAY = Signal.polynomial(X, 0, 0, 1e308)
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"position": X + 128}, "starts out of range"),
+        ({"position": X * 1e308}, "starts out of range"),
+        ({"velocity": -129}, "starts out of range"),
+        ({"velocity": 1e300}, "starts out of range"),
+        ({"mass": [1e-3, 1, 1e9], "velocity": 1}, "starts out of range"),
+        ({"tethers": Tethers(1, 0, 200)}, "anchors included"),
+        ({"velocity": 100}, "would overflow at step 326"),
+        ({"force": 1e300}, "would overflow at step 1 "),
+        ({"force": RUNAWAY}, "would overflow at step 2 "),
+        ({"tethers": Tethers(1, 1, RUNAWAY)}, "would overflow at step 1 "),
+        ({"tethers": Tethers(3e5, 0, 0)}, "unstable at node 0"),
+        ({"tethers": Tethers(0, [0, 600, 0], 0)}, "unstable at node 1"),
+        ({"springs": Springs([[0, 1]], 2e5, 0, 1.01)}, "unstable use a smaller step"),
+        ({"springs": Springs([[0, 1]], 1e308, 1e308, 1)}, "unstable at node"),
+        ({"springs": Springs([[0, 1]], 1, 0, 1e4)}, "rest length of 10000 m"),
+        ({"springs": Springs([[0, 1]], 1, 0, 0.5, 1e300)}, "would overflow at step 1 "),
+        ({"rings": Rings([[0, 1, 2]], 1e12, 1)}, "would overflow at step 1 "),
+        ({"rings": Rings([[0, 1, 2]], 1e-9, 1e-12)}, "would overflow at step 1 "),
+        ({"contact": Contact(1e12, 0.6)}, "would overflow at step 1 "),
+        ({"contact": Contact(1, 500)}, "radius of 500 m"),
+    ],
+)
+@pytest.mark.parametrize("scenes", [1, 3])
+def test_out_of_range(changes, reason, scenes):
+    with pytest.raises(Unsupported, match=reason):
+        tissue.simulate_batch([replace(CALM, **changes)] * scenes, DT, 1000, 1000)
+
+
+def test_huge_impulses_that_cancel_are_still_refused():
+    springs = Springs([[0, 1], [0, 1]], 1, 0, 0.5, [1e9, -1e9])
+    with pytest.raises(Unsupported):
+        tissue.simulate(replace(CALM, springs=springs), DT, 1)
+
+
+def test_the_refusal_names_the_scene():
+    scenes = [CALM] * 13 + [replace(CALM, velocity=120)] + [CALM] * 3
+    with pytest.raises(Unsupported, match="scene 13 of 17 would overflow"):
+        tissue.simulate_batch(scenes, DT, 1000)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(st.integers(0, 2**32), st.lists(st.integers(-8, 14), min_size=7, max_size=7))
+def test_a_wild_scene_is_refused_or_exact(seed, exponents):
+    x, v, m, cubic, area, push, force = 2.0 ** np.array(exponents)
+    scene = body(seed, 4)
+    scene = replace(
+        scene,
+        position=scene.position * min(x, 127),
+        velocity=scene.velocity * min(v, 127),
+        mass=scene.mass * [m * m, 1, 1, 1],
+        springs=replace(scene.springs, cubic=scene.springs.cubic * cubic / 1000),
+        rings=replace(scene.rings, stiffness=area / 1000),
+        contact=replace(scene.contact, stiffness=push, radius=min(x, 127) / 2),
+        force=scene.force.mapped(lambda terms: terms * force),
+    )
+    try:
+        result = tissue.simulate(scene, DT, 3)
+    except Unsupported:
+        return
+    assert digest(*result) == digest(*oracle.simulate(scene, DT, 3)[:2])
+
+
+def test_a_heavy_node_can_pin_light_ones():
+    scene = Scene([1e12, 1, 1], X, springs=Springs([[0, 1]], 100, 0, 0.9))
+    x, _ = tissue.simulate(scene, DT, 200)
+    assert np.abs(x[:, 0]).max() < 1e-11
+    assert x[:, 1, 0].min() == pytest.approx(0.8, abs=1e-3)
+
+
+@pytest.mark.parametrize("options", [{"damping": "air"}, {"clamp": 0}, {"clamp": "far"}])
+def test_bad_options(options):
+    with pytest.raises(InputError, match=f"option `{next(iter(options))}`"):
+        tissue.simulate(CALM, DT, 1, **options)
+
+
+def test_its_own_batches_need_one_topology():
+    with pytest.raises(InputError, match="one topology"):
+        tissue.simulate_batch([CALM, body(0, 3)], DT, 1)
+
+
+def test_memory_follows_the_recorded_rows():
+    scene = body(0, 6, {"tethers", "springs"})
+    scene = replace(scene, tethers=Tethers(100, 1, Signal.polynomial(scene.position, 1e-3)))
+    peaks = []
+    for steps in 10, 10, 1_000_000:
+        tracemalloc.start()
+        tissue.simulate_batch([scene] * 2, DT, steps, steps)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]

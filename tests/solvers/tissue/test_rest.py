@@ -1,0 +1,87 @@
+"""Every tethered body reaches a fixed point near its equilibrium, and no free one is stopped."""
+
+import numpy as np
+import pytest
+from tissue_scenes import DT, resumed
+
+from council import Scene, Springs, Tethers
+from council.solvers import tissue
+
+Q = 2.0**-42
+
+
+def start(rng, nodes, ratio):
+    """A lone node or a coupled ring, with its equilibrium at its anchors."""
+    angle = 2 * np.pi * np.arange(nodes) / nodes
+    anchor = np.c_[np.cos(angle), np.sin(angle), 0 * angle] + rng.uniform(-50, 50, 3)
+    anchor = np.rint(anchor / Q) * Q
+    mass, stiffness = rng.uniform(0.5, 2, nodes), rng.uniform(50, 400, nodes)
+    pairs = np.c_[np.arange(nodes), np.roll(np.arange(nodes), 1)][: nodes * (nodes > 1)]
+    lengths = np.linalg.norm(anchor[pairs[:, 0]] - anchor[pairs[:, 1]], axis=1)
+    coupling = rng.uniform(0, 400, len(pairs))
+    springs = Springs(pairs, coupling, rng.integers(2) * ratio * np.sqrt(coupling), lengths)
+    tethers = Tethers(stiffness, 2 * ratio * np.sqrt(stiffness * mass), anchor)
+    x, v = rng.uniform(-1, 1, (2, nodes, 3)) * 10 ** rng.uniform(-9, -0.7)
+    return Scene(mass, anchor + x, 10 * v, springs, tethers)
+
+
+def bound(scene, dt):
+    """The forces that the rule leaves, over the softest tether. The manual derives it."""
+    m, springs, tethers = scene.mass, scene.springs, scene.tethers
+    ends = springs.pairs.ravel()
+    k = tethers.stiffness + np.bincount(ends, springs.stiffness.repeat(2), len(m))
+    c = tethers.damping + np.bincount(ends, springs.damping.repeat(2), len(m))
+    noise = Q * (np.sqrt(3) * m.max() + k * dt + c * dt)
+    still = 2 * Q / dt + noise / (dt * np.maximum(tethers.damping, 0.006 * np.sqrt(k * m)))
+    force = 2 * still * (np.sqrt(k * m) + c) + 4 * (noise + Q * m) / dt
+    return np.sqrt(3) * np.linalg.norm(force) / tethers.stiffness.min()
+
+
+def distances_at_rest(scenes, dt):
+    """Run each until a step changes no byte. With no other state, no later step does."""
+    distances = []
+    for _ in range(400):
+        ends = tissue.simulate_batch(scenes, dt, 4000, 4000).split()
+        scenes = [resumed(s, x[-1], v[-1]) for s, (x, v) in zip(scenes, ends, strict=True)]
+        moving = []
+        for scene, (x, v) in zip(scenes, tissue.simulate_batch(scenes, dt, 1).split(), strict=True):
+            if x[0].tobytes() == x[1].tobytes() and v[0].tobytes() == v[1].tobytes():
+                assert not v.any()
+                distances.append((np.abs(x[1] - scene.tethers.anchor(0)).max(), bound(scene, dt)))
+            else:
+                moving.append(scene)
+        if not (scenes := moving):
+            return np.array(distances)
+    pytest.fail(f"{len(scenes)} starts never came to rest")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "count", "dt"),
+    [(1, 4000, DT), (3, 2500, DT), (6, 2000, DT), (5, 1000, 1 / 200), (4, 500, 1e-3)],
+)
+def test_ten_thousand_starts_come_to_exact_rest(nodes, count, dt):
+    rng = np.random.default_rng(nodes)
+    scenes = [start(rng, nodes, ratio) for ratio in np.geomspace(0.003, 3, count)]
+    distance, limit = distances_at_rest(scenes, dt).T
+    assert len(distance) == count and (distance <= limit).all()
+    assert limit.max() < 1e-7
+
+
+def test_a_chain_that_hangs_from_one_tether_rests():
+    x = np.c_[np.zeros((4, 2)), -np.arange(4)]
+    springs = Springs([[0, 1], [1, 2], [2, 3]], 400, 10, 1)
+    tethers = Tethers([400, 0, 0, 0], [20, 0, 0, 0], 0)
+    scene = Scene(1, x, [0, 0, 0.1], springs, tethers, force=[0, 0, -9.81])
+    x, v = tissue.simulate(scene, DT, 20_000)
+    assert not v[-100:].any()
+    assert x[-1, -1, 2] == pytest.approx(-3 - 10 * 9.81 / 400, abs=1e-8)
+
+
+def test_a_free_node_beside_a_tethered_one_keeps_the_least_speed():
+    scene = Scene(1, [[0, 0, 0], [1, 0, 0]], [4 * Q, 0, 0], tethers=Tethers([100, 0], [4, 0], 0))
+    assert tissue.simulate(scene, DT, 100).velocities[-1, :, 0].tolist() == [0, 4 * Q]
+
+
+def test_an_undamped_tether_keeps_a_micrometre_of_swing():
+    x, _ = tissue.simulate(Scene(1, [[1e-6, 0, 0]], tethers=Tethers(100, 0, 0)), DT, 100_000)
+    assert x[-200:].max() == pytest.approx(1e-6, rel=1e-3)
