@@ -24,7 +24,7 @@ CAUGHT_BY = {
     "world-damping": [*WRONG_TERM, BOOST],
     "first-mass": [*WRONG_TERM, "metamorphic.index-permutation"],
     "lost-scatter": [*WRONG_TERM, "conservation.linear-momentum"],
-    "few-springs": ["differential.scipy"],
+    "few-springs": ["differential.scipy", "metamorphic.index-permutation"],
     "truncated-time": ["metamorphic.unit-rescale"],
     "damper-needs-spring": ["differential.scipy"],
     "single-precision": ["metamorphic.translation", "metamorphic.amplitude-monotonicity"],
@@ -36,8 +36,7 @@ CAUGHT_BY = {
 def test_the_fault_is_flagged(checks, fault):
     wanted = CAUGHT_BY[fault]
     solver = zoo.solver(4 if fault == "reused-stage" else 1, fault)
-    effort = "standard" if fault == "few-springs" else "short"
-    found = checks(solver, effort, {id.split(".")[0] for id in wanted})
+    found = checks(solver, seats={id.split(".")[0] for id in wanted})
     assert {id: found[id].outcome for id in wanted} == dict.fromkeys(wanted, "fail")
 
 

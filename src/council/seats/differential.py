@@ -16,7 +16,7 @@ from council.contract.scene import Scene, Springs
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.solver import Trajectory
 from council.contract.transforms import with_drag
-from council.seats.shared.bodies import describe, lively
+from council.seats.shared.bodies import crowd, describe, lively
 from council.seats.shared.refinement import Ladder, Refined, extrapolate, floors
 from council.seats.shared.stage import SMOOTH, Stage
 
@@ -24,7 +24,7 @@ ENGINES = {"scipy": "SciPy's DOP853", "mujoco-rk4": "MuJoCo"}
 _NATIVE: frozenset[Feature] = frozenset(
     {"springs", "tethers", "force"}
 )  # what MuJoCo models itself
-_CROWD = {"standard": 70, "thorough": 300}  # nodes
+_CROWD = {"short": 35, "standard": 70, "thorough": 300}  # nodes
 _REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a reference run's steps
 
 
@@ -42,18 +42,17 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     for nodes in (3, 6) if stage.full else (6,):
         yield _compare("scipy", "scipy", ladder, body(nodes, SMOOTH))
     yield _compare("scipy", "scipy", Ladder.of(stage, rows=4), _awkward(body(6, SMOOTH)))
-    if stage.full:
-        # Many nodes for a few steps: fixed buffers, narrow indices and broad phases show here.
-        nodes = min(_CROWD[effort], int(2 * card.envelope.position / stage.length))
-        brief, crowd = Ladder.of(stage, rows=2, finest=0.01), body(nodes, stage.features)
-        smooth = "contact" not in stage.features
-        yield _compare("scipy" if smooth else "scipy-contact", "scipy", brief, crowd, smooth)
+    brief, nodes = Ladder.of(stage, rows=2, finest=0.01), _CROWD[effort]
+    yield _compare("scipy", "scipy", brief, crowd(stage, 71, nodes, SMOOTH, ladder.duration))
     if "contact" not in stage.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return
     yield _compare("scipy-contact", "scipy", ladder, _pressed(body(3, stage.features - SMOOTH)))
     touching = body(4, stage.features)
     yield _compare("scipy-contact", "scipy", ladder, touching, smooth=False)
+    if stage.full:
+        many = crowd(stage, 71, nodes, stage.features, ladder.duration)
+        yield _compare("scipy-contact", "scipy", brief, many, smooth=False)
 
 
 def _awkward(scene: Scene) -> Scene:

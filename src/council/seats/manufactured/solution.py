@@ -106,11 +106,12 @@ def driven(stage: Stage, body: Scene, times: Array) -> Solution:
     path = waves(0.45, 0.25)
     anchor = waves(0.3, 0.2) if by_force else _leading_anchor(path, demand, k, c)
     scene = replace(body, position=path(times[:1])[0], velocity=path(times[:1], 1)[0])
+    end = times[-1] * np.pi / 3  # so that no piece starts on a step
     if "tethers" in body.features:
-        fitted = Signal.fit(anchor, times[-1], PIECES)
+        fitted = Signal.fit(anchor, end, PIECES)
         scene = replace(scene, tethers=replace(body.tethers, anchor=fitted))
     if by_force:
-        scene = replace(scene, force=Signal.fit(force, times[-1], PIECES))
+        scene = replace(scene, force=Signal.fit(force, end, PIECES))
     t = np.linspace(0, times[-1], 7 * PIECES)
     fitted = scene.tethers.anchor
     supplied = scene.force(t) - k * (path(t) - fitted(t)) - c * (path(t, 1) - fitted.rate(t))

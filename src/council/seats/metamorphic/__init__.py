@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from council.contract.card import Card
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.seats.metamorphic import response, symmetries, timing
-from council.seats.shared.bodies import lively
+from council.seats.shared.bodies import crowd, in_pieces, lively
 from council.seats.shared.stage import Stage
 
 
@@ -15,16 +15,17 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     stage = Stage(card, effort)
     steps = stage.steps_for(2.5)
     sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[effort]
-    bases = [
-        Run(lively(stage, 20, nodes, stage.features, steps * stage.dt), stage.dt, steps)
-        for nodes in sizes
-    ]
+    duration = steps * stage.dt
+    bodies = [lively(stage, 20, nodes, stage.features, duration) for nodes in sizes]
+    bases = [Run(in_pieces(stage, body, duration), stage.dt, steps) for body in bodies]
     yield from symmetries.anchor_lag(stage)
     for base in bases:
         yield from symmetries.symmetries(stage, base)
         yield from timing.repeat(stage, base)
         yield from timing.restart(stage, base)
-    yield from symmetries.at_the_edges(stage, bases[-1].scene)
+    yield from symmetries.at_the_edges(stage, bodies[-1])
+    many = crowd(stage, 20, 70, stage.features, duration)
+    yield symmetries.renumbered(stage, Run(many, stage.dt, stage.steps_for(0.6)))
     yield from timing.time_translation(stage)
     yield from timing.time_reversal(stage)
     yield from timing.input_timing(stage)

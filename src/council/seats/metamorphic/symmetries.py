@@ -84,8 +84,21 @@ def _rescale(base: Run, length: float = 1, mass: float = 1, time: float = 1) -> 
     )
 
 
+def _renumber(base: Run) -> Relation:
+    nodes = len(base.scene.mass)
+    order = np.roll(np.append(np.arange(1, nodes, 2), np.arange(0, nodes, 2)[::-1]), nodes // 3)
+    undo = np.argsort(order)
+    return Relation(
+        "index-permutation",
+        "With nodes and springs renumbered",
+        base,
+        replace(base, scene=relabelled(base.scene, order)),
+        lambda t: (t.positions[:, undo], t.velocities[:, undo]),
+    )
+
+
 def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
-    rng, nodes = np.random.default_rng(21), len(base.scene.mass)
+    rng = np.random.default_rng(21)
     yield _shift(stage, base, stage.vectors(rng, 1, 3 * stage.length)[0])
     yield _turn("rotation", "With the scene rotated", base, stage.rotation(rng))
     cycle = np.eye(3)[[1, 0, 2] if stage.card.planar else [1, 2, 0]]
@@ -94,15 +107,7 @@ def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
     for axis in range(stage.axes if stage.full else 1):
         mirror = np.diag(np.where(np.arange(3) == axis, -1.0, 1.0))
         yield _turn("reflection", f"With {'xyz'[axis]} reversed", base, mirror)
-    order = np.roll(np.arange(nodes)[::-1], 2)
-    undo = np.argsort(order)
-    yield Relation(
-        "index-permutation",
-        "With nodes and springs renumbered",
-        base,
-        replace(base, scene=relabelled(base.scene, order)),
-        lambda t: (t.positions[:, undo], t.velocities[:, undo]),
-    )
+    yield _renumber(base)
     if not stage.card.drag:
         yield _boost(stage, base, stage.vectors(rng, 1, stage.speed / 2)[0])
     yield _rescale(base, mass=4)
@@ -115,6 +120,10 @@ def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
 
 def symmetries(stage: Stage, base: Run) -> Iterator[Trial]:
     return (_trial(stage, relation) for relation in _relations(stage, base))
+
+
+def renumbered(stage: Stage, base: Run) -> Trial:
+    return _trial(stage, _renumber(base))
 
 
 def at_the_edges(stage: Stage, scene: Scene) -> Iterator[Trial]:

@@ -10,7 +10,7 @@ import numpy as np
 from council.contract.card import Feature
 from council.contract.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.signal import Array, Signal
-from council.seats.shared.stage import Stage
+from council.seats.shared.stage import Stage, power_of_two
 
 
 def ring_area(points: Array) -> Array:
@@ -31,7 +31,8 @@ def calm(stage: Stage, seed: int, nodes: int, terms: Set[Feature], *, flat: bool
     """
     rng = np.random.default_rng([seed, nodes])
     point, has = stage.card.operating_point, stage.features & terms
-    loop = rng.permutation(nodes)
+    # A few labels are shuffled. The rest run on as in a mesh, where solvers take shortcuts.
+    loop = np.append(rng.permutation(min(nodes, 8)), np.arange(8, nodes))
     x = np.empty((nodes, 3))
     x[loop] = _crooked_circle(stage, rng, nodes, flat)
     x = stage.on_position_grid(x)
@@ -115,6 +116,31 @@ def lively(stage: Stage, seed: int, nodes: int, terms: Set[Feature], duration: f
         sizes = stage.length * np.array([0.45, 0.4])[:count]
         scene = replace(scene, contact=Contact(scene.contact.stiffness, radius, sizes, path))
     return scene
+
+
+def in_pieces(stage: Stage, scene: Scene, duration: float) -> Scene:
+    """Nearly the same scene, with each signal cut into pieces that start between steps."""
+    grid = power_of_two(duration) * 2.0**-36  # a restart moves the breaks, and must do so exactly
+    breaks = np.round(duration * np.sqrt(np.arange(12) / 11.3) / grid) * grid
+
+    def cut(signal: Signal, is_path: bool = True) -> Signal:
+        terms = (signal + Signal(breaks, np.zeros((12, 1, signal.nodes, 3)))).coefficients.copy()
+        if is_path:
+            terms[:, 0] = stage.on_position_grid(terms[:, 0])
+        return Signal(breaks, terms)
+
+    return replace(
+        scene,
+        force=cut(scene.force, is_path=False),
+        tethers=replace(scene.tethers, anchor=cut(scene.tethers.anchor)),
+        contact=replace(scene.contact, indenter=cut(scene.contact.indenter)),
+    )
+
+
+def crowd(stage: Stage, seed: int, nodes: int, terms: Set[Feature], duration: float) -> Scene:
+    """Up to `nodes` nodes, where fixed buffers, narrow indices and broad phases show."""
+    nodes = min(nodes, int(2 * stage.card.envelope.position / stage.length))
+    return lively(stage, seed, nodes, terms, duration)
 
 
 def colliding(stage: Stage, seed: int, nodes: int) -> Scene:
