@@ -1,18 +1,29 @@
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from adapters import busy_scene, findings, library, needs_cc, template
+from adapters import TEMPLATES, busy_scene, findings, needs_cc, template
+from projects import SEATS, edit, project, rerun, run, stored
 
 from council.solvers.isolated import isolated
 from council.solvers.load import bundled_card, open_solver
 from council.solvers.selftest import self_test
 
 FIXED_POINT = (Path(__file__).parent / "fixed_point.c").read_text()
+FIXED_POINT_CARD = f"""\
+  fixed:
+    library: fixed.so
+    build: cc -O2 -shared -fPIC -o fixed.so fixed.c -lm
+    sources: [fixed.c, council.h]
+    order: 1
+    numbers: {{position: {2.0**-32}, velocity: {2.0**-32}}}
+    features: [tethers, force]
+"""
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
+def directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
@@ -27,14 +38,21 @@ def test_a_template_runs_as_it_is_and_passes(name):
         assert not findings(solver)
 
 
-def fixed_point_findings(flags):
-    numbers = {"position": 2.0**-32, "velocity": 2.0**-32}
-    card = library(FIXED_POINT, flags, numbers=numbers, features=["tethers", "force"])
-    with isolated(card) as solver:
-        return findings(solver, "standard")
-
-
 @needs_cc
-def test_a_rounding_fault_in_fixed_point_c_is_flagged_and_passes_once_mended():
-    assert fixed_point_findings("-DFAULT")["metamorphic/reflection"].outcome == "fail"
-    assert not fixed_point_findings("")
+def test_a_rounding_fault_in_c_is_flagged_and_its_mending_reruns_only_that_solver(tmp_path):
+    header = (TEMPLATES / "c" / "council.h").read_text()
+    files = {"council.h": header, "fixed.c": "#define FAULT\n" + FIXED_POINT}
+    project(tmp_path, more=FIXED_POINT_CARD, **files)
+    assert run(tmp_path, "check", "mine").returncode == 0
+    assert run(tmp_path, "check", "fixed").returncode == 1
+    verdict = json.loads(Path("results/fixed/verdict.json").read_text())
+    outcomes = {
+        check["id"]: check["outcome"] for check in verdict["seats"]["metamorphic"]["checks"]
+    }
+    assert outcomes["reflection"] == "fail"
+
+    before = stored(tmp_path)
+    edit("fixed.c", "#define FAULT\n", "")
+    assert [run(tmp_path, "check", name).returncode for name in ("fixed", "mine")] == [0, 0]
+    assert rerun(before, tmp_path) >= SEATS
+    assert {path.parts[2] for path, _ in stored(tmp_path).items() - before.items()} == {"fixed"}
