@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` comes at once."""
 
+import io
 import json
 import shlex
 import shutil
@@ -201,6 +202,8 @@ def _summarise(folder: Path, baseline: Path | None = None) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop the jobs too
     try:
         app()

@@ -56,6 +56,7 @@ def test_keys_do_not_depend_on_where_the_project_lies(tmp_path, monkeypatch):
     ("card", "files", "edited"),
     [
         ("python: mine.py", {"mine.py": "def f():\n    import law"}, "law.py"),
+        ("python: mine.py", {"mine.py": "run_path(HERE / 'law.py')"}, "law.py"),
         ("python: a/mine.py", {"a/mine.py": "import law"}, "a/law.py"),
         ("python: mine.py", {"mine.py": "from a import b", "a/b.py": "from . import c"}, "a/c.py"),
         ("python: mine.py", {"mine.py": "import a.b.c", "a/b/c.py": ""}, "a/__init__.py"),

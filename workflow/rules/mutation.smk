@@ -1,6 +1,8 @@
+# These are the longest jobs, and the audit and the referee wait for them, so they start first.
 use rule self_test as label with:
     wildcard_constraints:
         key=council.keys_of("labels:label_shard"),
+    priority: 1
     resources:
         mem_mb=2000,
         runtime=120,
@@ -9,6 +11,7 @@ use rule self_test as label with:
 use rule self_test as vote with:
     wildcard_constraints:
         key=council.keys_of("votes:vote_on_shard"),
+    priority: 1
     resources:
         mem_mb=2000,
         runtime=120,

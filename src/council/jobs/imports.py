@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
@@ -19,6 +19,7 @@ from warnings import catch_warnings
 from council.jobs.files import PACKAGE, STORE, digest_bytes, digest_file, write_atomically
 
 _MEMO = STORE / ".syntax.json"
+_RECORDS = ("METADATA", "RECORD", "PKG-INFO")
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -27,10 +28,10 @@ class Imports:
 
     def __init__(self) -> None:
         self._raw: dict[Path, str] = {}
-        self._direct: dict[tuple[Path, tuple[Path, ...]], set[Path]] = {}
         self._used: dict[str, Any] = {}
         self._memo: dict[str, Any] = {}
         self._dialect = digest_bytes(Path(__file__).read_bytes() + sys.version.encode())
+        self._imported, self._environment = cache(self._find_imported), cache(self._find_installed)
         with suppress(OSError, ValueError):
             self._memo = json.loads(_MEMO.read_bytes()).get(self._dialect, {})
 
@@ -59,7 +60,7 @@ class Imports:
         while pending:
             if (path := pending.pop()) not in found:
                 found.add(path)
-                pending += self._imported(path, () if PACKAGE in path.parents else tuple(search))
+                pending += self._imported(path, tuple(search))
         return frozenset(found)
 
     def module(self, name: str, search: Sequence[Path] = ()) -> list[Path]:
@@ -72,23 +73,24 @@ class Imports:
         folders = self._installed.get(package, ()) if package != PACKAGE.name else ()
         return [Path(folder, name) for folder in folders for name in _RECORDS]
 
-    def _imported(self, path: Path, search: tuple[Path, ...]) -> set[Path]:
+    def _find_imported(self, path: Path, search: tuple[Path, ...]) -> set[Path]:
         if path.suffix != ".py":
             return set()
-        if (path, search) not in self._direct:
-            found = self._direct[path, search] = set()
-            for level, name in self._syntax(path)[1]:
-                parts = name.split(".")
-                if level:
-                    home = path.joinpath(*[".."] * level).resolve()
-                    found.update(_along(home.parent, [home.name, *parts]))
-                    continue
-                found.update(file for home in search for file in _along(home, parts))
-                if parts[0] not in sys.stdlib_module_names:
-                    found.update(self._environment(name))
-        return self._direct[path, search]
+        if search and PACKAGE in path.parents:
+            return self._imported(path, ())
+        found: set[Path] = set()
+        for level, name in self._syntax(path)[1]:
+            parts = name.split(".")
+            if level:
+                home = path.joinpath(*[".."] * level).resolve()
+                found.update(_along(home.parent, [home.name, *parts]))
+                continue
+            found.update(file for home in search for file in _along(home, parts))
+            if parts[0] not in sys.stdlib_module_names:
+                found.update(self._environment(name))
+        return found
 
-    def _environment(self, name: str) -> list[Path]:
+    def _find_installed(self, name: str) -> list[Path]:
         package = name.partition(".")[0]
         records = self.distribution(package)
         # An editable install has records, but they say nothing of its files.
@@ -117,9 +119,6 @@ class Imports:
         return self._used[name]
 
 
-_RECORDS = ("METADATA", "RECORD", "PKG-INFO")
-
-
 def _parse(content: bytes) -> tuple[str, list[tuple[int, str]]]:
     try:
         with catch_warnings(action="ignore"):
@@ -133,6 +132,8 @@ def _parse(content: bytes) -> tuple[str, list[tuple[int, str]]]:
             elif isinstance(node, ast.ImportFrom):
                 prefix = f"{node.module}." if node.module else ""
                 names |= {(node.level, prefix + alias.name) for alias in node.names}
+            elif isinstance(node, ast.Constant) and re.fullmatch(r"\w+\.py", str(node.value)):
+                names.add((1, str(node.value).removesuffix(".py")))  # it may be loaded by its path
         return digest_bytes(ast.dump(tree).encode()), sorted(names)
     except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
         return digest_bytes(content), []

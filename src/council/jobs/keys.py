@@ -29,18 +29,24 @@ class Sources:
 class Keys:
     def __init__(self, environment: Iterable[Path] = ()) -> None:
         self.imports = Imports()
+        self._code: dict[str, frozenset[Path]] = {}
+        self._solvers: dict[str, frozenset[Path]] = {}
         self._common = self.code("council.jobs.runner") | set(environment)
 
     def code(self, module: str) -> frozenset[Path]:
-        return self.imports.closure(self.imports.module(module))
+        if module not in self._code:
+            self._code[module] = self.imports.closure(self.imports.module(module))
+        return self._code[module]
 
     def sources(self, card: Card, features: Iterable[Feature] = get_args(Feature)) -> Sources:
+        if (name := card.model_dump_json()) not in self._solvers:
+            self._solvers[name] = solver_files(card, self.imports)
         waived = unused_files(card, features, self.imports)
-        return Sources(solver_files(card, self.imports) - waived, waived)
+        return Sources(self._solvers[name] - waived, waived)
 
     def engines(self, *names: str) -> frozenset[Path]:
         """The cards and the code of bundled engines, which are loaded by name."""
-        code = (solver_files(bundled_card(name), self.imports) for name in names)
+        code = (self.sources(bundled_card(name)).used for name in names)
         return frozenset(CARDS / f"{name}.yaml" for name in names).union(*code)
 
     def version(self, owner: str, card: Card) -> str:

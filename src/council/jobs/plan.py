@@ -119,7 +119,6 @@ class Examination:
                 "labels:label_shard",
                 {"card": self.card, "shard": shard, "steps": self.project.mutation.steps},
                 solver=self.keys.sources(self.card, shard.features),
-                files=self._twins,
                 after=[self.self_test],
             )
             for shard in shards(self.card)
@@ -140,7 +139,7 @@ class Examination:
                         "labels": [self.labels[each] for each in shard.labels],
                     },
                     solver=self.keys.sources(self.card, shard.features),
-                    files=self._code(name) | self.references | self._twins,
+                    files=self._code(name) | self.references,
                     after=[self.self_test],
                 )
                 for shard in shards(self.card)
@@ -173,7 +172,7 @@ class Examination:
                 "ruling:grade_seat",
                 common | {"seat": seat, "votes": self.votes[name]},
                 solver=self.sources,
-                files=self._code(name) | self.references | self._twins,
+                files=self._code(name) | self.references,
             )
             for name, seat in self._voters.items()
         }
@@ -182,11 +181,6 @@ class Examination:
     def _voters(self) -> dict[str, str | Job]:
         named: dict[str, str | Job] = {n: job.arguments["seat"] for n, job in self.seats.items()}
         return named | ({"validation": self.validation} if self.validation else {})
-
-    @cached_property
-    def _twins(self) -> frozenset[Path]:
-        """Twins are opened by their cards, in forked processes whose reads no ledger sees."""
-        return self.keys.code("council.solvers.schemes")
 
     def _code(self, seat: str) -> frozenset[Path]:
         if own := self.project.seats.get(seat):
