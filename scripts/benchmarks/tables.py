@@ -27,18 +27,19 @@ def table(kind: str, rows: int) -> pd.DataFrame:
     return pd.DataFrame(columns[kind])
 
 
-def cost(kind: str, file: Path) -> str:
+def cost(kind: str, file: Path) -> tuple[float, float]:
+    """CPU seconds, and peak MB; a child's peak is never below its parent's."""
     command = [Path(sys.executable).with_name("council"), "table", kind, file]
     child = subprocess.Popen(command, cwd=file.parent, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"council table {kind} failed")
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 if __name__ == "__main__":
     sizes = [int(rows) for rows in sys.argv[1:]] or [1000, 100_000, 1_000_000]
-    print("| kind |", " | ".join(f"{rows:,} rows" for rows in sizes), "|")
+    print("| kind |", " | ".join(f"{rows:,} rows" for rows in sizes), "| peak memory |")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "table.csv"
         for kind in ("agreement", "mandel", "youden", "panel", "convergence"):
@@ -46,4 +47,5 @@ if __name__ == "__main__":
             for rows in sizes:
                 table(kind, rows).to_csv(file, index=False)
                 costs.append(cost(kind, file))
-            print(f"| `{kind}` |", " | ".join(costs), "|", flush=True)
+            times = " | ".join(f"{seconds:.1f} s" for seconds, _ in costs)
+            print(f"| `{kind}` | {times} | {costs[-1][1]:.0f} MB |", flush=True)

@@ -71,6 +71,12 @@ def test_phi_with_missing_votes_is_over_the_items_that_both_judged():
     assert mean_phi(errors) == approx((expected.sum() - 5) / 20)
 
 
+def test_a_crowd_in_which_each_two_share_few_items_gives_the_true_phi():
+    random = RANDOM(0)
+    errors = np.where(random.random((8000, 100)) < 0.97, np.nan, correlated(random, 8000, 100, 0.2))
+    assert mean_phi(errors) == approx(0.2, abs=0.015)
+
+
 def test_the_null_equals_an_enumeration_of_independent_votes():
     random = RANDOM(0)
     errors = (random.random((40, 4)) < [0.1, 0.3, 0.5, 0.6]).astype(float)

@@ -9,7 +9,7 @@ from council.stats.dependence import Dependence
 from council.stats.rates import Rate
 
 OVERLAP = 0.5  # a convention: from this φ on, two seats are said to overlap
-THIN = 0.5  # a convention: a family with more of its faults missed is thinly covered
+THIN = 0.5  # a convention: a seat or family with more of its faults missed is called out
 
 
 def worth(dependence: Dependence, members: str) -> str:
@@ -62,7 +62,11 @@ def _overlaps(pairs: Sequence[SeatPair]) -> Iterator[str]:
             "do not count their passes as two."
         )
     if measured and not close:
-        yield f"No two seats overlap: every φ of their misses is below {OVERLAP}."
+        pair = max(measured, key=lambda pair: pair.phi_false_accept or 0)
+        yield (
+            f"{pair.first} and {pair.second} overlap most (φ = {pair.phi_false_accept:.2f}), and "
+            f"no pair reaches {OVERLAP}."
+        )
 
 
 def _contributions(accept: ErrorType) -> Iterator[str]:
@@ -71,6 +75,12 @@ def _contributions(accept: ErrorType) -> Iterator[str]:
         yield f"Faults that only one seat catches: {', '.join(alone)}. Keep those seats."
     if len(seats) > 1 and (spare := [seat.name for seat in seats if not seat.alone_right]):
         yield f"No planted fault is caught by {' alone or by '.join(spare)} alone."
+    missing = [seat for seat in seats if seat.errors.count > THIN * seat.errors.total]
+    if weak := [f"{s.name} {s.errors.total - s.errors.count}" for s in missing]:
+        yield (
+            f"An independent vote may still be a weak one: of the {accept.items} faults, the "
+            f"catches are only {', '.join(weak)}."
+        )
 
 
 def _coverage(accept: ErrorType) -> Iterator[str]:
@@ -82,7 +92,7 @@ def _coverage(accept: ErrorType) -> Iterator[str]:
         if THIN * r.total < r.count < r.total
     ]
     if bare:
-        yield f"Nothing covers these fault families: {', '.join(bare)}. Add a seat for them."
+        yield f"Nothing covers these fault families: {', '.join(bare)}. Add a check for them."
     if thin:
         yield f"Under half of the faults are caught in: {', '.join(thin)}."
     if not bare:

@@ -62,7 +62,7 @@ def _channels(record: Independence) -> list[Grid]:
     rows = (
         (
             *(f"{pair.first} and {pair.second}", pair.phi_false_accept, pair.phi_false_reject),
-            ", ".join(module.removeprefix("council.") for module in pair.code) or None,
+            ", ".join(module.removeprefix("council.seats.") for module in pair.code) or None,
             *(", ".join(shared) or None for _, shared in pair.declared),
         )
         for pair in record.channels

@@ -70,7 +70,7 @@ def dependence(errors: ArrayLike, sites: ArrayLike | None = None, seed: int = 0)
         sites=int(site.max(initial=-1)) + 1,
         members=table.shape[1],
         k=int(varies.sum()),
-        phi=np.where(np.isnan(phi), None, phi).tolist(),  # type: ignore[call-overload]
+        phi=np.where(np.isnan(phi), None, phi.clip(-1, 1)).tolist(),  # type: ignore[call-overload]
     )
     table, phi = table[:, varies], phi[np.ix_(varies, varies)]
     wrong = (np.nan_to_num(table) != 0).sum(axis=1)
@@ -137,21 +137,33 @@ def _moments(errors: Floats) -> Floats:
 
 
 def _phi(moments: Floats) -> Floats:
+    """Pearson's correlation over the items that both judged.
+
+    On a handful of shared items that is biased, and undefined unless both err there. So a pair that
+    shares under half of a member's items takes each one's mean and SD from all of its own items.
+    """
     n, x, xx, xy = np.moveaxis(moments, -3, 0)
     variance = n * xx - x * x
     sd = np.sqrt(np.where(variance > 1e-12 * n * xx, variance, np.nan))
-    return np.clip((n * xy - x * x.mT) / (sd * sd.mT), -1, 1)
+    shared = np.clip((n * xy - x * x.mT) / (sd * sd.mT), -1, 1)
+    count, total, spread = (a.diagonal(axis1=-2, axis2=-1)[..., None] for a in (n, x, sd))
+    if not (sparse := 2 * n < np.maximum(count, count.mT)).any():
+        return shared
+    with np.errstate(invalid="ignore"):
+        mean, spread = total / count, spread / count
+        covariance = (xy - mean * x.mT - x * mean.mT) / n + mean * mean.mT
+    return np.where(sparse, covariance / (spread * spread.mT), shared)
 
 
 def _mean(phi: Floats) -> Floats:
     pairs = phi[(..., *np.triu_indices(phi.shape[-1], 1))]
     with np.errstate(invalid="ignore"):
-        return np.nansum(pairs, axis=-1) / (~np.isnan(pairs)).sum(axis=-1)
+        return np.clip(np.nansum(pairs, axis=-1) / (~np.isnan(pairs)).sum(axis=-1), -1, 1)
 
 
 def _filled(phi: Floats) -> Floats:
     """With the mean in place of each pair that has no φ."""
-    filled = np.where(np.isnan(phi), _mean(phi)[..., None, None], phi)
+    filled = np.where(np.isnan(phi), _mean(phi)[..., None, None], phi.clip(-1, 1))
     return np.where(np.eye(phi.shape[-1]), 1.0, filled)
 
 

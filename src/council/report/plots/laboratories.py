@@ -18,7 +18,7 @@ from council.stats.mandel import Material
 from council.stats.youden import Youden
 
 MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 15, 2000
-CROWDED = (0.15, 0.07)  # across and up, in half-widths of a Youden plot
+CROWDED = (0.12, 0.12)  # across and up, in half-widths of a Youden plot
 
 
 def short(name: str, width: int = 22) -> str:
@@ -102,7 +102,7 @@ def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None
         Circle(study.centre, study.radius, fill=False, label="95% circle: 2.448 random SD", **LIMIT)
     )
     axes.plot(study.x[::step], study.y[::step], "o", color=BLUE)
-    reach = 1.25 * np.abs(np.c_[study.x, study.y] - study.centre).max(initial=study.radius)
+    reach = 1.5 * np.abs(np.c_[study.x, study.y] - study.centre).max(initial=study.radius)
     reach = max(reach, 1e-6 * max(map(abs, study.centre))) or 1.0
     (left, right), (low, high) = np.add.outer(study.centre, (-reach, reach))
     axes.plot([left, right], [low, high], label="purely systematic", **REFERENCE)
@@ -121,12 +121,14 @@ def _name_points(axes: Axes, study: Youden, reach: float) -> None:
         first = next(near, index)
         groups[first] = groups.get(first, -1) + 1
     for index, others in groups.items():
-        side = -1 if points[index, 0] > 0.3 else 1
+        side = -1 if points[index, 1] > points[index, 0] else 1  # away from the diagonal
         axes.annotate(
             short(study.labs[index]) + f" and {others} more" * bool(others),
             (study.x[index], study.y[index]),
-            (7 * side, -3),
+            (14 * side, -14 * side),
             textcoords="offset points",
             ha="left" if side > 0 else "right",
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0},
             fontsize=8,
         )

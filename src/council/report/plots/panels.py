@@ -39,23 +39,20 @@ def pair_matrix(
 ) -> Plot:
     table, count = np.array(values, dtype=float), len(names)
     np.fill_diagonal(table, np.nan)
-    with canvas(height=3.6 if count <= MAX_WRITTEN else 4.8) as (figure, axes):
+    with canvas(height=3.6 if count <= 2 * MAX_WRITTEN else 4.0) as (figure, axes):
         axes.set_facecolor(PALE)
         figure.colorbar(
             axes.imshow(table, "RdBu_r" if lowest else "Blues", vmin=lowest, vmax=1),
             label=label,
             shrink=0.8,
         )
-        if count <= MAX_NAMED:
-            size, labels = min(9, 210 / count), [short(each, 32) for each in names]
-            axes.set_xticks(
-                range(count),
-                labels,
-                rotation=90 if count > MAX_WRITTEN else 30,
-                ha="right",
-                rotation_mode="anchor",
-                fontsize=size,
-            )
+        if count <= MAX_WRITTEN:
+            axes.set_xticks(range(count), [short(n) for n in names], rotation=30, ha="right")
+            axes.set_yticks(range(count), [short(n) for n in names])
+        elif count <= MAX_NAMED:
+            size, numbers = min(8, 190 / count), [str(n) for n in range(1, count + 1)]
+            labels = [f"{short(each, 36)} ({n})" for n, each in enumerate(names, 1)]
+            axes.set_xticks(range(count), numbers, fontsize=size, rotation=90)
             axes.set_yticks(range(count), labels, fontsize=size)
         for i, j in np.argwhere(~np.isnan(table)) if count <= MAX_WRITTEN else ():
             colour = "white" if abs(table[i, j]) > 0.6 else INK
