@@ -37,6 +37,11 @@ def test_a_proportional_bias_is_shown_and_a_constant_one_is_not():
     assert (constant.bias, constant.sd, constant.trend) == (approx(0.1), 0, None)
 
 
+def test_the_rounding_of_a_mean_is_no_bias():
+    x = np.array([0.1, 0.2, 0.4])
+    assert bland_altman(np.c_[x, x, x], x).bias_interval == (0, 0)
+
+
 def test_subjects_are_paired_by_name_and_the_unpaired_are_counted():
     rows = [(1, "a", 1), (2, "a", 2), (3, "a", 9), (2, "b", 4), (1, "b", 2)]
     frame = pd.DataFrame(rows, columns=["subject", "method", "value"])

@@ -120,6 +120,7 @@ def _compare(
         raise InputError("agreement needs two or more paired subjects, and a positive multiplier")
     x, y = a["mean"].to_numpy(), b["mean"].to_numpy()
     means, differences = (x + y) / 2, x - y
+    differences[np.abs(differences) <= 2 * np.spacing(np.abs(x))] = 0  # the rounding of two means
     bias, between = float(differences.mean()), scatter(differences, x, y) ** 2
 
     # Averaging replicates hides (1 - 1/m) of each method's own variance; put it back.

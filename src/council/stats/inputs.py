@@ -39,6 +39,7 @@ def cells(frame: DataFrame, *keys: str) -> DataFrame:
     if frame[list(keys)].isna().any(axis=None):
         raise InputError(f"every row needs its {' and '.join(keys)}")
     values = frame.assign(value=matrix("value", frame["value"])[:, 0].astype(float))
+    values = values.sort_values("value")  # so that the order of rows changes no last digit
     summary = values.groupby(list(keys), observed=True)["value"].agg(["count", "mean", "var"])
     return summary[summary["count"] > 0]
 

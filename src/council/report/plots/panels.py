@@ -42,7 +42,7 @@ def pair_matrix(
     with canvas(height=3.6 if count <= 2 * MAX_WRITTEN else 4.0) as (figure, axes):
         axes.set_facecolor(PALE)
         figure.colorbar(
-            axes.imshow(table, "RdBu_r" if lowest else "Blues", vmin=lowest, vmax=1),
+            axes.imshow(table, "RdBu_r" if lowest else "Blues", vmin=lowest, vmax=1, aspect="auto"),
             label=label,
             shrink=0.8,
         )
