@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import runpy
 import sys
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import resources
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import get_args
 
@@ -100,6 +102,11 @@ def _guarded(trial: Trial, path: Path, effort: Effort, turn: int) -> Trial:
     for run in trial.runs:
         if not (isinstance(run, Run) and isinstance(run.scene, Scene)):
             raise InputError(f"the runs of {trial.id} must each be Run(scene, dt, steps)")
+        whole = isinstance(run.steps, Integral) and isinstance(run.stride, Integral)
+        if not (whole and run.steps >= 0 and run.stride > 0 and 0 < run.dt < math.inf):
+            raise InputError(
+                f"give {trial.id} a positive dt, and whole numbers of steps and stride"
+            )
         if run.engine not in (None, *ENGINES):
             raise InputError(f"{trial.id} names the engine {run.engine!r}; choose from {ENGINES}")
     _require_affordable(trial.runs, effort)

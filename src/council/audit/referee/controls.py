@@ -7,11 +7,11 @@ from typing import get_args
 
 from council.audit.referee.battery import Battery, Finding, listed, seed_of
 from council.contract.seat import Family
-from council.mutation.records import LARGE, WRAPPED_TWINS, Row
+from council.mutation.records import WRAPPED_TWINS, Row
 from council.mutation.scales import LADDER
 
 DECOYS = ("frozen", "ignores-input", "ignores-dt", "saturated")
-_NEAR = 0.25  # of the motion: how far a lesion of `LARGE` may typically move the target
+_NEAR = 0.01  # of the motion: how far a ladder's lowest rung may move the target
 _SPAN = 1e3  # from a family's smallest rung to its largest
 
 
@@ -97,16 +97,18 @@ def ladders_span(b: Battery) -> Finding:
 
 
 def rivals_near(b: Battery) -> Finding:
-    """A rival that is wrong in many ways at once is told apart by any test."""
+    """A rival that is wrong in many ways is told apart by any test. One that is a single edit
+    away returns to the target as that edit shrinks."""
     for family, rows in _ladders(b).items():
-        rung = [row for row in rows if row.item.size == LARGE]
-        errors = [(row.error or 0) * (row.truth == "faulty") for row in rung]
-        if errors and median(errors) > _NEAR:
+        falling = sorted(rows, key=lambda row: -(row.item.size or 0))
+        lowest = {row.item.site: row for row in falling}.values()
+        distance = median((row.error or 0) * (row.truth == "faulty") for row in lowest)
+        if distance > _NEAR:
             return "fail", (
-                f"The {family} lesions of size {LARGE:g} move the target by {median(errors):.2g} "
-                "of its motion, so they are more than one small edit away."
+                f"Even the smallest {family} lesions move the target by {distance:.2g} of its "
+                "motion, so they are more than one edit away."
             )
-    return "pass", f"Lesions of size {LARGE:g} typically stay within {_NEAR} of the motion."
+    return "pass", f"As they shrink, the lesions come within {_NEAR} of the target's motion."
 
 
 def provenance_present(b: Battery) -> Finding:

@@ -10,7 +10,7 @@ import numpy as np
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
-from council.contract.seat import Run, Seat, Trial
+from council.contract.seat import Effort, Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
 from council.mutation.records import Item
 from council.mutation.twins import stand_in
@@ -88,7 +88,7 @@ class Hearing:
 def hear(seat: Seat, solver: Solver, items: Sequence[Item], plant: Plant) -> Hearing:
     """The rivals go first, since in the matrix the target did."""
     card = solver.card
-    short, full = list(seat.plan(card, "short")), list(seat.plan(card, card.effort))
+    short, full = _plan(seat, card, "short"), _plan(seat, card, card.effort)
     sittings = [_sit(short, plant(item, solver)) for item in items]
     target = _sit(short, solver)
     rivals = [
@@ -111,6 +111,22 @@ def hear(seat: Seat, solver: Solver, items: Sequence[Item], plant: Plant) -> Hea
         features=frozenset().union(*(run.scene.features for run in _own(short + full))),
         passed_abroad=bool(rivals) and _passes_abroad(seat, card, rivals, plant),
     )
+
+
+def _plan(seat: Seat, card: Card, effort: Effort) -> list[Trial]:
+    """As in the matrix, a judge that raises on a wild motion has caught nothing."""
+
+    def tolerant(trial: Trial) -> Trial:
+        def judge(shown: Sequence[Trajectory]) -> Check | Trial:
+            try:
+                said = trial.judge(shown)
+            except Exception as error:
+                return Check(outcome="inconclusive", message=str(error))
+            return tolerant(said) if isinstance(said, Trial) else said
+
+        return replace(trial, judge=judge)
+
+    return [tolerant(trial) for trial in seat.plan(card, effort)]
 
 
 def _sit(trials: Sequence[Trial], solver: Solver) -> Sitting:
@@ -162,7 +178,7 @@ def _passes(trials: Sequence[Trial], solver: Solver, likely: set[str]) -> bool:
 def _passes_abroad(seat: Seat, card: Card, rivals: Sequence[Rival], plant: Plant) -> bool:
     other = {"order": 3 if card.order == 4 else 4, "numbers": "float64"}
     host = stand_in(card.model_copy(update=other)).make(None)
-    plan = list(seat.plan(host.card, "short"))
+    plan = _plan(seat, host.card, "short")
     return all(_passes(plan, plant(rival.item, host), rival.sitting.failed) for rival in rivals)
 
 

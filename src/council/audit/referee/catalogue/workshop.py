@@ -53,7 +53,7 @@ class Workshop:
         labels = [
             label
             for label in self.labels
-            if label.item.kind != "boundary" or label.item.family in (seat.families or ("drag",))
+            if label.item.kind != "boundary" or label.item.family in ("drag", *seat.families)
         ]
         matrix = self._matrix(seat, labels, planted)
         fresh = Ballots(seat, self._matrix(make(), self._fresh(seat), planted))
