@@ -9,7 +9,6 @@ from functools import partial
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
-from council.contract.scene import Scene
 from council.contract.seat import Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
 from council.contract.wire import to_json
@@ -47,10 +46,6 @@ class Part:
     @property
     def runs(self) -> list[Run]:
         return [run for trial in self.trials for run in trial.runs]
-
-    @property
-    def scenes(self) -> list[Scene]:
-        return [run.scene for run in self.runs]
 
     @property
     def contact(self) -> bool:

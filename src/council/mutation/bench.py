@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -30,7 +30,8 @@ Task = Callable[[Solver], R]
 
 LOOPS = 10  # a mutant is a runaway once it has looped this many times as often as its parent
 _SPARE_LOOPS = 100_000
-_LONGEST = 900.0  # s of processor time, for a compile or for the parent on one task
+_SLACK = 4  # times the card's limit, for the parent on one task with its sites watched
+_LONGEST = 900.0  # s of processor time, for a compile or for the parent on a whole plan
 
 
 def in_session(work: Callable[[], R]) -> R:
@@ -48,16 +49,16 @@ class Baseline(Generic[R]):
     result: R | Lost
     reached: frozenset[int] = frozenset()
     loops: int = 0
-    seconds: float = 0.0
+    seconds: float = 0.0  # elapsed, which covers a solver that runs in another process
 
 
 def baseline(task: Task[R], solver: Solver) -> Baseline[R]:
     def watched() -> Baseline[R]:
         switch.watch()
-        result = task(solver)
-        return Baseline(result, *switch.stop_watching(), time.process_time())
+        start, result = time.monotonic(), task(solver)
+        return Baseline(result, *switch.stop_watching(), time.monotonic() - start)
 
-    found = isolated(watched, _LONGEST)
+    found = isolated(watched, _SLACK * solver.card.limits.seconds)
     return Baseline(found) if isinstance(found, Lost) else found
 
 
@@ -84,9 +85,18 @@ def open_textbook(card: Card, cache: Path) -> None:
 
 
 def _warm(solver: Solver) -> None:
-    for probe in warm_up(solver.card):
-        with suppress(Unsupported), np.errstate(all="ignore"):
-            probe.run(solver)
+    """Have numba compile once for all the children. Other solvers may start threads, so wait."""
+    for probe in warm_up(solver.card) if "numba" in sys.modules else ():
+        try:
+            with np.errstate(all="ignore"):
+                probe.run(solver)
+        except (Unsupported, SolverError) as error:
+            if _refused_by_numba(error):
+                raise
+
+
+def _refused_by_numba(error: Exception) -> bool:
+    return type(error.__cause__ or error).__module__.startswith("numba")
 
 
 class Mutants(Generic[R]):
@@ -111,16 +121,13 @@ class Mutants(Generic[R]):
             # Some numba code needs a literal where the switch gives a variable.
             self.switched = False
             solver = open_build(card, sources, sources.edited(None), cache, _warm)
-        if not sources.compiled:
-            self._imported(None)
         switch.stop_watching()
         self._solver = within(shard, solver)
         self.baselines = [baseline(task, self._solver) for task in tasks]
 
-    def _imported(self, solver: Solver | None) -> None:
+    def _imported(self, solver: Solver) -> None:
         self._at_import = switch.stop_watching()[0]
-        if solver:
-            _warm(solver)
+        _warm(solver)
 
     def run(
         self, mutant: Mutant, among: Iterable[int], compile: bool = True
@@ -155,8 +162,7 @@ class Mutants(Generic[R]):
         try:
             solver = open_build(self._card, self.sources, trees, self._cache, _warm)
         except Exception as error:
-            refused = type(error.__cause__ or error).__module__.startswith("numba")
-            return Lost.uncompilable if refused else Lost.crashed
+            return Lost.uncompilable if _refused_by_numba(error) else Lost.crashed
         return self._answer(within(self._shard, solver), chosen)
 
     def _answer(self, solver: Solver, chosen: dict[int, Baseline[R]]) -> dict[int, R]:

@@ -110,7 +110,7 @@ def _reading(change: Callable[[float, Array, Array], Motion]) -> Wrapper:
 
 
 def _times(dt: float, x: Array) -> Array:
-    return dt * np.arange(len(x))[:, None, None]
+    return dt * np.arange(len(x), dtype=float)[:, None, None]
 
 
 def _biased(path: str, card: Card, size: float) -> Wrapper:
@@ -195,7 +195,7 @@ def _sleep(card: Card, size: float) -> Wrapper:
         kick = np.abs(np.diff(v, axis=0, prepend=np.inf)).max(axis=-1, keepdims=True)
         calm = kick < slow * card.operating_point.frequency * dt
         asleep = calm & (np.abs(v).max(axis=-1, keepdims=True) < slow)
-        last_awake = np.maximum.accumulate(np.where(asleep, 0, _times(1, x)), axis=0)
+        last_awake = np.maximum.accumulate(np.where(asleep, 0, _times(1, x).astype(int)), axis=0)
         return np.take_along_axis(x, last_awake, axis=0), np.where(asleep, 0, v)
 
     return _reading(change)

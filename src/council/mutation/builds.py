@@ -9,8 +9,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from importlib import metadata
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -19,6 +18,7 @@ from typing import Any
 from council.contract.card import Card
 from council.contract.solver import Solver
 from council.mutation.sources import Sources
+from council.solvers.build import source_files
 from council.solvers.load import open_solver
 
 _KEPT_FOR = 7 * 24 * 3600  # s that compiled code stays unused before it is deleted
@@ -31,12 +31,15 @@ def open_build(
     cache: Path,
     warm: Callable[[Solver], object],
 ) -> Solver:
-    """The solver with `trees` in place of its files. If it is compiled, `warm` has run it."""
+    """The solver with `trees` in place of its files. `warm` runs it once, to make it compile."""
     _import_from(trees)
-    if not sources.compiled:
-        return open_solver(card)
-    parts = [sources.digest, card.model_dump_json(), *map(ast.dump, trees.values())]
-    with compiling(cache, parts, sources.text, rewritten=bool(trees)):
+    with ExitStack() as stack:
+        if sources.compiled:
+            declared = [
+                hashlib.sha256(path.read_bytes()).hexdigest() for path in source_files(card)
+            ]
+            parts = [sources.digest, card.model_dump_json(), *map(ast.dump, trees.values())]
+            stack.enter_context(compiling(cache, parts + declared, sources.text, bool(trees)))
         solver = open_solver(card)
         warm(solver)
     return solver
@@ -53,8 +56,10 @@ def compiling(
     from council.mutation import native
 
     ours = [Path(module.__file__ or "").read_text("utf-8") for module in (native, native.switch)]
-    versions = [sys.version, *map(metadata.version, ("numba", "llvmlite", "numpy"))]
-    key = hashlib.sha256(repr([*parts, *ours, *versions]).encode()).hexdigest()[:20]
+    installed = sorted(
+        {info.name for entry in sys.path for info in Path(entry).glob("*.dist-info")}
+    )
+    key = hashlib.sha256(repr([*parts, *ours, *installed, sys.version]).encode()).hexdigest()[:20]
     folder = cache / key
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
@@ -66,8 +71,9 @@ def compiling(
 
 def _prune(cache: Path) -> None:
     for lock in cache.glob("*/lock"):
-        if time.time() - lock.stat().st_mtime > _KEPT_FOR:
-            shutil.rmtree(lock.parent, ignore_errors=True)
+        with suppress(OSError):  # another job may be at it too
+            if time.time() - lock.stat().st_mtime > _KEPT_FOR:
+                shutil.rmtree(lock.parent)
 
 
 def _import_from(trees: dict[Path, ast.Module]) -> None:
@@ -84,7 +90,7 @@ def _import_from(trees: dict[Path, ast.Module]) -> None:
 
     def rewritten(path: str) -> CodeType | None:
         tree = trees.get(Path(path).resolve())
-        return tree and compile(tree, path, "exec", dont_inherit=True)
+        return compile(tree, path, "exec", dont_inherit=True) if tree else None
 
     def from_source(self: Any, data: Any, path: str, **options: Any) -> CodeType:
         return rewritten(path) or source_to_code(self, data, path, **options)

@@ -99,7 +99,7 @@ def _confine(seconds: float) -> None:
     for kind, limit in (
         (resource.RLIMIT_CORE, 0),
         (resource.RLIMIT_CPU, math.ceil(seconds)),
-        (resource.RLIMIT_AS, psutil.Process().memory_info().vms + MEMORY),
+        (resource.RLIMIT_DATA, psutil.Process().memory_info().vms + MEMORY),
     ):
         hard = resource.getrlimit(kind)[1]
         soft = limit if hard == resource.RLIM_INFINITY else min(limit, hard)

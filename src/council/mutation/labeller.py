@@ -29,7 +29,7 @@ from council.mutation.shards import Shard
 from council.mutation.sources import Sources
 
 MARGIN = 10  # rounding bounds, past which a difference is a fault
-_COMPILED_SITES = 3000  # separate compiles in a shard, times the solver's sites
+_COMPILED_SITES = 4000  # separate compiles in a shard, times the solver's sites
 
 
 class Finding(NamedTuple):
@@ -68,7 +68,8 @@ def _source(
 ) -> Labels:
     runner = bench.Mutants(card, shard, tasks, cache)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
-    compiles, labels = min(12, 1 + _COMPILED_SITES // (len(runner.sources.sites) + 1)), []
+    sites = sum(file not in runner.sources.contact_files for file, _ in runner.sources.sites)
+    compiles, labels = min(12, _COMPILED_SITES // (sites + 1)), []
     for item, among in asked:
         found = runner.run(by_id[item.id], among, compile=False)
         if found is Lost.retyped and compiles:
@@ -128,8 +129,6 @@ def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
         for probe, answer in zip(chosen, answers, strict=True)
         if isinstance(answer, Trajectory) and not answer.clamp_hits.any()
     ]
-    if not questions:
-        raise SolverError("the solver answered none of the labeller's probes")
     return questions + [
         Question(partial(_keeps, test.holds), test.contact)
         for test, finding in zip(tests, kept, strict=True)

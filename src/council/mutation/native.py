@@ -32,6 +32,7 @@ from council.mutation.isolation import Lost
 # For a solver's own vectors of doubles, which may have nothing but + - and *: Veltkamp's split
 # keeps the 24 bits of a single, and a sum with the rounder keeps the whole part.
 _SPLIT, _ROUNDER = 2.0**29 + 1, 1.5 * 2.0**52
+_CALLEE: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 # Named symbols, and not addresses, so that cached code finds them in any process.
@@ -54,7 +55,7 @@ def _give_up(builder: Any, reason: Lost) -> None:
 def _compiled(form: str, operands: tuple[Any, ...]) -> Any:
     """The form for these operand types, or None where it has no typing."""
     function = switch.function_of(form, ", ".join("eab"[: len(operands) + 1]))
-    kernel = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    kernel = numba.njit(**_CALLEE)(function)
     arguments = (types.float64, *operands)
     try:
         kernel.compile(arguments)
@@ -172,11 +173,12 @@ def _narrowed(value: Any) -> Any:
     kind = getattr(value, "dtype", value)
     if not isinstance(kind, types.Integer | types.Float):
         return lambda value: value * _SPLIT - (value * _SPLIT - value)
-    half = types.Integer.from_bitwidth(max(kind.bitwidth // 2, 8))
-    narrow = half if isinstance(kind, types.Integer) else types.float32
+    whole: Any = kind
+    half = types.Integer.from_bitwidth(max(whole.bitwidth // 2, 8))
+    narrow: Any = half if isinstance(kind, types.Integer) else types.float32
     if isinstance(value, types.Array):
-        return lambda value: value.astype(narrow).astype(kind)
-    return lambda value: kind(narrow(value))
+        return lambda value: value.astype(narrow).astype(whole)
+    return lambda value: whole(narrow(value))
 
 
 @contextmanager
@@ -184,8 +186,8 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
     """From now on in this process, cache in `folder` what numba compiles from `files`.
 
     The folder's name must cover all that the code depends on, and it is written only inside the
-    block. Rewritten code is also compiled for one thread and with its indices checked, so that a
-    wrong one raises and does not read garbage.
+    block. Rewritten code has its indices checked, so that a wrong one raises and does not read
+    garbage.
     """
 
     class Locator(caching.InTreeCacheLocator):
@@ -193,7 +195,7 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
             return str(folder / self.get_suitable_cache_subpath(self._py_file))
 
     class Implementation(caching.CompileResultCacheImpl):
-        _locator_classes = (Locator,)
+        _locator_classes = [Locator]
 
     class Cache(caching.FunctionCache):
         _impl_class = Implementation
@@ -206,16 +208,19 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
     def init(self: Any, *arguments: Any, **keywords: Any) -> None:
         construct(self, *arguments, **keywords)
         if ours(self):
-            if not self.targetoptions.get("no_cpython_wrapper"):
+            # A thread pool does not survive a fork.
+            self.targetoptions["parallel"] = False
+            if not (self.targetoptions.get("no_cpython_wrapper") or self.py_func.__closure__):
                 self._cache = Cache(self.py_func)
             if rewritten:
-                self.targetoptions.update(boundscheck=True, parallel=False)
+                self.targetoptions["boundscheck"] = True
                 if self.targetoptions.pop("inline", "never") != "never":
                     self.targetoptions["forceinline"] = True
 
     warnings.simplefilter("ignore", NumbaWarning)
-    Dispatcher.__init__ = init  # type: ignore[method-assign]
-    Dispatcher.enable_caching = lambda self: ours(self) or enable_caching(self)  # type: ignore[method-assign]
+    dispatcher: Any = Dispatcher
+    dispatcher.__init__ = init
+    dispatcher.enable_caching = lambda self: ours(self) or enable_caching(self)
     try:
         yield
     finally:

@@ -27,6 +27,9 @@ SIGN, SCALE = Edit("sign", "-a"), Edit("scale", "scaled(a, e)")
 WIDTH, ZERO = Edit("width", "narrowed(a)"), Edit("emptied", "a * 0")
 ROUNDING = Edit("rounding", "floor(a)"), Edit("rounding", "ceiling(a)")
 ROUNDERS = {"round", "rint", "around", "floor", "ceil", "trunc", "int", "int32", "int64"}
+_ARITHMETIC = ast.BinOp | ast.UnaryOp | ast.Subscript | ast.IfExp
+_NOT_TERMS = {"len", "range", "zip", "list", "tuple", "dict", "set", "slice", "enumerate"}
+ALLOCATORS = ("empty", "zeros", "ones", "full")
 
 _BINARY: dict[type, tuple[str, ...]] = {
     ast.Add: ("a + b", "a - b", "a * b"),
@@ -90,6 +93,45 @@ def index(value: int | float | None) -> tuple[Edit, ...]:
     """The edits of an index, literal or not, that mostly keep it in range."""
     forms = ("a - 1", "a * 0") if value is None else ("a - 1" if value else "a + 1",)
     return tuple(Edit("index", form) for form in forms)
+
+
+def callee(node: ast.Call) -> str:
+    return getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+
+
+def is_quantity(node: ast.expr) -> bool:
+    """Whether an expression is likely to give numbers, as far as its syntax tells."""
+    if isinstance(node, ast.Call):
+        name = callee(node)
+        return not (name in _NOT_TERMS or name.startswith(ALLOCATORS) or name[:1].isupper())
+    if isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Not | ast.Invert):
+        return False
+    return isinstance(node, _ARITHMETIC) and number(node) is None
+
+
+def yields_value(node: ast.AST) -> bool:
+    returns = isinstance(node, ast.Return) and node.value is not None
+    return returns or isinstance(node, ast.Yield | ast.YieldFrom)
+
+
+def deletable(node: ast.stmt) -> bool:
+    """Whether leaving a statement out leaves every name defined."""
+    match node:
+        case ast.Assign(targets=[target]):
+            parts = target.elts if isinstance(target, ast.Tuple) else [target]
+            return all(isinstance(part, ast.Subscript) for part in parts)
+        case ast.AugAssign() | ast.Expr(value=ast.Call()) | ast.Continue() | ast.Break():
+            return True
+    return False
+
+
+def updated(target: ast.expr, value: ast.expr) -> ast.expr | None:
+    """The old value of a name that is assigned from itself, as in `x = x + dt * v`."""
+    name, inner = getattr(target, "id", None), list(ast.walk(value))
+    if not name or any(isinstance(node, ast.Lambda | ast.comprehension) for node in inner):
+        return None
+    reads = any(isinstance(node, ast.Name) and node.id == name for node in inner)
+    return ast.Name(name, ast.Load()) if reads else None
 
 
 def _choice(family: str, operands: tuple[ast.expr, ...], original: str, *forms: str) -> Choice:

@@ -115,9 +115,8 @@ class Bodies:
             parts["springs"] = Springs(pairs, k, c, rest, cubic)
         if "tethers" in features:
             path = self._signal(x + self._vectors(nodes, reach / 2), reach / 4)
-            parts["tethers"] = Tethers(
-                *(self._around(s, nodes) for s in (stiffness, damping)), path
-            )
+            k, c = self._around(stiffness, nodes), self._around(damping, nodes)
+            parts["tethers"] = Tethers(k, c, path)
         if "force" in features:
             push = stiffness * reach / 4
             parts["force"] = self._signal(self._vectors(nodes, push), push)

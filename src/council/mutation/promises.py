@@ -11,7 +11,7 @@ import numpy as np
 
 from council.contract.card import Card, FixedPoint
 from council.contract.scene import Scene
-from council.contract.signal import Array
+from council.contract.signal import Array, Signal
 from council.contract.solver import Solver
 from council.contract.transforms import carried, relabelled, resumed, turned
 from council.mutation.probes import Probe
@@ -88,7 +88,11 @@ def _on_a_grid(card: Card, scene: Scene) -> Scene:
     return replace(
         scene,
         position=snapped(scene.position),
-        force=scene.force(0.0),
-        tethers=replace(scene.tethers, anchor=snapped(scene.tethers.anchor(0.0))),
-        contact=replace(scene.contact, indenter=snapped(scene.contact.indenter(0.0))),
+        force=Signal.polynomial(scene.force(0.0)),
+        tethers=replace(
+            scene.tethers, anchor=Signal.polynomial(snapped(scene.tethers.anchor(0.0)))
+        ),
+        contact=replace(
+            scene.contact, indenter=Signal.polynomial(snapped(scene.contact.indenter(0.0)))
+        ),
     )

@@ -122,7 +122,7 @@ class Row(Label):
 
 
 class Matrix(Record):
-    """Every item. Those that are faulty, grey or correct, and the decoys, hold every seat's votes."""
+    """Every item. Faulty and grey mutants, twins and decoys hold every seat's votes."""
 
     columns: list[Column]
     rows: list[Row]

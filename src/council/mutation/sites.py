@@ -14,8 +14,6 @@ from council.mutation.operators import SCALE, SIGN, WIDTH, ZERO, Choice, Edit, n
 
 # Such functions describe code for numba's compiler and are no part of the arithmetic.
 _COMPILER_HOOKS = ("intrinsic", "lower_", "type_callable", "register_model", "typeof_impl", "box")
-_NOT_TERMS = {"len", "range", "zip", "list", "tuple", "dict", "set", "slice", "enumerate"}
-_ALLOCATORS = ("empty", "zeros", "ones", "full")
 _LONGEST_LINE = 100
 _SKIPPED = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Match
 
@@ -60,7 +58,7 @@ class Walk:
     def _nested(self, node: ast.stmt) -> ast.stmt:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             return self._definition(node)
-        if isinstance(node, _SKIPPED):
+        if isinstance(node, _SKIPPED) or _heading(node).startswith("if __name__ =="):
             return node
         edited = self._own(node) if self._functions or not self._compiled else node
         for holder in (node, *getattr(node, "handlers", ())):
@@ -79,7 +77,7 @@ class Walk:
         counts = isinstance(node, ast.FunctionDef) and "overload" not in decorators
         self._scope.append(node.name)
         self._functions += counts
-        procedure = counts and not any(_yields_value(inner) for inner in ast.walk(node))
+        procedure = counts and not any(operators.yields_value(inner) for inner in ast.walk(node))
         node.body = self.block(node.body)
         if procedure:
             self._begin(node)
@@ -98,21 +96,18 @@ class Walk:
         self._begin(node)
         match node:
             case ast.Assign(targets=[target], value=value):
-                updates = isinstance(target, ast.Name) and any(
-                    isinstance(n, ast.Name) and n.id == target.id for n in ast.walk(value)
-                )
+                updated = operators.updated(target, value)
                 node.targets = [self._expression(target)]
                 node.value = self._result(value, not isinstance(target, ast.Tuple), WIDTH)
-                if updates and isinstance(target, ast.Name):
-                    old = ast.Name(target.id, ast.Load())
-                    choice = Choice((node.value, old), "a", (Edit("deleted", "b"),))
+                if updated:
+                    choice = Choice((node.value, updated), "a", (Edit("deleted", "b"),))
                     node.value = self._site(node.value, choice) or node.value
             case ast.AugAssign(target=target, value=value):
                 node.target = self._expression(target)  # type: ignore[assignment]
                 node.value = self._term(self._expression(value), SIGN, SCALE, WIDTH)
-            case ast.AnnAssign(value=value) if value:
+            case ast.AnnAssign(value=ast.expr() as value):
                 node.value = self._result(value, True, WIDTH)
-            case ast.Return(value=value) if value:
+            case ast.Return(value=ast.expr() as value):
                 node.value = self._result(value, True, ZERO)
             case ast.Expr(value=ast.Call() as value):
                 node.value = self._expression(value)
@@ -120,18 +115,20 @@ class Walk:
                 node.test = self._expression(test)
             case ast.For(iter=source):
                 node.iter = self._expression(source)
-        if _deletable(node) and (test := self._guard("deleted")):
+        if operators.deletable(node) and (test := self._guard("deleted")):
             return ast.copy_location(ast.If(test, [node], []), node)
         return node
 
     def _result(self, node: ast.expr, single: bool, extra: Edit) -> ast.expr:
-        if not (single and _is_quantity(node)):
+        if not (single and operators.is_quantity(node)):
             return self._expression(node, whole=True)
         return self._term(self._expression(node), SIGN, SCALE, extra)
 
     def _expression(self, node: ast.expr, whole: bool = False, counting: bool = False) -> ast.expr:
         """`whole` marks a value that is a term in itself, and `counting` an index or a range."""
-        term = whole and not counting and isinstance(node, ast.BinOp) and _is_quantity(node)
+        term = (
+            whole and not counting and isinstance(node, ast.BinOp) and operators.is_quantity(node)
+        )
         if (value := number(node)) is not None:
             return self._term(node, *operators.constant(value))
         match node:
@@ -174,8 +171,8 @@ class Walk:
         return node if literal else self._expression(node, counting=True)
 
     def _call(self, node: ast.Call, counting: bool) -> None:
-        name = _callee(node)
-        counting = counting or name.endswith("range") or name.startswith(_ALLOCATORS)
+        name = operators.callee(node)
+        counting = counting or name.endswith("range") or name.startswith(operators.ALLOCATORS)
         node.func = self._expression(node.func)
         node.args = [self._expression(argument, True, counting) for argument in node.args]
         if name in operators.ROUNDERS and node.args and not isinstance(node.args[0], ast.Starred):
@@ -220,33 +217,3 @@ def _heading(node: ast.stmt) -> str:
         case ast.For(target=target, iter=source):
             return f"for {ast.unparse(target)} in {ast.unparse(source)}"
     return "" if hasattr(node, "body") else ast.unparse(node)
-
-
-def _callee(node: ast.Call) -> str:
-    return getattr(node.func, "id", None) or getattr(node.func, "attr", "")
-
-
-def _is_quantity(node: ast.expr) -> bool:
-    """Whether an expression is likely to give numbers, as far as its syntax tells."""
-    if isinstance(node, ast.Call):
-        name = _callee(node)
-        return not (name in _NOT_TERMS or name.startswith(_ALLOCATORS) or name[:1].isupper())
-    if isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Not | ast.Invert):
-        return False
-    return isinstance(node, ast.BinOp | ast.UnaryOp | ast.Subscript) and number(node) is None
-
-
-def _yields_value(node: ast.AST) -> bool:
-    returns = isinstance(node, ast.Return) and node.value is not None
-    return returns or isinstance(node, ast.Yield | ast.YieldFrom)
-
-
-def _deletable(node: ast.stmt) -> bool:
-    """Whether leaving a statement out leaves every name defined."""
-    match node:
-        case ast.Assign(targets=[target]):
-            parts = target.elts if isinstance(target, ast.Tuple) else [target]
-            return all(isinstance(part, ast.Subscript) for part in parts)
-        case ast.AugAssign() | ast.Expr(value=ast.Call()) | ast.Continue() | ast.Break():
-            return True
-    return False

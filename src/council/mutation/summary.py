@@ -163,8 +163,8 @@ def _notes(matrix: Matrix, faults: Sequence[Row]) -> list[str]:
     source = sum(row.item.kind == "source" for row in faults)
     notes = [
         f"Faults were planted in this solver: {source:,} in its source and "
-        f"{len(faults) - source:,} at its boundary. Each faced a short plan, so the rates are lower "
-        "bounds for a full run."
+        f"{len(faults) - source:,} at its boundary. Each faced a short plan, so the rates are "
+        "lower bounds for a full run."
     ]
     if matrix.population > len(faults):
         notes.append(
@@ -173,8 +173,8 @@ def _notes(matrix: Matrix, faults: Sequence[Row]) -> list[str]:
         )
     if borrowed := [f"{c.seat}/{check}" for c in matrix.columns for check in c.borrowed]:
         notes.append(
-            f"The solver fails {', '.join(borrowed)}, so for those the boundary faults were planted "
-            "in a correct stand-in with a like card, and source mutants cannot be caught by them."
+            f"The solver fails {', '.join(borrowed)}, so for those the boundary faults were "
+            "planted in a correct stand-in with a like card. They catch no source mutant."
         )
     if matrix.switched_off is False:
         notes.append("With every edit switched off, the solver did not repeat its own output.")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from council.mutation.isolation import Lost, give_up
 OFF, WATCHED, FIRST_EDIT = 0, 1, 2
 MOST_SITES = 2**20
 PLENTY = 2**62
+_TEXT = str | bytes | PathLike
 
 STATE = (ctypes.c_uint8 * MOST_SITES)()
 FACTOR = ctypes.c_double(1)  # what `e` stands for in a form
@@ -83,7 +85,10 @@ def watch() -> None:
 
 
 def _first_visit(number: int, a: Any, b: Any) -> Any:
-    STATE[number], _ACTIVE[number] = OFF, function_of(FORMS[number][0], "a, b")
+    _ACTIVE[number] = function_of(form := FORMS[number][0], "a, b")
+    # Text and paths are never edited: a mutant must not write to, or delete, some other file.
+    textual = isinstance(a, _TEXT) or isinstance(b, _TEXT)
+    STATE[number] = WATCHED if textual and "=" not in form else OFF
     return site(number, a, b)
 
 

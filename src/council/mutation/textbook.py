@@ -103,7 +103,7 @@ def _integrate(
 
 
 Vector = tuple[float, float, float]
-_inner = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)
+_inner = njit(error_model="numpy", forceinline=True)
 
 
 @_inner

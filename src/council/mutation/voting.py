@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache as memoised
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from council.mutation import bench
 from council.mutation.ballot import Ballot, Letters, Part, References, letters
 from council.mutation.bench import Baseline
 from council.mutation.isolation import Lost, planted
-from council.mutation.records import BROKE, Item, Labels, Votes, merged
+from council.mutation.records import FAILED, Item, Labels, Votes, merged
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.shards import Shard
 from council.mutation.twins import stand_in
@@ -31,8 +31,8 @@ def vote(card: Card, seat: Seat, shard: Shard, labels: Sequence[Labels], cache: 
     )
 
 
-def _parts(ballot: Ballot, shard: Shard, done: bool = False) -> list[Part]:
-    parts = [part for part in ballot.parts if (shard.final if part.contact else not done)]
+def _parts(ballot: Ballot, shard: Shard) -> list[Part]:
+    parts = [part for part in ballot.parts if shard.final or not part.contact]
     for part in parts:
         part.prepare()
     return parts
@@ -64,54 +64,69 @@ def _source(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) -> 
 
 
 def _wrapped(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) -> Votes:
-    references = References()
-    ballot = Ballot(seat, card, references)
-    checks, parts = ballot.checks, _parts(ballot, shard)
-    parent = bench.open_parent(card, cache)
-    baselines = [bench.baseline(part, bench.within(shard, parent)) for part in parts]
-    own = letters(checks, _found(parts, baselines))
-    lost = [p for p, b in zip(parts, baselines, strict=True) if isinstance(b.result, Lost)]
-    failed = [id for id, letter in zip(checks, own, strict=True) if letter in ("F", BROKE)]
+    poll = _Poll(card, seat, shard, cache)
+    failed = [id for id, letter in zip(poll.checks, poll.own, strict=True) if letter in FAILED]
     if failed or any(item.kind == "twin" for item, _ in asked):
         bench.open_textbook(card, cache)
-    reader = bench.Remembering(parent, (scene for part in parts for scene in part.scenes))
-    reader.learn(part for part in parts if part not in lost and (part.contact or not shard.after))
-
-    @memoised
-    def ballot_for(own_card: str) -> Ballot:
-        twin_card = Card.model_validate_json(own_card)
-        return ballot if twin_card == card else Ballot(seat, twin_card, references)
-
-    def row(make: Callable[[], Solver], chosen: Sequence[Part]) -> str:
-        def answer() -> list[Letters]:
-            solver = bench.within(shard, make())
-            return [part.lost(Lost.runaway) if part in lost else part(solver) for part in chosen]
-
-        found = planted(answer, 10 * bench.patience(baselines)) if chosen else []
-        return letters(
-            checks, [p.lost(Lost.runaway) for p in chosen] if isinstance(found, Lost) else found
-        )
-
-    rows = {}
-    for item, done in asked:
-        if item.kind == "twin":
-            twin = twin_of(item, card)
-            plan, make = ballot_for(twin.card.model_dump_json()), partial(twin.make, parent)
-        else:
-            wrapper = wrapper_of(item, card)
-            inner = reader if wrapper.reads_only else parent
-            plan, make = ballot, partial(wrapper.around, inner, card)
-        rows[item.id] = row(make, _parts(plan, shard, done))
-    votes = Votes(seat=seat.name, shard=shard.name, checks=checks, parent=own, rows=rows)
+    rows = {item.id: poll.on_item(item, done) for item, done in asked}
+    votes = Votes(seat=seat.name, shard=shard.name, checks=poll.checks, parent=poll.own, rows=rows)
     if not (failed and shard.final):
         return votes
-    substitute = stand_in(card)
-    theirs = _parts(Ballot(seat, substitute.card, references, only=failed), shard)
-    solver = substitute.make(None)
-    borrowed = {
-        item.id: row(partial(plant, item, solver), theirs)
-        for item, _ in asked
-        if item.kind != "twin"
-    }
-    update = {"stand_in": row(lambda: solver, theirs), "stand_in_rows": borrowed}
+    solver = stand_in(card).make(None)
+    parts = poll.parts_for(solver.card, only=failed)
+    lesions = (item for item, _ in asked if item.kind != "twin")
+    borrowed = {item.id: poll.row(partial(plant, item, solver), parts) for item in lesions}
+    update = {"stand_in": poll.row(lambda: solver, parts), "stand_in_rows": borrowed}
     return votes.model_copy(update=update)
+
+
+class _Poll:
+    """Takes a seat's votes on the parent, on its wrappers, and on solvers with other cards."""
+
+    def __init__(self, card: Card, seat: Seat, shard: Shard, cache: Path) -> None:
+        self._seat, self._shard, self._references = seat, shard, References()
+        ballot = Ballot(seat, card, self._references)
+        self.checks, parts = ballot.checks, _parts(ballot, shard)
+        self._plans: dict[object, list[Part] | None] = {(card.model_dump_json(), None): parts}
+        self._parent = parent = bench.open_parent(card, cache)
+        baselines = {part: bench.baseline(part, bench.within(shard, parent)) for part in parts}
+        self.own = letters(self.checks, _found(parts, list(baselines.values())))
+        self._lost = {part for part, base in baselines.items() if isinstance(base.result, Lost)}
+        # A twin's plan may be longer than the parent's, and its solver slower.
+        self._seconds = 10 * bench.patience(baselines.values())
+        self._reader = bench.Remembering(parent, (run.scene for p in parts for run in p.runs))
+        self._reader.learn(part for part in parts if part not in self._lost)
+
+    def on_item(self, item: Item, done: bool) -> str:
+        card = self._parent.card
+        if item.kind == "twin":
+            twin = twin_of(item, card)
+            card, make = twin.card, partial(twin.make, self._parent)
+        else:
+            wrapper = wrapper_of(item, card)
+            inner = self._reader if wrapper.reads_only else self._parent
+            make = partial(wrapper.around, inner, card)
+        return self.row(make, self.parts_for(card), done)
+
+    def parts_for(self, card: Card, only: Sequence[str] | None = None) -> list[Part] | None:
+        """None where the seat cannot plan for that card."""
+        key = card.model_dump_json(), only and tuple(only)
+        if key not in self._plans:
+            self._plans[key] = None
+            with suppress(Exception):
+                ballot = Ballot(self._seat, card, self._references, only)
+                self._plans[key] = _parts(ballot, self._shard)
+        return self._plans[key]
+
+    def row(self, make: Callable[[], Solver], parts: list[Part] | None, done: bool = False) -> str:
+        if parts is None:
+            return "I" * len(self.checks)
+        chosen = [part for part in parts if part.contact or not done]
+        unanswered = {part: part.lost(Lost.runaway) for part in chosen}
+
+        def answer() -> list[Letters]:
+            solver = bench.within(self._shard, make())
+            return [unanswered[part] if part in self._lost else part(solver) for part in chosen]
+
+        found = planted(answer, self._seconds) if chosen else []
+        return letters(self.checks, unanswered.values() if isinstance(found, Lost) else found)

@@ -1,0 +1,136 @@
+"""The switch, in Python and in numba's machine code, against each edit compiled on its own."""
+
+import random
+
+import numpy as np
+import pytest
+
+from council.mutation import bench
+from council.mutation.isolation import Lost, planted
+from council.mutation.probes import probes
+from council.mutation.roster import mutants
+from council.mutation.shards import SOURCE
+from council.mutation.sources import Sources
+from council.solvers.load import bundled_card, open_solver
+
+KERNEL = """\
+import numpy as np
+from numba import njit
+
+from law import impulse
+
+
+@njit(cache=True)
+def advance(x, v, k, anchor, dt):
+    step = 0
+    while step < len(x) - 1:
+        for i in range(x.shape[1]):
+            v[step + 1, i] = v[step, i] + impulse(k[i], anchor[i] - x[step, i], dt)
+        x[step + 1] = x[step] + dt * v[step + 1]
+        step += 1
+
+
+def simulate(scene, dt, steps):
+    x, v = np.empty((2, steps + 1, *scene.position.shape))
+    x[0], v[0] = scene.position, scene.velocity
+    advance(x, v, scene.tethers.stiffness / scene.mass, scene.tethers.anchor(0.0), dt)
+    return x, v
+"""
+LAW = """\
+from numba import njit
+
+
+@njit(inline="always")
+def impulse(k, stretch, dt):
+    ticks = round(dt * 4096)
+    return ticks / 4096 * k * stretch
+"""
+
+
+def output(card):
+    probe = next(probes(card))
+
+    def task(solver):
+        with np.errstate(all="ignore"):
+            return np.array([*probe.run(solver)]).tobytes()
+
+    return task
+
+
+def both_ways(card, cache, chosen):
+    """The parent's output, the switched-off output, and each mutant's by switch and on its own."""
+    task = output(card)
+
+    def work():
+        runner = bench.Mutants(card, SOURCE, [task], cache)
+        base = {0: runner.baselines[0]}
+        return runner.baselines[0].result, [
+            [planted(lambda way=way, m=m: way(m, base), 120) for way in (runner._on, runner._apart)]
+            for m in chosen
+        ]
+
+    return bench.in_session(lambda: task(open_solver(card))), *bench.in_session(work)
+
+
+def test_each_switched_python_mutant_equals_the_edit_written_out(cache):
+    card = bundled_card("dead-zone")
+    every = [mutant for mutant in mutants(Sources(card)) if "module" not in mutant.id]
+    parent, off, pairs = both_ways(card, cache, random.Random(0).sample(every, 30))
+    assert off == parent
+    assert all(switched == apart for switched, apart in pairs)
+    assert sum(isinstance(found, dict) and found[0] != parent for found, _ in pairs) > 8
+
+
+@pytest.fixture
+def kernel(project):
+    (project.folder / "law.py").write_text(LAW)
+    return project.write(KERNEL)
+
+
+def test_a_switched_kernel_equals_the_edits_compiled_on_their_own(project, kernel, cache):
+    edits = "scaled(dt * v[step + 1], 1.001)", "impulse(k[i * 0], anchor[i] - x[step, i], dt)"
+    looping, retyped = "step += 1 → pass", "return ticks * k * stretch"
+    chosen = [project.mutant(kernel, after) for after in (*edits, retyped, looping)]
+    parent, off, pairs = both_ways(kernel, cache, chosen[:3])
+    assert off == parent
+    for switched, apart in pairs[:2]:
+        assert switched == apart != {0: parent}
+    assert pairs[2][0] is Lost.retyped and pairs[2][1][0] != parent
+
+    def run():
+        runner = bench.Mutants(kernel, SOURCE, [output(kernel)], cache)
+        return [runner.run(mutant, [0]) for mutant in chosen[2:]]
+
+    stored = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
+    assert bench.in_session(run) == [pairs[2][1], Lost.runaway]
+    assert stored and stored == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
+
+
+def test_an_edit_of_a_callee_is_never_served_old_machine_code(project, cache):
+    card = project.write(
+        "import numpy as np\nfrom numba import njit\nfrom law import gain\n"
+        "kernel = njit(cache=True)(lambda: gain())\n"
+        "def simulate(scene, dt, steps):\n"
+        "    return np.full((2, steps + 1, *scene.position.shape), kernel())\n"
+    )
+    for gain in (2.0, 3.0):
+        law = f"from numba import njit\ngain = njit(lambda: {gain})\n"
+        (project.folder / "law.py").write_text(law)
+        found = bench.in_session(lambda: output(card)(bench.open_parent(card, cache)))
+        assert set(np.frombuffer(found)) == {gain}
+
+
+def test_a_kernel_that_cannot_be_switched_falls_back_to_separate_compiles(project, cache):
+    card = project.write(
+        "import numpy as np\nfrom numba import njit\n"
+        "@njit\ndef kernel(parts):\n    first = 0\n    return parts[first] * 3.0\n"
+        "def simulate(scene, dt, steps):\n"
+        "    return np.full((2, steps + 1, *scene.position.shape), kernel((2.0, 1)))\n"
+    )
+
+    def run():
+        runner = bench.Mutants(card, SOURCE, [output(card)], cache)
+        return runner.switched, runner.run(project.mutant(card, "parts[first] + 3.0"), [0])
+
+    switched, found = bench.in_session(run)
+    assert not switched and set(np.frombuffer(found[0])) == {5.0}
