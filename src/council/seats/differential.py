@@ -16,7 +16,7 @@ from council.contract.scene import Scene, Springs
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.solver import Trajectory
 from council.contract.transforms import with_drag
-from council.seats.shared.bodies import crowd, describe, lively
+from council.seats.shared.bodies import crowd, describe, lively, pressed
 from council.seats.shared.refinement import Ladder, Refined, extrapolate, floors
 from council.seats.shared.stage import SMOOTH, Stage
 
@@ -47,7 +47,7 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     if "contact" not in stage.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return
-    yield _compare("scipy-contact", "scipy", ladder, _pressed(body(3, stage.features - SMOOTH)))
+    yield _compare("scipy-contact", "scipy", ladder, pressed(body(3, stage.features - SMOOTH)))
     touching = body(4, stage.features)
     yield _compare("scipy-contact", "scipy", ladder, touching, smooth=False)
     if stage.full:
@@ -68,15 +68,6 @@ def _awkward(scene: Scene) -> Scene:
         k[4] /= 8
         s = Springs(s.pairs[rows], k, c, rest, cubic)
     return replace(scene, mass=scene.mass * heavy, tethers=tethers, springs=s)
-
-
-def _pressed(scene: Scene) -> Scene:
-    """Soft spheres so large that every contact stays closed, which makes the motion smooth."""
-    c = scene.contact
-    wide = replace(
-        c, stiffness=c.stiffness / 32, radius=4 * c.radius, indenter_radius=5 * c.indenter_radius
-    )
-    return replace(scene, contact=wide, velocity=scene.velocity / 2)
 
 
 def _compare(id: str, engine: str, ladder: Ladder, scene: Scene, smooth: bool = True) -> Trial:

@@ -10,10 +10,14 @@ from council.seats.shared.bodies import ring_area
 
 
 def overlaps(scene: Scene, x: Array) -> Array:
-    """Of each pair of nodes, for positions (..., N, 3)."""
-    i, j = np.triu_indices(len(scene.mass), 1)
-    reach = scene.contact.radius[i] + scene.contact.radius[j]
-    return np.maximum(reach - np.linalg.norm(x[..., i, :] - x[..., j, :], axis=-1), 0)
+    """Of each node with each later node and each indenter, for positions (..., N, 3)."""
+    contact = scene.contact
+    radius = np.append(contact.radius, contact.indenter_radius)
+    indenters = np.broadcast_to(contact.indenter(0), (*x.shape[:-2], contact.indenter.nodes, 3))
+    centres = np.concatenate([x, indenters], axis=-2)
+    i, j = np.triu_indices(len(scene.mass), 1, len(radius))
+    distance = np.linalg.norm(centres[..., i, :] - centres[..., j, :], axis=-1)
+    return np.maximum(radius[i] + radius[j] - distance, 0)
 
 
 def energy(scene: Scene, x: Array, v: Array) -> Array:

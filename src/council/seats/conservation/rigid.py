@@ -14,7 +14,7 @@ from council.contract.seat import Run, Trial
 from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.seats.conservation.mechanics import energy, overlaps
-from council.seats.shared.bodies import colliding, describe, lively, undamped
+from council.seats.shared.bodies import colliding, describe, lively, pressed, undamped
 from council.seats.shared.refinement import Ladder, Refined, floors
 from council.seats.shared.stage import SMOOTH, Stage
 
@@ -22,23 +22,25 @@ from council.seats.shared.stage import SMOOTH, Stage
 def invariants(stage: Stage) -> Iterator[Trial]:
     ladder = Ladder.of(stage, finest=0.0025 if stage.full else 0.01)
     free = lively(stage, 60, 6, SMOOTH - {"tethers", "force"}, 0)
-    bodies = [undamped(free)]
+    studies = [Study(ladder, undamped(free))]
     if "contact" in stage.features:
-        bodies.append(colliding(stage, 61, 4))
-    for body in bodies:
-        study = Study(ladder, body)
+        studies.append(Study(ladder, colliding(stage, 61, 4), smooth=False))
+    for study in studies:
         yield from study.momenta()
         yield study.energy()
     if "springs" in stage.features and stage.full:
         yield from Study(ladder, free).momenta()  # a damper acts along its spring
-    if stage.features & {"tethers", "force"} and stage.full:
-        yield Study(ladder, undamped(lively(stage, 62, 4, SMOOTH, 0))).energy()
+    if stage.features & {"tethers", "force", "contact"}:
+        # Fixed anchors, indenters and forces are potentials too.
+        held = pressed(undamped(lively(stage, 62, 3, stage.features, 0)))
+        yield Study(ladder, held).energy()
 
 
 @dataclass(frozen=True)
 class Study:
     ladder: Ladder
     scene: Scene
+    smooth: bool = True
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -72,8 +74,7 @@ class Study:
         return Trial(id, describe(self.scene), self.runs, unpack, cause)
 
     def _drift(self, values: Array, floor: Array, unit: str, signal: float, name: str) -> Check:
-        smooth = "contact" not in self.scene.features
-        study = Refined(self.ladder, values - values[:, :1], floor, unit, signal, smooth)
+        study = Refined(self.ladder, values - values[:, :1], floor, unit, signal, self.smooth)
         return study.vanishes(f"{name} drifts by {{}} in {self.ladder.duration:.3g} s")
 
     def _undragged(self, v: Array, mass: Array) -> Array:

@@ -78,7 +78,7 @@ def _crooked_circle(stage: Stage, rng: np.random.Generator, nodes: int, flat: bo
 def lively(stage: Stage, seed: int, nodes: int, terms: Set[Feature], duration: float) -> Scene:
     """A stressed, moving body. Its anchors, forces and indenters change over `duration` seconds.
 
-    With a duration of zero they are constant, and there is no indenter.
+    With a duration of zero they are constant.
     """
     scene = calm(stage, seed, nodes, terms)
     rng = np.random.default_rng([seed, nodes, 1])
@@ -110,7 +110,7 @@ def lively(stage: Stage, seed: int, nodes: int, terms: Set[Feature], duration: f
         scene = replace(scene, force=wander(stage.vectors(rng, nodes, size), size))
     if "contact" in has:
         radius = stage.length * rng.uniform(0.45, 0.58, nodes)
-        count = min(nodes, 2) if duration else 0
+        count = min(nodes, 2)
         start = scene.position[:count] + stage.vectors(rng, count, 0.9 * stage.length)
         path = wander(stage.on_position_grid(start), stage.swing)
         sizes = stage.length * np.array([0.45, 0.4])[:count]
@@ -156,6 +156,15 @@ def colliding(stage: Stage, seed: int, nodes: int) -> Scene:
         velocity=stage.on_velocity_grid(velocity),
         contact=Contact(2.5 * scene.contact.stiffness, 1.12 * scene.contact.radius),
     )
+
+
+def pressed(scene: Scene) -> Scene:
+    """Soft spheres so large that every contact stays closed, which makes the motion smooth."""
+    c = scene.contact
+    wide = replace(
+        c, stiffness=c.stiffness / 32, radius=4 * c.radius, indenter_radius=5 * c.indenter_radius
+    )
+    return replace(scene, contact=wide, velocity=scene.velocity / 2)
 
 
 def undamped(scene: Scene) -> Scene:
