@@ -72,8 +72,10 @@ def _simulate(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndar
     if any(scene.topology != scenes[0].topology for scene in scenes[1:]):
         raise InputError("tissue's own batches need one topology; use `load_solver` to mix them")
     shape = count, job.steps // job.stride + 1, size, 3
-    x, v, hits = np.empty(shape), np.empty(shape), np.zeros(count, np.int64)
-    threads = numba.config.NUMBA_NUM_THREADS if count * size * job.steps >= THREADED else 1
+    (x, v), hits = np.empty((2, *shape)), np.zeros(count, np.int64)
+    threads = 1
+    if count * size * job.steps >= THREADED:
+        threads = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     chunk = _chunk(scenes, threads)
 
     def run_chunk(start: int) -> None:

@@ -83,7 +83,7 @@ def derive(scenes: Sequence[Scene], features: frozenset[Feature], dt: float) -> 
             own_damping=tethers[:, 1] / mass,
             dt=dt,
         )
-        nodes[:, STILL] = still * held(tethers.any(axis=1), pairs, first.rings.nodes)
+        nodes[:, STILL] = still * held(tethers.sum(axis=1) > 0, pairs, first.rings.nodes)
     return Constants(whole, nodes, springs, rings, radii, int(degree.max()))
 
 

@@ -14,10 +14,12 @@ from functools import partial, reduce
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
+from numba.extending import lower_builtin, lower_cast, models, register_model
+
+intrinsic: Any = extending.intrinsic  # its stubs keep the first argument, which callers never pass
 
 WIDTH = 8
 KERNEL: dict[str, Any] = {
@@ -27,6 +29,8 @@ KERNEL: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+CALLED: dict[str, Any] = KERNEL | {"forceinline": False}
+ENTRY: dict[str, Any] = CALLED | {"no_cpython_wrapper": False, "nogil": True}
 
 # For annotations: these values exist only in compiled code.
 Lanes: TypeAlias = Any

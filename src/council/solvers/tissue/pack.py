@@ -54,9 +54,9 @@ def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
     if constants.indenter_radii.size:
         radii = _table(constants.indenter_radii, in_lanes)
         indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes)
-    flags = "cubic" in features, "contact" in features
+    shared = joined, loops, starts, width, slots, constants.degree
     return [
-        Block(*own, joined, loops, starts, width, slots, constants.degree, *flags)
+        Block._make((*own, *shared, "cubic" in features, "contact" in features))
         for own in zip(whole, nodes, springs, rings, radii, anchors, forces, indenters, strict=True)
     ]
 

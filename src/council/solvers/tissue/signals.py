@@ -5,10 +5,10 @@ from math import isnan
 from numba import njit
 
 from council.solvers.tissue.block import LAST_PIECE, OFFSET, PIECE, TERMS, Track
-from council.solvers.tissue.lanes import KERNEL, WIDTH, Vector, read, read_vector
+from council.solvers.tissue.lanes import CALLED, KERNEL, WIDTH, Vector, read, read_vector
 
 
-@njit(**KERNEL | {"forceinline": False})
+@njit(**CALLED)
 def seek(track: Track, time: float) -> None:
     """Bring each scene's piece for `time` into the table. Time only moves forward."""
     width = len(track.cursors)

@@ -26,6 +26,7 @@ from council.solvers.tissue.contact import collide, indent
 from council.solvers.tissue.fixed import LIMIT, PRODUCT_LIMIT, QUANTUM, mul, rounded
 from council.solvers.tissue.force import apply_force
 from council.solvers.tissue.lanes import (
+    ENTRY,
     KERNEL,
     WIDTH,
     Lanes,
@@ -44,7 +45,7 @@ from council.solvers.tissue.springs import pull_springs
 from council.solvers.tissue.tethers import move_anchors, tether_impulse
 
 
-@njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+@njit(**ENTRY)
 def advance(
     block: Block,
     near: Pairs,

@@ -1,0 +1,13 @@
+"""The product, through its public interface. Checking and packing the scenes is on the clock."""
+
+from council.solvers.load import bundled_card, open_solver
+
+from .work import DT, Variants, Work
+
+
+def variants(work: Work, cores: int) -> Variants:
+    solver, scenes, steps = open_solver(bundled_card("tissue")), work.scenes(), work.steps
+    if work.whole_trajectory:
+        yield "simulate", lambda: solver.simulate(scenes[0], DT, steps).positions[None, -1]
+    else:
+        yield "simulate_batch", lambda: solver.simulate_batch(scenes, DT, steps, steps)[0][:, -1]
