@@ -7,7 +7,9 @@ import numpy as np
 from council.contract.check import Check
 from council.seats.shared.refinement import ASYMPTOTIC, Refined, size
 
-SLACK = 0.2  # convention: how far under the declared order a slope may lie
+# Convention: how far under the declared order a slope may lie. The share is for high orders in
+# float32, whose window lies at steps so coarse that the next error term still bends the slope.
+SLACK, SLACK_SHARE = 0.2, 0.1
 STEADY = 0.5  # convention: how far two slopes may differ and still be one trend
 RESOLVED = 1e-8  # convention: under this share of the motion, an error needs no slope
 
@@ -19,7 +21,7 @@ def observed_order(study: Refined, name: str) -> Check:
     a lost order, or a plateau of model error.
     """
     stage, dts = study.ladder.stage, np.array(study.ladder.dts)
-    wanted = stage.card.order - SLACK
+    wanted = stage.card.order - max(SLACK, SLACK_SHARE * stage.card.order)
     error = size(study.errors)
     slope = np.log2(error[:-1] / error[1:])  # slope[j] leads from level j to level j + 1
     short = np.flatnonzero(error[1:] > error[:-1] * 2**-wanted + study.floor[1:])
