@@ -103,6 +103,12 @@ def test_what_is_broken_exits_2_and_leaves_no_old_verdict(checked, file, old, ne
     assert not (checked / "results/mine").exists()
 
 
+def test_a_configfile_that_cannot_be_read_gets_no_traceback(checked):
+    done = run(checked, "check", "--configfile", "absent.yaml", "mine")
+    assert (done.returncode, done.stderr[:26]) == (2, "absent.yaml cannot be read")
+    assert not (checked / "results/mine").exists()
+
+
 def test_a_dry_run_is_shown_and_changes_nothing(checked):
     edit(checked / "mine.py", "0.0", "0.1")
     files = sorted((checked / "results").rglob("*"))

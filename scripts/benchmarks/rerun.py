@@ -17,7 +17,7 @@ COUNCIL = ("-c", "from council.cli import main; main()")
 
 
 def timed(label: str, copy: Path, *words: str, cold: float | None = None) -> float:
-    places = {"PYTHONPATH": str(copy / "src"), "XDG_CACHE_HOME": str(copy / ".cache")}
+    places = {"PYTHONPATH": str(copy / "src")}
     done = set(copy.glob("results/store/*/*/*/result.json"))
     used, start = sum(os.times()[2:4]), time.perf_counter()
     ran = subprocess.run(

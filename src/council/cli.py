@@ -20,6 +20,7 @@ STATUS = {"pass": 0, "fail": 1, "inconclusive": 3, "not-applicable": 3}
 _TO_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
+ConfigFile = Annotated[Path | None, Option(help="Replaces sections of config/config.yaml.")]
 
 app = typer.Typer(
     help="Examine a physics solver by seven methods, and measure what their agreement is worth.",
@@ -74,6 +75,8 @@ def check(
     since: Annotated[
         Path | None, Option(help="An earlier verdict.json: show what has changed.")
     ] = None,
+    configfile: ConfigFile = None,
+    cores: Annotated[str, Option(help="By default, all.")] = "",
 ) -> None:
     """Run the voting seats on one solver. Further options go to Snakemake.
 
@@ -82,16 +85,15 @@ def check(
     """
     from council.jobs.progress import run_workflow
 
-    baseline = since and _set_aside(since)
+    baseline = _set_aside(since) if since else None
     request = {"solver": solver} | ({"baseline": str(baseline)} if baseline else {})
-    finished = run_workflow(context.args, check=json.dumps(request))
-    if (
-        finished.status
-        or not finished.folders
-        or not (finished.folders[0] / "verdict.json").exists()
-    ):
-        raise typer.Exit(BROKEN)
-    raise typer.Exit(_summarise(finished.folders[0], baseline))
+    options = [*["--cores", cores] * bool(cores), *context.args]
+    options += ["--configfile", str(configfile)] * bool(configfile)
+    finished = run_workflow(options, check=json.dumps(request))
+    for folder in finished.folders:
+        if not finished.status and (folder / "verdict.json").exists():
+            raise typer.Exit(_summarise(folder, baseline))
+    raise typer.Exit(BROKEN)
 
 
 @app.command()
@@ -99,10 +101,10 @@ def replay(
     solver: str,
     finding: Annotated[str, Argument(help="SEAT/CHECK, as the report gives it.")],
     verdict: Annotated[Path | None, Option(help="By default, results/SOLVER/verdict.json.")] = None,
-    configfile: Annotated[Path | None, Option(help="As for `run`.")] = None,
+    configfile: ConfigFile = None,
     save: Annotated[Path | None, Option(help="Write the whole trajectory as CSV.")] = None,
 ) -> None:
-    """Run the scene behind a finding again, on the solver as it is now."""
+    """Run a finding's scene again, on the solver as it now is."""
     from council.jobs.config import read_project
     from council.jobs.replay import replay
     from council.report.verdict import Verdict
@@ -113,6 +115,7 @@ def replay(
 
 @app.command()
 def table(
+    context: typer.Context,
     kind: Literal["agreement", "mandel", "youden", "panel", "convergence"],
     file: Annotated[str, Argument(help="CSV, TSV or xlsx; long or wide.")],
     as_json: Json = False,
@@ -120,7 +123,9 @@ def table(
         Path | None,
         Option(help="The plots' folder; by default results/plots/FILE, and none with --json."),
     ] = None,
-    column: Annotated[list[str], Option(metavar="OURS=THEIRS", help="A column's other name.")] = [],  # noqa: B006
+    column: Annotated[
+        list[str] | None, Option(metavar="OURS=THEIRS", help="A column's other name.")
+    ] = None,
     sheet: str | None = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, where it is in doubt.")] = None,
     unit: str | None = None,
@@ -136,12 +141,11 @@ def table(
     from council.jobs.table import analyse
     from council.jobs.table_config import TableConfig
 
-    if bad := [pair for pair in column if "=" not in pair]:
+    if bad := [pair for pair in column or () if "=" not in pair]:
         raise InputError(f"--column {bad[0]}: give OURS=THEIRS, as in value=PEFR")
-    options = dict(kind=kind, file=file, columns=dict(pair.split("=", 1) for pair in column))  # noqa: C408
-    options |= {"sheet": sheet, "decimal": decimal, "unit": unit, "multiplier": multiplier}
-    options |= {"reference": reference, "abstain": abstain, "order": order}
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: context.params[key] for key in context.params.keys() & TableConfig.model_fields}
+    given = {key: value for key, value in given.items() if value not in (None, ())}
+    given["columns"] = dict(pair.split("=", 1) for pair in column or ())
     result = analyse(Document("council table", given).parse(TableConfig))
     if as_json:
         print(result.model_dump_json(indent=2))
@@ -197,7 +201,7 @@ def _summarise(folder: Path, baseline: Path | None = None) -> int:
     from council.report.verdict import Verdict
 
     verdict = Verdict.read(folder / "verdict.json")
-    summarise(verdict, folder / "report.html", baseline and Verdict.read(baseline))
+    summarise(verdict, folder / "report.html", Verdict.read(baseline) if baseline else None)
     return STATUS[verdict.outcome]
 
 

@@ -110,6 +110,15 @@ def test_a_write_that_fails_leaves_no_result_and_the_next_attempt_succeeds():
     assert json.loads(job.result.read_bytes())
 
 
+def test_a_result_that_a_kill_spoilt_is_shown_but_not_reused():
+    killed = "import os\ndef simulate(*_):\n    os.kill(os.getpid(), 9)"
+    project(".", **{"mine.py": killed})
+    before, job = keys(), staged("differential")
+    assert not execute(job).returncode
+    assert json.loads(job.result.read_bytes())["checks"][0]["outcome"] == "inconclusive"
+    assert changed(before, keys()) == {"mine/differential", "mine/report", "_all/index"}
+
+
 @pytest.mark.parametrize("way", ["library: l.so", "python: mine.py"])
 def test_a_build_follows_its_sources_and_its_product_whatever_the_dates(way):
     project(".", CARD.replace("python: mine.py", f"{way}, {BUILD}"), a="1")

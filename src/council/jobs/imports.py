@@ -149,8 +149,8 @@ def _homes(package: str) -> list[Path]:
         return []
     if spec is None:
         return []
-    places = spec.submodule_search_locations or ([spec.origin] if spec.has_location else [])
-    return [Path(str(place)).parent.resolve() for place in places]
+    places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
+    return [Path(place).parent.resolve() for place in places]
 
 
 def _along(folder: Path, parts: Sequence[str]) -> Iterator[Path]:
@@ -176,7 +176,8 @@ def _providers(folders: Sequence[Path]) -> dict[str, list[str]]:
     }
     providers: dict[str, set[str]] = {}
     for name, folder in installed.items():
-        reached, pending = set(), [name]
+        reached: set[str] = set()
+        pending = [name]
         while pending:
             if (need := pending.pop()) in installed and need not in reached | {PACKAGE.name}:
                 reached.add(need)

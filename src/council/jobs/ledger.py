@@ -18,7 +18,7 @@ from pathlib import Path
 from council.jobs.files import PACKAGE, RESULTS, located, locked, portable, write_atomically
 from council.jobs.imports import Imports
 
-UNSETTLED = "written while it was in use"  # equals no digest, so the next run starts afresh
+UNSETTLED = "unsettled"  # equals no digest, so the next run starts afresh
 
 _NAME = ".read.json"
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/var/cache")

@@ -10,12 +10,17 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from council.errors import InputError
+from council.jobs.documents import read_document
 from council.jobs.files import ERROR, MANIFEST, PROGRESS, RESULT, SNAKEFILE
+from council.jobs.publication import withdraw_stale
 
 QUOTED_LINES = 25
 TICK = 0.2  # s
@@ -31,6 +36,7 @@ def run_workflow(options: Sequence[str], check: str = "") -> Finished:
     """A failure is explained on stderr. What runs no job, such as a dry run, is shown as it is."""
     command = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE)]
     options = list(options)
+    _read_configfiles(options)
     if check:  # Snakemake reads only the last --config
         options += ["--config"] * ("--config" not in options)
         options.insert(options.index("--config") + 1, f"check={check}")
@@ -59,6 +65,17 @@ def run_workflow(options: Sequence[str], check: str = "") -> Finished:
         if process.returncode:
             print(_explain(_read(manifest, "pending"), log), file=sys.stderr)
         return Finished(process.returncode, _read(manifest, "wanted"))
+
+
+def _read_configfiles(options: Sequence[str]) -> None:
+    """Snakemake reads them before the Snakefile, and would answer a fault with a traceback."""
+    try:
+        for flag, file in pairwise(options):
+            if flag == "--configfile":
+                read_document(Path(file)).parse(dict[str, Any])
+    except InputError:
+        withdraw_stale({})
+        raise
 
 
 def _read(manifest: Path, key: str) -> list[Path]:

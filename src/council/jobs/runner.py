@@ -27,6 +27,10 @@ from council.jobs.files import ERROR, PACKAGE, TICKET, digest_file, locked, writ
 from council.jobs.imports import Imports
 from council.jobs.store import STORED
 
+# A result that the machine may have spoilt is shown, but the next run does not reuse it.
+_MISHAPS = (b"the system killed it", b"No space left on device")
+_LITTLE_SPACE = 2**20  # bytes
+
 
 def main(result: Path) -> int:
     """The exit status of the job that makes `result`."""
@@ -65,15 +69,23 @@ def _run(result: Path) -> None:
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
     step = result.parents[1]
-    for folder, paths in ((step, list(read)), (step.parent, desk.read_by_solver)):
-        imports = Imports()
+    _enter_reads({step: set(read), step.parent: desk.read_by_solver}, set(watched), started)
+    text = to_json(answer, inf_nan_mode="null")
+    if any(words in text for words in _MISHAPS) or shutil.disk_usage(step).free < _LITTLE_SPACE:
+        ledger.enter(step, {result.with_name("mishap").absolute(): ledger.UNSETTLED})
+    write_atomically(result, text)
+
+
+def _enter_reads(reads: Mapping[Path, set[Path]], known: set[Path], started: int) -> None:
+    """Put what was read beyond the `known` files into the ledger of each folder."""
+    imports = Imports()
+    for folder, paths in reads.items():
         found = {
             path: imports.meaning(path) if _stamp(path) < started else ledger.UNSETTLED
-            for path in set(ledger.dependencies(paths, imports)) - watched.keys() - built()
+            for path in set(ledger.dependencies(paths, imports)) - known - built()
         }
         if found:
             _require_unchanged(ledger.enter(folder, found))
-    write_atomically(result, to_json(answer, inf_nan_mode="null"))
 
 
 def _call(name: str, desk: Desk, arguments: Mapping[str, Any]) -> Any:

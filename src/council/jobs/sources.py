@@ -87,7 +87,7 @@ def _build_inputs(words: list[str]) -> set[Path]:
 
 
 def _with_includes(roots: set[Path], build: list[str]) -> set[Path]:
-    folders = [".", *(word.removeprefix("-I") for word in build)]
+    folders = [Path(word.removeprefix("-I")) for word in (".", *build)]
     found: set[Path] = set()
     pending = list(roots)
     while pending:
@@ -95,7 +95,7 @@ def _with_includes(roots: set[Path], build: list[str]) -> set[Path]:
             found.add(path)
             if path.suffix in _MENTIONS and path.is_file():
                 names = map(os.fsdecode, _MENTIONS[path.suffix].findall(path.read_bytes()))
-                pending += _existing(Path(f, n) for n in names for f in (path.parent, *folders))
+                pending += _existing(f / n for n in names for f in (path.parent, *folders))
     return found
 
 

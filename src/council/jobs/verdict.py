@@ -62,13 +62,13 @@ def report(
         selftest=probes,
         validation=validation,
         sensitivity=sensitivity,
-        mutation=audit and locate(audit.power, card),
-        independence=audit and audit.independence,
+        mutation=locate(audit.power, card) if audit else None,
+        independence=audit.independence if audit else None,
         agreement=agreement,
         integrity=integrity(rulings),
         accepted=review(accepted, checks, today),
     )
-    publish(verdict, desk.files, brief=brief, baseline=baseline and Verdict.read(baseline))
+    publish(verdict, desk.files, brief=brief, baseline=Verdict.read(baseline) if baseline else None)
     return verdict
 
 

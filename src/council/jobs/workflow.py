@@ -10,11 +10,12 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from council.errors import InputError
 from council.jobs import plan
 from council.jobs.config import Project, read_project
+from council.jobs.documents import Document
 from council.jobs.files import FILES, HOME, MANIFEST, PACKAGE, RESULTS, STORE, write_atomically
 from council.jobs.keys import Keys
 from council.jobs.publication import publish, withdraw_stale
@@ -26,7 +27,7 @@ _SHOWN = STORE / ".package"
 class Workflow:
     """`check` holds the `solver` of a `council check`, and perhaps a `baseline` verdict."""
 
-    def __init__(self, project: Project, check: Mapping[str, str] = {}, conda: bool = False):
+    def __init__(self, project: Project, check: Mapping[Any, str] = {}, conda: bool = False):
         self.conda = conda
         self.keys = Keys((HOME / "envs").glob("*.*") if conda else ())
         self.reports = {
@@ -41,7 +42,7 @@ class Workflow:
         self.published = {RESULTS / name: job for name, job in self.reports.items()}
         self.published |= {RESULTS / "tables" / name: job for name, job in self.tables.items()}
         self.published[RESULTS] = plan.index(self.keys, self.reports.values(), self.tables)
-        self.wanted = [RESULTS / check["solver"]] if check else list(self.published)
+        self.wanted = [RESULTS / check.get("solver", "")] if check else list(self.published)
         last = [job for folder, job in self.published.items() if folder in self.wanted]
         self.jobs = {job.folder: job for job in reachable(last)}
 
@@ -121,15 +122,16 @@ def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Workflow:
     if snakemake.modifier.is_main_snakefile():
         files, config = snakemake.overwrite_configfiles, snakemake.config_settings.config
     overrides = dict(config)
-    check = overrides.pop("check", {})
+    request = Document("the given config", {"check": overrides.pop("check", {})})
     workflow = None
     try:
+        check = request.parse(dict[Literal["solver", "baseline"], str], ("check",))
         project = read_project(files, overrides, alone=snakemake.modifier.skip_configfile)
         workflow = Workflow(project, check, conda)
         if acts:
             workflow.withdraw()
         if check:
-            project.subject(check["solver"])
+            project.subject(check.get("solver", ""))
         if acts:
             workflow.stage()
         return workflow
