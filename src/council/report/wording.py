@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import shlex
+import statistics
 
 from council.contract.card import Card, FixedPoint
 from council.contract.check import Check, Origin
@@ -85,11 +86,11 @@ def percent(share: float) -> str:
 
 
 def floor(seat: SeatPower) -> str:
-    """The span of a seat's floors, over the sized families in which it has one."""
+    """A seat's median floor, over the sized families in which it has one."""
     sized = [family for family in seat.families if family.rungs]
-    floors = sorted(family.floor for family in sized if family.floor is not None)
+    floors = [family.floor for family in sized if family.floor is not None]
     if not floors:
         return "none"
-    ends = (amount(end) if end >= 0.1 else power_of_ten(end) for end in (floors[0], floors[-1]))
-    span = " to ".join(dict.fromkeys(ends))
-    return f"{span} in {len(floors)} of {len(sized)} families"
+    median = statistics.median_high(floors)
+    size = amount(median) if median >= 0.1 else power_of_ten(median)
+    return f"{size} in {len(floors)} of {len(sized)} families"

@@ -1,0 +1,146 @@
+import csv
+import re
+import subprocess
+import sys
+from datetime import date
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from verdicts import STORED, VOTING, check, graded, verdict
+
+from council.audit.accepted import Acceptance, review
+from council.contract.check import Curve, Figure
+from council.report.publish import publish
+from council.report.render import render
+from council.report.sheets import sheets
+from council.report.terminal import summarise
+from council.report.verdict import Verdict
+from council.report.wording import percent, printable
+
+FIGURE = Figure(
+    caption="Error by step.", x_label="s", y_label="m", curves=[Curve(label="e", x=[1], y=[2])]
+)
+
+
+def files(folder):
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def mixed():
+    checks = {
+        "conservation": [
+            check("kept", figures=[FIGURE]),
+            check("rest", "fail", cause="a dead zone", figures=[FIGURE], replay={"dt": 1}),
+            check("known", "fail"),
+            check("ring", "not-applicable"),
+            check("energy", "inconclusive"),
+        ]
+    }
+    entries = {"conservation/known": Acceptance(reason="We live with it.", bound=9)}
+    return verdict(checks, solver="my solver", accepted=review(entries, checks, date.min))
+
+
+def test_another_process_writes_the_same_bytes_from_the_verdict_alone(tmp_path):
+    publish(Verdict.read(STORED), tmp_path / "a")
+    again = (
+        "from pathlib import Path; from council.report.publish import Verdict, publish;"
+        "publish(Verdict.read(Path('a/verdict.json')), Path('b'))"
+    )
+    subprocess.run([sys.executable, "-c", again], cwd=tmp_path, check=True)
+    first = files(tmp_path / "a")
+    assert first == files(tmp_path / "b")
+    assert {"report.html", "junit.xml", "summary.md", "tables/checks.csv"} <= first.keys()
+    plots = [name for name in first if name.startswith("plots/")]
+    assert 10 < len(plots) <= first["report.html"].count(b"<img")
+
+
+def test_a_brief_report_draws_its_findings_and_leaves_no_stale_plot(tmp_path):
+    publish(mixed(), tmp_path)
+    assert len(list(tmp_path.glob("plots/*"))) == 2
+    publish(mixed(), tmp_path, brief=True)
+    assert [path.name for path in tmp_path.glob("plots/*")] == ["conservation-rest.png"]
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for part in ("Check rest ran.", "a dead zone", "Error by step.", "We live with it."):
+        assert part in page
+    assert "council replay &#39;my solver&#39; conservation/rest" in page
+
+
+def test_a_pass_below_calibrated_carries_a_banner_and_never_looks_like_a_pass(tmp_path):
+    publish(verdict(integrity=graded()), tmp_path / "sound")
+    publish(verdict(integrity=graded(**dict.fromkeys(VOTING, "HOLLOW"))), tmp_path / "hollow")
+    sound, hollow = (files(tmp_path / name)["report.html"] for name in ("sound", "hollow"))
+    assert b'class="outcome pass"' in sound
+    assert b"Do not rely on this pass" not in sound
+    assert b'class="outcome pass"' not in hollow
+    assert b"Do not rely on this pass" in hollow
+
+
+def test_junit_has_a_case_for_each_check_with_its_grade():
+    root = ElementTree.fromstring(render("junit.xml", verdict=mixed()))
+    suite = root.find("testsuite[@name='my solver.conservation']")
+    cases = {case.get("name"): case[0] for case in suite.iter("testcase")}
+    assert {name: result.tag for name, result in cases.items()} == {
+        "kept": "system-out",
+        "rest": "failure",
+        "known": "system-out",
+        "ring": "skipped",
+        "energy": "error",
+    }
+    assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == [*"5111"]
+    assert all("UNMEASURED" in result.get("message", result.text) for result in cases.values())
+    assert "council replay 'my solver' conservation/rest" in cases["rest"].text
+
+
+def test_junit_is_not_green_where_only_agreement_passed():
+    made = verdict({seat: [check(outcome="not-applicable")] for seat in VOTING[:3]})
+    [error] = ElementTree.fromstring(render("junit.xml", verdict=made)).iter("error")
+    assert "agreement with other engines" in error.get("message")
+
+
+def test_the_summaries_give_findings_changes_and_the_reports_path(tmp_path, capsys):
+    publish(mixed(), tmp_path, brief=True, baseline=verdict())
+    summarise(mixed(), tmp_path / "report.html", verdict())
+    terminal = capsys.readouterr().out
+    for text in (terminal, (tmp_path / "summary.md").read_text(encoding="utf-8")):
+        for part in ("my solver: fail (UNMEASURED)", "a dead zone", "Since version abc"):
+            assert part in text
+        assert not re.search(r"\b(pass|fail|inconclusive)\b(?! \([A-Z_]+\))", text)
+    assert terminal.endswith(f"Report: {tmp_path / 'report.html'}\n")
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.text(st.sampled_from("<>&\"'`*_[]()|\\!#$=+-@~ \n\r\t\x00\x1b\x85aé")))
+@example("</testcase><b>[x](y) =1+1 *a* _b_ &amp;")
+def test_a_users_text_stays_text(text):
+    made = verdict({"own": [check("c", "fail", message=f"{text}x", cause=text)]}, solver=f"s{text}")
+    words = printable(f"{text}x").split()
+
+    [failure] = ElementTree.fromstring(render("junit.xml", verdict=made)).iter("failure")
+    assert failure.text.split()[: len(words)] == words
+
+    summary = render("summary.md", verdict=made, baseline=None)
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(summary)
+    inline = [child for token in tokens for child in token.children or []]
+    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
+    assert sum(child.type == "strong_open" for child in inline) == 1
+
+    row = list(csv.DictReader(sheets(made)["checks"].splitlines(keepends=True)))[-1]
+    assert row["message"].endswith(printable(f"{text}x"))
+    assert not row["message"].lstrip().startswith(tuple("=+-@"))
+
+
+def test_the_terminal_obeys_no_markup_or_escape(tmp_path, capsys):
+    text = "[/bold] :smile: \x1b[2J"
+    summarise(verdict({"own": [check("c", "fail", message=text)]}, solver=text), tmp_path)
+    assert capsys.readouterr().out.count("[/bold] :smile: \ufffd[2J") == 3
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0%"), (1e-5, "<0.1%"), (0.5, "50%"), (0.99999, "99.9%"), (1, "100%")]
+)
+def test_rounding_never_makes_a_rate_perfect(share, text):
+    assert percent(share) == text
