@@ -55,6 +55,20 @@ def test_only_a_sound_run_reaches_the_judge(simulate, outcome, words):
     assert words in check.message
 
 
+@pytest.mark.parametrize(
+    ("simulate", "outcome"),
+    [
+        (lambda s, dt, n: (rows(n), rows(n, np.inf)), "pass"),
+        (raising(Unsupported("unstable")), "pass"),
+        (raising(Runaway("out of time")), "inconclusive"),
+        (raising(KeyError("oops")), "inconclusive"),
+    ],
+)
+def test_an_optional_run_may_be_unstable_but_not_crash_or_hang(simulate, outcome):
+    trial = Trial("id", "", [Run(SCENE, 0.1, 3, optional=True)], lenient)
+    assert examine([trial], solver_of(simulate))[0].outcome == outcome
+
+
 def test_the_first_failing_trial_speaks_for_its_check_and_can_be_replayed():
     def trial(name, outcome):
         check = Check(outcome=outcome, message="")

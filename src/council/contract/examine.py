@@ -84,7 +84,11 @@ def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial
     for run, answer in zip(trial.runs, answers, strict=True):
         flaw = _flaw(run, answer)
         left = not (flaw or run.engine) and _outside(answer, card)
-        if run.optional and (flaw or left):
+        if run.optional and isinstance(answer, SolverError):
+            message = f"The solver broke at the coarse step dt = {run.dt:.3g} s: {answer}. "
+            remedy = "If it is not meant for such steps, set the envelope's `max_dt`."
+            flaws.append(Check(outcome="inconclusive", message=message + remedy))
+        elif run.optional and (flaw or left):
             blank = np.full((run.steps // run.stride + 1, len(run.scene.mass), 3), np.nan)
             trajectories.append(Trajectory(blank, blank))
         elif flaw:
