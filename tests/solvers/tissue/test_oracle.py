@@ -49,6 +49,16 @@ def test_a_scene_large_enough_for_runs_and_the_broad_phase():
     assert_same_bits(body(2, 70), DT, 25)
 
 
+def test_a_mesh_that_is_swept_in_several_tiles():
+    """Among its springs are short and long runs, reversed and doubled ones, and strays."""
+    rng, index = np.random.default_rng(5), np.arange(203)
+    runs = [np.c_[index[span:], index[:-span]] for span in (1, 1, 7, 8, 90)]
+    strays = rng.permutation(202).reshape(-1, 2)
+    pairs = rng.permutation(np.concatenate([*runs, strays]))[100:]
+    springs = Springs(pairs, *rng.uniform(0, 3, (4, len(pairs))))
+    assert_same_bits(replace(body(5, 203, {"tethers", "area"}), springs=springs), DT, 3)
+
+
 @pytest.mark.parametrize("features", [{"tethers"}, {"tethers", "springs"}, FEATURES - {"force"}])
 def test_all_the_way_to_rest(features):
     scene = body(3, 4, features)

@@ -16,6 +16,7 @@ from council.errors import InputError, Unsupported
 from council.solvers.tissue import bundles
 from council.solvers.tissue.block import CLAMP_HITS, OVERFLOW, Block, Pairs
 from council.solvers.tissue.cache import keep_compiled
+from council.solvers.tissue.constants import MASS_RATIO
 from council.solvers.tissue.fixed import LIMIT
 from council.solvers.tissue.lanes import WIDTH
 from council.solvers.tissue.neighbours import near_pairs
@@ -83,7 +84,7 @@ def _simulate(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndar
             blocks = pack(scenes[start : start + chunk], job.dt)
         for block in blocks:
             own = slice(start, start + block.width)
-            _run(block, job, x[own], v[own], f"scene {{}} of {count}" if count > 1 else "", start)
+            _run(block, job, x[own], v[own], start, count)
             if job.clamp < inf:
                 by_lane = block.nodes[CLAMP_HITS].reshape(-1, block.width).sum(axis=0)
                 hits[own] = by_lane[: count - start]
@@ -108,7 +109,8 @@ def _chunk(scenes: Sequence[Scene], threads: int) -> int:
     return WIDTH * min(CHUNK // (WIDTH * size), -(-len(scenes) // (WIDTH * threads)))
 
 
-def _run(block: Block, job: _Job, x: Array, v: Array, name: str, first: int) -> None:
+def _run(block: Block, job: _Job, x: Array, v: Array, first: int, count: int) -> None:
+    """Fill `x` and `v` for the block, whose first scene is number `first` of `count`."""
     state, size = 0, x.shape[2]
     while state <= job.steps:
         near, leeway = bundles.NO_PAIRS, inf
@@ -123,7 +125,8 @@ def _run(block: Block, job: _Job, x: Array, v: Array, name: str, first: int) -> 
         )
         if state < 0:
             lane = int(block.scenes[OVERFLOW].argmax()) % block.width
-            raise Unsupported(_overflow(name.format(first + lane) or "the scene", -1 - state, job))
+            name = f"scene {first + lane} of {count}" if count > 1 else "the scene"
+            raise Unsupported(_overflow(name, -1 - state, job))
 
 
 @cache
@@ -133,7 +136,10 @@ def _all_pairs(size: int, width: int) -> Pairs:
 
 
 def _overflow(name: str, state: int, job: _Job) -> str:
-    limits = f"tissue's integers hold {LIMIT:g} m and {LIMIT:g} m/s on each axis, anchors included"
+    limits = (
+        f"tissue's integers hold {LIMIT:g} m and {LIMIT:g} m/s on each axis, anchors included, "
+        f"and the momentum of at most {MASS_RATIO:g} times the lightest mass at that speed"
+    )
     if state == 0:
         return f"{name} starts out of range: {limits}; move it or scale it down"
     return (

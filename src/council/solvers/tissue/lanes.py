@@ -242,17 +242,28 @@ def _cells(context: Any, builder: Any, signature: Any, values: Any, axis: int) -
     return [builder.gep(start, [slot]) for slot in slots]
 
 
+def _prefetch(builder: Any, cell: Any) -> None:
+    """A large scene streams more rows at once than the hardware follows. This cannot fault."""
+    ahead = builder.bitcast(builder.gep(cell, [_INT64(8)]), cgutils.voidptr_t)
+    shape = ir.FunctionType(ir.VoidType(), [ahead.type, _INT32, _INT32, _INT32])
+    hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(hint, [ahead, _INT32(0), _INT32(3), _INT32(1)])
+
+
+def _load(builder: Any, cells: list[Any]) -> Any:
+    if len(cells) == 1:
+        _prefetch(builder, cells[0])
+        return builder.load(cells[0], align=8, typ=_DOUBLES)
+    row = _DOUBLES(None)
+    for lane, cell in enumerate(cells):
+        row = builder.insert_element(row, builder.load(cell, typ=_DOUBLE), _INT32(lane))
+    return row
+
+
 def _reader(result: _Type, table: types.Type, place: types.Type) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = []
-        for axis in range(result.axes):
-            cells = _cells(context, builder, signature, values, axis)
-            parts = [builder.load(cell, align=8, typ=_kind(cells)) for cell in cells]
-            row = parts[0] if len(parts) == 1 else _DOUBLES(None)
-            for lane, part in enumerate(parts if len(parts) > 1 else []):
-                row = builder.insert_element(row, part, _INT32(lane))
-            rows.append(row)
-        return _joined(builder, rows)
+        rows = [_cells(context, builder, signature, values, axis) for axis in range(result.axes)]
+        return _joined(builder, [_load(builder, cells) for cells in rows])
 
     return result(table, types.int64, place if place == _SLOTS else types.int64), lower
 
@@ -268,10 +279,6 @@ def _writer(adds: bool, table: types.Type, place: types.Type, value: _Type) -> A
                 builder.store(part, cell, align=8)
 
     return types.none(table, types.int64, place if place == _SLOTS else types.int64, value), lower
-
-
-def _kind(cells: list[Any]) -> ir.Type:
-    return _DOUBLES if len(cells) == 1 else _DOUBLE
 
 
 @intrinsic

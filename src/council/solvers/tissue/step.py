@@ -20,6 +20,7 @@ from council.solvers.tissue.block import (
     VELOCITY,
     Block,
     Pairs,
+    Track,
 )
 from council.solvers.tissue.clamp import clamp_nodes
 from council.solvers.tissue.contact import collide, indent
@@ -43,6 +44,8 @@ from council.solvers.tissue.neighbours import expired
 from council.solvers.tissue.rest import settle
 from council.solvers.tissue.springs import pull_springs
 from council.solvers.tissue.tethers import move_anchors, tether_impulse
+
+TILE = 24  # bundles of springs that are pulled before the nodes behind them move
 
 
 @njit(**ENTRY)
@@ -72,8 +75,7 @@ def advance(
             extent, load = _start(nodes, slots, quantum)
         else:
             load = _interact(block, near, (state - 1) * dt, dt, quantum)
-            extent, own_load = _move(nodes, slots, tethered, dt, quantum)
-            load = load + own_load
+            extent, load = _sweep(block, dt, quantum, load)
         if tethered and (state == 0 or block.anchor.moves):
             extent = peak(extent, move_anchors(nodes, slots, block.anchor, state * dt, body))
         if tethered and state > 0 and clamp < inf:
@@ -108,20 +110,11 @@ def _start(nodes: Array, slots: int, quantum: Lanes) -> tuple[Lanes, Lanes]:
 
 @njit(**KERNEL)
 def _interact(block: Block, near: Pairs, time: float, dt: float, quantum: Lanes) -> Lanes:
-    """Add all impulses but the tethers' to the momenta, and return a bound on the sums."""
+    """Add the impulses of force, area and contact, and return a bound on them and their sums."""
     nodes, slots = block.nodes, block.slots
     load = zeros()
-    runs, loose = block.joined
-    if len(runs):
-        load = pull_springs(nodes, runs, block.springs, 0, block.has_cubic, quantum)
-    if len(loose):
-        first = len(runs) * WIDTH
-        load = peak(
-            load, pull_springs(nodes, loose, block.springs, first, block.has_cubic, quantum)
-        )
-    load = load * block.degree
     if block.force.points:
-        load = load + apply_force(nodes, slots, block.force, time, dt, quantum)
+        load = apply_force(nodes, slots, block.force, time, dt, quantum)
     for ring in range(len(block.loop_starts) - 1):
         loop = block.loops[block.loop_starts[ring] : block.loop_starts[ring + 1]]
         load = peak(load, keep_area(nodes, loop, block.rings, ring * WIDTH, quantum))
@@ -136,18 +129,44 @@ def _interact(block: Block, near: Pairs, time: float, dt: float, quantum: Lanes)
 
 
 @njit(**KERNEL)
+def _sweep(block: Block, dt: float, quantum: Lanes, load: Lanes) -> tuple[Lanes, Lanes]:
+    """Pull the springs, and move each node after its last one, while it is still in the cache.
+
+    Returns what `_move` does, with the springs and the `load` so far in the second bound.
+    """
+    nodes, springs, cubic, (runs, loose) = block.nodes, block.springs, block.has_cubic, block.joined
+    extent = pull = own_load = zeros()
+    if len(loose):
+        pull = pull_springs(nodes, loose, springs, len(runs) * WIDTH, cubic, quantum)
+    # Only one scene's runs are in the order of their lower ends.
+    tile = TILE if block.width == 1 else len(runs)
+    done = moved = 0
+    while moved < block.slots:
+        if len(runs):
+            part = runs[done : done + tile]
+            pull = peak(pull, pull_springs(nodes, part, springs, done * WIDTH, cubic, quantum))
+            done += tile
+        ready = runs[done, 0] if done < len(runs) else block.slots
+        reached, carried = _move(nodes, moved, ready, block.anchor, dt, quantum)
+        extent, own_load, moved = peak(extent, reached), peak(own_load, carried), ready
+    return extent, peak(load, pull * block.degree + own_load)
+
+
+@njit(**KERNEL)
 def _move(
-    nodes: Array, slots: int, tethered: bool, dt: float, quantum: Lanes
+    nodes: Array, start: int, stop: int, anchor: Track, dt: float, quantum: Lanes
 ) -> tuple[Lanes, Lanes]:
     """Add the tethers' impulses, then move at the new velocity.
 
     Returns the largest coordinate or velocity, and the largest impulse or momentum.
     """
     extent = load = zeros()
-    for i in range(0, slots, WIDTH):
+    for i in range(start, stop, WIDTH):
         x, p = read_vector(nodes, POSITION, i), read_vector(nodes, MOMENTUM, i)
-        if tethered:
-            slip = read_vector(nodes, VELOCITY, i) - read_vector(nodes, ANCHOR_RATE, i)
+        if anchor.points:
+            slip = read_vector(nodes, VELOCITY, i)
+            if anchor.moves:
+                slip = slip - read_vector(nodes, ANCHOR_RATE, i)
             impulse, size = tether_impulse(nodes, i, x, slip, quantum)
             p, load = p + impulse, peak(load, size)
             if anywhere(largest(slip) < read(nodes, STILL, i)):
