@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -77,6 +78,25 @@ def test_a_pass_below_calibrated_carries_a_banner_and_never_looks_like_a_pass(tm
     assert b"Do not rely on this pass" not in sound
     assert b'class="outcome pass"' not in hollow
     assert b"Do not rely on this pass" in hollow
+
+
+def test_a_survivor_is_shown_on_its_line_with_the_edit_marked(tmp_path):
+    edit = {"file": "mine.py", "line": 7, "text": "v = a < b + c → v = a < b - c"}
+    power = Verdict.read(STORED).power
+    survivors = [power.survivors[0].model_copy(update=edit)]
+    publish(
+        verdict(mutation=power.model_copy(update={"survivors": survivors})), tmp_path, brief=True
+    )
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert re.search(r"mine\.py:7.*a &lt; b <mark>\+</mark> c.*a &lt; b <mark>-</mark> c", page)
+
+
+def test_the_manuals_example_lists_the_findings(tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
+    publish(mixed(), tmp_path / "results" / "dead-zone", brief=True)
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert capsys.readouterr().out == "conservation/rest 1.0 m\nconservation/known 1.0 m\n"
 
 
 def test_junit_has_a_case_for_each_check_with_its_grade():

@@ -4,7 +4,7 @@ from datetime import date
 
 import jsonschema
 import pytest
-from verdicts import CARD, STORED, check, graded, verdict
+from verdicts import CARD, STORED, VOTING, check, graded, verdict
 
 from council.audit.accepted import Acceptance, review
 from council.errors import InputError
@@ -13,7 +13,7 @@ from council.report.changes import changes
 from council.report.verdict import Verdict
 from council.seats.validation.result import Validation
 
-SEVEN = "manufactured metamorphic validation mutation sensitivity conservation differential".split()
+SEVEN = [*VOTING[:2], "validation", "mutation", "sensitivity", *VOTING[2:]]
 
 
 def strict(text):

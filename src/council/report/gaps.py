@@ -26,7 +26,7 @@ def _reality(validation: Validation) -> Iterator[tuple[str, str]]:
     if not validation.experiments:
         yield "Validation", "not applicable: nothing here was compared with reality."
     elif not any(e.comparisons for e in validation.experiments):
-        yield "Validation", f"nothing here was compared with reality. {validation.message}"
+        yield "Validation", "no experiment gave a figure: nothing here was compared with reality."
     if validation.uncovered:
         yield "Phenomena with no experiment", f"{listed(validation.uncovered)}."
 
