@@ -92,8 +92,8 @@ def cosmic_ray(folder: Path, sample: int) -> float:
 
 def main(sample: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        theirs = cosmic_ray(Path(folder), sample)
         labelled, voted, ours = council(Path(folder))
+        theirs = cosmic_ray(Path(folder), sample)
     print(f"{'':28}{'mutants':>8}{'CPU s':>8}{'a second':>10}{'ratio':>7}")
     for name, count, seconds in (
         ("cosmic-ray", sample, theirs),
@@ -107,4 +107,4 @@ def main(sample: int) -> None:
 if __name__ == "__main__":
     if sys.argv[1:] == ["checks"]:
         checks()
-    main(int(sys.argv[1]) if sys.argv[1:] else 20)
+    main(int(sys.argv[1]) if sys.argv[1:] else 12)

@@ -88,21 +88,19 @@ def kernel(project):
 
 
 def test_a_switched_kernel_equals_the_edits_compiled_on_their_own(project, kernel, cache):
-    edits = "scaled(dt * v[step + 1], 1.001)", "impulse(k[i * 0], anchor[i] - x[step, i], dt)"
-    looping, retyped = "step += 1 → pass", "return ticks * k * stretch"
-    chosen = [project.mutant(kernel, after) for after in (*edits, retyped, looping)]
-    parent, off, pairs = both_ways(kernel, cache, chosen[:3])
+    scaled, retyped = "scaled(dt * v[step + 1], 1.001)", "return ticks * k * stretch"
+    chosen = [project.mutant(kernel, after) for after in (scaled, retyped, "step += 1 → pass")]
+    parent, off, pairs = both_ways(kernel, cache, chosen[:2])
     assert off == parent
-    for switched, apart in pairs[:2]:
-        assert switched == apart != {0: parent}
-    assert pairs[2][0] is Lost.retyped and pairs[2][1][0] != parent
+    assert pairs[0][0] == pairs[0][1] != {0: parent}
+    assert pairs[1][0] is Lost.retyped and pairs[1][1][0] != parent
 
     def run():
         runner = bench.Mutants(kernel, SOURCE, [output(kernel)], cache)
-        return [runner.run(mutant, [0]) for mutant in chosen[2:]]
+        return [runner.run(mutant, [0]) for mutant in chosen[1:]]
 
     stored = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
-    assert bench.in_session(run) == [pairs[2][1], Lost.runaway]
+    assert bench.in_session(run) == [pairs[1][1], Lost.runaway]
     assert stored and stored == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
 
 

@@ -1,9 +1,13 @@
+import shutil
 from dataclasses import replace
+from importlib import resources
 
 import numpy as np
 import pytest
+import yaml
 import zoo
 
+from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
 from council.mutation import bench
@@ -18,6 +22,7 @@ from council.mutation.sources import Sources
 from council.mutation.summary import summarise
 from council.mutation.voting import vote
 from council.seats import conservation, differential, manufactured, metamorphic
+from council.solvers.build import build
 from council.solvers.load import bundled_card, open_solver, reference
 
 SEATS = [module.SEAT for module in (manufactured, metamorphic, conservation, differential)]
@@ -160,3 +165,19 @@ def test_every_check_fails_on_some_planted_fault(tissue, cache):
     )
     power = summarise(matrix(tissue, BOUNDARY, wrapped(tissue, *ids), SEATS, cache))
     assert [c.check for seat in power.seats for c in seat.checks if not c.caught] == []
+
+
+@pytest.mark.parametrize("template", ["c", "command"])
+def test_a_solver_in_another_language_takes_boundary_faults(project, cache, template):
+    shutil.copytree(resources.files("council") / "templates" / template, ".", dirs_exist_ok=True)
+    config = yaml.safe_load((project.folder / "config" / "config.yaml").read_text())
+    card = Card(**config["solvers"]["mine"])
+    build(card)
+    assert shards(card) == [BOUNDARY]
+    items = wrapped(card, "parameter/mass@0.01", "drag/fading@0.01", "twin/rotated frame 0")
+    found = matrix(card, BOUNDARY, items, [manufactured.SEAT], cache)
+    assert [(row.truth, row.fired()) for row in found.rows] == [
+        ("faulty", True),
+        ("faulty", True),
+        ("correct", False),
+    ]

@@ -66,3 +66,10 @@ def test_a_wrapped_twin_is_the_same_solver(planar):
     answer = parent.simulate(scene, 0.01, 6)
     for twin in twins.wrapped_twins(card):
         assert gap(twin.make(parent).simulate(scene, 0.01, 6), answer) < 1e-12, twin.name
+
+
+def test_no_twin_is_coarser_than_the_motion():
+    def families(name):
+        return {twin.family for twin in twins.wrapped_twins(bundled_card(name))}
+
+    assert families("tissue") - families("dead-zone") == {"rescaled"}

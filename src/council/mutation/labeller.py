@@ -77,7 +77,9 @@ def _source(
         labels.append(_label(item, found if isinstance(found, Lost) else found.values()))
     same = all(base.result == Finding("identical") for base in runner.baselines)
     notes = [] if runner.switched else [_UNSWITCHED]
-    return Labels(shard=shard.name, labels=labels, switched_off=same, notes=notes)
+    return Labels(
+        shard=shard.name, labels=labels, switched_off=same if tasks else None, notes=notes
+    )
 
 
 _UNSWITCHED = (

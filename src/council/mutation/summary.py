@@ -17,7 +17,7 @@ from council.mutation.power import (
     Survivor,
 )
 from council.mutation.records import Column, Matrix, Row
-from council.stats.rates import rate
+from council.stats.rates import rate_over_sites
 
 MOST_REJECTED = 0.01  # of the twins; a convention
 
@@ -52,8 +52,8 @@ def summarise(matrix: Matrix) -> Power:
 
 
 def _rate(rows: Iterable[Row], counts: Callable[[Row], bool]) -> Rate:
-    flags = list(map(counts, rows))
-    found = rate(sum(flags), len(flags))
+    rows = list(rows)
+    found = rate_over_sites(list(map(counts, rows)), [row.item.site for row in rows])
     return Rate(count=found.count, of=found.total, low=found.low, high=found.high)
 
 

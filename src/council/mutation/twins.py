@@ -19,6 +19,7 @@ from council.mutation.scales import axes, draw, speed, swing, turn
 from council.mutation.wrapper import Wrapper
 
 Tableau = tuple[Array, Array]  # `drift` and `kick`, as `textbook.simulate` takes them
+_FEWEST = 12  # bits across a swing, in the coarsest twin
 MEMBERS = 16  # the most schemes of one order
 
 
@@ -35,7 +36,7 @@ def textbook_twins(card: Card, each: int = MEMBERS) -> Iterator[Twin]:
     formats: list[tuple[int, str, str | FixedPoint]] = [
         (order, name, name) for order in (1, 2, 3, 4) for name in ("float64", "float32")
     ]
-    for order, bits in ((1, 12), (2, 20), (4, 28)):
+    for order, bits in ((1, _FEWEST), (2, 20), (4, 28)):
         x, v = (2.0 ** (np.floor(np.log2(scale)) - bits) for scale in (swing(card), speed(card)))
         formats.append((order, f"{bits}-bit", FixedPoint(position=x, velocity=v)))
     for order, label, numbers in formats:
@@ -77,8 +78,8 @@ def wrapped_twins(card: Card) -> Iterator[Twin]:
         frame = _turned(mirror), _relabelled(n)
         yield twin("rotated", f"rotated frame {n}", loose, _turned(rotation))
         yield twin("mirrored", f"mirrored and relabelled {n}", card, *frame)
-        if isinstance(card.numbers, FixedPoint):
-            bits = 8 + 8 * (n % 2)
+        bits = 8 + 8 * (n % 2)
+        if isinstance(card.numbers, FixedPoint) and _bits(card, card.numbers) >= bits + _FEWEST:
             own = card.model_copy(update={"numbers": _coarser(card, 2**bits)})
             yield twin("rescaled", f"{bits} bits coarser {n}", own, _shrunk(2.0**bits), *frame)
         edge = walls_and_speed_limit(card, 1.001)
@@ -130,6 +131,11 @@ def _scheme(order: int, member: int) -> tuple[str, Tableau]:
 
 def _rows(*rows: list[float]) -> Array:
     return np.array([[*row, *[0.0] * (len(rows) - len(row))] for row in ([], *rows)])
+
+
+def _bits(card: Card, numbers: FixedPoint) -> float:
+    velocity = numbers.velocity or numbers.position / card.operating_point.dt
+    return float(np.log2(min(swing(card) / numbers.position, speed(card) / velocity)))
 
 
 def _coarser(card: Card, factor: float, **more: str) -> str | FixedPoint:
