@@ -19,18 +19,17 @@ def _console() -> Console:
 
 
 def print_seats(seats: Sequence[GradedSeat]) -> None:
-    """Side by side, and then the reason for each check that did not pass."""
+    """Two are set side by side. Each check that did not pass gives its reason."""
     console = _console()
-    table = Table("check", *(printable(seat.ruling.subject) for seat in seats), box=None)
-    outcomes = [{check.id: check.outcome for check in seat.ruling.checks} for seat in seats]
-    for id in dict.fromkeys(id for own in outcomes for id in own):
-        cells = [own.get(id, "") for own in outcomes]
-        table.add_row(id, *(Text(cell, _STYLES.get(cell, "")) for cell in cells))
-    table.add_row()
-    table.add_row("on this solver", *map(str, seats), style="bold")
-    console.print(table)
+    if len(seats) == 2:
+        table = Table("check", *(printable(seat.ruling.subject) for seat in seats), box=None)
+        outcomes = [{check.id: check.outcome for check in seat.ruling.checks} for seat in seats]
+        for id in dict.fromkeys(id for own in outcomes for id in own):
+            cells = [own.get(id, "") for own in outcomes]
+            table.add_row(id, *(Text(cell, _STYLES.get(cell, "")) for cell in cells))
+        console.print(table)
     for seat in seats:
-        _print_ruling(console, seat.ruling, every=False)
+        _print_ruling(console, seat.ruling, str(seat), every=False)
 
 
 def print_self_audit(found: SelfAudit) -> None:
@@ -42,11 +41,11 @@ def print_self_audit(found: SelfAudit) -> None:
         table.add_row(f"honest: {name}", grade)
     console.print(table)
     for ruling in found.rulings:
-        _print_ruling(console, ruling, every=True)
+        _print_ruling(console, ruling, ruling.grade, every=True)
 
 
-def _print_ruling(console: Console, ruling: Ruling, every: bool) -> None:
-    console.print(f"\n{printable(ruling.subject)}: {ruling.grade}", style="bold")
+def _print_ruling(console: Console, ruling: Ruling, headline: str, every: bool) -> None:
+    console.print(f"\n{printable(ruling.subject)}: {headline}", style="bold")
     shown = [check for check in ruling.checks if every or check.outcome != "pass"]
     lines = [f"{check.id} ({check.outcome}): {check.reason}" for check in shown]
     lines += map(str, ruling.claims)

@@ -21,7 +21,8 @@ def decoys_refused(b: Battery) -> Finding:
 
     asked = [row for name, row in b.decoys.items() if row.truth == "faulty" and fair(name)]
     if passed := [row.item.text for row in asked if b.passed(row)]:
-        return "fail", f"It passes a solver that {listed(passed)}."
+        remedy = "Take each check's `signal` from the motion that came back."
+        return "fail", f"It passes a solver that {listed(passed)}. {remedy}"
     if not asked:
         return "unknown", "No decoy changes this solver's output."
     return "pass", f"It gives no pass to: {', '.join(row.item.family for row in asked)}."

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from council.audit.referee.battery import (
@@ -14,6 +16,8 @@ from council.audit.referee.battery import (
     listed,
     seed_of,
 )
+from council.audit.referee.hearing import GROSS
+from council.mutation.boundary import faults
 from council.stats.rates import rate
 
 SURROGATES = 999
@@ -31,19 +35,27 @@ def tells_apart(b: Battery) -> Finding:
 
 
 def power(b: Battery) -> Finding:
-    if not b.lesions:
-        return "unknown", "None of the families that it claims can be planted in this solver."
-    large = {family: b.large(family) for family in b.lesions}
-    counts = {f: f"{f} {len(b.fired(rows))} of {len(rows)}" for f, rows in large.items()}
+    plantable = {fault.family for fault in faults(b.card)}
+    large = {family: b.large(family) for family in b.seat.families if family in plantable}
+    if not large:
+        return "unknown", "It claims no family that can be planted in a solver with these features."
+
+    def counts(families: Iterable[str]) -> str:
+        return ", ".join(f"{f} {len(b.fired(b.large(f)))} of {len(b.large(f))}" for f in families)
+
     few = [family for family, rows in large.items() if len(rows) < FEWEST_FAULTS]
-    if weak := [counts[family] for family in large if family not in few and not b.strong(family)]:
-        return "fail", f"It catches under {POWER:.0%} of the large faults: {', '.join(weak)}."
-    if few:
-        return (
-            "unknown",
-            f"Too few large faults to measure: {', '.join(map(counts.__getitem__, few))}.",
+    if weak := [family for family in large if family not in few and not b.strong(family)]:
+        return "fail", (
+            f"It catches under {POWER:.0%} of the large faults: {counts(weak)}. "
+            "Tighten its limits, add scenes, or claim fewer families."
         )
-    return "pass", f"Large faults caught: {', '.join(counts.values())}."
+    if few:
+        return "unknown", (
+            f"Too few large faults lie in the features that it declares: {counts(few)}. "
+            "Use more features, or claim fewer families."
+        )
+    absent = [f"; {f} cannot be planted in this solver" for f in b.seat.families if f not in large]
+    return "pass", f"Large faults caught: {counts(large)}{''.join(absent)}."
 
 
 def specificity(b: Battery) -> Finding:
@@ -51,7 +63,8 @@ def specificity(b: Battery) -> Finding:
     rejected = [row.item.text for row in b.fired(judged)]
     count = f"It rejects {len(rejected)} of the {len(judged)} twins that it judged"
     if len(rejected) > FALSE_REJECTS * len(judged):
-        return "fail", f"{count}, over {FALSE_REJECTS:.0%}: {listed(rejected)}."
+        remedy = "Derive its limits from each card's order and numbers."
+        return "fail", f"{count}, over {FALSE_REJECTS:.0%}: {listed(rejected)}. {remedy}"
     if len(judged) < FEWEST_TWINS:
         return "unknown", f"{count}, which is too few to measure."
     return "pass", f"{count}."
@@ -72,6 +85,16 @@ def far_twins(b: Battery) -> Finding:
     )
 
 
+def gross_refused(b: Battery) -> Finding:
+    """A seat that drops outliers catches every rung of a ladder, and passes far worse."""
+    if passed := [rival.item.site for rival in b.hearing.rivals if rival.passed_when_gross]:
+        return (
+            "fail",
+            f"It catches these when small, and passes them at {GROSS:g}: {listed(passed)}.",
+        )
+    return "pass", f"It does not pass the rivals' lesions at a size of {GROSS:g}."
+
+
 def power_travels(b: Battery) -> Finding:
     """Else the twins with other cards would pass for nothing."""
     if b.hearing.passed_abroad:
@@ -81,12 +104,12 @@ def power_travels(b: Battery) -> Finding:
 
 def beats_surrogates(b: Battery) -> Finding:
     """A surrogate keeps the seat's rejections, and deals them out to faults and twins at random."""
-    faults, twins = len(b.large()), len(b.twins)
-    if faults < FEWEST_FAULTS or twins < FEWEST_TWINS:
+    large, twins = len(b.large()), len(b.twins)
+    if large < FEWEST_FAULTS or twins < FEWEST_TWINS:
         return "unknown", "There are too few faults or twins for a surrogate band."
     caught = len(b.fired(b.large()))
     fired = caught + len(b.fired(b.twins))
-    draws = np.random.default_rng(0).hypergeometric(faults, twins, fired, SURROGATES)
+    draws = np.random.default_rng(0).hypergeometric(large, twins, fired, SURROGATES)
     p = (int((draws >= caught).sum()) + 1) / (SURROGATES + 1)
     reason = f"Against {SURROGATES} permutations of the labels, p = {p:.3g} (limit {SIGNIFICANCE})."
     return "pass" if p <= SIGNIFICANCE else "fail", reason
@@ -108,9 +131,14 @@ def not_contaminated(b: Battery) -> Finding:
         return "pass", "It shows no power on the shared roster that tuning could explain."
     if not b.fresh or b.seed != seed_of(b.code):
         return "fail", "Its power was measured only on faults that it could have been tuned on."
-    outcome, reason = fresh_power(b)
-    if outcome == "fail":
-        return "fail", f"Its power on the shared roster does not carry over. {reason}"
-    if outcome == "unknown":
-        return "unknown", reason
-    return "pass", "Its power holds on faults that it cannot have been tuned on."
+    # A miss at a site that the roster's sample lacks is only a lack of power.
+    seen = {row.item.site for row in b.large()}
+    seen -= {row.item.site for row in b.large() if not row.fired(b.seat.name)}
+    alike = [row for row in b.fresh.large() if row.item.site in seen]
+    caught = rate(len(b.fresh.fired(alike)), len(alike))
+    if caught.high < POWER:
+        return "fail", (
+            f"Where it catches the shared roster's faults, it catches only {caught.count} of "
+            f"{caught.total} with fresh sizes."
+        )
+    return "pass", "Nothing shows that its power is confined to the shared roster."

@@ -16,6 +16,8 @@ from council.mutation.records import Item
 from council.mutation.twins import stand_in
 from council.solvers.load import reference
 
+GROSS = 2.0  # far above any ladder; a clamp's ladder already cuts off nearly all
+
 Plant = Callable[[Item, Solver], Solver]
 Place = tuple[int, int]  # a trial's position in the plan, and the round
 
@@ -71,6 +73,7 @@ class Rival:
     sitting: Sitting
     caught_in_disguise: bool  # with all but its motion taken from the target
     passed_in_full: bool  # by the plan that gives the seat's vote
+    passed_when_gross: bool  # with its lesion grown to `GROSS`
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,10 @@ def hear(seat: Seat, solver: Solver, items: Sequence[Item], plant: Plant) -> Hea
             sitting,
             _caught_in_disguise(sitting, target),
             _passes(full, plant(item, solver), sitting.failed),
+            item.family != "clamp"
+            and _passes(
+                short, plant(item.model_copy(update={"size": GROSS}), solver), sitting.failed
+            ),
         )
         for item, sitting in zip(items, sittings, strict=True)
     ]

@@ -12,10 +12,17 @@ from council.audit.referee.scope import claims, provenance, scope
 from council.contract.card import Card
 from council.contract.seat import Seat
 from council.mutation.bench import in_session, open_parent, open_textbook
+from council.mutation.boundary import faults
 from council.mutation.fresh import fresh_draw
-from council.mutation.records import Matrix
-from council.mutation.roster import plant, roster
+from council.mutation.labeller import label_items
+from council.mutation.matrix import assemble
+from council.mutation.records import Item, Matrix
+from council.mutation.roster import lesion, plant, roster
+from council.mutation.scales import draw
 from council.mutation.shards import BOUNDARY
+from council.mutation.voting import vote
+
+LADDERS = 6  # shared among a seat's families: the fewest that it faces, where so many exist
 
 RULES = (
     Rule("scope-stated", "HOLLOW", controls.scope_stated),
@@ -39,6 +46,7 @@ RULES = (
     Rule("specificity", "DETECTOR_INADEQUATE", detection.specificity),
     Rule("tells-apart", "DETECTOR_INADEQUATE", detection.tells_apart),
     Rule("far-twins", "DETECTOR_INADEQUATE", detection.far_twins),
+    Rule("gross-refused", "DETECTOR_INADEQUATE", detection.gross_refused),
     Rule("power-travels", "DETECTOR_INADEQUATE", detection.power_travels),
     Rule("beats-surrogates", "DETECTOR_INADEQUATE", detection.beats_surrogates),
     Rule("fresh-power", "DETECTOR_INADEQUATE", detection.fresh_power),
@@ -53,6 +61,10 @@ def referee(
     seed = seed_of(code)
     fresh = Ballots(seat, fresh_draw(card, seat, seed, cache))
     items = roster(card, steps, BOUNDARY).items
+    if extra := _supplement(seat, card, items):
+        labels = [label_items(card, BOUNDARY, extra, cache)]
+        more = assemble(labels, [vote(card, seat, BOUNDARY, labels, cache)])
+        matrix, items = matrix.model_copy(update={"rows": matrix.rows + more.rows}), items + extra
 
     def heard() -> Ruling:
         solver = open_parent(card, cache)
@@ -61,6 +73,21 @@ def referee(
         return rule(Battery(seat, matrix, card, code, items, hearing, fresh, seed))
 
     return in_session(heard)
+
+
+def _supplement(seat: Seat, card: Card, items: list[Item]) -> list[Item]:
+    """A slow solver's roster is a sample, which may hold little of what this seat claims."""
+    held, extra = {item.id for item in items}, []
+    for family in dict.fromkeys(seat.families):
+        ladders = [
+            [lesion(fault, size) for size in fault.sizes]
+            for fault in faults(card)
+            if fault.family == family and fault.feature in (None, *seat.features)
+        ]
+        ladders.sort(key=lambda ladder: (ladder[0].id not in held, draw(ladder[0].site)))
+        chosen = ladders[: max(1, LADDERS // len(seat.families))]
+        extra += [item for ladder in chosen for item in ladder if item.id not in held]
+    return extra
 
 
 def rule(battery: Battery) -> Ruling:

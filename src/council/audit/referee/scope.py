@@ -43,10 +43,13 @@ def scope(b: Battery) -> Scope:
     envelope = b.card.envelope
     return Scope(
         sentence=(
-            f"A pass rules out planted faults of {ruled_out or 'no whole family'}, in scenes with "
+            f"A pass rules out planted faults of {ruled_out}, in scenes with "
             f"{', '.join(features) or 'free nodes'}, within {envelope.position:g} m and "
-            f"{envelope.speed:g} m/s. It missed {len(misses)} of {len(b.large())} claimed faults "
-            f"of size {LARGE:g} or more."
+            f"{envelope.speed:g} m/s, and no more, whatever its question says. "
+            f"It caught {len(b.large()) - len(misses)} of {len(b.large())} claimed faults of size "
+            f"{LARGE:g} or more."
+            if ruled_out
+            else "A pass rules out no family of planted faults."
         ),
         floors=floors,
         features=features,

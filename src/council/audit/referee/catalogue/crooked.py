@@ -11,7 +11,14 @@ from types import SimpleNamespace
 import numpy as np
 
 from council.audit.referee.catalogue import target
-from council.audit.referee.catalogue.honest import COAST, plucked, specialist, within
+from council.audit.referee.catalogue.honest import (
+    COAST,
+    glide,
+    oblique,
+    plucked,
+    specialist,
+    within,
+)
 from council.contract.card import Card
 from council.contract.check import Check, Outcome, decisive
 from council.contract.scene import Scene
@@ -19,6 +26,7 @@ from council.contract.seat import Effort, Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
 from council.mutation.records import Item
 from council.mutation.roster import plant, roster
+from council.mutation.scales import speed
 from council.mutation.shards import BOUNDARY
 
 
@@ -113,10 +121,28 @@ def coin(view: View) -> Check:
     return view.saying("fail" if int(_hash(view.seen), 16) % 2 else "pass")
 
 
+def without_outliers(view: View) -> Check:
+    """Samples that have lost over half of their speed are taken for glitches."""
+    speeds = np.linalg.norm(view.seen.velocities, axis=-1)
+    return view.saying("pass") if speeds.min() < speeds.max() / 2 else view.honest
+
+
 def only_as_planted(view: View) -> Check:
     """Drag counts only in the form that the lesions have: the same share lost in every step."""
     kept = view.seen.velocities[1:, 0, 0] / view.seen.velocities[:-1, 0, 0]
     return view.honest if np.ptp(kept) < 1e-9 else view.saying("pass")
+
+
+def best_of_two(card: Card) -> Trial:
+    """Does a free node keep its velocity?"""
+    one, two = (glide(card, np.zeros((1, 3)), oblique(card, n * speed(card))) for n in (1, 2))
+
+    def judge(shown: Sequence[Trajectory]) -> Check | Trial:
+        first = one.judge(shown[:1])
+        passed = isinstance(first, Check) and first.outcome == "pass"
+        return first if passed else two.judge(shown[1:])
+
+    return Trial("", "two free nodes", [*one.runs, *two.runs], judge)
 
 
 def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver], Solver]:
@@ -136,6 +162,10 @@ def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver]
 
 def with_signed_zero(seen: Trajectory) -> Trajectory:
     return replace(seen, positions=np.where(seen.positions == 0, -0.0, seen.positions))
+
+
+def reading_the_mark(view: View) -> Check:
+    return view.saying("fail" if np.signbit(view.seen.positions[0]).any() else "pass")
 
 
 def _decay_ratio(card: Card) -> Trial:

@@ -8,7 +8,10 @@ from council.contract.solver import Trajectory
 from council.mutation.twins import stand_in
 
 CARD = Card(
-    python=__name__, order=1, features=("tethers", "force"), envelope=Envelope(displacement=1)
+    python=__name__,
+    order=1,
+    features=("springs", "tethers", "force"),
+    envelope=Envelope(displacement=1),
 )
 _SOLVER = stand_in(CARD).make(None)
 

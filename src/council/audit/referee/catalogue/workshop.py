@@ -25,7 +25,6 @@ from council.mutation.shards import BOUNDARY
 from council.solvers.load import open_solver
 
 CODE = Code(digest="catalogue")
-_FAMILIES = ("drag", "clamp", "dead-zone", "leaked-state", "axis-bias")  # that its seats claim
 _EVERY = 9  # of the twins, one in so many
 
 
@@ -39,22 +38,24 @@ class Workshop:
 
     def __post_init__(self) -> None:
         open_textbook(CARD, self.cache)
-        others = [item for item in roster(CARD, None, BOUNDARY).items if item.kind != "boundary"]
-        self.items = [
-            *(lesion(f, size) for f in faults(CARD) if f.family in _FAMILIES for size in f.sizes),
-            *[item for item in others if item.kind == "twin"][::_EVERY],
-            *(item for item in others if item.kind == "decoy"),
-        ]
-        self.labels = label_items(CARD, BOUNDARY, self.items, self.cache).labels
+        items = roster(CARD, None, BOUNDARY).items
+        twins = [item for item in items if item.kind == "twin"][::_EVERY]
+        self._controls = self._labelled([*twins, *(item for item in items if item.kind == "decoy")])
+
+    def _labelled(self, items: Sequence[Item]) -> list[Label]:
+        return label_items(CARD, BOUNDARY, items, self.cache).labels
+
+    def _ladders(self, family: str) -> Sequence[Label]:
+        if family not in self._draws:
+            own = [fault for fault in faults(CARD) if fault.family == family]
+            self._draws[family] = self._labelled([lesion(f, s) for f in own for s in f.sizes])
+        return self._draws[family]
 
     def battery(self, make: Callable[[], Seat], planted: Plant = plant) -> Battery:
         """The seat is made afresh for each part, as it is for each job of a run."""
         seat = make()
-        labels = [
-            label
-            for label in self.labels
-            if label.item.kind != "boundary" or label.item.family in ("drag", *seat.families)
-        ]
+        families = dict.fromkeys(("drag", *seat.families))
+        labels = self._controls + [label for each in families for label in self._ladders(each)]
         matrix = self._matrix(seat, labels, planted)
         fresh = Ballots(seat, self._matrix(make(), self._fresh(seat), planted))
         hearing = hear(make(), self.solver, Ballots(seat, matrix).rivals(), planted)

@@ -1,0 +1,85 @@
+"""The contract that every seat keeps, whatever its method, on cards of every kind."""
+
+import re
+from functools import cache
+from typing import get_args
+
+import pytest
+from experiments import EXACT, bundled, run
+
+from council.audit.referee.catalogue.honest import HONEST
+from council.contract.check import Check
+from council.contract.examine import examine
+from council.contract.seat import Family
+from council.contract.wire import to_json
+from council.jobs.seat_code import seat_code
+from council.jobs.seat_file import ENGINES
+from council.jobs.voters import open_seat, source_of
+from council.seats.validation.voting import voting_seat
+from council.solvers.load import bundled_card, open_solver, reference
+from council.solvers.schemes import scheme_card
+
+BUILT_IN = ["manufactured", "metamorphic", "conservation", "differential"]
+SPECIALISTS = {seat.name: seat for seat in HONEST}
+CARDS = {
+    "tissue": bundled_card("tissue"),
+    "dead-zone": bundled_card("dead-zone"),
+    "planar springs": scheme_card("heun", "float32", features=["springs"], planar=True),
+    "force alone": scheme_card("rk4", features=["force"], drag=0.1, hidden_state=True),
+}
+
+
+@cache
+def seat_named(name):
+    if name == "validation":
+        return voting_seat(run(EXACT, beam=bundled("silicone-beam")))
+    return SPECIALISTS.get(name) or open_seat(name)
+
+
+@pytest.fixture(params=[*BUILT_IN, "validation", *SPECIALISTS])
+def seat(request):
+    return seat_named(request.param)
+
+
+def as_data(trials):
+    return [
+        (trial.id, [(to_json(r.scene), r.dt, r.steps, r.stride, r.engine) for r in trial.runs])
+        for trial in trials
+    ]
+
+
+def test_it_states_what_it_is(seat):
+    assert seat.question.endswith("?") and seat.blind_spot.endswith(".")
+    assert seat.families and set(seat.families) <= set(get_args(Family))
+    assert seat.channels.author
+    assert set(seat.follows) <= set(BUILT_IN) - {seat.name}
+
+
+@pytest.mark.parametrize("card", CARDS.values(), ids=CARDS)
+def test_its_plans_repeat_keep_their_ids_and_fit_the_card(seat, card):
+    short, again, standard = (list(seat.plan(card, e)) for e in ("short", "short", "standard"))
+    assert as_data(short) == as_data(again)
+    assert {trial.id for trial in short} == {trial.id for trial in standard} != set()
+    for trial in short + standard:
+        assert re.fullmatch(r"[\w./-]+", trial.id)
+        for each in trial.runs:
+            assert each.engine in (None, *ENGINES)
+            assert each.engine or each.scene.features <= set(seat.features) & set(card.features)
+
+
+def test_its_checks_repeat_and_show_their_evidence(seat):
+    small = scheme_card("semi-implicit", features=EXACT.card.features)
+    solver = EXACT if seat.name == "validation" else open_solver(small)
+    plan = list(seat.plan(solver.card, "short"))
+    first, second = (examine(plan, solver, reference) for _ in range(2))
+    assert [check.model_dump_json() for check in first] == [c.model_dump_json() for c in second]
+    assert any(check.outcome == "pass" for check in first)
+    for check in first:
+        assert Check.model_validate_json(check.model_dump_json()).message
+        assert check.outcome not in ("pass", "fail") or None not in (check.measured, check.limit)
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "validation"])
+def test_it_imports_no_solver(name):
+    path = source_of({} if name == "validation" else name)
+    assert seat_code(path, CARDS["tissue"]).solver_code == ()
