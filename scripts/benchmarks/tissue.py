@@ -20,7 +20,7 @@ from council.contract.signal import Array
 
 PEERS = ("taichi", "jax", "warp", "mujoco")
 WORK = {"ring": ring, "lattice": lattice, "single": lambda: ring(1, 4000, whole_trajectory=True)}
-AGREEMENT = 0.01  # of the motion; float32 peers drift by about a tenth of this
+AGREEMENT = 0.01  # of the motion; float32 peers drift by up to a tenth of this
 SECONDS = 2.0  # after which a variant is not repeated
 # One core's time can be read from the CPU clock, which other processes do not disturb.
 CLOCKS = {True: time.process_time, False: time.perf_counter}
