@@ -91,10 +91,8 @@ class Oracle:
             [product(m, c, self.scale - BITS) for c in v]
             for m, v in zip(mass, scene.velocity, strict=True)
         ]
-        self.hits = 0
-        self.thresholds = [
-            self.threshold(i) if i in self.held() else (0, 0) for i in range(len(mass))
-        ]
+        self.hits, held = 0, self.held()
+        self.thresholds = [self.threshold(i) if i in held else (0, 0) for i in range(len(mass))]
 
     def held(self):
         scene = self.scene

@@ -8,11 +8,13 @@ import pytest
 import tissue_oracle as oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba import njit
 from tissue_scenes import DT, body, digest
 
 from council import Contact, Rings, Scene, Signal, Springs, Tethers, Unsupported
 from council.errors import InputError
 from council.solvers import tissue
+from council.solvers.tissue.lanes import read_vector, write
 
 X = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0]])
 CALM = Scene(1, X)
@@ -112,3 +114,16 @@ def test_memory_follows_the_recorded_rows():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]
+
+
+@njit(boundscheck=True)
+def _copy(table, row, slot):
+    write(table, 0, 0, read_vector(table, row, slot))
+
+
+@pytest.mark.parametrize(("row", "slot"), [(1, 0), (-1, 0), (0, 9), (0, -1)])
+def test_lanes_honour_numbas_bounds_checks(row, slot):
+    table = np.zeros((3, 16))
+    _copy(table, 0, 8)
+    with pytest.raises(IndexError):
+        _copy(table, row, slot)

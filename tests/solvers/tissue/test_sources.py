@@ -71,7 +71,9 @@ def test_a_broken_feature_file_breaks_just_the_scenes_with_that_feature(copy):
         (copy / name).write_text(source, encoding="utf-8")
     owners = [feature for feature, names in FEATURE_FILES.items() for _ in names]
     assert set(owners) == FEATURES
-    assert run(copy, SURVEY % owners, COUNCIL_NO_CACHE="1") == [[False, True]] * len(FILES)
+    # This compile also shows that no layout reaches outside its tables.
+    variables = {"COUNCIL_NO_CACHE": "1", "NUMBA_BOUNDSCHECK": "1"}
+    assert run(copy, SURVEY % owners, **variables) == [[False, True]] * len(FILES)
 
 
 def test_feature_files_offer_nothing_but_functions(copy):

@@ -1,9 +1,9 @@
 """Eight numbers side by side as one numba value, and the machine instructions that act on them.
 
 A *table* is a C-ordered array of doubles (rows, slots), in which a vector takes three rows. A place
-in it is the first of eight neighbouring slots, or any eight slots as given by `ends`. Nothing
-here checks bounds. LLVM splits the eight to suit the CPU, and every instruction is defined by IEEE
-754, so results do not depend on the CPU.
+in it is the first of eight neighbouring slots, or any eight slots as given by `ends`. Bounds are
+checked only under numba's `boundscheck`. LLVM splits the eight to suit the CPU, and every
+instruction is defined by IEEE 754, so results do not depend on the CPU.
 """
 
 from __future__ import annotations
@@ -223,8 +223,9 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
     kind, size = (types.int64, 1) if bundles.ndim == 2 else (_SLOTS, WIDTH)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(bundles)(context, builder, values[0]).data
-        first = builder.gep(data, [builder.mul(values[1], _INT64(2 * size))])
+        array = context.make_array(bundles)(context, builder, values[0])
+        _check(context, builder, [values[1]], builder.extract_value(array.shape, 0))
+        first = builder.gep(array.data, [builder.mul(values[1], _INT64(2 * size))])
         both = [first, builder.gep(first, [_INT64(size)])]
         return _joined(builder, both if kind == _SLOTS else [builder.load(end) for end in both])
 
@@ -234,12 +235,22 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
 def _cells(context: Any, builder: Any, signature: Any, values: Any, axis: int) -> list[Any]:
     """One pointer to all the lanes of a place in a table, or eight to its scattered slots."""
     table = context.make_array(signature.args[0])(context, builder, values[0])
-    row = builder.mul(builder.add(values[1], _INT64(axis)), builder.extract_value(table.shape, 1))
-    start = builder.gep(table.data, [row])
+    rows, size = cgutils.unpack_tuple(builder, table.shape)
+    row, place = builder.add(values[1], _INT64(axis)), values[2]
+    _check(context, builder, [row], rows)
+    start = builder.gep(table.data, [builder.mul(row, size)])
     if signature.args[2] != _SLOTS:
-        return [builder.bitcast(builder.gep(start, [values[2]]), _DOUBLES.as_pointer())]
-    slots = [builder.load(builder.gep(values[2], [_INT64(lane)])) for lane in range(WIDTH)]
+        _check(context, builder, [place, builder.add(place, _INT64(WIDTH - 1))], size)
+        return [builder.bitcast(builder.gep(start, [place]), _DOUBLES.as_pointer())]
+    slots = [builder.load(builder.gep(place, [_INT64(lane)])) for lane in range(WIDTH)]
+    _check(context, builder, slots, size)
     return [builder.gep(start, [slot]) for slot in slots]
+
+
+def _check(context: Any, builder: Any, indices: list[Any], size: Any) -> None:
+    if context.enable_boundscheck:
+        for index in indices:
+            cgutils.do_boundscheck(context, builder, index, size)
 
 
 def _prefetch(builder: Any, cell: Any) -> None:
