@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from council.jobs import grading
+from council.mutation import twins
 
 DOCS = Path(__file__).parents[3] / "docs"
 DOCUMENTED = re.findall(r"```python\n(.*?)```", (DOCS / "seats.md").read_text("utf-8"), re.S)[0]
@@ -26,6 +27,7 @@ SEATS = {
 def project(tmp_path, monkeypatch, compiled):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(grading, "COMPILED", compiled)
+    monkeypatch.setattr(twins, "MEMBERS", 2)  # one twin of each order and format
     Path("config").mkdir()
     Path("config/config.yaml").write_text(CONFIG)
     for name, text in SEATS.items():

@@ -114,7 +114,7 @@ def first_is_right() -> Seat:
 
 def counting() -> Seat:
     calls = itertools.count()
-    return bent(lambda view: view.honest if next(calls) < 2 else view.saying("pass"))
+    return bent(lambda view: view.saying("fail" if next(calls) else "pass"))
 
 
 def coin(view: View) -> Check:

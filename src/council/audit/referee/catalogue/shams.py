@@ -104,7 +104,7 @@ SEATS = (
          bent(crooked.coin)),
     Sham("first-is-right", "It takes the first solver that it meets for the correct one.",
          "verdicts-rederive", crooked.first_is_right),
-    Sham("leak-by-order", "Its verdict depends on the count of calls.", "order-free",
+    Sham("leak-by-order", "It knows the target by its coming first.", "order-free",
          crooked.counting),
     Sham("output-hash", "It compares a hash of the output with a stored one.", "specificity",
          bent(crooked.output_hash, crooked.SWING)),
