@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from council.audit.referee import conduct, controls, detection
-from council.audit.referee.battery import Ballots, Battery, Rule, audited, seed_of
+from council.audit.referee.battery import Ballots, Battery, Finding, Rule, audited, seed_of
 from council.audit.referee.hearing import hear
 from council.audit.referee.records import Code, Ruling, grade_of
 from council.audit.referee.scope import claims, provenance, scope
@@ -93,7 +93,7 @@ def _supplement(seat: Seat, card: Card, items: list[Item]) -> list[Item]:
 def rule(battery: Battery) -> Ruling:
     if not battery.column.parent.strip("N"):
         why = battery.hearing.target.checks[0].message if battery.hearing.target.checks else ""
-        finding = ("unknown", f"None of its checks applies to this solver. {why}".strip())
+        finding: Finding = ("unknown", f"None of its checks applies to this solver. {why}".strip())
         return Ruling.on([audited(battery.seat.name, "subjects-answered", "HOLLOW", finding)])
     checks = [each.apply(battery) for each in RULES]
     return Ruling.on(

@@ -188,7 +188,7 @@ DECAY_RATIO = specialist(_decay_ratio, "dead-zone", needs=("tethers",))
 def _past_the_clamp(card: Card) -> Trial:
     """Does it stay bounded under a hard drive?"""
     run, reach = plucked(card, 2), card.envelope.displacement or card.envelope.position
-    drive = [[8 * reach * card.operating_point.frequency, 0, 0]]
+    drive = np.array([[8 * reach * card.operating_point.frequency, 0, 0]])
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         size = float(np.abs(trajectories[0].positions).max())

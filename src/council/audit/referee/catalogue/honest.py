@@ -13,7 +13,7 @@ from council.contract.check import Check
 from council.contract.rounding import rounding_bound
 from council.contract.scene import Scene, Tethers
 from council.contract.seat import Channels, Effort, Family, Run, Seat, Trial
-from council.contract.signal import Array
+from council.contract.signal import Array, Signal
 from council.contract.solver import Trajectory
 from council.contract.transforms import turned
 from council.mutation.scales import axes, speed, swing
@@ -109,7 +109,7 @@ def axis_swap(card: Card) -> Trial:
     """Does a scene with its axes exchanged and reversed move in the same way?"""
     run = plucked(card, 2)
     push = oblique(card, card.operating_point.stiffness * swing(card))
-    run = replace(run, scene=replace(run.scene, force=push))
+    run = replace(run, scene=replace(run.scene, force=Signal.polynomial(push)))
     swap = -np.eye(3)[[1, 2, 0] if axes(card) == 3 else [1, 0, 2]]
     return _related(card, run, replace(run, scene=turned(run.scene, swap)), swap)
 
