@@ -33,7 +33,7 @@ def _reality(validation: Validation) -> Iterator[tuple[str, str]]:
 
 def _faults(power: Power | None) -> Iterator[tuple[str, str]]:
     if power is None:
-        yield "Power", "no faults were planted, so no seat has shown that it can catch one."
+        yield "Power", "no faults were planted here. The full run measures what each seat catches."
         return
     tried = {each.family: each.caught for each in power.council.families if each.caught.of}
     if missed := [f"{name} (0 of {rate.of})" for name, rate in tried.items() if not rate.count]:

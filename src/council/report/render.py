@@ -35,11 +35,13 @@ def render(template: str, **values: Any) -> str:
 
 
 def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
-    """For each column "prose", "number" or "tight", by what it holds. The first names rows."""
+    """For each column "prose", "number", "tight" or, if empty, "". The first names the rows."""
     kinds = []
     for column in zip(*rows, strict=True):
         texts = [c.striptags() if isinstance(c, Markup) else str(c) for c in column if c != ""]
-        if any(len(text) > _PROSE for text in texts):
+        if not texts:
+            kinds.append("")
+        elif any(len(text) > _PROSE for text in texts):
             kinds.append("prose")
         else:
             kinds.append("number" if kinds and all(map(_NUMBER.match, texts)) else "tight")
