@@ -119,7 +119,7 @@ def test_a_thousandth_in_any_force_term_of_tissue_is_caught(tissue, cache):
     laws = {
         f"tissue/{name}.py" for name in ("springs", "cubic", "tethers", "force", "area", "contact")
     }
-    items = [i for i in roster(tissue, shard=SOURCE).items if i.file in laws and i.size == 1e-3]
+    items = [source_item(m) for m in mutants(Sources(tissue)) if m.file in laws and m.size == 1e-3]
     labels = label_items(tissue, SOURCE, items, cache)
     assert labels.switched_off
     found = assemble([labels], [vote(tissue, differential.SEAT, SOURCE, [labels], cache)])

@@ -29,7 +29,7 @@ from council.mutation.shards import Shard
 from council.mutation.sources import Sources
 
 MARGIN = 10  # rounding bounds, past which a difference is a fault
-_COMPILED_SITES = 4000  # separate compiles in a shard, times the solver's sites
+_COMPILED_SITES = 2000  # separate compiles in a shard, times the solver's sites
 
 
 class Finding(NamedTuple):
@@ -69,7 +69,7 @@ def _source(
     runner = bench.Mutants(card, shard, tasks, cache)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     sites = sum(file not in runner.sources.contact_files for file, _ in runner.sources.sites)
-    compiles, labels = min(12, _COMPILED_SITES // (sites + 1)), []
+    compiles, labels = min(12, max(1, _COMPILED_SITES // (sites + 1))), []
     for item, among in asked:
         found = runner.run(by_id[item.id], among, compile=False)
         if found is Lost.retyped and compiles:

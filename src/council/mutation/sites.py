@@ -115,8 +115,8 @@ class Walk:
                 node.test = self._expression(test)
             case ast.For(iter=source):
                 node.iter = self._expression(source)
-        if operators.deletable(node) and (test := self._guard("deleted")):
-            return ast.copy_location(ast.If(test, [node], []), node)
+        if operators.deletable(node) and (runs := self._guard("deleted")):
+            return ast.copy_location(ast.If(runs, [node], []), node)
         return node
 
     def _result(self, node: ast.expr, single: bool, extra: Edit) -> ast.expr:
