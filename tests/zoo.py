@@ -105,6 +105,18 @@ FAULTS = {
     ),
     "truncated-time": ("scene.force(t)", "scene.force(int(t / dt) * dt)"),
     "damper-needs-spring": ("- c * (v", "- c * (k > 0) * (v"),
+    "force-clamp": ("pull = tension[", "pull = np.clip(tension, -2e3, 2e3)["),
+    "strain-clamp": (
+        "(length - springs.rest_length)",
+        "np.maximum(length - springs.rest_length, -0.6 * springs.rest_length)",
+    ),
+    "long-spring": ("np.linalg.norm(d, axis=1)", "np.sqrt((d * d).sum(axis=1) % 2**20)"),
+    "mass-floor": ("scene.mass[:, None]", "np.maximum(scene.mass, 0.01)[:, None]"),
+    "stopped-clock": ("scene.force(t)", "scene.force(min(t, 60))"),
+    "narrow-indices": (
+        "i, j = springs.pairs.T",
+        "i, j = springs.pairs.T\n    j = j.astype(np.uint8)",
+    ),
     "single-precision": _after_step("x = x.astype(np.float32).astype(float)"),
     "leaked-state": (
         "def simulate(scene, dt, steps):\n    x, v = scene.position.copy(), scene.velocity.copy()",
@@ -134,6 +146,10 @@ def card(order, **overrides):
 
 
 def solver(order, fault=None, **overrides):
+    return solver_from(source(order, fault), order, **overrides)
+
+
+def solver_from(text, order, **overrides):
     namespace = {}
-    exec(source(order, fault), namespace)
+    exec(text, namespace)
     return Solver(SimpleNamespace(simulate=namespace["simulate"]), card(order, **overrides))

@@ -22,6 +22,19 @@ def test_a_small_numpy_solver_passes_at_its_order(checks, order):
     assert found["manufactured.order-of-positions"].measured == pytest.approx(order, abs=0.1)
 
 
+def test_an_epsilon_guard_passes_unless_the_card_claims_every_bit(checks):
+    text = zoo.source(1).replace("d / length[", "d / (length + 1e-9)[")
+    assert not_passed(checks(zoo.solver_from(text, 1))) == {}
+    strict = checks(zoo.solver_from(text, 1, tolerance=0), seats=["metamorphic"])
+    assert "state a `tolerance`" in strict["metamorphic.unit-rescale"].message
+
+
+def test_the_references_serve_any_scale(checks):
+    point = {"dt": 4e-15, "mass": 1e-26, "stiffness": 1.0, "damping": 4e-14, "length": 1e-10}
+    envelope = {"position": 1e-7, "speed": 1e4}
+    assert not_passed(checks(zoo.solver(1, operating_point=point, envelope=envelope))) == {}
+
+
 def test_tissue_passes_every_check_with_none_left_out(checks):
     found = checks(load_solver("tissue"), "standard")
     assert not_passed(found, ["pass"]) == {}

@@ -27,6 +27,12 @@ CAUGHT_BY = {
     "few-springs": ["differential.scipy", "metamorphic.index-permutation"],
     "truncated-time": ["metamorphic.unit-rescale"],
     "damper-needs-spring": ["differential.scipy"],
+    "force-clamp": ["metamorphic.amplitude-monotonicity"],
+    "strain-clamp": ["metamorphic.amplitude-monotonicity"],
+    "long-spring": ["metamorphic.amplitude-monotonicity"],
+    "mass-floor": ["metamorphic.unit-rescale"],
+    "stopped-clock": ["metamorphic.time-translation"],
+    "narrow-indices": ["metamorphic.index-permutation"],
     "single-precision": ["metamorphic.translation", "metamorphic.amplitude-monotonicity"],
     "leaked-state": ["metamorphic.repeat"],
 }
@@ -36,7 +42,8 @@ CAUGHT_BY = {
 def test_the_fault_is_flagged(checks, fault):
     wanted = CAUGHT_BY[fault]
     solver = zoo.solver(4 if fault == "reused-stage" else 1, fault)
-    found = checks(solver, seats={id.split(".")[0] for id in wanted})
+    effort = "standard" if fault in ("stopped-clock", "narrow-indices") else "short"
+    found = checks(solver, effort, {id.split(".")[0] for id in wanted})
     assert {id: found[id].outcome for id in wanted} == dict.fromkeys(wanted, "fail")
 
 

@@ -42,6 +42,8 @@ class Envelope(Record):
     displacement: Positive | None = None  # m from the anchor, for a solver with a clamp
     min_dt: Positive | None = None  # s
     max_dt: Positive | None = None  # s
+    # Masses, with their stiffnesses and forces, go this factor either side of the operating point.
+    mass_range: Annotated[float, Field(ge=2, le=1e9)] | None = None
 
 
 class OperatingPoint(Record):
@@ -82,7 +84,7 @@ class Card(Record):
     operating_point: OperatingPoint = OperatingPoint()
     exact: tuple[Promise, ...] = ("repeat",)  # what holds bit for bit
     hidden_state: bool = False  # a step needs more than positions and velocities
-    tolerance: NonNegative = 0.0  # relative error of a step's iterative solve or step control
+    tolerance: NonNegative | None = None  # relative error a step: iteration, step control, guards
     adaptive: bool = False  # dt sets only the output times, so no order can be observed
     planar: bool = False  # moves in the xy-plane only
     drag: NonNegative = 0.0  # 1/s: a deliberate force of -drag m v on every node
@@ -109,6 +111,11 @@ class Card(Record):
         if not (self.envelope.min_dt or 0) <= point.dt <= (self.envelope.max_dt or math.inf):
             raise ValueError("operating_point.dt must lie between envelope.min_dt and max_dt")
         return self
+
+    @property
+    def mass_range(self) -> float:
+        """A float holds any scale alike. Fixed point is only asked for more if its card says so."""
+        return self.envelope.mass_range or (4 if isinstance(self.numbers, FixedPoint) else 1024)
 
     def promises(self, name: str) -> bool:
         """Whether the named check must hold bit for bit, by the card or by its arithmetic."""

@@ -72,6 +72,11 @@ class Check(Record):
         """
         outcome: Outcome = "pass" if measured <= limit else "fail"
         message = f"{what.format(f'{measured:.3g} {unit}'.strip())} (limit {limit:.3g})."
+        if outcome == "fail" and origin == "derived" and measured < 1e-7 * signal:
+            message += (
+                " That is tiny: if it comes from an epsilon guard or an iteration, "
+                "state a `tolerance` on the card."
+            )
         if outcome == "pass" and not limit < signal / 2:
             outcome = "inconclusive"
             message += (

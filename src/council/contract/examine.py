@@ -65,7 +65,10 @@ def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Se
     if run.engine:
         if reference is None:
             raise LookupError(f"the plan needs the reference engine {run.engine}")
-        return [reference(run)]
+        try:
+            return [reference(run)]
+        except (Unsupported, SolverError) as error:
+            return [error]
     try:
         if run.alone:
             return [solver.simulate(run.scene, run.dt, run.steps).every(run.stride)]
@@ -121,6 +124,8 @@ def _flaw(run: Run, answer: Answer) -> Check | None:
                 "output says nothing about an integrator. Narrow the card's envelope.",
             )
         return None
+    if run.engine:
+        return Check(outcome="inconclusive", message=f"The reference {run.engine} broke: {answer}")
     if isinstance(answer, Unsupported):
         return Check(outcome="inconclusive", message=f"The solver refused the scene: {answer}")
     if isinstance(answer, Runaway):

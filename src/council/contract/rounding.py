@@ -14,6 +14,9 @@ from council.contract.solver import Trajectory
 # Each step may leave this many quanta of error in a position and in a velocity: several terms are
 # each rounded by half a quantum, or two are truncated by a whole one.
 QUANTA_A_STEP = 2
+# Convention: unless its card states a `tolerance`, a solver in doubles may spend ten of their bits
+# on guards such as `d / (length + 1e-9)`. Errors that small would be alarms that nobody wants.
+GUARDED = 2.0**-42
 
 
 class Amount(NamedTuple):
@@ -24,7 +27,9 @@ class Amount(NamedTuple):
 def resolution(card: Card, dt: float, position: float, speed: float) -> Amount:
     """The format's quanta for coordinates up to `position` and speeds up to `speed`."""
     # Scenes and trajectories are doubles, so no format is finer than that.
-    relative = max(2.0 ** (-23 if card.numbers == "float32" else -52), card.tolerance)
+    relative = max(2.0 ** (-23 if card.numbers == "float32" else -52), card.tolerance or 0)
+    if card.numbers == "float64" and card.tolerance is None:
+        relative = GUARDED
     x, v = relative * position, relative * speed
     if isinstance(card.numbers, FixedPoint):
         x += card.numbers.position

@@ -10,6 +10,7 @@ from council.contract.seat import Family
 from council.mutation.power import Power
 from council.report.verdict import Gap, Seats
 from council.report.wording import count, envelope, listed
+from council.seats.shared.reach import LONG_WAIT, MOST_NODES
 from council.seats.validation.result import Validation
 
 _NAMED = 5  # beyond this many, checks are counted and the seat's table names them
@@ -17,9 +18,17 @@ _NAMED = 5  # beyond this many, checks are counted and the seat's table names th
 
 def unchecked(card: Card, seats: Seats, validation: Validation, power: Power | None) -> list[Gap]:
     gaps = [*_reality(validation), *_faults(power), *_card(card), *_checks(seats)]
-    gaps.append(("Beyond the envelope", f"anything past {envelope(card)}."))
+    gaps.append(("Beyond the envelope", f"anything past {envelope(card)}; {_extremes(card)}."))
     gaps.append(("Read-outs", "forces, impulses and all else but positions and velocities."))
     return [Gap(topic=topic, text=text) for topic, text in gaps]
+
+
+def _extremes(card: Card) -> str:
+    point = card.operating_point
+    return (
+        f"steps over {point.dt:.3g} s; masses past {card.mass_range:g} times either side of "
+        f"{point.mass:g} kg; runs over {LONG_WAIT[card.effort]:,} steps; over {MOST_NODES} nodes"
+    )
 
 
 def _reality(validation: Validation) -> Iterator[tuple[str, str]]:

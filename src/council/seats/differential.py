@@ -15,10 +15,10 @@ from council.contract.check import Check, decisive
 from council.contract.scene import Scene, Springs
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.solver import Trajectory
-from council.contract.transforms import with_drag
+from council.contract.transforms import rescaled, with_drag
 from council.seats.shared.bodies import crowd, describe, lively, pressed
 from council.seats.shared.refinement import Ladder, Refined, extrapolate, floors
-from council.seats.shared.stage import SMOOTH, Stage
+from council.seats.shared.stage import SMOOTH, Stage, power_of_two
 
 ENGINES = {"scipy": "SciPy's DOP853", "mujoco-rk4": "MuJoCo"}
 _NATIVE: frozenset[Feature] = frozenset(
@@ -72,16 +72,21 @@ def _awkward(scene: Scene) -> Scene:
 
 def _compare(id: str, engine: str, ladder: Ladder, scene: Scene, smooth: bool = True) -> Trial:
     card, own = ladder.stage.card, ladder.runs(scene)
-    model = with_drag(scene, card.drag)
+    # An engine has absolute thresholds of its own, so it gets the scene in units near one.
+    stage = ladder.stage
+    length, mass = power_of_two(stage.length), power_of_two(card.operating_point.mass)
+    time = power_of_two(16 / stage.frequency)
+    model = rescaled(with_drag(scene, card.drag), 1 / length, 1 / mass, 1 / time)
+    interval, units = ladder.interval / time, (length, length / time)
     # The engine is refined too: MuJoCo's RK4 for its limit, DOP853 for a measure of its own error.
     strides = (2, 4) if engine == "scipy" else (8, 16, 32, 64)
-    foreign = [Run(model, ladder.interval / n, ladder.rows * n, n, engine=engine) for n in strides]
+    foreign = [Run(model, interval / n, ladder.rows * n, n, engine=engine) for n in strides]
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         theirs, ours = trajectories[: len(foreign)], trajectories[len(foreign) :]
         bounds, checks = floors(card, own, ours), []
         for part, (name, unit) in enumerate((("positions", "m"), ("velocities", "m/s"))):
-            runs = np.array([t[part] for t in theirs])
+            runs = units[part] * np.array([t[part] for t in theirs])
             reference = extrapolate(runs, np.zeros(len(runs)), 4)
             allowance = reference.uncertainty + _REFERENCE_ROUNDING * np.abs(runs).max()
             errors = np.array([t[part] for t in ours]) - reference.value

@@ -69,15 +69,17 @@ def comes_to_rest(stage: Stage) -> Iterator[Trial]:
     critical = 2 * point.mass * stage.frequency
     anchors = stage.on_position_grid(stage.vectors(np.random.default_rng(64), 6, stage.length))
 
-    def lone(ratios: Array) -> Scene:
+    def lone(ratios: Array, anchors: Array) -> Scene:
         tethers = Tethers(point.stiffness, ratios * critical, anchors)
         return Scene(point.mass, anchors, tethers=tethers)
 
     own = min(max(point.damping / critical, 0.1), 2)
-    yield Settling(stage, lone(np.array(own)), f"lone nodes at damping ratio {own:.2g}", 40).trial()
+    # At the origin a float resolves far more, so the smallest sleep threshold shows.
+    at_origin = lone(np.array(own), 0 * anchors)
+    yield Settling(stage, at_origin, f"lone nodes at damping ratio {own:.2g}", 40).trial()
     if stage.full:
         for low, high in ((0.05, 0.15), (0.5, 2)):
-            body = loaded(stage, lone(np.geomspace(low, high, 6)))
+            body = loaded(stage, lone(np.geomspace(low, high, 6), anchors))
             yield Settling(stage, body, f"lone nodes at damping ratios {low} to {high}", 8).trial()
     if stage.features & {"springs", "area"}:
         ring = calm(stage, 65, 5, stage.features)

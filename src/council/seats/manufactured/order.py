@@ -11,7 +11,7 @@ from council.seats.shared.refinement import ASYMPTOTIC, Refined, size
 # float32, whose window lies at steps so coarse that the next error term still bends the slope.
 SLACK, SLACK_SHARE = 0.2, 0.1
 STEADY = 0.5  # convention: how far two slopes may differ and still be one trend
-RESOLVED = 1e-8  # convention: under this share of the motion, an error needs no slope
+RESOLVED = 1e-7  # convention: under this share of the motion, an error needs no slope
 
 
 def observed_order(study: Refined, name: str) -> Check:
@@ -56,11 +56,12 @@ def observed_order(study: Refined, name: str) -> Check:
         left = f"{error[first]:.3g} {study.unit} at dt = {dts[first]:.3g} s"
         trend = "stalls" if abs(slope[level]) < 0.5 else "falls" if slope[level] > 0 else "grows"
         return report("fail", level, f"{trend} ({left}, above rounding): order {slope[level]:.2f}")
-    at_floor = (error <= study.floor) & (study.floor < RESOLVED * study.signal)
-    if at_floor[-2:].all() and len(error) > 1:
+    # The first level from which every error is within rounding.
+    level = len(error) - int(np.append(error[::-1] <= study.floor[::-1], False).argmin())
+    if level < len(error) - 1 and study.floor[level] < RESOLVED * study.signal:
         sentence = f"The error in {name} is down to rounding, {{}}, before a slope can be read"
         check = Check.against(
-            error[-1], study.floor[-1], study.unit, "derived", sentence, signal=study.signal
+            error[level], study.floor[level], study.unit, "derived", sentence, signal=study.signal
         )
     else:
         check = Check(

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from council.contract.card import Card
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
-from council.seats.metamorphic import response, symmetries, timing
+from council.seats.metamorphic import extremes, response, symmetries, timing
 from council.seats.shared.bodies import crowd, in_pieces, lively
-from council.seats.shared.stage import Stage
+from council.seats.shared.reach import MOST_NODES
+from council.seats.shared.stage import SMOOTH, Stage
 
 
 def plan(card: Card, effort: Effort) -> Iterator[Trial]:
@@ -24,14 +25,17 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
         yield from timing.repeat(stage, base)
         yield from timing.restart(stage, base)
     yield from symmetries.at_the_edges(stage, bodies[-1])
-    many = crowd(stage, 20, 70, stage.features, duration)
-    yield symmetries.renumbered(stage, Run(many, stage.dt, stage.steps_for(0.6)))
+    # Contact is left out of the largest, since testing every pair in Python would take minutes.
+    for nodes, terms in [(70, stage.features), (MOST_NODES, SMOOTH)][: 1 + stage.full]:
+        many = crowd(stage, 20, nodes, terms, duration)
+        yield symmetries.renumbered(stage, Run(many, stage.dt, stage.steps_for(0.6)))
     yield from timing.time_translation(stage)
     yield from timing.time_reversal(stage)
     yield from timing.input_timing(stage)
     yield from response.quiescence(stage)
     yield from response.impulse_reflection(stage)
     yield from response.amplitude_monotonicity(stage)
+    yield from extremes.linear_to_the_edges(stage)
 
 
 SEAT = Seat(

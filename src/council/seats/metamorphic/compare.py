@@ -33,6 +33,7 @@ class Relation:
     image: Run
     back: Callable[[Trajectory], States] = _as_is
     gain: tuple[float, float] = (1, 1)  # how much `back` magnifies errors in position and velocity
+    slack: tuple[float, float] = (0, 0)  # m and m/s that the relation allows beyond rounding
     offset: bool = False  # `back` subtracts, which itself rounds
 
     def trial(self, card: Card, scene: str, cause: str) -> Trial:
@@ -45,7 +46,7 @@ class Relation:
         exact = card.promises(self.id)
         limits = np.zeros(2)
         if not exact:
-            limits += rounding_bound(card, self.base, base)
+            limits += np.add(rounding_bound(card, self.base, base), self.slack)
             limits += np.multiply(rounding_bound(card, self.image, image), self.gain)
         checks, gaps = [], []
         for part, mapped in enumerate(self.back(image)):

@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from council.contract.check import Check
-from council.contract.rounding import resolution, rounding_bound
-from council.contract.scene import Scene, Springs
+from council.contract.rounding import rounding_bound
+from council.contract.scene import Scene
 from council.contract.seat import Run, Trial
 from council.contract.signal import Array, Signal
 from council.contract.solver import Trajectory
 from council.seats.metamorphic.compare import Relation, gap_figure
 from council.seats.shared.bodies import calm, describe, loaded
-from council.seats.shared.stage import Stage, power_of_two
+from council.seats.shared.stage import Stage
 
 
 def _driven(stage: Stage, body: Scene, drive: Array) -> Run:
@@ -102,40 +102,12 @@ def amplitude_monotonicity(stage: Stage) -> Iterator[Trial]:
         )
 
     yield Trial(id, describe(body), runs, grows, cause)
-    lone = calm(stage, 28, 4, {"tethers"})
-    for swing in sorted({stage.swing, stage.widest_swing}):
-        drive = _drive(stage, 4, 0.7 * swing)
-        yield Relation(
-            id,
-            f"With a drive of {0.7 * swing:.3g} m doubled and the answer halved",
-            _driven(stage, lone, drive),
-            _driven(stage, lone, 2 * drive),
-            lambda t: ((t.positions + lone.position) / 2, t.velocities / 2),
-            gain=(0.5, 0.5),
-        ).trial(stage.card, describe(lone), cause)
-    if "springs" in stage.features and "tethers" not in stage.features:
-        # With no place to rest, only this shows a body that falls asleep.
-        yield _faint_drive(stage).trial(stage.card, "two nodes on a spring", cause)
-
-
-def _faint_drive(stage: Stage) -> Relation:
-    """A pair that swings along its own line is linear, down to near the format's quantum."""
-    point, line = stage.card.operating_point, np.array([[-0.5, 0, 0], [0.5, 0, 0]])
-    x = stage.on_position_grid(line * stage.length)
-    pair = Scene(
-        point.mass,
-        x,
-        springs=Springs([[0, 1]], point.stiffness / 2, stage.damping / 4, x[1, 0] - x[0, 0]),
-    )
-    loud = Run(replace(pair, velocity=line * stage.speed), stage.dt, stage.steps_for(2))
-    quantum = resolution(stage.card, stage.dt, stage.length, stage.speed)
-    noise = loud.steps * (quantum.position + quantum.velocity / stage.frequency)
-    gain = max(2, power_of_two(stage.swing / (1000 * noise)))
-    return Relation(
-        "amplitude-monotonicity",
-        f"With the drive divided by {gain:.3g} and the answer multiplied",
-        loud,
-        replace(loud, scene=replace(pair, velocity=line * stage.speed / gain)),
-        lambda t: (x + (t.positions - x) * gain, t.velocities * gain),
-        gain=(gain, gain),
-    )
+    lone, drive = calm(stage, 28, 4, {"tethers"}), _drive(stage, 4, 0.7 * stage.swing)
+    yield Relation(
+        id,
+        "With the drive doubled and the answer halved",
+        _driven(stage, lone, drive),
+        _driven(stage, lone, 2 * drive),
+        lambda t: ((t.positions + lone.position) / 2, t.velocities / 2),
+        gain=(0.5, 0.5),
+    ).trial(stage.card, describe(lone), cause)

@@ -110,7 +110,8 @@ def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
     yield _renumber(base)
     if not stage.card.drag:
         yield _boost(stage, base, stage.vectors(rng, 1, stage.speed / 2)[0])
-    yield _rescale(base, mass=4)
+    yield _rescale(base, mass=stage.card.mass_range)
+    yield _rescale(base, mass=1 / stage.card.mass_range)
     if stage.allows(base.dt * 2) and not stage.card.drag:
         yield _rescale(base, mass=1 / 2, time=2)
     # Binary fractions of a second hide mistakes in counting time, such as `int(t / dt)`.

@@ -15,6 +15,7 @@ from council.contract.solver import Trajectory
 from council.contract.transforms import resumed
 from council.seats.metamorphic.compare import Relation
 from council.seats.shared.bodies import calm, describe, lively, undamped
+from council.seats.shared.reach import LONG_WAIT
 from council.seats.shared.refinement import Ladder, Refined, floors, too_few_steps
 from council.seats.shared.stage import SMOOTH, Stage
 
@@ -24,7 +25,15 @@ def time_translation(stage: Stage) -> Iterator[Trial]:
     if not stage.features & {"force", "tethers"}:
         yield Trial.not_applicable("time-translation", "The solver takes no input in time.")
         return
-    body, steps = calm(stage, 22, 4, stage.features), stage.steps_for(2)
+    yield _begun_later(stage, calm(stage, 22, 4, stage.features), 2 * stage.steps_for(2) + 1)
+    if stage.full:
+        # Without a tether to forget them, rounding errors would pile up over so long a wait.
+        wait = LONG_WAIT[stage.effort] if "tethers" in stage.features else 1000
+        yield _begun_later(stage, calm(stage, 22, 4, {"tethers"}), wait)
+
+
+def _begun_later(stage: Stage, body: Scene, extra: int) -> Trial:
+    steps = stage.steps_for(2)
 
     def after(wait: int) -> Run:
         rng = np.random.default_rng(22)
@@ -46,13 +55,15 @@ def time_translation(stage: Stage) -> Iterator[Trial]:
         return Run(scene, stage.dt, wait + steps)
 
     # The base waits too, so that a multistep scheme's start-up plays no part.
-    extra = steps * (8 if stage.full else 2) + 1
-    yield Relation(
+    # A clock kept as a running sum of doubles may be off by half its last bit at each step.
+    slip = extra * np.spacing(extra * stage.dt) / 2 * stage.speed * 4
+    return Relation(
         "time-translation",
         f"With the inputs {extra * stage.dt:.3g} s later",
         after(4),
         after(4 + extra),
         lambda t: (t.positions[extra:], t.velocities[extra:]),
+        slack=(slip, slip * stage.frequency),
     ).trial(stage.card, describe(body), "a dependence on the clock or on the step count")
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.rounding import resolution
 from council.contract.seat import Channels, Run, Seat, Trial
 from council.contract.signal import Array
 from council.contract.solver import Trajectory
@@ -41,6 +42,7 @@ def voting_seat(validation: Validation) -> Seat:
         channels=Channels(
             lineage=("experiments",),
             substrate=("measurement",),
+            author=("council (model-written)",),
             fixtures=tuple(result.name for result in validation.experiments),
         ),
     )
@@ -66,9 +68,7 @@ def _trials(name: str, setup: Setup, used: list[Comparison], card: Card) -> dict
     for each in used:
         times = np.array(each.trace.times) if each.trace else None
         probe = Probe(each.case, each.measurand, setup.measurands[each.measurand], times)
-        judge = partial(
-            _judge, each, Rig(setup.scene, setup.values, [probe]).read, runs, card.order
-        )
+        judge = partial(_judge, each, Rig(setup.scene, setup.values, [probe]).read, runs, card)
         id = check_id(name, each.case, each.measurand)
         trials[id] = Trial(id, name, runs, judge, "a change in the modelled forces")
     return trials
@@ -78,7 +78,7 @@ def _judge(
     parent: Comparison,
     read: Callable[[Run, Trajectory], Array],
     runs: Sequence[Run],
-    order: int,
+    card: Card,
     motions: Sequence[Trajectory],
 ) -> Check:
     figure, *coarser = map(read, runs, motions)
@@ -86,7 +86,13 @@ def _judge(
     if math.isnan(moved):
         return Check(outcome="fail", message=f"The motion no longer has a {parent.measurand}.")
     # The parent's u_num says nothing of another scheme, which adds Richardson's figure for its own.
-    own = [rms(figure - each) / (2**order - 1) for each in coarser]
+    own = [rms(figure - each) / (2**card.order - 1) for each in coarser]
+    # Nor of another number format, which adds what one quantum of position does to the figure.
+    x, v = motions[0]
+    quantum = resolution(card, runs[0].dt, np.abs(x).max(), np.abs(v).max()).position
+    own.append(
+        rms(read(runs[0], Trajectory(np.append(x[:1], x[1:] + quantum, axis=0), v)) - figure)
+    )
     limit = 2 * math.hypot(parent.u_val, *own)
     if math.isnan(limit):
         return Check(outcome="inconclusive", message="This scheme needs a finer step.")
