@@ -3,8 +3,7 @@
 import sys
 from pathlib import Path
 
-from council.jobs.files import FILES
 from council.jobs.publication import publish
 
 result, page = map(Path, sys.argv[1:])
-publish(result.with_name(FILES), page.parent)
+publish(result, page.parent)

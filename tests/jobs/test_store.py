@@ -148,14 +148,16 @@ def test_pruning_keeps_the_results_last_used_and_failures_push_none_out():
 
 
 def test_only_current_copies_stay_published_and_only_our_files_go():
-    write("results/store/a", {"verdict.json": "1", "plots/p.png": "p"})
-    write("results/store/b", {"verdict.json": "2", "plots/p.png": "p"})
-    write("results", {"mine/notes.txt": "", "theirs/verdict.json": ""})
-    a, b = Path("results/store/a"), Path("results/store/b")
+    for key in "ab":
+        files = {"result.json": "", "files/verdict.json": key, "files/plots/p.png": "p"}
+        write(f"results/store/{key}", files)
+    write("results", {"mine/notes.txt": "", "theirs/verdict.json": "", "copied/verdict.json": ""})
+    a, b = (Path("results/store", key, "result.json") for key in "ab")
     for name in ("mine", "same", "gone", "torn"):
         publish(a, Path("results", name))
     Path("results/torn/plots/p.png").unlink()
-    withdraw_stale({Path("results/mine"): b, Path("results/same"): a, Path("results/torn"): a})
+    current = {"mine": b, "same": a, "torn": a, "copied": a}
+    withdraw_stale({Path("results", name): result for name, result in current.items()})
     left = {str(path) for path in Path("results").glob("*/[!.]*") if "store" not in path.parts}
     kept = ("mine/notes.txt", "theirs/verdict.json", "same/verdict.json", "same/plots")
     assert left == {f"results/{name}" for name in kept}

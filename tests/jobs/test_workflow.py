@@ -86,6 +86,16 @@ def test_snakemakes_own_report_holds_the_pages(mended):
     )
 
 
+def test_a_later_jobs_failure_still_leaves_the_voting_seats_report(mended):
+    (labels,) = mended.glob("results/store/mine/labels-boundary/*/result.json")
+    labels.write_text("[]")
+    for step in ("audit", "report"):
+        shutil.rmtree(mended / "results/store/mine" / step)
+    assert run(mended, "run").returncode == 2
+    verdict = json.loads((mended / "results/mine/verdict.json").read_bytes())
+    assert (verdict["outcome"], verdict["faults"]["generated"]) == ("pass", 0)
+
+
 def test_a_new_self_test_does_not_rerun_a_seat_whose_key_stands(tmp_path):
     card = CARD.replace("}", ", feature_files: {contact: [touch.py]}}")
     project(tmp_path, card, **{"mine.py": "import touch\n" + QUICK, "touch.py": "K = 1"})

@@ -20,7 +20,7 @@ from council.jobs.imports import Imports
 
 UNSETTLED = "unsettled"  # equals no digest, so the next run starts afresh
 
-_NAME = ".read.json"
+_NAME = "read.json"
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/var/cache")
 _CACHES = (".nbc", ".nbi", ".lock", ".partial")
 

@@ -16,10 +16,18 @@ from council.errors import InputError
 from council.jobs import plan
 from council.jobs.config import Project, read_project
 from council.jobs.documents import Document
-from council.jobs.files import FILES, HOME, MANIFEST, PACKAGE, RESULTS, STORE, write_atomically
+from council.jobs.files import (
+    ERROR,
+    HOME,
+    MANIFEST,
+    PACKAGE,
+    RESULTS,
+    STORE,
+    write_atomically,
+)
 from council.jobs.keys import Keys
-from council.jobs.publication import publish, withdraw_stale
-from council.jobs.store import reachable
+from council.jobs.publication import outputs, publish, withdraw_stale
+from council.jobs.store import Job, reachable
 
 _SHOWN = STORE / ".package"
 
@@ -30,12 +38,14 @@ class Workflow:
     def __init__(self, project: Project, check: Mapping[Any, str] = {}, conda: bool = False):
         self.conda = conda
         self.keys = Keys((HOME / "envs").glob("*.*") if conda else ())
-        self.reports = {
-            name: plan.Examination(subject, project, self.keys).report(
-                waits=not check,
-                baseline=check.get("baseline") if name == check.get("solver") else None,
-            )
+        self.examinations = {
+            name: plan.Examination(subject, project, self.keys)
             for name, subject in project.subjects.items()
+        }
+        baselines = {check.get("solver"): check.get("baseline")}
+        self.reports = {
+            name: examination.report(waits=not check, baseline=baselines.get(name))
+            for name, examination in self.examinations.items()
         }
         self.tables = {n: plan.table(self.keys, n, table) for n, table in project.tables.items()}
         # What each folder under results/ may hold.
@@ -48,8 +58,7 @@ class Workflow:
 
     @property
     def targets(self) -> list[str]:
-        pages = ("index.html", "report.html", "figures.json")  # by depth under results/
-        return [str(folder / pages[len(folder.parts) - 1]) for folder in self.wanted]
+        return [str(outputs(folder)[0]) for folder in self.wanted]
 
     def keys_of(self, *functions: str) -> str:
         """A wildcard constraint that gives a rule the jobs which call these functions."""
@@ -79,8 +88,7 @@ class Workflow:
 
     def withdraw(self) -> None:
         """Take down what is no longer current, before anything can fail."""
-        done = {folder: job for folder, job in self.published.items() if job.result.exists()}
-        withdraw_stale({folder: job.folder / FILES for folder, job in done.items()})
+        withdraw_stale({folder: job.result for folder, job in self.published.items()})
 
     def stage(self) -> None:
         for job in self.jobs.values():
@@ -97,17 +105,24 @@ class Workflow:
             write_atomically(Path(os.environ[MANIFEST]), manifest.encode())
 
     def salvage(self) -> None:
-        """After a failure, still give the solvers that were examined their common page."""
-        done = [job for job in self.reports.values() if job.result.exists()]
-        tables = {name: job for name, job in self.tables.items() if job.result.exists()}
-        if (done or tables) and RESULTS in self.wanted:
-            job = plan.index(self.keys, done, tables)
-            with suppress(OSError, subprocess.CalledProcessError):
-                job.stage()
-                subprocess.run(
-                    [sys.executable, HOME / "scripts/run_job.py", job.result], check=True
-                )
-                publish(job.folder / FILES, RESULTS)
+        """After a failure, report on each solver that the voting seats finished with."""
+        if RESULTS in self.wanted:
+            reports = {name: each.report(waits=False) for name, each in self.examinations.items()}
+            made = [job for name, job in reports.items() if _finish(job, RESULTS / name)]
+            tables = {name: job for name, job in self.tables.items() if job.result.exists()}
+            if made or tables:
+                _finish(plan.index(self.keys, made, tables), RESULTS)
+
+
+def _finish(job: Job, folder: Path) -> bool:
+    """Run and publish one job outside Snakemake, if all that it needs is there."""
+    if all(need.result.exists() for need in job.needs) and not (job.folder / ERROR).exists():
+        with suppress(OSError, subprocess.CalledProcessError):
+            job.stage()
+            subprocess.run([sys.executable, HOME / "scripts/run_job.py", job.result], check=True)
+            publish(job.result, folder)
+            return True
+    return False
 
 
 def _any_of(names: Iterable[str]) -> str:
