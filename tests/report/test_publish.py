@@ -13,13 +13,16 @@ from markdown_it import MarkdownIt
 from verdicts import STORED, VOTING, check, graded, verdict
 
 from council.audit.accepted import Acceptance, review
+from council.audit.referee.battery import audited
 from council.contract.check import Curve, Figure
 from council.report.publish import publish
 from council.report.render import render
 from council.report.sheets import sheets
 from council.report.terminal import summarise
 from council.report.verdict import Verdict
+from council.report.weakest import weakest
 from council.report.wording import percent, printable
+from council.seats.validation.result import Validation
 
 FIGURE = Figure(
     caption="Error by step.", x_label="s", y_label="m", curves=[Curve(label="e", x=[1], y=[2])]
@@ -78,6 +81,36 @@ def test_a_pass_below_calibrated_carries_a_banner_and_never_looks_like_a_pass(tm
     assert b"Do not rely on this pass" not in sound
     assert b'class="outcome pass"' not in hollow
     assert b"Do not rely on this pass" in hollow
+
+
+@pytest.mark.parametrize("outcome", ["pass", "fail"])
+def test_the_one_seat_that_holds_the_grade_down_is_named_with_its_reason(tmp_path, capsys, outcome):
+    low = "DETECTOR_INADEQUATE"
+    power = audited("validation", "power", low, ("fail", "It catches 2 of 9. Tighten it."))
+    made = verdict(
+        validation=Validation(outcome=outcome, message="", checks=[check(outcome=outcome)]),
+        integrity=graded(validation=low).model_copy(update={"checks": [power]}),
+    )
+    assert (made.outcome, made.grade) == (outcome, low)
+    publish(made, tmp_path, brief=True)
+    summarise(made, tmp_path)
+    page, summary = (files(tmp_path)[name].decode() for name in ("report.html", "summary.md"))
+    for text in (page, summary, " ".join(capsys.readouterr().out.split())):
+        assert (
+            "The grade is held down by validation alone, because its experiments cannot resolve "
+            "faults as small as 0.1%, so it catches 2 of 9; "
+            "the other 4 voting seats are CALIBRATED."
+        ) in text
+    assert ("Do not rely on this pass" in page) == (outcome == "pass")
+
+
+def test_no_seat_is_singled_out_unless_it_alone_is_lowest():
+    assert weakest(verdict()) == weakest(verdict(integrity=graded())) == ""
+    grades = graded(manufactured="HOLLOW", conservation="HOLLOW", metamorphic="UNMEASURED")
+    assert weakest(verdict(integrity=grades)) == (
+        "The grade is held down by manufactured and conservation; "
+        "the other 2 voting seats are UNMEASURED or better."
+    )
 
 
 def test_a_survivor_is_shown_on_its_line_with_the_edit_marked(tmp_path):

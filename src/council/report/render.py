@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from council.audit.grade import MEANINGS
 from council.report import wording
+from council.report.weakest import weakest
 
 _NUMBER = re.compile(r"[-+−±<≤≥]? ?\d|[–—]$")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])")
@@ -75,7 +76,9 @@ def _environment(**options: Any) -> Environment:
         keep_trailing_newline=True,
         **options,
     )
-    environment.globals.update(say=wording, meanings=MEANINGS, column_kinds=_column_kinds)
+    environment.globals.update(
+        say=wording, meanings=MEANINGS, weakest=weakest, column_kinds=_column_kinds
+    )
     environment.filters.update(amount=wording.amount, count=wording.count, edited=_edited)
     return environment
 

@@ -13,6 +13,7 @@ from council.audit.grade import Graded
 from council.contract.check import Check
 from council.report.changes import changes
 from council.report.verdict import Verdict, Voter
+from council.report.weakest import weakest
 from council.report.wording import count, printable, replay_command
 
 _SHOWN = 4  # findings; the report has the rest
@@ -23,7 +24,7 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
     console = Console(markup=False, emoji=False, highlight=False)
     console.print()
     console.print(Text.assemble((f"{printable(verdict.solver)}: ", "bold"), _graded(verdict)))
-    console.print(printable(verdict.claim), end="\n\n")
+    console.print(printable(f"{verdict.claim} {weakest(verdict)}".strip()), end="\n\n")
     console.print(_seats(verdict))
     _findings(console, verdict)
     if baseline:

@@ -1,0 +1,36 @@
+"""Which seat holds the council's grade down, and why."""
+
+from __future__ import annotations
+
+from council.audit.grade import MEANINGS, lowest
+from council.mutation.records import LARGE
+from council.report.verdict import Verdict
+from council.report.wording import listed, percent
+
+
+def weakest(verdict: Verdict) -> str:
+    """One sentence, or none where all the voting seats that apply have the same grade."""
+    voting = verdict.seats.voting().items()
+    grades = {name: seat.grade for name, seat in voting if seat.outcome != "not-applicable"}
+    low = [name for name, grade in grades.items() if grade == verdict.grade]
+    better = [grade for grade in grades.values() if grade != verdict.grade]
+    if not (low and better):
+        return ""
+    others = "voting seat is" if len(better) == 1 else f"{len(better)} voting seats are"
+    rest = f"the other {others} {lowest(better)}{' or better' * (len(set(better)) > 1)}"
+    if len(low) > 1:
+        return f"The grade is held down by {listed(low)}; {rest}."
+    return f"The grade is held down by {low[0]} alone, because {_reason(verdict, low[0])}; {rest}."
+
+
+def _reason(verdict: Verdict, seat: str) -> str:
+    """The referee's first reason for that grade, less the remedy that follows it."""
+    checks = verdict.integrity.checks
+    check = next((c for c in checks if (c.subject, c.grade) == (seat, verdict.grade)), None)
+    if check is None:
+        return MEANINGS[verdict.grade]
+    reason = check.reason.partition(". ")[0].removesuffix(".")
+    reason = reason[:1].lower() + reason[1:]
+    if (seat, check.id, check.outcome) == ("validation", "power", "fail"):
+        return f"its experiments cannot resolve faults as small as {percent(LARGE)}, so {reason}"
+    return reason
