@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from council.errors import InputError
+from council.report import statements
 from council.stats.bland_altman import bland_altman, method_agreement
 from council.stats.mandel import mandel
 from council.stats.youden import youden
@@ -86,3 +87,10 @@ def test_youden_floors_the_systematic_part_and_survives_no_scatter():
     assert youden([1, 2, 3], [3, 2, 1]).systematic_sd == 0
     same = youden([0.1] * 3, [0.7] * 3)
     assert (same.f, same.outside) == (None, [])
+
+
+def test_labs_too_few_for_a_critical_value_are_not_said_to_lie_within_it():
+    two = study(a=[1, 2], b=[900])
+    assert all("none was tested" in statements.mandel([two], each) for each in "hk")
+    three = study(a=[1, 2], b=[2, 3], c=[3, 4])
+    assert all(statements.mandel([three], each).endswith("value: none.") for each in "hk")

@@ -38,6 +38,8 @@ def mandel(materials: Sequence[Material], statistic: Statistic) -> str:
     }[statistic]
     if all(value is None for m in materials for value in getattr(m, statistic)):
         return f"Mandel's {statistic} is undefined: {undefined}."
+    if all(getattr(m.critical[0], statistic) is None for m in materials):
+        return f"Mandel's {statistic} has no critical value with so few labs, so none was tested."
     flags = Counter(lab for m in materials for lab in getattr(m, f"beyond_{statistic}"))
     names = [
         f"{'lab ' * lab.isdigit()}{lab} ({times} of {len(materials)} materials)"

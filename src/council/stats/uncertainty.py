@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import ndtri
 from scipy.stats import qmc
 
-Array = NDArray[np.float64]
-Model = Callable[[Array], Array]  # from (draws, inputs) to (draws, outputs)
+from council.stats.inputs import Floats
+
+Model = Callable[[Floats], Floats]  # from (draws, inputs) to (draws, outputs)
 
 # Quantile functions with a mean of zero and a standard deviation of one.
-_QUANTILES: dict[str, Callable[[Array], Array]] = {
+_QUANTILES: dict[str, Callable[[Floats], Floats]] = {
     "normal": ndtri,
     "uniform": lambda p: math.sqrt(12) * (p - 0.5),
     "triangular": lambda p: np.sign(p - 0.5) * (6**0.5 - np.sqrt(12 * np.minimum(p, 1 - p))),
@@ -30,7 +31,7 @@ class Quantity:
     distribution: Literal["normal", "uniform", "triangular"] = "normal"
 
 
-def linearise(model: Model, point: Array, steps: Array) -> tuple[Array, Array]:
+def linearise(model: Model, point: Floats, steps: Floats) -> tuple[Floats, Floats]:
     """The outputs at `point` and their Jacobian by central differences, from one call."""
     shifts = np.diag(steps)
     outputs = model(np.vstack([point, point + shifts, point - shifts]))
@@ -38,12 +39,12 @@ def linearise(model: Model, point: Array, steps: Array) -> tuple[Array, Array]:
     return outputs[0], (above - below).T / (2 * steps)
 
 
-def first_order(jacobian: Array, quantities: Sequence[Quantity]) -> Array:
+def first_order(jacobian: Floats, quantities: Sequence[Quantity]) -> Floats:
     """Each output's standard uncertainty from independent inputs (JCGM 100, equation 10)."""
     return np.linalg.norm(jacobian * [each.uncertainty for each in quantities], axis=1)
 
 
-def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Array:
+def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Floats:
     """The outputs at `draws` points, rounded up to a power of two, of a seeded Sobol sequence."""
     shares = qmc.Sobol(len(quantities), bits=52, rng=0).random_base2((draws - 1).bit_length())
     columns = [
@@ -53,7 +54,7 @@ def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Arr
     return model(np.column_stack(columns))
 
 
-def shortest_interval(sample: Array, coverage: float = 0.95) -> tuple[float, float]:
+def shortest_interval(sample: Floats, coverage: float = 0.95) -> tuple[float, float]:
     """The shortest coverage interval (JCGM 101, 7.7.2)."""
     ordered = np.sort(sample)
     span = min(round(coverage * len(ordered)), len(ordered) - 1)
