@@ -7,7 +7,7 @@ fires when E moves by more than 2·u_val.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,6 @@ from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.rounding import resolution
 from council.contract.seat import Channels, Run, Seat, Trial
-from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.seats.validation.result import (
     BLIND_SPOT,
@@ -68,7 +67,7 @@ def _trials(name: str, setup: Setup, used: list[Comparison], card: Card) -> dict
     for each in used:
         times = np.array(each.trace.times) if each.trace else None
         probe = Probe(each.case, each.measurand, setup.measurands[each.measurand], times)
-        judge = partial(_judge, each, Rig(setup.scene, setup.values, [probe]).read, runs, card)
+        judge = partial(_judge, each, Rig(setup.scene, setup.values, [probe]), runs, card)
         id = check_id(name, each.case, each.measurand)
         trials[id] = Trial(id, name, runs, judge, "a change in the modelled forces")
     return trials
@@ -76,26 +75,31 @@ def _trials(name: str, setup: Setup, used: list[Comparison], card: Card) -> dict
 
 def _judge(
     parent: Comparison,
-    read: Callable[[Run, Trajectory], Array],
+    rig: Rig,
     runs: Sequence[Run],
     card: Card,
     motions: Sequence[Trajectory],
 ) -> Check:
-    figure, *coarser = map(read, runs, motions)
+    figure, *coarser = map(rig.read, runs, motions)
     moved = rms(figure - (parent.trace.simulated if parent.trace else parent.simulated))
     if math.isnan(moved):
         return Check(outcome="fail", message=f"The motion no longer has a {parent.measurand}.")
     # The parent's u_num says nothing of another scheme, which adds Richardson's figure for its own.
     own = [rms(figure - each) / (2**card.order - 1) for each in coarser]
     # Nor of another number format, which adds what one quantum of position does to the figure.
-    x, v = motions[0]
-    quantum = resolution(card, runs[0].dt, np.abs(x).max(), np.abs(v).max()).position
-    own.append(
-        rms(read(runs[0], Trajectory(np.append(x[:1], x[1:] + quantum, axis=0), v)) - figure)
-    )
+    own.append(rms(rig.read(runs[0], _nudged(rig, runs[0], card, motions[0])) - figure))
     limit = 2 * math.hypot(parent.u_val, *own)
     if math.isnan(limit):
         return Check(outcome="inconclusive", message="This scheme needs a finer step.")
     return Check.against(
         moved, limit, parent.unit, "measured", "E moved by {}", signal=abs(parent.measured)
     )
+
+
+def _nudged(rig: Rig, run: Run, card: Card, motion: Trajectory) -> Trajectory:
+    """The measured node alone, after the start: a common shift cancels in a relative figure."""
+    (x, v), (probe,) = motion, rig.probes
+    quantum = resolution(card, run.dt, np.abs(x).max(), np.abs(v).max()).position
+    nudged = x.copy()
+    nudged[1:, probe.measurand.node :: len(rig.apparatus.nodes)] += quantum
+    return Trajectory(nudged, v)
