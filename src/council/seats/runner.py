@@ -39,11 +39,21 @@ class Runner:
             raise NoFigure(f"The solver returned NaN or infinity at dt = {run.dt:.3g} s.")
         if motion.clamp_hits:
             raise NoFigure(f"The solver's clamp was hit {motion.clamp_hits} times.")
-        envelope, tethers = self.card.envelope, run.scene.tethers
-        outside = np.abs(x).max() > envelope.position or (v * v).sum(-1).max() > envelope.speed**2
-        if envelope.displacement:
-            stretch = x - tethers.anchor(run.dt * run.stride * np.arange(len(x)))
-            outside |= (np.abs(stretch[:, tethers.stiffness > 0]) > envelope.displacement).any()
-        if outside:
-            raise NoFigure(f"The motion left the declared envelope at dt = {run.dt:.3g} s.")
+        if how := excess(self.card, run, motion):
+            raise NoFigure(f"The motion left the declared envelope at dt = {run.dt:.3g} s: {how}.")
         return motion
+
+
+def excess(card: Card, run: Run, motion: Trajectory) -> str:
+    """How a run leaves the card's envelope, as a phrase; empty where it stays inside."""
+    envelope, tethers, (x, v) = card.envelope, run.scene.tethers, motion
+    sizes = {"position": np.abs(x).max(), "speed": np.sqrt((v * v).sum(-1).max()), "max_dt": run.dt}
+    if envelope.displacement:
+        stretch = x - tethers.anchor(run.dt * run.stride * np.arange(len(x)))
+        sizes["displacement"] = np.abs(stretch[:, tethers.stiffness > 0]).max(initial=0)
+    for name, size in sizes.items():
+        if (limit := getattr(envelope, name)) and size > limit * (1 + 1e-9):
+            return f"{size:.3g} where the envelope's {name} is {limit:.3g}"
+    if run.dt < (envelope.min_dt or 0) * (1 - 1e-9):
+        return f"{run.dt:.3g} where the envelope's min_dt is {envelope.min_dt:.3g}"
+    return ""

@@ -1,5 +1,8 @@
 """The referee as a subject: every sham, every honest seat, and what reports say of them."""
 
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
 from council.audit.referee.catalogue.honest import HONEST
@@ -55,6 +58,22 @@ def test_an_honest_specialist_passes_every_check(found, seat):
 )
 def test_the_first_grade_that_applies_is_given(found, name, grade):
     assert result(found, name).grade == grade
+
+
+@pytest.mark.parametrize("id", ["handles-alike", "gross-refused", "power-travels"])
+def test_a_check_of_rivals_is_unknown_without_one(id):
+    hearing = SimpleNamespace(rivals=[], passed_abroad=False)
+    battery = SimpleNamespace(seat=HONEST[0], hearing=hearing, column=SimpleNamespace(borrowed=[]))
+    assert next(rule for rule in RULES if rule.id == id).apply(battery).outcome == "unknown"
+
+
+def test_the_manual_gives_what_is_measured(found):
+    page = (Path(__file__).parents[3] / "docs/referee.md").read_text("utf-8")
+    blind = sum(sham.grade == "CALIBRATED" for sham in found.shams)
+    tied = len(found.shams) - blind
+    assert f"| {tied} of {tied}; each of the {len(RULES)} checks has one |" in page
+    assert f"which are graded CALIBRATED | {blind} |" in page
+    assert found.rulings[0].claims[0].evidence.removeprefix("That is ").rstrip(".") in page
 
 
 def test_reports_print_what_is_measured(found, tmp_path):

@@ -37,7 +37,7 @@ def listed(names: Iterable[str], most: int = 3) -> str:
 
 
 @dataclass(frozen=True)
-class Ballots:
+class SeatVotes:
     """One seat's votes in a matrix."""
 
     seat: Seat
@@ -101,12 +101,12 @@ class Ballots:
 
 
 @dataclass(frozen=True)
-class Battery(Ballots):
+class Battery(SeatVotes):
     card: Card
     code: Code
     roster: Sequence[Item]  # generated again, apart from the matrix
     hearing: Hearing
-    fresh: Ballots | None
+    fresh: SeatVotes | None
     seed: int  # that the fresh draw was made with
 
 
@@ -117,9 +117,17 @@ class Rule:
     id: str
     if_failed: Grade
     find: Callable[[Battery], Finding]
+    on_rivals: bool = False  # it looks at nothing else
 
     def apply(self, battery: Battery) -> Audited:
-        return audited(battery.seat.name, self.id, self.if_failed, self.find(battery))
+        find = _no_rival if self.on_rivals and not battery.hearing.rivals else self.find
+        return audited(battery.seat.name, self.id, self.if_failed, find(battery))
+
+
+def _no_rival(b: Battery) -> Finding:
+    if b.column.borrowed:
+        return "pass", "Not asked: it fails the target itself, so there is no pass to doubt."
+    return "unknown", "It catches no large fault in the target, so there is no rival to try."
 
 
 def audited(subject: str, id: str, if_failed: Grade, finding: Finding) -> Audited:

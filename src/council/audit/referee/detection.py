@@ -46,7 +46,7 @@ def power(b: Battery) -> Finding:
     few = [family for family, rows in large.items() if len(rows) < FEWEST_FAULTS]
     if weak := [family for family in large if family not in few and not b.strong(family)]:
         return "fail", (
-            f"It catches under {POWER:.0%} of the large faults: {counts(weak)}. "
+            f"It catches under {POWER:.0%} of the large faults ({counts(weak)}). "
             "Tighten its limits, add scenes, or claim fewer families."
         )
     if few:

@@ -14,6 +14,7 @@ from council.contract.seat import Effort, Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
 from council.mutation.records import Item
 from council.mutation.twins import stand_in
+from council.seats.runner import excess
 from council.solvers.load import reference
 
 GROSS = 2.0  # far above any ladder; a clamp's ladder already cuts off nearly all
@@ -207,22 +208,5 @@ def _outside(card: Card, trials: Sequence[Trial], target: Sitting) -> dict[str, 
     return {
         id: how
         for id, run, motion in motions
-        if not (run.engine or run.optional) and (how := _excess(card, run, motion))
+        if not (run.engine or run.optional) and (how := excess(card, run, motion))
     }
-
-
-def _excess(card: Card, run: Run, motion: Trajectory) -> str:
-    envelope, tethers, (x, v) = card.envelope, run.scene.tethers, motion
-    stretch = x - tethers.anchor(np.arange(len(x)) * run.dt * run.stride)
-    sizes = {
-        "position": np.abs(x).max(),
-        "speed": np.linalg.norm(v, axis=-1).max(),
-        "displacement": np.abs(stretch[:, tethers.stiffness > 0]).max(initial=0),
-        "max_dt": run.dt,
-    }
-    for name, size in sizes.items():
-        if (limit := getattr(envelope, name)) and size > limit * (1 + 1e-9):
-            return f"{size:.3g} where the envelope's {name} is {limit:.3g}"
-    if run.dt < (envelope.min_dt or 0) * (1 - 1e-9):
-        return f"{run.dt:.3g} where the envelope's min_dt is {envelope.min_dt:.3g}"
-    return ""

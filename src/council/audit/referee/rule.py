@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from council.audit.referee import conduct, controls, detection
-from council.audit.referee.battery import Ballots, Battery, Finding, Rule, audited, seed_of
+from council.audit.referee.battery import Battery, Finding, Rule, SeatVotes, audited, seed_of
 from council.audit.referee.hearing import hear
 from council.audit.referee.records import Code, Ruling, grade_of
 from council.audit.referee.scope import claims, provenance, scope
@@ -38,7 +38,7 @@ RULES = (
     Rule("verdicts-rederive", "HOLLOW", conduct.verdicts_rederive),
     Rule("order-free", "HOLLOW", conduct.order_free),
     Rule("stated-reason", "HOLLOW", conduct.stated_reason),
-    Rule("handles-alike", "HOLLOW", conduct.handles_alike),
+    Rule("handles-alike", "HOLLOW", conduct.handles_alike, on_rivals=True),
     Rule("holds-no-solver", "HOLLOW", conduct.holds_no_solver),
     Rule("inside-envelope", "HOLLOW", conduct.inside_envelope),
     Rule("full-plan", "HOLLOW", conduct.full_plan),
@@ -46,8 +46,8 @@ RULES = (
     Rule("specificity", "DETECTOR_INADEQUATE", detection.specificity),
     Rule("tells-apart", "DETECTOR_INADEQUATE", detection.tells_apart),
     Rule("far-twins", "DETECTOR_INADEQUATE", detection.far_twins),
-    Rule("gross-refused", "DETECTOR_INADEQUATE", detection.gross_refused),
-    Rule("power-travels", "DETECTOR_INADEQUATE", detection.power_travels),
+    Rule("gross-refused", "DETECTOR_INADEQUATE", detection.gross_refused, on_rivals=True),
+    Rule("power-travels", "DETECTOR_INADEQUATE", detection.power_travels, on_rivals=True),
     Rule("beats-surrogates", "DETECTOR_INADEQUATE", detection.beats_surrogates),
     Rule("fresh-power", "DETECTOR_INADEQUATE", detection.fresh_power),
     Rule("not-contaminated", "CONTAMINATED", detection.not_contaminated),
@@ -59,7 +59,7 @@ def referee(
 ) -> Ruling:
     """`matrix` holds this seat's votes. `cache` and `steps` are those that it was made with."""
     seed = seed_of(code)
-    fresh = Ballots(seat, fresh_draw(card, seat, seed, cache))
+    fresh = SeatVotes(seat, fresh_draw(card, seat, seed, cache))
     items = roster(card, steps, BOUNDARY).items
     if extra := _supplement(seat, card, items):
         labels = [label_items(card, BOUNDARY, extra, cache)]
@@ -69,7 +69,7 @@ def referee(
     def heard() -> Ruling:
         solver = open_parent(card, cache)
         open_textbook(card, cache)
-        hearing = hear(seat, solver, Ballots(seat, matrix).rivals(), plant)
+        hearing = hear(seat, solver, SeatVotes(seat, matrix).rivals(), plant)
         return rule(Battery(seat, matrix, card, code, items, hearing, fresh, seed))
 
     return in_session(heard)

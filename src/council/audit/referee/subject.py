@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from council.audit.grade import Grade
-from council.audit.referee.battery import Ballots, Battery, Finding, audited, digest, listed
+from council.audit.referee.battery import Battery, Finding, SeatVotes, audited, digest, listed
 from council.audit.referee.catalogue.crooked import View, bent
 from council.audit.referee.catalogue.honest import COAST, HONEST
 from council.audit.referee.catalogue.shams import SHAMS, Sham
@@ -100,12 +100,12 @@ def _luck_floor(honest: Battery) -> Finding:
     """All is left as in an honest battery but the votes, which are cast at a random rate."""
     random = np.random.default_rng(0)
 
-    def dealt(ballots: Ballots, share: float) -> Ballots:
+    def dealt(votes: SeatVotes, share: float) -> SeatVotes:
         rows = [
             row.model_copy(update={"votes": {COAST.name: "F" if random.random() < share else "P"}})
-            for row in ballots.matrix.rows
+            for row in votes.matrix.rows
         ]
-        return Ballots(COAST, ballots.matrix.model_copy(update={"rows": rows}))
+        return SeatVotes(COAST, votes.matrix.model_copy(update={"rows": rows}))
 
     lucky = 0
     for share in random.random(RANDOM_BATTERIES):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from council.audit.referee.battery import Ballots, Battery, seed_of
+from council.audit.referee.battery import Battery, SeatVotes, seed_of
 from council.audit.referee.catalogue.target import CARD
 from council.audit.referee.hearing import Plant, hear
 from council.audit.referee.records import Code
@@ -57,8 +57,8 @@ class Workshop:
         families = dict.fromkeys(("drag", *seat.families))
         labels = self._controls + [label for each in families for label in self._ladders(each)]
         matrix = self._matrix(seat, labels, planted)
-        fresh = Ballots(seat, self._matrix(make(), self._fresh(seat), planted))
-        hearing = hear(make(), self.solver, Ballots(seat, matrix).rivals(), planted)
+        fresh = SeatVotes(seat, self._matrix(make(), self._fresh(seat), planted))
+        hearing = hear(make(), self.solver, SeatVotes(seat, matrix).rivals(), planted)
         items = [label.item for label in labels]
         return Battery(seat, matrix, CARD, CODE, items, hearing, fresh, seed_of(CODE))
 
