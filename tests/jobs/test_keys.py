@@ -80,6 +80,29 @@ def test_whatever_a_solver_is_made_of_is_in_its_keys(card, files, edited):
     assert after_edit(edited, "1", "2") >= MINE
 
 
+@pytest.mark.parametrize(
+    ("code", "options", "file"),
+    [
+        ("os.path.exists('override.txt')", "", "override.txt"),
+        ("glob('params/*.txt')", "", "params/b.txt"),
+        ("Path('params').glob('*.txt')", "", "params/b.txt"),
+        ("os.listdir('params')", "", "params/b.txt"),
+        ("sqlite3.connect('m.db')", "", "m.db"),
+        ("h5py.File(HERE / 'params' / 'a.h5')", "", "params/a.h5"),
+        ("h5py.File(f'params/{name}.h5')", "", "params/a.h5"),
+        ("", ", options: {tables: [m.db]}", "m.db"),
+    ],
+)
+def test_a_file_that_is_only_probed_listed_or_opened_unseen_is_in_the_keys(code, options, file):
+    files = {"mine.py": code, "m.db": "1", "params/a.h5": "1"}
+    project(".", CARD.replace("}", options + "}"), **files)
+    before = keys()
+    write(".", {"notes.md": ""})
+    assert keys() == before
+    write(".", {file: "2"})
+    assert changed(before, keys()) >= MINE
+
+
 def test_what_a_card_builds_is_not_in_its_keys():
     project(".", CARD.replace("python: mine.py", "library: l.so, build: cc -o l.so, sources: [a]"))
     before = keys()

@@ -55,19 +55,25 @@ def test_nor_does_one_that_is_edited_and_put_back_during_the_job(tmp_path):
 def test_files_that_only_running_reveals_join_the_keys(tmp_path, monkeypatch):
     hidden = (
         "import os, sys, importlib\nsys.path.insert(0, 'lib')\nimportlib.import_module('law')\n"
-        "open('gain.txt').read()\ntry:\n    open('optional.txt')\nexcept OSError:\n    pass\n"
+        "open('gain' + '.txt').read()\nopen('li' + 'nk').read()\n"
+        "try:\n    open('optional' + '.txt')\nexcept OSError:\n    pass\n"
     )
     files = {"mine.py": hidden + QUICK, "lib/law.py": "K = 1", "gain.txt": "1"}
     monkeypatch.chdir(project(tmp_path / "first", **files))
+    write(".", {"one": "1", "two": "2"})
+    Path("link").symlink_to("one")
     before = keys()
     assert not execute(staged()).returncode
-    monkeypatch.chdir(shutil.copytree(tmp_path / "first", tmp_path / "moved"))
+    monkeypatch.chdir(shutil.copytree(tmp_path / "first", tmp_path / "moved", symlinks=True))
     assert keys() == before
     for name in ("lib/law.py", "gain.txt"):
         edit(name, "1", "2")
         assert "mine/metamorphic" in changed(before, keys())
         edit(name, "2", "1")
         assert keys() == before
+    Path("link").unlink()
+    Path("link").symlink_to("two")
+    assert "mine/metamorphic" in changed(before, before := keys())
     write(".", {"optional.txt": ""})
     assert "mine/metamorphic" in changed(before, keys())
 

@@ -45,6 +45,10 @@ def digest_bytes(content: bytes) -> str:
 
 
 def digest_file(path: Path) -> str:
+    """Of a file's content, through any link; of a folder, the names in it."""
+    if path.is_dir() and os.access(path, os.R_OK):
+        names = sorted(entry.name for entry in path.iterdir() if entry.name != "__pycache__")
+        return digest_bytes(os.fsencode("/".join(names)))
     if not path.is_file() or not os.access(path, os.R_OK):
         return "missing"
     with path.open("rb") as file:

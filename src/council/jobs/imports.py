@@ -20,6 +20,7 @@ from council.jobs.files import PACKAGE, STORE, digest_bytes, digest_file, write_
 
 _MEMO = STORE / ".syntax.json"
 _RECORDS = ("METADATA", "RECORD", "PKG-INFO")
+Syntax = tuple[str, list[tuple[int, str]], list[str]]  # a digest, the imports, and the texts
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -48,6 +49,10 @@ class Imports:
     def meaning(self, path: Path) -> str:
         """A digest that ignores the comments, docstrings and layout of Python files."""
         return self._syntax(path)[0] if path.suffix == ".py" else self.raw(path)
+
+    def texts(self, path: Path) -> list[str]:
+        """The short pieces of text in a Python file."""
+        return self._syntax(path)[2]
 
     def closure(self, roots: Iterable[Path], search: Sequence[Path] = ()) -> frozenset[Path]:
         """The roots and all that they import, looked for in `search` and in the environment.
@@ -98,9 +103,9 @@ class Imports:
         homes = [home for home in _homes(package) if home not in installed]
         return records + [path for home in homes for path in _along(home, name.split("."))]
 
-    def _syntax(self, path: Path) -> tuple[str, list[tuple[int, str]]]:
+    def _syntax(self, path: Path) -> Syntax:
         if (raw := self.raw(path)) == "missing":
-            return raw, []
+            return raw, [], []
         if raw not in self._memo and raw not in self._used:
             content = path.read_bytes()
             self._raw[path] = raw = digest_bytes(content)
@@ -119,11 +124,11 @@ class Imports:
         return self._used[name]
 
 
-def _parse(content: bytes) -> tuple[str, list[tuple[int, str]]]:
+def _parse(content: bytes) -> Syntax:
     try:
         with catch_warnings(action="ignore"):
             tree = ast.parse(content)
-        names = set()
+        names, texts = set(), set()
         for node in ast.walk(tree):
             if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
                 del node.body[0]
@@ -132,11 +137,20 @@ def _parse(content: bytes) -> tuple[str, list[tuple[int, str]]]:
             elif isinstance(node, ast.ImportFrom):
                 prefix = f"{node.module}." if node.module else ""
                 names |= {(node.level, prefix + alias.name) for alias in node.names}
-            elif isinstance(node, ast.Constant) and re.fullmatch(r"\w+\.py", str(node.value)):
-                names.add((1, str(node.value).removesuffix(".py")))  # it may be loaded by its path
-        return digest_bytes(ast.dump(tree).encode()), sorted(names)
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                texts.add(node.value)
+            elif isinstance(node, ast.JoinedStr):
+                texts.add(
+                    "".join(
+                        str(p.value) if isinstance(p, ast.Constant) else "{}" for p in node.values
+                    )
+                )
+        # A module may be loaded by its file's name.
+        names |= {(1, text[:-3]) for text in texts if re.fullmatch(r"\w+\.py", text)}
+        short = sorted(text for text in texts if len(text) <= 200 and text.isprintable())
+        return digest_bytes(ast.dump(tree).encode()), sorted(names), short
     except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
-        return digest_bytes(content), []
+        return digest_bytes(content), [], []
 
 
 def _homes(package: str) -> list[Path]:

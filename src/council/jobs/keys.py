@@ -9,8 +9,10 @@ from typing import Any, get_args
 
 from council.contract.card import Card, Feature
 from council.jobs import ledger
-from council.jobs.files import PACKAGE, STORE
+from council.jobs.compiled import built
+from council.jobs.files import PACKAGE, STORE, portable
 from council.jobs.imports import Imports
+from council.jobs.mentions import mentioned, texts_in
 from council.jobs.sources import solver_files, unused_files
 from council.jobs.store import Job, fingerprint
 from council.solvers.load import bundled_card
@@ -23,6 +25,7 @@ class Sources:
     """A solver's files, as one job depends on them."""
 
     used: frozenset[Path]
+    options: frozenset[str]  # the texts that the card hands to the adapter
     waived: frozenset[Path]  # it may import these, but by the card to no effect
 
 
@@ -31,6 +34,7 @@ class Keys:
         self.imports = Imports()
         self._code: dict[str, frozenset[Path]] = {}
         self._solvers: dict[str, frozenset[Path]] = {}
+        self._mentions: dict[tuple[frozenset[Path], frozenset[str]], set[Path]] = {}
         self._common = self.code("council.jobs.runner") | set(environment)
 
     def code(self, module: str) -> frozenset[Path]:
@@ -42,7 +46,7 @@ class Keys:
         if (name := card.model_dump_json()) not in self._solvers:
             self._solvers[name] = solver_files(card, self.imports)
         waived = unused_files(card, features, self.imports)
-        return Sources(self._solvers[name] - waived, waived)
+        return Sources(self._solvers[name] - waived, frozenset(texts_in(card.options)), waived)
 
     def engines(self, *names: str) -> frozenset[Path]:
         """The cards and the code of bundled engines, which are loaded by name."""
@@ -51,7 +55,8 @@ class Keys:
 
     def version(self, owner: str, card: Card) -> str:
         """A short digest of the solver's own sources, without the libraries that they import."""
-        own = self.sources(card).used - self._common
+        sources = self.sources(card)
+        own = (sources.used | self._mentioned(sources.used, sources.options)) - self._common
         files = [path for path in own if not path.parent.name.endswith("-info")]
         meanings = {path: self.imports.meaning(path) for path in files}
         return fingerprint(meanings | self._edited(STORE / owner))[:8]
@@ -80,7 +85,18 @@ class Keys:
         for folder in ledgers:
             keyed = self._edited(folder) | keyed
         watched = {path: self.imports.raw(path) for path in keyed.keys() | seen | waived}
+        # These are not watched, since the code may name a file in order to write it.
+        named = self._mentioned(code, solver.options if solver else frozenset()) - waived
+        keyed = {path: self.imports.meaning(path) for path in named} | keyed
         return Job(owner, step, function, arguments, keyed, watched, tuple(after))
+
+    def _mentioned(self, code: Iterable[Path], options: frozenset[str]) -> set[Path]:
+        users = frozenset(p for p in code if p.suffix == ".py" and not portable(p).startswith("@"))
+        if (users, options) not in self._mentions:
+            texts = options.union(*map(self.imports.texts, users))
+            homes = {Path.cwd(), *(path.parent for path in users)}
+            self._mentions[users, options] = mentioned(texts, homes) - built()
+        return self._mentions[users, options]
 
     def _edited(self, folder: Path) -> dict[Path, str]:
         first = ledger.entries(folder)

@@ -65,17 +65,19 @@ def dependencies(read: Iterable[Path], imports: Imports) -> Iterator[Path]:
     """Of the files that were read, those whose edit could change a result."""
     installed = [Path(p).resolve() for p in (*site.getsitepackages(), site.getusersitepackages())]
     ignored = [Path(sysconfig.get_path("stdlib")).resolve(), RESULTS.resolve()]
-    for path in {name.resolve() for name in read}:
-        if path.parent.name == "__pycache__":
-            if path.suffix != ".pyc" or path.name.count(".") != 2:
+    for opened in {Path(os.path.normpath(name)) for name in read}:
+        if opened.parent.name == "__pycache__":
+            if opened.suffix != ".pyc" or opened.name.count(".") != 2:
                 continue
-            path = Path(source_from_cache(str(path)))
+            opened = Path(source_from_cache(str(opened)))
+        path = opened.resolve()
         site_folder = next((folder for folder in installed if folder in path.parents), None)
         if site_folder and PACKAGE not in path.parents:
             package = path.relative_to(site_folder).parts[0]
             yield from imports.distribution(package.removesuffix(".py").partition(".cpython")[0])
         elif not any(folder in path.parents for folder in ignored) and _is_input(path):
-            yield path
+            # By the name that was opened, so that a link which is pointed elsewhere is seen.
+            yield path if PACKAGE in path.parents or not opened.exists() else opened
 
 
 def _is_input(path: Path) -> bool:
