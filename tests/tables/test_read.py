@@ -74,6 +74,13 @@ def test_ordinary_variants_read_as_the_clean_file(read, text):
     assert rows(read(text)) == ROWS
 
 
+def test_a_wide_table_in_two_units_is_not_read_in_silence(read):
+    mixed, alike = (read(f"subject,a (mm),b ({unit})\n1,10,1\n2,20,2\n") for unit in ("cm", "mm"))
+    assert (mixed.units, alike.units) == ({}, {"value": "mm"})
+    assert "end in cm, mm" in mixed.notes[-1]
+    assert alike.notes[1:] == []
+
+
 def test_renamed_columns_units_and_row_numbers(read):
     text = "Title\n\n" + CLEAN.replace("subject,method,value", "method,Device,flow [l/min]")
     table = read(text, rename={"subject": "method", "method": "device", "value": "flow"})

@@ -81,6 +81,12 @@ def read_table(
         raise InputError(f"{path}: {error}.{hint}") from None
     units = {name: {split_unit(grid.header[p])[1] for p in at} for name, at in places.items()}
     shared = {name: min(unit) for name, unit in units.items() if len(unit) == 1 and any(unit)}
+    notes += [
+        f"The headers of {name} end in {', '.join(found)[:200]}. If those are units, the figures "
+        "mix them: nothing is converted."
+        for name, unit in units.items()
+        if len(found := sorted(unit - {""})) > 1
+    ]
     return Table(frame, shared, [layout, *notes] if layout else notes)
 
 
