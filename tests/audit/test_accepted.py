@@ -32,6 +32,24 @@ def test_only_a_failure_within_its_bound_and_date_is_accepted(check, today, stat
         assert (found.id, found.status) == ("seat/a.b", status)
 
 
+@pytest.mark.parametrize(
+    ("other", "bound", "status"),
+    [
+        ({"measured": 2}, 2, "accepted"),
+        ({"measured": 3}, 2, "worsened"),
+        ({"measured": float("nan")}, 2, "worsened"),
+        ({"measured": 1, "unit": "m/s"}, 2, "worsened"),
+        ({"measured": 1, "unit": "m/s"}, {"m": 2, "m/s": 1}, "accepted"),
+        ({"outcome": "inconclusive"}, 2, "unconfirmed"),
+    ],
+)
+def test_the_bound_must_hold_in_every_scene_of_the_check(other, bound, status):
+    failed = {"outcome": "fail", "message": "", "unit": "m"}
+    check = Check(id="a", measured=1, others=[Check(**failed | other)], **failed)
+    [found] = review({"seat/a": Acceptance(reason="known", bound=bound)}, {"seat": [check]}, TODAY)
+    assert found.status == status
+
+
 def test_an_entry_covers_no_other_seat():
     failed = Check(id="a", outcome="fail", measured=1, message="")
     assert review({"one/a": ENTRY}, {"other": [failed]}, TODAY)[0].status == "unconfirmed"

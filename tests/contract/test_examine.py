@@ -77,6 +77,7 @@ def test_the_first_failing_trial_speaks_for_its_check_and_can_be_replayed():
     outcomes = {"a": "pass", "b": "inconclusive", "c": "fail", "d": "fail"}
     [check] = examine([trial(*pair) for pair in outcomes.items()], zoo.solver(1))
     assert (check.scene, check.cause, check.replay["steps"]) == ("c", "why", 3)
+    assert [other.scene for other in check.others] == ["b", "d"]
 
 
 def test_a_batch_that_breaks_is_not_excused_by_sound_single_runs():

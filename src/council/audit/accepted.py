@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from math import inf, isnan
 from typing import Annotated, Literal
 
 from pydantic import FiniteFloat, StringConstraints
@@ -17,7 +18,8 @@ Status = Literal["accepted", "worsened", "expired", "fixed", "unconfirmed"]
 
 class Acceptance(Record):
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-    bound: FiniteFloat  # the worst measured value that is accepted, in the check's unit
+    # The worst measured value that is accepted in any scene: in the check's unit, or by unit.
+    bound: FiniteFloat | dict[str, FiniteFloat]
     expires: date | None = None  # the last day on which it holds
 
 
@@ -54,10 +56,24 @@ def _status(entry: Acceptance, check: Check | None, today: date) -> tuple[Status
         return "unconfirmed", f"The check is {check.outcome}, and only a failure can be accepted."
     if entry.expires and today > entry.expires:
         return "expired", f"The acceptance ended on {entry.expires}, so the finding fails again."
-    if check.measured is None:
-        return "worsened", "The check now fails with no figure to hold against the bound."
-    figures = f"{check.measured:.4g} {check.unit}".strip()
-    side = 1 if check.bound == "at most" else -1
-    if side * check.measured <= side * entry.bound:
-        return "accepted", f"{figures} is within the accepted bound of {entry.bound:g}."
-    return "worsened", f"{figures} is past the accepted bound of {entry.bound:g}, so it fails."
+    bounds = entry.bound if isinstance(entry.bound, dict) else {check.unit: entry.bound}
+    verdicts = [_against(bounds, each) for each in (check, *check.others)]
+    # The scene that is farthest past the bound tells the user what a new bound would have to be.
+    _, status, message = max(verdicts, key=lambda verdict: verdict[0])
+    return status, message
+
+
+def _against(bounds: Mapping[str, float], check: Check) -> tuple[float, Status, str]:
+    """How far one scene of a check is past the bound, and what follows."""
+    place = f" ({check.scene})" if check.scene else ""
+    if check.outcome != "fail":
+        return inf, "unconfirmed", f"A scene{place} is inconclusive, so the finding still fails."
+    if check.measured is None or isnan(check.measured):
+        return inf, "worsened", f"The check now fails{place} with no figure to hold to the bound."
+    figure = f"{check.measured:.4g} {check.unit}".strip() + place
+    if (bound := bounds.get(check.unit)) is None:
+        return inf, "worsened", f"It also fails by {figure}; give a bound for each unit."
+    excess = (check.measured - bound) * (1 if check.bound == "at most" else -1)
+    if excess <= 0:
+        return excess, "accepted", f"{figure} is within the accepted bound of {bound:g}."
+    return excess, "worsened", f"{figure} is past the accepted bound of {bound:g}, so it fails."

@@ -51,6 +51,7 @@ class Check(Record):
     scene: str = ""  # the name of the scene that gave this result
     details: dict[str, float | None] = {}
     figures: list[Figure] = []
+    others: list[Check] = []  # for a failure, the further scenes of this check that did not pass
     replay: JsonValue = None  # for a failure, the run that shows it: scene, dt and steps
 
     @classmethod

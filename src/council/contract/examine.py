@@ -151,6 +151,11 @@ def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
     update: dict[str, object] = {"id": id, "scene": trial.scene}
     if check.outcome == "fail":
         update["cause"] = check.cause or trial.cause
+        update["others"] = [
+            other.model_copy(update={"scene": its.scene, "figures": []})
+            for other, its in results
+            if other is not check and other.outcome in ("fail", "inconclusive")
+        ]
         own = [run for run in trial.runs if not run.engine]
         if replays and own:
             run = own[-1]
