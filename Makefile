@@ -7,7 +7,7 @@ run: .venv/run.stamp
 	$(BIN)/council run --cores 8
 
 test: .venv/test.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .

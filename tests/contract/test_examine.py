@@ -90,6 +90,20 @@ def test_a_batch_that_breaks_is_not_excused_by_sound_single_runs():
     assert examine([Trial("id", "", runs, lenient)], solver)[0].outcome == "fail"
 
 
+def test_a_refused_batch_is_halved_so_that_batches_are_still_examined():
+    sizes = []
+
+    def simulate_batch(scenes, dt, steps, stride):
+        if len(scenes) > 2:
+            raise Unsupported("too many")
+        sizes.append(len(scenes))
+        return np.zeros((2, len(scenes), steps + 1, 1, 3))
+
+    runs = [Run(SCENE, 0.1, 3) for _ in range(4)]
+    examine([Trial("id", "", runs, lenient)], solver_of(None, simulate_batch=simulate_batch))
+    assert sizes == [2, 2]
+
+
 def test_an_adapter_may_reuse_its_buffers():
     buffer = rows(3)
 

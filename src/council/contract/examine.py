@@ -77,9 +77,11 @@ def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Se
     except (Unsupported, SolverError) as error:
         if len(group) == 1 or isinstance(error, Runaway):
             return [error] * len(group)
-        singles = [_answer([member], solver, reference)[0] for member in group]
-        blamed = any(isinstance(single, type(error)) for single in singles)
-        return singles if blamed or isinstance(error, Unsupported) else [error] * len(group)
+        # Halves, not single runs, so that a fault of batches alone still has batches to show in.
+        halves = group[: len(group) // 2], group[len(group) // 2 :]
+        parts = [answer for half in halves for answer in _answer(half, solver, reference)]
+        blamed = any(isinstance(part, type(error)) for part in parts)
+        return parts if blamed or isinstance(error, Unsupported) else [error] * len(group)
 
 
 def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial:

@@ -44,6 +44,8 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     yield _compare("scipy", "scipy", Ladder.of(stage, rows=4), _awkward(body(6, SMOOTH)))
     brief, nodes = Ladder.of(stage, rows=2, finest=0.01), _CROWD[effort]
     yield _compare("scipy", "scipy", brief, crowd(stage, 71, nodes, SMOOTH, ladder.duration))
+    if "springs" in stage.features:
+        yield _compare("scipy", "scipy", brief, _with_hub(body(14, SMOOTH)))
     if "contact" not in stage.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return
@@ -68,6 +70,20 @@ def _awkward(scene: Scene) -> Scene:
         k[4] /= 8
         s = Springs(s.pairs[rows], k, c, rest, cubic)
     return replace(scene, mass=scene.mass * heavy, tethers=tethers, springs=s)
+
+
+def _with_hub(scene: Scene) -> Scene:
+    """A soft spoke from one node to each of the others: more neighbours than any mesh has."""
+    s, rim = scene.springs, np.arange(1, len(scene.mass))
+    lengths = np.linalg.norm(scene.position[rim] - scene.position[0], axis=1)
+    springs = Springs(
+        np.vstack([s.pairs, np.column_stack([0 * rim, rim])]),
+        np.append(s.stiffness, s.stiffness[rim] / 8),
+        np.append(s.damping, s.damping[rim] / 8),
+        np.append(s.rest_length, lengths),
+        np.append(s.cubic, 0 * lengths),
+    )
+    return replace(scene, springs=springs)
 
 
 def _compare(id: str, engine: str, ladder: Ladder, scene: Scene, smooth: bool = True) -> Trial:

@@ -140,18 +140,7 @@ def in_pieces(stage: Stage, scene: Scene, duration: float) -> Scene:
 def crowd(stage: Stage, seed: int, nodes: int, terms: Set[Feature], duration: float) -> Scene:
     """Up to `nodes` nodes, where fixed buffers, narrow indices and broad phases show."""
     nodes = min(nodes, int(3 * stage.card.envelope.position / stage.length))
-    scene = lively(stage, seed, nodes, terms, duration)
-    if "springs" not in scene.features:
-        return scene
-    # One node becomes a hub, with a soft spoke to every other node of the first thirty.
-    s, rim = scene.springs, np.arange(1, min(nodes, 30), 2)
-    spokes = np.linalg.norm(scene.position[rim] - scene.position[0], axis=1)
-    soft = (a.mean() / 8 + 0 * spokes for a in (s.stiffness, s.damping))
-    added = zip(
-        (s.stiffness, s.damping, s.rest_length, s.cubic), (*soft, spokes, 0 * spokes), strict=True
-    )
-    pairs = np.vstack([s.pairs, np.column_stack([0 * rim, rim])])
-    return replace(scene, springs=Springs(pairs, *map(np.concatenate, added)))
+    return lively(stage, seed, nodes, terms, duration)
 
 
 def colliding(stage: Stage, seed: int, nodes: int) -> Scene:
