@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/run.stamp
 	$(BIN)/council run --cores 8
@@ -16,6 +16,13 @@ lint: .venv/test.stamp
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+bench: run
+	$(BIN)/pip install --quiet --editable '.[peers]'
+	for name in tissue tissue_scaling transports tables mutation rerun; do \
+		$(BIN)/python scripts/benchmarks/$$name.py || exit; \
+	done
+	$(BIN)/python scripts/benchmarks/report.py results/*/verdict.json
 
 .venv/run.stamp: pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv .venv

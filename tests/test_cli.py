@@ -71,10 +71,12 @@ def test_a_fault_is_found_replayed_and_compared_and_its_revert_is_free(checked):
     replayed = run(checked, *command.split()[2:], "--save", "run.csv")
     assert replayed.returncode == 0, replayed.stderr
     assert np.loadtxt(checked / "run.csv", delimiter=",", skiprows=1).shape[1] == 8
+    assert "as the solver is now (fail)" in replayed.stdout
     assert "choose from" in run(checked, "replay", "mine", "no/such").stderr
 
     before = stored(checked)
     edit(checked / "mine.py", "DRAG = 0.5", "DRAG = 0.0")
+    assert "as the solver is now (pass)" in run(checked, *command.split()[2:]).stdout
     assert run(checked, "check", "mine").returncode == 0
     assert not rerun(before, checked)
     assert verdict(checked) == passed

@@ -28,6 +28,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 
 
@@ -109,8 +110,10 @@ def replay(
     from council.jobs.replay import replay
     from council.report.verdict import Verdict
 
-    subject = read_project([configfile] if configfile else []).subject(solver)
-    replay(subject.card, Verdict.read(verdict or RESULTS / solver / "verdict.json"), finding, save)
+    project = read_project([configfile] if configfile else [])
+    card = project.subject(solver).card
+    stored = Verdict.read(verdict or RESULTS / solver / "verdict.json")
+    replay(card, project.seats, stored, finding, save)
 
 
 @app.command()

@@ -194,3 +194,9 @@ def test_any_damage_gives_a_table_or_a_clear_error(read, edits):
         assert not read(text).frame[["subject", "method"]].isna().any(axis=None)
     except InputError as error:
         assert "data.csv: " in str(error)
+
+
+def test_a_formula_with_no_saved_value_is_not_taken_as_missing(read):
+    content = workbook(Data=[["subject", "method", "value"], [1, "a", 2], [2, "a", "=1+1"]])
+    with pytest.raises(InputError, match=r"row 3.*=1\+1 \(a formula with no saved"):
+        read(content, "data.xlsx")

@@ -12,7 +12,9 @@ from .work import DAMPING, DT, STIFFNESS, TETHER_DAMPING, TETHER_STIFFNESS, Vari
 
 
 def variants(work: Work, cores: int) -> Variants:
-    ti.init(ti.cpu, cpu_max_num_threads=cores, fast_math=True, offline_cache=False)
+    # Taichi's own splitting of loops leaves a short one, such as that over blocks, on one thread.
+    threads = {"cpu_max_num_threads": cores, "make_cpu_multithreading_loop": False}
+    ti.init(ti.cpu, fast_math=True, offline_cache=False, **threads)
     if work.closed:
         for block in (1, 16, 32):
             yield f"{block} scenes innermost", _rings(work, block)

@@ -97,7 +97,7 @@ def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial
             blank = np.full((run.steps // run.stride + 1, len(run.scene.mass), 3), np.nan)
             trajectories.append(Trajectory(blank, blank))
         elif flaw:
-            flaws.append(flaw)
+            flaws.append(flaw.showing(dt=run.dt))
         elif isinstance(answer, Trajectory):
             trajectories.append(answer)
             outside |= left
@@ -160,6 +160,6 @@ def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
         ]
         own = [run for run in trial.runs if not run.engine]
         if replays and own:
-            run = own[-1]
+            run = next((run for run in own if run.dt == check.details.get("dt")), own[-1])
             update["replay"] = {"scene": to_json(run.scene), "dt": run.dt, "steps": run.steps}
     return check.model_copy(update=update)

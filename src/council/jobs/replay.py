@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,29 +11,41 @@ from rich.console import Console
 from rich.table import Table
 
 from council.contract.card import Card
+from council.contract.check import Check
+from council.contract.examine import examine
 from council.contract.wire import scene_from_json
 from council.errors import InputError
 from council.jobs.compiled import ensure_built
+from council.jobs.voters import open_seat
 from council.report.verdict import Verdict
 from council.solvers.isolated import isolated
+from council.solvers.load import reference
 
 ROWS = 9
 
 
-def replay(card: Card, verdict: Verdict, finding: str, save: Path | None) -> None:
+def replay(
+    card: Card, own_seats: Mapping[str, Path], verdict: Verdict, finding: str, save: Path | None
+) -> None:
     checks = verdict.checks() | {f"self-test/{check.id}": check for check in verdict.probes}
     runs: dict[str, Any] = {id: check.replay for id, check in checks.items() if check.replay}
     if finding not in runs:
-        choice = f"choose from {', '.join(runs)}" if runs else "it has none"
-        raise InputError(f"the verdict has no finding {finding!r} with a scene; {choice}")
+        choice = f"choose from {', '.join(runs)}" if runs else "it has none that can"
+        raise InputError(f"{finding!r} {_why_not(checks.get(finding))}; {choice}")
     run = runs[finding]
     scene, dt, steps = scene_from_json(run["scene"]), run["dt"], run["steps"]
+    seat, then = finding.partition("/")[0], checks[finding]
+    plan = open_seat(str(own_seats.get(seat, seat))).plan if seat != "self-test" else None
+    planned = plan(card, card.effort) if plan else ()
+    trials = [trial for trial in planned if (trial.id, trial.scene) == (then.id, then.scene)]
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(f"{finding}, as stored for version {verdict.version}: {then.message}")
     ensure_built(card)
     with isolated(card) as solver:
+        for now in examine(trials, solver, reference, replays=False):
+            console.print(f"On this scene, as the solver is now ({now.outcome}): {now.message}")
         x, v = solver.simulate(scene, dt, steps)
-    console = Console(markup=False, emoji=False, highlight=False)
-    console.print(f"{finding}, in version {verdict.version}: {checks[finding].message}")
-    console.print(f"Scene: {checks[finding].scene}; {steps:,} steps of {dt:.4g} s")
+    console.print(f"Scene: {then.scene}; {steps:,} steps of {dt:.4g} s")
     node = int(np.ptp(np.nan_to_num(x), axis=0).max(axis=1).argmax())
     table = Table("t (s)", "x (m)", "y", "z", "vx (m/s)", "vy", "vz", box=None)
     for row in np.unique(np.linspace(0, steps, ROWS).astype(int)):
@@ -43,3 +56,11 @@ def replay(card: Card, verdict: Verdict, finding: str, save: Path | None) -> Non
         rows = np.dstack([step * dt, nodes, x, v]).reshape(-1, 8)
         np.savetxt(save, rows, "%.17g", ",", header="t,node,x,y,z,vx,vy,vz", comments="")
         console.print(f"Trajectory: {save}", soft_wrap=True)
+
+
+def _why_not(check: Check | None) -> str:
+    if check is None:
+        return "is no check of the stored verdict, so it cannot be replayed"
+    if check.outcome != "fail":
+        return f"is no finding in the stored verdict ({check.outcome}), so it cannot be replayed"
+    return "comes from a calibration and many runs, so it cannot be replayed as one scene"

@@ -34,6 +34,8 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
         )
         for change in found[: 3 * _SHOWN]:
             console.print(printable(f"  {change.what}: {change.before} -> {change.after}"))
+    if verdict.outcome == "pass" and not verdict.power:
+        console.print("\n`council run` plants faults, to measure what this pass is worth.")
     console.print(f"\nReport: {report}", soft_wrap=True)
 
 

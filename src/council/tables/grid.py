@@ -103,8 +103,9 @@ def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: st
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and other parts not read here
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+            closing(openpyxl.load_workbook(path, read_only=True)) as as_typed,
         ):
-            pages = {page.title: page for page in book.worksheets}
+            pages = {page.title: (page, as_typed[page.title]) for page in book.worksheets}
             tops = {t: list(islice(_sheet_rows(p, "."), HEADER_ROWS)) for t, p in pages.items()}
             title = _choose_sheet(tops, names, sheet)
             above = _header_index(tops[title], names)
@@ -115,14 +116,20 @@ def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: st
         raise InputError(f"is not a readable workbook ({error}); save it again as .xlsx") from None
 
 
-def _sheet_rows(page: Any, decimal: str) -> Iterator[Row]:
-    def text(value: object) -> str:
-        if isinstance(value, float):
-            return repr(value).replace(".", decimal)
-        return "" if value is None else str(value)
+def _sheet_rows(pages: tuple[Any, Any], decimal: str) -> Iterator[Row]:
+    """From one sheet, opened for its saved values and as it was typed."""
 
-    page.reset_dimensions()  # some programs store a wrong size, which would cut the table short
-    return ([text(value) for value in row] for row in page.iter_rows(values_only=True))
+    def text(saved: Any, typed: Any) -> str:
+        if isinstance(saved.value, float):
+            return repr(saved.value).replace(".", decimal)
+        if saved.value is None and typed.data_type == "f" and saved.data_type not in ("s", "str"):
+            return f"{typed.value} (a formula with no saved value; recalculate and save)"
+        return "" if saved.value is None else str(saved.value)
+
+    for page in pages:
+        page.reset_dimensions()  # some programs store a wrong size, which would cut the table short
+    rows = zip(*(page.iter_rows() for page in pages), strict=True)
+    return (list(map(text, saved, typed)) for saved, typed in rows)
 
 
 def _choose_sheet(tops: dict[str, list[Row]], names: Collection[str], sheet: str | None) -> str:

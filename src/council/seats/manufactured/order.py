@@ -54,7 +54,13 @@ def observed_order(study: Refined, name: str) -> Check:
     if len(short) and stage.frequency * dts[first] <= ASYMPTOTIC:
         level = int(short[-1])
         left = f"{error[first]:.3g} {study.unit} at dt = {dts[first]:.3g} s"
-        trend = "stalls" if abs(slope[level]) < 0.5 else "falls" if slope[level] > 0 else "grows"
+        trend = (
+            "stalls"
+            if abs(slope[level]) < 0.5
+            else "falls too slowly"
+            if slope[level] > 0
+            else "grows"
+        )
         return report("fail", level, f"{trend} ({left}, above rounding): order {slope[level]:.2f}")
     # The first level from which every error is within rounding.
     level = len(error) - int(np.append(error[::-1] <= study.floor[::-1], False).argmin())

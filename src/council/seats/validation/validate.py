@@ -127,6 +127,7 @@ def _check(c: Comparison) -> Check:
         side = "within" if c.explained else "beyond"
         message = f"{figures}, {side} what the uncertainties explain; no requirement is stated."
         return Check(outcome="not-applicable", measured=abs(c.error), unit=c.unit, message=message)
+    limit = f"{rule.limit:.2g} {c.unit}".strip()
     doubt = ", since S does not settle as dt shrinks" if c.convergence == "diverging" else ""
     return Check(
         outcome=_OUTCOMES[rule.decision],
@@ -134,7 +135,7 @@ def _check(c: Comparison) -> Check:
         limit=rule.limit,
         unit=c.unit,
         limit_origin=rule.origin,
-        message=f"{figures}; {rule.decision} at a limit of {rule.limit:.2g}{doubt}.",
+        message=f"{figures}; against a limit of {limit} the decision is {rule.decision}{doubt}.",
         cause="a model that lacks some of the experiment's physics"
         * (rule.decision == "not conform"),
         details={"u_val": c.u_val, "guard_band": rule.guard_band, "probability": rule.probability},

@@ -8,3 +8,5 @@ solvers:
     features: [springs, tethers, force]  # also cubic, area, contact
     envelope: {position: 100, speed: 100}  # m and m/s: the council tests up to these
     operating_point: {dt: 0.00390625, mass: 1, stiffness: 100, damping: 4, length: 1}
+
+# accepted: config/accepted.yaml  # findings that you have decided to live with
