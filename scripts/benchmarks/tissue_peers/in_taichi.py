@@ -13,7 +13,7 @@ from .work import DAMPING, DT, STIFFNESS, TETHER_DAMPING, TETHER_STIFFNESS, Vari
 
 def variants(work: Work, cores: int) -> Variants:
     # Taichi's own splitting of loops leaves a short one, such as that over blocks, on one thread.
-    threads = {"cpu_max_num_threads": cores, "make_cpu_multithreading_loop": False}
+    threads = {"cpu_max_num_threads": cores, "make_cpu_multithreading_loop": not work.closed}
     ti.init(ti.cpu, fast_math=True, offline_cache=False, **threads)
     if work.closed:
         for block in (1, 16, 32):
