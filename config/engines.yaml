@@ -7,3 +7,6 @@ solvers:
   pybullet-drag-free: {bundled: pybullet-drag-free}
   pymunk: {bundled: pymunk}
   scipy-rk45: {bundled: scipy-rk45}
+
+# The adapters are thin, so few mutants of their source are worth the time. Raise this for more.
+mutation: {steps: 400000}
