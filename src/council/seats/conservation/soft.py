@@ -193,7 +193,9 @@ def _restless(run: Run, offset: Array, v: Array, tail: slice, after: str) -> Che
             f"circles in a limit cycle of {period} steps ({1 / (period * run.dt):.3g} Hz) "
             f"and ±{amplitude:.3g} m"
         )
-    approach, cycle = states[:: 1 + len(states) // 600], states[-(period or 200) - 1 :]
+    cycle = states[-(period or 200) - 1 :]
+    far = np.flatnonzero(np.abs(states[:, 0]) > 4 * np.abs(cycle[:, 0]).max())
+    approach = states[far.max(initial=-1) + 1 :][:600]
     portrait = Figure(
         caption="The phase portrait of one coordinate. At rest it would end in a point.",
         x_label="distance from equilibrium (m)",
@@ -201,11 +203,7 @@ def _restless(run: Run, offset: Array, v: Array, tail: slice, after: str) -> Che
         curves=[
             Curve(label=label, x=plottable(points[:, 0]), y=plottable(points[:, 1]), role=role)
             for label, points, role in (
-                (
-                    "approach",
-                    approach[np.abs(approach[:, 0]) <= 4 * np.abs(cycle[:, 0]).max()],
-                    "reference",
-                ),
+                ("approach", approach, "reference"),
                 ("what remains", cycle[-600:], "data"),
             )
         ],
