@@ -9,6 +9,7 @@ import numpy as np
 
 from council.contract.check import Check
 from council.contract.rounding import rounding_bound
+from council.contract.scales import widest_swing
 from council.contract.scene import Scene, Tethers
 from council.contract.seat import Run, Trial
 from council.contract.signal import Array
@@ -132,14 +133,14 @@ def at_the_edges(stage: Stage, scene: Scene) -> Iterator[Trial]:
     envelope = stage.card.envelope
     small = Run(scene, stage.dt, stage.steps_for(0.6))
     # As large as fits, so that the motion stands clear of a float's coarse quanta out there.
-    length, time = power_of_two(stage.widest_swing / stage.swing), 1
+    length, time = power_of_two(widest_swing(stage.card) / stage.swing), 1
     growth = _rescale(small, length=length)
     if stage.card.numbers == "float32" and not envelope.displacement:
         wanted = envelope.position / 1000
         while length * time * stage.swing < wanted and stage.allows(2 * time * small.dt):
             time *= 2  # larger still, and slower, so that no speed grows
     large = _rescale(small, length * time, time=time).image
-    if stage.widest_swing >= 2 * stage.swing:
+    if widest_swing(stage.card) >= 2 * stage.swing:
         yield _trial(stage, growth)
     else:
         yield _trial(stage, _rescale(Run(scene, stage.dt, stage.steps_for(2)), length=1 / 2))

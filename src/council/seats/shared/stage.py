@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from council.contract import scales
 from council.contract.card import Card, Feature, FixedPoint
 from council.contract.seat import Effort
 from council.contract.signal import Array
@@ -35,7 +36,7 @@ class Stage:
 
     @property
     def axes(self) -> int:
-        return 2 if self.card.planar else 3
+        return scales.axes(self.card)
 
     @property
     def frequency(self) -> float:
@@ -49,19 +50,9 @@ class Stage:
         return min(point.damping, point.mass * self.frequency)
 
     @cached_property
-    def widest_swing(self) -> float:
-        """The largest swing at which every scene stays inside the envelope, m."""
-        envelope = self.card.envelope
-        return min(
-            envelope.position / 48,
-            envelope.speed / (5 * self.frequency),
-            (envelope.displacement or math.inf) / 2,
-        )
-
-    @cached_property
     def swing(self) -> float:
         """How far a node typically moves, m."""
-        return min(self.card.operating_point.length / 4, self.widest_swing)
+        return scales.swing(self.card)
 
     @property
     def length(self) -> float:
@@ -71,7 +62,7 @@ class Stage:
     @property
     def speed(self) -> float:
         """How fast a node typically moves, m/s."""
-        return self.swing * self.frequency
+        return scales.speed(self.card)
 
     @cached_property
     def dt(self) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from council.contract.card import Card
 from council.contract.check import Check, decisive
 from council.contract.rounding import rounding_bound
+from council.contract.scales import axes
 from council.contract.scene import Scene
 from council.contract.seat import Run, Trial
 from council.contract.signal import Array
@@ -70,8 +71,8 @@ def _resolved(name: str, unit: str, gaps: Array, seen: Array) -> Check:
 
 def speed_clamp(card: Card) -> Trial:
     """A clamp takes its whole toll in the first step. Drag takes about as much in the second."""
-    dt, axes = card.operating_point.dt, np.eye(3)[: 2 if card.planar else 3]
-    directions = np.vstack([axes, -axes, scales.direction(card)])
+    dt, units = card.operating_point.dt, np.eye(3)[: axes(card)]
+    directions = np.vstack([units, -units, scales.direction(card)])
     top = 0.99 * min(card.envelope.speed, card.envelope.position / dt)
     scene = Scene(card.operating_point.mass, -top * dt * directions, top * directions)
     run = Run(scene, dt, 2, alone=True)
