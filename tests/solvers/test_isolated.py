@@ -138,6 +138,12 @@ def test_project_files_are_found_and_noted_and_what_is_written_stays_in_scratch(
     assert not Path("log.txt").exists()
 
 
+def test_variables_are_noted_when_asked_for_and_not_when_listed(monkeypatch):
+    monkeypatch.setenv("LISTED", "1")
+    with isolated(python("", "import os; os.getenv('A' + 'B'); dict(os.environ)")) as solver:
+        assert solver.variables_read & {"AB", "LISTED"} == {"AB"}
+
+
 def test_faults_on_import_are_raised_on_entry():
     with pytest.raises(InputError, match="no file absent"), isolated(card(python="absent.py")):
         pass

@@ -34,6 +34,11 @@ class IsolatedSolver(Solver):
         """Each file that a Python adapter has read or loaded. A program's reads cannot be seen."""
         return getattr(self.adapter, "files_read", set())
 
+    @property
+    def variables_read(self) -> set[str]:
+        """Each environment variable that a Python adapter has asked for by name."""
+        return getattr(self.adapter, "variables_read", set())
+
 
 @contextmanager
 def isolated(card: Card) -> Iterator[IsolatedSolver]:
@@ -51,6 +56,7 @@ class Remote:
         self._budget = Budget(card.limits)
         self._child: Child | None = None
         self.files_read: set[Path] = set()
+        self.variables_read: set[str] = set()
         if self._start():
             self.simulate_batch = self._simulate_batch
 
@@ -92,7 +98,8 @@ class Remote:
     def _exchange(self, request: object) -> Any:
         assert self._child
         self._child.send(_frame(request))
-        answer, files = _receive(self._child.read)
+        answer, files, variables = _receive(self._child.read)
+        self.variables_read |= variables
         self.files_read.update(self._root / file for file in files)
         return answer
 
@@ -137,13 +144,30 @@ class _Reads:
         return [file.removeprefix(f"{self._scratch}{os.sep}") for file in files]
 
 
+def _watch_variables() -> set[str]:
+    """A set that gathers the environment variables asked for by name, and not those just listed."""
+    asked: set[str] = set()
+    listed: dict[bytes, str] = {}
+    environ: Any = os.environ
+    encode, decode = environ.encodekey, environ.decodekey
+
+    def hear(name: str) -> bytes:
+        key: bytes = encode(name)
+        if listed.get(key) is not name:
+            asked.add(name)
+        return key
+
+    environ.encodekey, environ.decodekey = hear, lambda key: listed.setdefault(key, decode(key))
+    return asked
+
+
 def _serve() -> None:
     """The worker's side. It moves the protocol off stdin and stdout, out of the adapter's way."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     np.seterr(all="ignore")  # plans hold unstable runs on purpose
-    solver, reads = None, _Reads()
+    solver, reads, variables = None, _Reads(), _watch_variables()
     while requests.peek(1):
         request = _receive(requests.read)
         try:
@@ -156,7 +180,7 @@ def _serve() -> None:
             # The parent cannot import an adapter's own subclass.
             kind = next(k for k in type(error).__mro__ if k.__module__ == InputError.__module__)
             answer = kind(str(error))
-        answers.write(_frame((answer, reads.new())))
+        answers.write(_frame((answer, reads.new(), variables)))
         answers.flush()
 
 
