@@ -105,10 +105,27 @@ def test_what_is_broken_exits_2_and_leaves_no_old_verdict(checked, file, old, ne
     assert not (checked / "results/mine").exists()
 
 
-def test_a_configfile_that_cannot_be_read_gets_no_traceback(checked):
-    done = run(checked, "check", "--configfile", "absent.yaml", "mine")
-    assert (done.returncode, done.stderr[:26]) == (2, "absent.yaml cannot be read")
+@pytest.mark.parametrize(
+    "words",
+    [
+        "check --configfile absent.yaml mine",
+        "run --configfiles=absent.yaml",
+        "check mine --since absent.yaml",
+    ],
+)
+def test_a_file_that_cannot_be_read_gets_no_traceback_and_leaves_no_verdict(checked, words):
+    done = run(checked, *words.split())
+    assert (done.returncode, done.stderr[:11]) == (2, "absent.yaml")
     assert not (checked / "results/mine").exists()
+
+
+def test_a_check_keeps_the_users_own_config_entries(checked):
+    done = run(checked, "check", "mine", "-C", "accepted=absent.yaml")
+    assert (done.returncode, "no file absent.yaml" in done.stderr) == (2, True)
+
+
+def test_a_forced_rule_reaches_the_report(checked):
+    assert "publish_report" in run(checked, "check", "mine", "-n", "--forcerun", "examine").stdout
 
 
 def test_a_dry_run_is_shown_and_changes_nothing(checked):

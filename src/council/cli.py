@@ -153,7 +153,7 @@ def table(
     if as_json:
         print(result.model_dump_json(indent=2))
     if plots or not as_json:
-        from council.jobs.table_files import show
+        from council.jobs.steps.table import show
 
         show(result, plots or RESULTS / "plots" / Path(file).stem, quiet=as_json)
 
@@ -191,9 +191,11 @@ def referee(as_json: Json = False) -> None:
 
 def _set_aside(verdict: Path) -> Path:
     """A copy under its digest, since the run may replace the original."""
+    from council.jobs.publication import withdrawn_on_failure
     from council.report.verdict import Verdict
 
-    Verdict.read(verdict)
+    with withdrawn_on_failure():
+        Verdict.read(verdict)
     copy = STORE / ".baselines" / f"{digest_file(verdict)}.json"
     write_atomically(copy, verdict.read_bytes())
     return copy.absolute()

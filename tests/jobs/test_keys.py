@@ -103,6 +103,48 @@ def test_a_file_that_is_only_probed_listed_or_opened_unseen_is_in_the_keys(code,
     assert changed(before, keys()) >= MINE
 
 
+@pytest.mark.parametrize(
+    ("card", "files"),
+    [
+        ("library: l.so", {"l.so": "\x7fELF\0gain.txt\0SIM_DRAG\0"}),
+        ("command: sh go.sh", {"go.sh": "./sim --drag=$SIM_DRAG < gain.txt"}),
+        ("command: sh go.jl", {"go.jl": 'read("gain.txt"); ENV["SIM_DRAG"]'}),
+        (
+            "library: l.so, build: cc a.c, sources: [a.c]",
+            {"a.c": 'fopen("gain.txt", "r"); getenv("SIM_DRAG"); // see notes.md, OTHER'},
+        ),
+        ("python: mine.py", {"mine.py": "load('gain.txt'); getenv('SIM_DRAG')"}),
+        ("python: mine.py", {"mine.py": "load('gain.txt'); environ[f'SIM_{name}']"}),
+    ],
+)
+def test_the_files_and_variables_that_any_program_names_are_in_its_keys(card, files, monkeypatch):
+    project(".", f"{{{card}, order: 1, features: [tethers]}}", **files, **{"gain.txt": "1"})
+    before = keys()
+    write(".", {"notes.md": ""})
+    monkeypatch.setenv("OTHER", "1")
+    assert keys() == before
+    monkeypatch.setenv("SIM_DRAG", "1")
+    assert changed(before, before := keys()) >= MINE
+    write(".", {"gain.txt": "2"})
+    assert changed(before, keys()) >= MINE
+
+
+def test_a_librarys_setting_is_in_the_keys_and_the_number_of_threads_is_not(monkeypatch):
+    project(".", more=OTHER, **{"mine.py": "import numba"})
+    before = keys()
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "7")
+    assert keys() == before
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    assert changed(before, keys()) >= MINE
+
+
+def test_a_database_beyond_the_project_is_in_the_keys(tmp_path, monkeypatch):
+    write(tmp_path, {"m.db": "1"})
+    code = {"mine.py": f"sqlite3.connect({str(tmp_path / 'm.db')!r})"}
+    monkeypatch.chdir(project(tmp_path / "project", **code))
+    assert after_edit(tmp_path / "m.db", "1", "2") >= MINE
+
+
 def test_what_a_card_builds_is_not_in_its_keys():
     project(".", CARD.replace("python: mine.py", "library: l.so, build: cc -o l.so, sources: [a]"))
     before = keys()

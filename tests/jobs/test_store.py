@@ -78,6 +78,36 @@ def test_files_that_only_running_reveals_join_the_keys(tmp_path, monkeypatch):
     assert "mine/metamorphic" in changed(before, keys())
 
 
+def test_variables_and_outside_data_that_only_running_reveals_join_the_keys(tmp_path, monkeypatch):
+    data = [tmp_path / ".config/gain.txt", tmp_path / "project/results/fit.txt"]
+    write(".", dict.fromkeys(data, "1"))
+    hidden = "import os\nos.getenv('drag'.upper())\ndict(os.environ)\n" + "".join(
+        f"open({str(path)!r}).read()\n" for path in data
+    )
+    monkeypatch.chdir(project(tmp_path / "project", **{"mine.py": hidden + QUICK}))
+    monkeypatch.setenv("DRAG", "secret")
+    monkeypatch.setenv("OTHER", "1")
+    before, version = keys(), staged("report").arguments["version"]
+    assert not execute(staged()).returncode
+    monkeypatch.setenv("OTHER", "2")
+    assert keys() == before
+    assert "secret" not in Path("results/store/mine/variables.json").read_text()
+    monkeypatch.delenv("DRAG")
+    assert "mine/metamorphic" in changed(before, before := keys())
+    for path in data:
+        edit(path, "1", "2")
+        assert "mine/metamorphic" in changed(before, before := keys())
+    assert staged("report").arguments["version"] == version  # as in a store that is new
+
+
+def test_a_clusters_node_finds_the_planned_jobs_whatever_its_own_variables(monkeypatch):
+    project(".", **{"mine.py": "getenv('DEVICE')"})
+    monkeypatch.setenv("DEVICE", "0")
+    (planned := Workflow(read_project())).stage()
+    monkeypatch.setenv("DEVICE", "1")
+    assert Workflow(read_project(), follows=True).jobs.keys() == planned.jobs.keys()
+
+
 def test_neither_bystanders_nor_products_join_the_keys():
     files = {"mine.py": "open('l.so').read()\n" + QUICK, "a": "1", "notes.txt": "1"}
     project(".", CARD.replace("mine.py", f"mine.py, {BUILD}"), **files)
@@ -126,7 +156,7 @@ def test_a_result_that_a_kill_spoilt_is_shown_but_not_reused():
 
 
 @pytest.mark.parametrize("way", ["library: l.so", "python: mine.py"])
-def test_a_build_follows_its_sources_and_its_product_whatever_the_dates(way):
+def test_a_build_follows_its_sources_and_its_product_whatever_the_dates(way, monkeypatch):
     project(".", CARD.replace("python: mine.py", f"{way}, {BUILD}"), a="1")
     card = read_project().subject("mine").card
     steps = [
@@ -135,6 +165,7 @@ def test_a_build_follows_its_sources_and_its_product_whatever_the_dates(way):
         (lambda: edit("a", "1", "2"), "2", 2),
         (lambda: edit("l.so", "2", "3"), "2", 3),
         (lambda: Path("l.so").unlink(), "2", 4),
+        (lambda: monkeypatch.setenv("CFLAGS", "-DDRAG=1"), "2", 5),
     ]
     for change, product, builds in steps:
         change()

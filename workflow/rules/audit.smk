@@ -1,6 +1,6 @@
 use rule self_test as audit with:
     wildcard_constraints:
-        key=council.keys_of("matrix:audit_matrix"),
+        key=council.keys_of("audit:audit_matrix"),
     resources:
         mem_mb=2000,
         runtime=15,
@@ -8,7 +8,7 @@ use rule self_test as audit with:
 
 use rule self_test as referee with:
     wildcard_constraints:
-        key=council.keys_of("ruling:grade_seat"),
+        key=council.keys_of("referee:grade_seat"),
     resources:
         mem_mb=2000,
         runtime=60,
@@ -16,7 +16,7 @@ use rule self_test as referee with:
 
 use rule self_test as measure_engines with:
     wildcard_constraints:
-        key=council.keys_of("agreement:measure_engines"),
+        key=council.keys_of("engines:measure_engines"),
     resources:
         mem_mb=1000,
         runtime=15,
@@ -24,7 +24,7 @@ use rule self_test as measure_engines with:
 
 use rule self_test as compare_engines with:
     wildcard_constraints:
-        key=council.keys_of("agreement:compare_solver"),
+        key=council.keys_of("engines:compare_solver"),
     resources:
         mem_mb=2000,
         runtime=15,
@@ -32,7 +32,7 @@ use rule self_test as compare_engines with:
 
 use rule self_test as table with:
     wildcard_constraints:
-        key=council.keys_of("table_files:write_table"),
+        key=council.keys_of("table:write_table"),
     resources:
         mem_mb=4000,
         runtime=30,

@@ -1,7 +1,7 @@
 # These are the longest jobs, and the audit and the referee wait for them, so they start first.
 use rule self_test as label with:
     wildcard_constraints:
-        key=council.keys_of("labels:label_shard"),
+        key=council.keys_of("label:label_shard"),
     priority: 1
     resources:
         mem_mb=2000,
@@ -10,7 +10,7 @@ use rule self_test as label with:
 
 use rule self_test as vote with:
     wildcard_constraints:
-        key=council.keys_of("votes:vote_on_shard"),
+        key=council.keys_of("vote:vote_on_shard"),
     priority: 1
     resources:
         mem_mb=2000,

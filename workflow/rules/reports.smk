@@ -1,6 +1,6 @@
 use rule self_test as render with:
     wildcard_constraints:
-        key=council.keys_of("verdict:report", "verdict:index"),
+        key=council.keys_of("render:report", "render:index"),
     resources:
         mem_mb=1000,
         runtime=10,
@@ -9,7 +9,7 @@ use rule self_test as render with:
 # A published folder is emptied before the run if it is not a copy of the current result.
 rule publish_report:
     input:
-        ancient(lambda wildcards: council.stored(wildcards.solver)),
+        lambda wildcards: council.stored(wildcards.solver),
     output:
         page=report(
             "results/{solver}/report.html",
@@ -39,7 +39,7 @@ rule publish_report:
 
 use rule publish_report as publish_index with:
     input:
-        ancient(council.stored()),
+        lambda wildcards: council.stored(),
     output:
         page=report(
             "results/index.html",
@@ -53,7 +53,7 @@ use rule publish_report as publish_index with:
 
 use rule publish_report as publish_table with:
     input:
-        ancient(lambda wildcards: council.stored("tables", wildcards.table)),
+        lambda wildcards: council.stored("tables", wildcards.table),
     output:
         page="results/tables/{table}/figures.json",
     log:

@@ -2,13 +2,13 @@
 # current, whatever the dates say, and the other rules need only differ from this one in their jobs.
 rule self_test:
     input:
-        ancient(council.needs),
+        council.needs,
     output:
         "results/store/{owner}/{step}/{key}/result.json",
     log:
         "results/store/{owner}/{step}/{key}/log",
     wildcard_constraints:
-        key=council.keys_of("probes:probe_adapter"),
+        key=council.keys_of("self_test:probe_adapter"),
     conda:
         "../../envs/environment.yaml"
     threads: 1
@@ -23,7 +23,7 @@ rule self_test:
 
 use rule self_test as examine with:
     wildcard_constraints:
-        key=council.keys_of("seat:examine_solver"),
+        key=council.keys_of("examine:examine_solver"),
     resources:
         mem_mb=2000,
         runtime=60,
@@ -31,7 +31,7 @@ use rule self_test as examine with:
 
 use rule self_test as validate with:
     wildcard_constraints:
-        key=council.keys_of("validation:validate_solver"),
+        key=council.keys_of("validate:validate_solver"),
     resources:
         mem_mb=2000,
         runtime=120,

@@ -17,8 +17,9 @@ from council.jobs.files import (
     portable,
     write_atomically,
 )
-from council.jobs.imports import Imports
-from council.jobs.sources import products, solver_files
+from council.jobs.inputs import variables
+from council.jobs.inputs.imports import Imports
+from council.jobs.inputs.sources import build_variables, products, solver_files
 from council.jobs.store import fingerprint
 from council.solvers.build import build
 
@@ -33,7 +34,9 @@ def ensure_built(card: Card) -> None:
     stamp = _BUILDS / f"{name}.json"
     with locked(_BUILDS):
         imports = Imports()
-        sources = fingerprint({path: imports.raw(path) for path in solver_files(card, imports)})
+        files = solver_files(card, imports)
+        settings = variables.named(build_variables(card, files, imports))
+        sources = fingerprint({path: imports.raw(path) for path in files}, settings)
         last = json.loads(stamp.read_bytes()) if stamp.exists() else {"made": {}}
         if last != _state(sources, set(map(located, last["made"]))):
             stamp.unlink(missing_ok=True)

@@ -18,7 +18,8 @@ from council.solvers.isolated import isolated
 @dataclass
 class Desk:
     folder: Path
-    read_by_solver: set[Path] = field(default_factory=set)
+    files_read: set[Path] = field(default_factory=set)  # by the solver
+    variables_read: set[str] = field(default_factory=set)
 
     @property
     def files(self) -> Path:
@@ -35,4 +36,5 @@ class Desk:
         ensure_built(card)
         with isolated(card) as solver:
             yield solver
-        self.read_by_solver |= solver.files_read
+        self.files_read |= solver.files_read
+        self.variables_read |= solver.variables_read

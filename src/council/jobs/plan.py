@@ -41,7 +41,7 @@ class Examination:
         parts, rulings = taken(beyond), taken(self.rulings)
         arguments = {
             "name": self.subject.name,
-            "version": self.keys.version(self.subject.name, self.card),
+            "version": self.keys.version(self.card),
             "card": self.card,
             "probes": self.self_test,
             "seats": self.seats,
@@ -55,13 +55,13 @@ class Examination:
         # A comment moves the lines on which surviving mutants are shown.
         verbatim = self.sources.used if "audit" in parts else ()
         return self._job(
-            "report", "verdict:report", arguments | parts, files=TEMPLATES, verbatim=verbatim
+            "report", "render:report", arguments | parts, files=TEMPLATES, verbatim=verbatim
         )
 
     @cached_property
     def self_test(self) -> Job:
         return self._job(
-            "self-test", "probes:probe_adapter", {"card": self.card}, solver=self.sources
+            "self-test", "self_test:probe_adapter", {"card": self.card}, solver=self.sources
         )
 
     @cached_property
@@ -72,7 +72,9 @@ class Examination:
             features = get_args(Feature) if own else open_seat(name).features
             files = self._code(name) | self.references
             arguments = {"seat": str(own or name)}
-            jobs[name] = self._simulation(name, "seat:examine_solver", arguments, features, files)
+            jobs[name] = self._simulation(
+                name, "examine:examine_solver", arguments, features, files
+            )
         return jobs
 
     @cached_property
@@ -81,7 +83,7 @@ class Examination:
             return None
         return self._simulation(
             "validation",
-            "validation:validate_solver",
+            "validate:validate_solver",
             {
                 "experiments": experiments,
                 "use": self.subject.use,
@@ -104,19 +106,19 @@ class Examination:
         peers = self.keys.job(
             "_engines",
             f"design-{digest_bytes(study.model_dump_json().encode())[:8]}",
-            "agreement:measure_engines",
+            "engines:measure_engines",
             {"study": study, "engines": engines},
             files=self.keys.engines(*engines),
         )
         arguments = {"name": self.subject.name, "study": study, "peers": peers}
-        return self._simulation("agreement", "agreement:compare_solver", arguments)
+        return self._simulation("agreement", "engines:compare_solver", arguments)
 
     @cached_property
     def labels(self) -> dict[str, Job]:
         return {
             shard.name: self._job(
                 f"labels-{shard.name}",
-                "labels:label_shard",
+                "label:label_shard",
                 {"card": self.card, "shard": shard, "steps": self.project.mutation.steps},
                 solver=self.keys.sources(self.card, shard.features),
                 after=[self.self_test],
@@ -131,7 +133,7 @@ class Examination:
             name: [
                 self._job(
                     f"votes-{name}-{shard.name}",
-                    "votes:vote_on_shard",
+                    "vote:vote_on_shard",
                     {
                         "card": self.card,
                         "seat": seat,
@@ -156,7 +158,7 @@ class Examination:
             "modules": {name: _module_names(self._code(name)) for name in self._voters},
         }
         code = frozenset().union(*map(self._code, self._voters))
-        return self._job("audit", "matrix:audit_matrix", arguments, files=code)
+        return self._job("audit", "audit:audit_matrix", arguments, files=code)
 
     @cached_property
     def rulings(self) -> dict[str, Job]:
@@ -169,7 +171,7 @@ class Examination:
         return {
             name: self._job(
                 f"referee-{name}",
-                "ruling:grade_seat",
+                "referee:grade_seat",
                 common | {"seat": seat, "votes": self.votes[name]},
                 solver=self.sources,
                 files=self._code(name) | self.references,
@@ -213,12 +215,12 @@ class Examination:
 
 def table(keys: Keys, name: str, config: TableConfig) -> Job:
     files = [path.resolve() for path in config.files()]
-    return keys.job("_tables", name, "table_files:write_table", {"config": config}, files=files)
+    return keys.job("_tables", name, "table:write_table", {"config": config}, files=files)
 
 
 def index(keys: Keys, reports: Iterable[Job], tables: Mapping[str, Job]) -> Job:
     arguments = {"verdicts": list(reports), "tables": tables}
-    return keys.job("_all", "index", "verdict:index", arguments, files=TEMPLATES)
+    return keys.job("_all", "index", "render:index", arguments, files=TEMPLATES)
 
 
 def _module_names(files: Iterable[Path]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import subprocess
@@ -10,17 +11,15 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from council.errors import InputError
 from council.jobs.documents import read_document
 from council.jobs.files import ERROR, MANIFEST, PROGRESS, RESULT, SNAKEFILE
-from council.jobs.publication import withdraw_stale
+from council.jobs.publication import withdrawn_on_failure
 
 QUOTED_LINES = 25
 TICK = 0.2  # s
@@ -35,11 +34,7 @@ class Finished:
 def run_workflow(options: Sequence[str], check: str = "") -> Finished:
     """A failure is explained on stderr. What runs no job, such as a dry run, is shown as it is."""
     command = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE)]
-    options = list(options)
-    _read_configfiles(options)
-    if check:  # Snakemake reads only the last --config
-        options += ["--config"] * ("--config" not in options)
-        options.insert(options.index("--config") + 1, f"check={check}")
+    options = _with_config(options, [f"check={check}"] if check else [])
     with tempfile.TemporaryDirectory() as scratch:
         manifest, out, err = (Path(scratch, name) for name in ("manifest", "out", "err"))
         with out.open("wb") as stdout, err.open("wb") as stderr:
@@ -67,15 +62,18 @@ def run_workflow(options: Sequence[str], check: str = "") -> Finished:
         return Finished(process.returncode, _read(manifest, "wanted"))
 
 
-def _read_configfiles(options: Sequence[str]) -> None:
-    """Snakemake reads them before the Snakefile, and would answer a fault with a traceback."""
-    try:
-        for flag, file in pairwise(options):
-            if flag == "--configfile":
-                read_document(Path(file)).parse(dict[str, Any])
-    except InputError:
-        withdraw_stale({})
-        raise
+def _with_config(options: Sequence[str], entries: list[str]) -> list[str]:
+    """Snakemake keeps only the last --config and --configfile, so each is given once, in full."""
+    parser = argparse.ArgumentParser("council", add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    parser.add_argument("--configfile", "--configfiles", nargs="*", action="extend", default=[])
+    given, others = parser.parse_known_args(options)
+    # It reads the files before the Snakefile, and would answer a fault with a traceback.
+    with withdrawn_on_failure():
+        for file in given.configfile:
+            read_document(Path(file)).parse(dict[str, Any])
+    merged = {"--configfile": given.configfile, "--config": given.config + entries}
+    return others + [word for flag, words in merged.items() if words for word in (flag, *words)]
 
 
 def _read(manifest: Path, key: str) -> list[Path]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import filecmp
 import json
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from council.jobs.files import FILES, RESULTS, write_atomically
@@ -39,6 +39,16 @@ def withdraw_stale(current: Mapping[Path, Path]) -> None:
     for folder in marked | current.keys():
         if not (folder in current and _is_copy(current[folder], folder)):
             _withdraw(folder)
+
+
+@contextmanager
+def withdrawn_on_failure() -> Iterator[None]:
+    """A run that fails before it knows what is current leaves nothing on show."""
+    try:
+        yield
+    except Exception:
+        withdraw_stale({})
+        raise
 
 
 def _withdraw(folder: Path) -> None:

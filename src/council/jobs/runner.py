@@ -20,11 +20,11 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from council.errors import InputError, SolverError
-from council.jobs import ledger
 from council.jobs.compiled import built
 from council.jobs.desk import Desk
 from council.jobs.files import ERROR, PACKAGE, TICKET, digest_file, locked, write_atomically
-from council.jobs.imports import Imports
+from council.jobs.inputs import ledger
+from council.jobs.inputs.imports import Imports
 from council.jobs.store import STORED
 
 # A result that the machine may have spoilt is shown, but the next run does not reuse it.
@@ -69,10 +69,11 @@ def _run(result: Path) -> None:
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
     step = result.parents[1]
-    _enter_reads({step: set(read), step.parent: desk.read_by_solver}, set(watched), started)
+    _enter_reads({step: set(read), step.parent: desk.files_read}, set(watched), started)
+    ledger.enter_variables(step.parent, desk.variables_read)
     text = to_json(answer, inf_nan_mode="null")
     if any(words in text for words in _MISHAPS) or shutil.disk_usage(step).free < _LITTLE_SPACE:
-        ledger.enter(step, {result.with_name("mishap").absolute(): ledger.UNSETTLED})
+        ledger.enter_files(step, {result.with_name("mishap").absolute(): ledger.UNSETTLED})
     write_atomically(result, text)
 
 
@@ -85,7 +86,7 @@ def _enter_reads(reads: Mapping[Path, set[Path]], known: set[Path], started: int
             for path in set(ledger.dependencies(paths, imports)) - known - built()
         }
         if found:
-            _require_unchanged(ledger.enter(folder, found))
+            _require_unchanged(ledger.enter_files(folder, found))
 
 
 def _call(name: str, desk: Desk, arguments: Mapping[str, Any]) -> Any:

@@ -8,8 +8,8 @@ from pathlib import Path
 from council.audit.referee.records import Code
 from council.contract.card import Card
 from council.jobs.files import PACKAGE, digest_bytes
-from council.jobs.imports import Imports
-from council.jobs.sources import solver_files
+from council.jobs.inputs.imports import Imports
+from council.jobs.inputs.sources import solver_files
 
 
 def seat_code(path: Path, card: Card) -> Code:

@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ class Job:
     keyed: Mapping[Path, str]  # the digest of what each file means
     watched: Mapping[Path, str]  # the digest of each file's bytes, which must hold while it runs
     after: tuple[Job, ...] = ()  # it waits for these, and does not read them
+    settings: Mapping[str, str] = field(default_factory=dict)  # digests of environment variables
 
     @cached_property
     def needs(self) -> tuple[Job, ...]:
@@ -57,7 +58,7 @@ class Job:
     @cached_property
     def folder(self) -> Path:
         call = [sys.version_info[:3], self.function, self.ticket["arguments"]]
-        key = digest_bytes(json.dumps([*call, fingerprint(self.keyed)]).encode())
+        key = digest_bytes(json.dumps([*call, fingerprint(self.keyed, self.settings)]).encode())
         return STORE / self.owner / self.step / key
 
     @property
@@ -75,9 +76,10 @@ class Job:
         _prune(self.folder)
 
 
-def fingerprint(digests: Mapping[Path, str]) -> str:
-    """One digest of many files, the same wherever the project and the package lie."""
-    names = (f"{portable(path)} {digest}" for path, digest in digests.items())
+def fingerprint(digests: Mapping[Path, str], settings: Mapping[str, str] = {}) -> str:
+    """One digest of files and variables, the same wherever the project and the package lie."""
+    names = [f"{portable(path)} {digest}" for path, digest in digests.items()]
+    names += [f"${name} {digest}" for name, digest in settings.items()]
     return digest_bytes(os.fsencode("\n".join(sorted(names))))
 
 

@@ -7,10 +7,12 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal
+
+from snakemake.io import ancient
 
 from council.errors import InputError
 from council.jobs import plan
@@ -26,7 +28,7 @@ from council.jobs.files import (
     write_atomically,
 )
 from council.jobs.keys import Keys
-from council.jobs.publication import outputs, publish, withdraw_stale
+from council.jobs.publication import outputs, publish, withdraw_stale, withdrawn_on_failure
 from council.jobs.store import Job, reachable
 
 _SHOWN = STORE / ".package"
@@ -35,9 +37,17 @@ _SHOWN = STORE / ".package"
 class Workflow:
     """`check` holds the `solver` of a `council check`, and perhaps a `baseline` verdict."""
 
-    def __init__(self, project: Project, check: Mapping[Any, str] = {}, conda: bool = False):
-        self.conda = conda
-        self.keys = Keys((HOME / "envs").glob("*.*") if conda else ())
+    def __init__(
+        self,
+        project: Project,
+        check: Mapping[Any, str] = {},
+        *,
+        conda: bool = False,
+        follows: bool = False,
+        forced: Callable[[], object] = bool,
+    ) -> None:
+        self.conda, self.forced = conda, forced
+        self.keys = Keys((HOME / "envs").glob("*.*") if conda else (), follows=follows)
         self.examinations = {
             name: plan.Examination(subject, project, self.keys)
             for name, subject in project.subjects.items()
@@ -62,7 +72,7 @@ class Workflow:
 
     def keys_of(self, *functions: str) -> str:
         """A wildcard constraint that gives a rule the jobs which call these functions."""
-        calls = {f"council.jobs.{function}" for function in functions}
+        calls = {f"council.jobs.steps.{function}" for function in functions}
         return _any_of(f.name for f, job in self.jobs.items() if job.function in calls)
 
     @property
@@ -75,11 +85,15 @@ class Workflow:
             raise InputError(f"{folder} is out of date, as its sources have changed; run again")
         # A new self-test, say, is no reason to run again a job whose own key is unchanged.
         done = self.jobs[folder].result.exists()
-        return [str(j.result) for j in self.jobs[folder].needs if not done or j.result.exists()]
+        return [self._input(j) for j in self.jobs[folder].needs if not done or j.result.exists()]
 
     def stored(self, *folder: str) -> str:
         """The result whose files belong in a folder under results/."""
-        return str(self.published[RESULTS.joinpath(*folder)].result)
+        return self._input(self.published[RESULTS.joinpath(*folder)])
+
+    def _input(self, job: Job) -> str:
+        """Dates play no part, unless a rule is forced to run: then what follows it must run too."""
+        return str(job.result) if self.forced() else ancient(str(job.result))
 
     def command(self, script: str) -> list[str]:
         """A conda environment has its own Python, which is shown this package and no other."""
@@ -93,7 +107,7 @@ class Workflow:
     def stage(self) -> None:
         for job in self.jobs.values():
             job.stage()
-        self.keys.imports.save()
+        self.keys.save()
         if self.conda:
             _SHOWN.mkdir(exist_ok=True)
             (_SHOWN / PACKAGE.name).unlink(missing_ok=True)
@@ -138,11 +152,17 @@ def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Workflow:
         files, config = snakemake.overwrite_configfiles, snakemake.config_settings.config
     overrides = dict(config)
     request = Document("the given config", {"check": overrides.pop("check", {})})
-    workflow = None
     try:
-        check = request.parse(dict[Literal["solver", "baseline"], str], ("check",))
-        project = read_project(files, overrides, alone=snakemake.modifier.skip_configfile)
-        workflow = Workflow(project, check, conda)
+        with withdrawn_on_failure() if acts else nullcontext():
+            check = request.parse(dict[Literal["solver", "baseline"], str], ("check",))
+            project = read_project(files, overrides, alone=snakemake.modifier.skip_configfile)
+            workflow = Workflow(
+                project,
+                check,
+                conda=conda,
+                follows=not snakemake.is_main_process,
+                forced=lambda: snakemake.dag_settings.forcerun,  # not set until the rules are read
+            )
         if acts:
             workflow.withdraw()
         if check:
@@ -151,7 +171,5 @@ def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Workflow:
             workflow.stage()
         return workflow
     except (InputError, OSError) as error:
-        if acts and not workflow:
-            withdraw_stale({})
         print(error, file=sys.stderr)
         raise SystemExit(2) from None

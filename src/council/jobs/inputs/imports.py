@@ -1,8 +1,7 @@
-"""What Python code means and which files it imports, found without running it."""
+"""The digests of files, and all that Python code imports, found without running it."""
 
 from __future__ import annotations
 
-import ast
 import json
 import re
 import sys
@@ -14,14 +13,12 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from warnings import catch_warnings
 
 from council.jobs.files import PACKAGE, STORE, digest_bytes, digest_file, write_atomically
+from council.jobs.inputs import syntax
 
 _MEMO = STORE / ".syntax.json"
 _RECORDS = ("METADATA", "RECORD", "PKG-INFO")
-Syntax = tuple[str, list[tuple[int, str]], list[str]]  # a digest, the imports, and the texts
-_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 class Imports:
@@ -31,7 +28,8 @@ class Imports:
         self._raw: dict[Path, str] = {}
         self._used: dict[str, Any] = {}
         self._memo: dict[str, Any] = {}
-        self._dialect = digest_bytes(Path(__file__).read_bytes() + sys.version.encode())
+        readers = [digest_file(Path(file)) for file in (__file__, syntax.__file__)]
+        self._dialect = " ".join([*readers, sys.version])
         self._imported, self._environment = cache(self._find_imported), cache(self._find_installed)
         with suppress(OSError, ValueError):
             self._memo = json.loads(_MEMO.read_bytes()).get(self._dialect, {})
@@ -48,11 +46,13 @@ class Imports:
 
     def meaning(self, path: Path) -> str:
         """A digest that ignores the comments, docstrings and layout of Python files."""
-        return self._syntax(path)[0] if path.suffix == ".py" else self.raw(path)
+        return self._syntax(path).digest if path.suffix == ".py" else self.raw(path)
 
     def texts(self, path: Path) -> list[str]:
-        """The short pieces of text in a Python file."""
-        return self._syntax(path)[2]
+        """The pieces of text in a program, which may name files or environment variables."""
+        if path.suffix == ".py":
+            return self._syntax(path).texts
+        return self._remembered(self.raw(path) + f" {path.suffix}", lambda: syntax.words(path))
 
     def closure(self, roots: Iterable[Path], search: Sequence[Path] = ()) -> frozenset[Path]:
         """The roots and all that they import, looked for in `search` and in the environment.
@@ -84,7 +84,7 @@ class Imports:
         if search and PACKAGE in path.parents:
             return self._imported(path, ())
         found: set[Path] = set()
-        for level, name in self._syntax(path)[1]:
+        for level, name in self._syntax(path).imports:
             parts = name.split(".")
             if level:
                 home = path.joinpath(*[".."] * level).resolve()
@@ -103,14 +103,14 @@ class Imports:
         homes = [home for home in _homes(package) if home not in installed]
         return records + [path for home in homes for path in _along(home, name.split("."))]
 
-    def _syntax(self, path: Path) -> Syntax:
+    def _syntax(self, path: Path) -> syntax.Syntax:
         if (raw := self.raw(path)) == "missing":
-            return raw, [], []
+            return syntax.Syntax(raw, [], [])
         if raw not in self._memo and raw not in self._used:
             content = path.read_bytes()
             self._raw[path] = raw = digest_bytes(content)
-            self._used[raw] = _parse(content)
-        return self._remembered(raw, list)
+            self._used[raw] = syntax.parse(content)
+        return syntax.Syntax(*self._remembered(raw, list))
 
     @cached_property
     def _installed(self) -> dict[str, list[str]]:
@@ -122,35 +122,6 @@ class Imports:
         if name not in self._used:
             self._used[name] = self._memo[name] if name in self._memo else compute()
         return self._used[name]
-
-
-def _parse(content: bytes) -> Syntax:
-    try:
-        with catch_warnings(action="ignore"):
-            tree = ast.parse(content)
-        names, texts = set(), set()
-        for node in ast.walk(tree):
-            if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
-                del node.body[0]
-            elif isinstance(node, ast.Import):
-                names |= {(0, alias.name) for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                prefix = f"{node.module}." if node.module else ""
-                names |= {(node.level, prefix + alias.name) for alias in node.names}
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                texts.add(node.value)
-            elif isinstance(node, ast.JoinedStr):
-                texts.add(
-                    "".join(
-                        str(p.value) if isinstance(p, ast.Constant) else "{}" for p in node.values
-                    )
-                )
-        # A module may be loaded by its file's name.
-        names |= {(1, text[:-3]) for text in texts if re.fullmatch(r"\w+\.py", text)}
-        short = sorted(text for text in texts if len(text) <= 200 and text.isprintable())
-        return digest_bytes(ast.dump(tree).encode()), sorted(names), short
-    except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
-        return digest_bytes(content), [], []
 
 
 def _homes(package: str) -> list[Path]:

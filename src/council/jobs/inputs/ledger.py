@@ -1,4 +1,4 @@
-"""Files that a job was seen to read, though no import or card names them.
+"""Files and environment variables that a job was seen to read, though nothing else names them.
 
 Each is entered with its digest at first sight, and joins a key only once it differs from that. So
 finding one reruns nothing, an edit of it reruns its readers, and a revert is free.
@@ -15,32 +15,48 @@ from collections.abc import Iterable, Iterator
 from importlib.util import source_from_cache
 from pathlib import Path
 
-from council.jobs.files import PACKAGE, RESULTS, located, locked, portable, write_atomically
-from council.jobs.imports import Imports
+from council.jobs.files import PACKAGE, STORE, located, locked, portable, write_atomically
+from council.jobs.inputs import variables
+from council.jobs.inputs.imports import Imports
 
 UNSETTLED = "unsettled"  # equals no digest, so the next run starts afresh
 
-_NAME = "read.json"
+_FILES, _VARIABLES = "read.json", "variables.json"
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/var/cache")
 _CACHES = (".nbc", ".nbi", ".lock", ".partial")
 
 
-def entries(folder: Path) -> dict[Path, str]:
+def files(folder: Path) -> dict[Path, str]:
     """The files in a folder's ledger, with their first digests."""
-    if not (folder / _NAME).exists():
-        return {}
-    return {
-        located(name): first for name, first in json.loads((folder / _NAME).read_bytes()).items()
-    }
+    return {located(name): first for name, first in _read(folder / _FILES).items()}
 
 
-def enter(folder: Path, digests: dict[Path, str]) -> list[Path]:
-    """Add files to the ledger. Returns those that another job saw with other content."""
-    with locked(folder):
-        known = digests | entries(folder)
-        text = json.dumps({portable(path): first for path, first in known.items()}, indent=1)
-        write_atomically(folder / _NAME, text.encode())
-    return [path for path, digest in digests.items() if known[path] not in (digest, UNSETTLED)]
+def enter_files(folder: Path, digests: dict[Path, str]) -> list[Path]:
+    """Returns those that another job saw with other content."""
+    known = _add(folder / _FILES, {portable(path): digest for path, digest in digests.items()})
+    return [path for path, now in digests.items() if known[portable(path)] not in (now, UNSETTLED)]
+
+
+def enter_variables(folder: Path, names: Iterable[str]) -> None:
+    if digests := variables.digests(names):
+        _add(folder / _VARIABLES, digests)
+
+
+def changed_variables(folder: Path) -> dict[str, str]:
+    """The digests of those that differ from their first."""
+    first = _read(folder / _VARIABLES)
+    return dict(variables.digests(first).items() - first.items())
+
+
+def _read(ledger: Path) -> dict[str, str]:
+    return json.loads(ledger.read_bytes()) if ledger.exists() else {}
+
+
+def _add(ledger: Path, digests: dict[str, str]) -> dict[str, str]:
+    with locked(ledger.parent):
+        known = digests | _read(ledger)
+        write_atomically(ledger, json.dumps(known, indent=1).encode())
+    return known
 
 
 def watch_reads() -> set[Path]:
@@ -64,7 +80,7 @@ def watch_reads() -> set[Path]:
 def dependencies(read: Iterable[Path], imports: Imports) -> Iterator[Path]:
     """Of the files that were read, those whose edit could change a result."""
     installed = [Path(p).resolve() for p in (*site.getsitepackages(), site.getusersitepackages())]
-    ignored = [Path(sysconfig.get_path("stdlib")).resolve(), RESULTS.resolve()]
+    ignored = [Path(sysconfig.get_path("stdlib")).resolve(), STORE.resolve()]
     for opened in {Path(os.path.normpath(name)) for name in read}:
         if opened.parent.name == "__pycache__":
             if opened.suffix != ".pyc" or opened.name.count(".") != 2:
@@ -85,5 +101,5 @@ def _is_input(path: Path) -> bool:
         return False
     if Path.cwd() in path.parents or PACKAGE in path.parents:
         return True
-    hidden = any(part.startswith(".") for part in path.parts)
-    return path.exists() and not hidden and not any(map(path.is_relative_to, _SYSTEM))
+    cached = any(part.startswith(".") for part in path.parts) and "cache" in str(path).lower()
+    return path.exists() and not cached and not any(map(path.is_relative_to, _SYSTEM))

@@ -26,7 +26,7 @@ from council.seats.validation.result import Validation
 
 
 class Audited(Record):
-    """The result of `matrix.audit_matrix`, whose module is too slow to import for a check."""
+    """The result of `audit.audit_matrix`, whose module is too slow to import for a check."""
 
     power: Power
     independence: Independence

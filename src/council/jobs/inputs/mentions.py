@@ -1,4 +1,4 @@
-"""The project's files that code names in its text.
+"""The files that code names in its text.
 
 No ledger sees a file that is only probed, listed, or opened by a C extension. But code can seldom
 reach one without naming it, its folder or its pattern.
@@ -14,7 +14,9 @@ from pathlib import Path
 
 from council.jobs.files import RESULTS
 
-_OUTPUTS = (".log", ".out", ".pyc")
+_OUTPUTS = (".log", ".out", ".pyc", ".o", ".a", ".d", ".mod")
+# Beyond the project a named file is as likely to be written, so only these kinds count.
+_READ_NATIVELY = (".h5", ".hdf5", ".nc", ".parquet", ".db", ".sqlite", ".xml", ".urdf", ".mjb")
 _PATH = re.compile(r"[^\0]*[/.][^\0]*|[^*?\0]*")  # a pattern with no dot or slash is just a message
 _DEPTH = 3  # of folders whose names stand in separate pieces of text
 
@@ -46,6 +48,8 @@ def _matches(folder: Path, name: str) -> Iterator[Path]:
     inside = not pattern.startswith(("/", ".."))
     for match in glob(pattern, root_dir=folder, recursive=inside):  # noqa: PTH207
         path = Path(os.path.normpath(folder / match))
-        ours = Path.cwd() in path.parents and not path.is_relative_to(RESULTS.absolute())
-        if ours and path.suffix not in _OUTPUTS and "__pycache__" not in path.parts:
+        if Path.cwd() in path.parents and not path.is_relative_to(RESULTS.absolute()):
+            if path.suffix not in _OUTPUTS and "__pycache__" not in path.parts:
+                yield path
+        elif path.suffix in _READ_NATIVELY and path.name != "junit.xml":
             yield path
