@@ -80,8 +80,11 @@ def guess_root(d: Vector) -> Lanes:
 
 @njit(**KERNEL)
 def nearest_root(d: Vector, guess: Lanes) -> Lanes:
-    root = mul(guess, 1.0, QUANTUM)
-    if anywhere(fma(guess, 2.0**-51, abs(guess - root)) >= QUANTUM / 2):
+    """The guess decides wherever both ends of its error round alike."""
+    rounder = _ROUNDER * QUANTUM
+    above, below = fma(guess, 1 + 2.0**-51, rounder), fma(guess, 1 - 2.0**-51, rounder)
+    root = above - rounder
+    if anywhere(above != below):
         return _settled(d, root)
     return root
 

@@ -35,6 +35,7 @@ ENTRY: dict[str, Any] = CALLED | {"no_cpython_wrapper": False, "nogil": True}
 # For annotations: these values exist only in compiled code.
 Lanes: TypeAlias = Any
 Vector: TypeAlias = Any
+Ends: TypeAlias = Any
 
 _DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 _DOUBLES, _INTEGERS = ir.VectorType(_DOUBLE, WIDTH), ir.VectorType(_INT64, WIDTH)
@@ -178,32 +179,46 @@ def anywhere(typing: Any, mask: Any) -> Any:
     return types.boolean(_MASK), lower
 
 
-def _greatest(signature: Any, unsigned: int) -> Any:
-    """Compares bit patterns, among which NaN is the greatest, so NaN cannot erase an overflow."""
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    """Compares bit patterns, among which a positive NaN is the greatest."""
+    patterns = builder.bitcast(a, _INTEGERS), builder.bitcast(b, _INTEGERS)
+    return builder.bitcast(_llvm("llvm.smax.v8i64")(builder, *patterns), _DOUBLES)
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        operands = zip(signature.args, values, strict=True)
-        sizes = [
-            axis for kind, value in operands for axis in _axes(context, builder, kind, value, 1)
-        ]
-        sizes[unsigned:] = [_ABS(builder, size) for size in sizes[unsigned:]]
-        patterns = [builder.bitcast(size, _INTEGERS) for size in reversed(sizes)]
-        greatest = reduce(partial(_llvm("llvm.smax.v8i64"), builder), patterns)
-        return builder.bitcast(greatest, _DOUBLES)
 
-    return signature, lower
+def _greater_magnitude(builder: Any, a: Any, b: Any) -> Any:
+    """One instruction of AVX-512 in place of three: `vrangepd`, on all lanes, without the sign."""
+    settings = _INT32(0b1011), _DOUBLES(None), ir.IntType(WIDTH)(-1), _INT32(4)
+    return _llvm("llvm.x86.avx512.mask.range.pd.512")(builder, a, b, *settings)
 
 
 @intrinsic
 def largest(typing: Any, value: Any) -> Any:
-    """In each lane, the largest magnitude on any axis."""
-    return _greatest(_LANES(value), 0)
+    """In each lane, a vector's largest magnitude on any axis. It may pass over a NaN."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sizes = _axes(context, builder, _VECTOR, values[0], 3)
+        if "+avx512dq" in context.codegen().magic_tuple()[2]:
+            return reduce(partial(_greater_magnitude, builder), sizes)
+        return reduce(partial(_greater, builder), [_ABS(builder, size) for size in sizes])
+
+    return _LANES(_VECTOR), lower
+
+
+@intrinsic
+def greater(typing: Any, a: Any, b: Any) -> Any:
+    """The greater of two magnitudes."""
+    return _call(_greater, a, b)
 
 
 @intrinsic
 def peak(typing: Any, floor: Any, value: Any) -> Any:
-    """The greater of `floor`, which is not negative, and `largest(value)`."""
-    return _greatest(_LANES(floor, value), 1)
+    """The greatest of the magnitude `floor` and those in `value`. No NaN can erase an overflow."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sizes = [_ABS(builder, size) for size in _axes(context, builder, value, values[1], 1)]
+        return reduce(partial(_greater, builder), [*sizes, values[0]])
+
+    return _LANES(_LANES, value), lower
 
 
 @intrinsic

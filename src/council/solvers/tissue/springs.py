@@ -19,21 +19,22 @@ from council.solvers.tissue.fixed import (
     guess_root,
     mul,
     nearest_root,
-    norm,
     reciprocal,
     two_products,
 )
 from council.solvers.tissue.lanes import (
     KERNEL,
     WIDTH,
+    Ends,
     Lanes,
     Vector,
     add,
     ends,
     fma,
-    peak,
+    greater,
     read,
     read_vector,
+    vector,
     zeros,
 )
 
@@ -43,34 +44,50 @@ def pull_springs(
     nodes: Array, bundles: Indices, springs: Array, first: int, cubic: bool, quantum: Lanes
 ) -> Lanes:
     """Add the impulses of the springs from slot `first` on, and return a bound on the largest."""
-    load, last = zeros(), len(bundles) - 1
+    load = guess = next_length = inverse = zeros()
+    d = next_d = vector(guess, guess, guess)
+    own = soon = later = ends(bundles, 0)
     # Roots and reciprocals are slow, so each starts a bundle before the step that needs it.
-    d, next_d = _span(nodes, bundles, 0), _span(nodes, bundles, min(1, last))
-    next_length, guess = norm(d), guess_root(next_d)
-    inverse = reciprocal(next_length)
-    for bundle in range(last + 1):
+    for bundle in range(-2, len(bundles)):
+        latest = ends(bundles, min(bundle + 3, len(bundles) - 1))
         length, n = next_length, mul(d, inverse, DIRECTION)
-        d, next_d = next_d, _span(nodes, bundles, min(bundle + 2, last))
+        d, next_d = next_d, _difference(nodes, POSITION, later)
         next_length, guess = nearest_root(d, guess), guess_root(next_d)
         inverse = reciprocal(next_length)
-
-        spring, (i, j) = first + bundle * WIDTH, ends(bundles, bundle)
-        stiffness, damping = read(springs, STIFFNESS, spring), read(springs, DAMPING, spring)
-        e = length - read(springs, REST_LENGTH, spring)
-        rate = dot(read_vector(nodes, VELOCITY, j) - read_vector(nodes, VELOCITY, i), n)
-        tension = two_products(stiffness, e, damping, rate, quantum)
-        size = fma(stiffness, abs(e), damping * abs(rate))
-        if cubic:
-            hardening = cubic_tension(springs, spring, e, quantum)
-            tension, size = tension + hardening, size + abs(hardening)
-        impulse = mul(tension, n, quantum)
-        add(nodes, MOMENTUM, i, impulse)
-        add(nodes, MOMENTUM, j, -impulse)
-        load = peak(load, size)
+        if bundle >= 0:
+            spring = first + bundle * WIDTH
+            load = greater(load, _pull(nodes, own, springs, spring, length, n, cubic, quantum))
+        own, soon, later = soon, later, latest
     return load
 
 
 @njit(**KERNEL)
-def _span(nodes: Array, bundles: Indices, bundle: int) -> Vector:
-    i, j = ends(bundles, bundle)
-    return read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
+def _pull(
+    nodes: Array,
+    pair: Ends,
+    springs: Array,
+    spring: int,
+    length: Lanes,
+    n: Vector,
+    cubic: bool,
+    quantum: Lanes,
+) -> Lanes:
+    stiffness, damping = read(springs, STIFFNESS, spring), read(springs, DAMPING, spring)
+    e = length - read(springs, REST_LENGTH, spring)
+    rate = dot(_difference(nodes, VELOCITY, pair), n)
+    tension = two_products(stiffness, e, damping, rate, quantum)
+    size = fma(stiffness, abs(e), damping * abs(rate))
+    if cubic:
+        hardening = cubic_tension(springs, spring, e, quantum)
+        tension, size = tension + hardening, size + abs(hardening)
+    impulse = mul(tension, n, quantum)
+    i, j = pair
+    add(nodes, MOMENTUM, j, -impulse)  # first, since a read that straddles a fresh write stalls
+    add(nodes, MOMENTUM, i, impulse)
+    return size
+
+
+@njit(**KERNEL)
+def _difference(nodes: Array, row: int, pair: Ends) -> Vector:
+    i, j = pair
+    return read_vector(nodes, row, j) - read_vector(nodes, row, i)

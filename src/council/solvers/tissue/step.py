@@ -32,6 +32,7 @@ from council.solvers.tissue.lanes import (
     WIDTH,
     Lanes,
     anywhere,
+    greater,
     largest,
     peak,
     read,
@@ -45,7 +46,7 @@ from council.solvers.tissue.rest import settle
 from council.solvers.tissue.springs import pull_springs
 from council.solvers.tissue.tethers import move_anchors, tether_impulse
 
-TILE = 24  # bundles of springs that are pulled before the nodes behind them move
+TILE = 64  # bundles of springs that are pulled before the nodes behind them move
 
 
 @njit(**ENTRY)
@@ -168,7 +169,7 @@ def _move(
             if anchor.moves:
                 slip = slip - read_vector(nodes, ANCHOR_RATE, i)
             impulse, size = tether_impulse(nodes, i, x, slip, quantum)
-            p, load = p + impulse, peak(load, size)
+            p, load = p + impulse, greater(load, size)
             if anywhere(largest(slip) < read(nodes, STILL, i)):
                 p = settle(nodes, i, slip, p, quantum)
         v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
@@ -176,8 +177,7 @@ def _move(
         write(nodes, POSITION, i, x)
         write(nodes, MOMENTUM, i, p)
         write(nodes, VELOCITY, i, v)
-        speed = largest(v)
-        extent, load = peak(peak(extent, x), speed), peak(load, read(nodes, MASS, i) * speed)
+        extent, load = greater(extent, greater(largest(x), largest(v))), greater(load, largest(p))
     return extent, load
 
 
