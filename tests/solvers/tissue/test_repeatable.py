@@ -15,8 +15,9 @@ import pytest
 from llvmlite import binding
 from tissue_scenes import DT, PINNED, STEPS, body, digest, digests, pinned, resumed
 
+from council import Unsupported
 from council.solvers import tissue
-from council.solvers.tissue import adapter
+from council.solvers.tissue import adapter, numbering
 
 
 def test_the_pinned_hashes():
@@ -93,3 +94,14 @@ def test_the_broad_phase_finds_every_pair(monkeypatch, seed):
     monkeypatch.setattr(adapter, "ALL_PAIRS", 150)
     assert digest(*listed) == digest(*tissue.simulate(scene, DT, 200))
     assert (listed.velocities[-1] != listed.velocities[0]).any(axis=1).sum() > 50
+
+
+@pytest.mark.parametrize("scenes", [1, 2])
+def test_a_scattered_mesh_is_numbered_anew_without_a_trace(monkeypatch, scenes):
+    monkeypatch.setattr(numbering, "CACHED", 8)
+    scene = pinned("large")
+    assert (numbering.better_order(scene, STEPS) != np.arange(90)).sum() > 80
+    batch = tissue.simulate_batch([scene] * scenes, DT, STEPS)
+    assert {digest(*part) for part in batch.split()} == {PINNED["large"]}
+    with pytest.raises(Unsupported, match="unstable at node 17,"):
+        tissue.simulate(replace(scene, mass=np.where(np.arange(90) == 17, 1e-5, 1)), DT, STEPS)

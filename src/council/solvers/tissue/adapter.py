@@ -12,6 +12,7 @@ import numpy as np
 from council.contract.scene import Scene
 from council.contract.signal import Array
 from council.contract.solver import Trajectory
+from council.contract.transforms import relabelled
 from council.errors import InputError, Unsupported
 from council.solvers.tissue import bundles
 from council.solvers.tissue.block import CLAMP_HITS, OVERFLOW, Block, Pairs
@@ -20,6 +21,7 @@ from council.solvers.tissue.constants import MASS_RATIO
 from council.solvers.tissue.fixed import LIMIT
 from council.solvers.tissue.lanes import WIDTH
 from council.solvers.tissue.neighbours import near_pairs
+from council.solvers.tissue.numbering import better_order
 from council.solvers.tissue.pack import pack
 from council.solvers.tissue.step import advance
 
@@ -69,9 +71,19 @@ def _job(dt: float, steps: int, stride: int, damping: str, clamp: float | None) 
 
 
 def _simulate(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndarray]:
-    count, size = len(scenes), len(scenes[0].mass)
     if any(scene.topology != scenes[0].topology for scene in scenes[1:]):
         raise InputError("tissue's own batches need one topology; use `load_solver` to mix them")
+    order = better_order(scenes[0], job.steps)
+    if order is None:
+        return _as_numbered(scenes, job)
+    _as_numbered(scenes, job._replace(steps=0))  # so that a refusal names the user's own node
+    x, v, hits = _as_numbered([relabelled(scene, order) for scene in scenes], job)
+    back = order.argsort()
+    return x.take(back, axis=2), v.take(back, axis=2), hits
+
+
+def _as_numbered(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndarray]:
+    count, size = len(scenes), len(scenes[0].mass)
     shape = count, job.steps // job.stride + 1, size, 3
     (x, v), hits = np.empty((2, *shape)), np.zeros(count, np.int64)
     threads = 1

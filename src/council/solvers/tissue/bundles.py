@@ -31,15 +31,17 @@ def by_diagonal(pairs: Indices, spare: int) -> tuple[Pairs, Indices]:
     if len(pairs) <= _FEW:
         return as_they_come(pairs, spare), np.arange(len(pairs))
     low, high = np.minimum(*pairs.T), np.maximum(*pairs.T)
-    group, lane = np.divmod(low, WIDTH)
-    keys, run = np.unique(group * spare + high - low, return_inverse=True)
-    slots = run * WIDTH + lane
+    lane = low % WIDTH
+    keys, run = np.unique((low - lane) * spare + high - low, return_inverse=True)
+    slots, index = run * WIDTH + lane, np.arange(len(pairs))
     owner = np.full(len(keys) * WIDTH, -1)
-    owner[slots] = np.arange(len(pairs))  # of two springs on one pair, one stays out of the run
-    kept = (owner.reshape(-1, WIDTH) >= 0).sum(axis=1) > 2
-    in_run = kept[run] & (owner[slots] == np.arange(len(pairs)))
+    owner[slots] = index  # of two springs on one pair, one stays out of the run
+    kept = np.bincount(run) > 2
+    loose = np.flatnonzero(~kept[run] | (owner[slots] != index))
+    loose = loose[run[loose].argsort()]  # by their lower ends, as the runs are
     slots = (np.cumsum(kept) - 1)[run] * WIDTH + lane
-    slots[~in_run] = kept.sum() * WIDTH + np.arange((~in_run).sum())
-    group, offset = np.divmod(keys[kept], spare)
-    runs = np.column_stack([group * WIDTH, group * WIDTH + offset])
-    return Pairs(runs, as_they_come(pairs[~in_run], spare).loose), slots
+    slots[loose] = kept.sum() * WIDTH + index[: len(loose)]
+    first, offset = np.divmod(keys[kept], spare)
+    return Pairs(
+        np.column_stack([first, first + offset]), as_they_come(pairs[loose], spare).loose
+    ), slots

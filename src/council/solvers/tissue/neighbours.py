@@ -23,7 +23,7 @@ def near_pairs(nodes: Array, count: int) -> tuple[Indices, float]:
     # Like sizes are searched together, so one large sphere does not pair up all the small ones.
     sizes = np.frexp(np.maximum(radius / leeway, 2))[1]
     groups = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
-    trees = [KDTree(x[group], balanced_tree=False, compact_nodes=False) for group in groups]
+    trees = [KDTree(x[group], 16, balanced_tree=False, compact_nodes=False) for group in groups]
     reach = [radius[group].max() + 1.001 * leeway for group in groups]  # 0.1% for round-off
     found = []
     for a, group in enumerate(groups):

@@ -1,0 +1,24 @@
+"""Number a large mesh so that a spring's two ends lie near each other in memory.
+
+No result depends on the numbering. One that scatters neighbours misses the cache at every spring.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from council.contract.scene import Indices, Scene
+
+CACHED = 8192  # nodes whose state the processor's cache holds
+WORTHWHILE = 16  # steps, which cost about what numbering anew does
+
+
+def better_order(scene: Scene, steps: int) -> Indices | None:
+    """The old index of each new node, or None where the scene's own order serves."""
+    size, (i, j) = len(scene.mass), scene.springs.pairs.T
+    if size <= CACHED or steps < WORTHWHILE or not len(i):
+        return None
+    if abs(i - j).mean() < max(CACHED, size / 8):
+        return None
+    graph = coo_array((np.ones(len(i), bool), (i, j)), (size, size))
+    return reverse_cuthill_mckee(graph.tocsr()).astype(np.int64)
