@@ -10,6 +10,7 @@ from council.jobs.files import SNAKEFILE
 from council.jobs.workflow import Workflow
 
 SEATS = {"manufactured", "metamorphic", "conservation", "differential"}
+PAGES = {"mine/report", "_all/index"}
 CARD = "{python: mine.py, order: 1, features: [tethers]}"
 COUNCIL = [sys.executable, "-Pc", "from council.cli import main; main()"]
 SNAKEMAKE = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE)]

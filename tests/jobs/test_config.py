@@ -127,6 +127,14 @@ def test_a_file_that_gives_no_solvers_keeps_them(tmp_path, monkeypatch):
     assert found.subject("tissue").accepted
 
 
+@pytest.mark.parametrize("section", ["plain.yaml", "keyed.yaml", "{mine: FOUND}"])
+def test_accepted_findings_stand_in_place_or_in_a_file_with_or_without_their_key(section):
+    found = "{a/b: {reason: known, bound: 2}}"
+    write(".", {"plain.yaml": f"mine: {found}", "keyed.yaml": f"accepted: {{mine: {found}}}"})
+    subject = read(f"{MINE}accepted: {section.replace('FOUND', found)}").subject("mine")
+    assert subject.accepted["a/b"].bound == 2
+
+
 def test_declared_experiments_go_to_each_solver_that_lists_none():
     beam = json.dumps(str(HOME / "config/experiments/silicone-beam.yaml"))
     found = read(f"{MINE}  b: {{bundled: rk4, experiments: []}}\nexperiments: {{own: {beam}}}")

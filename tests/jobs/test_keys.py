@@ -8,12 +8,11 @@ from importlib import invalidate_caches
 from pathlib import Path
 
 import pytest
-from projects import CARD, SEATS, changed, edit, keys, project, run, write
+from projects import CARD, PAGES, SEATS, changed, edit, keys, project, run, write
 
 from council.jobs.files import HOME, PACKAGE
 
 MINE = {f"mine/{seat}" for seat in SEATS}
-PAGES = {"mine/report", "_all/index"}
 OTHER = "  other: {bundled: rk4}\n"
 
 
@@ -217,7 +216,7 @@ def test_a_users_seat_reruns_only_its_own_column():
     project(".", more="seats: [own.py]", **{"own.py": "import limits", "limits.py": "K = 1"})
     stale = after_edit("limits.py", "1", "2")
     assert "mine/own" in stale
-    assert all("own" in step for step in stale - PAGES - {"mine/audit"})
+    assert all("own" in step for step in stale - PAGES - {"mine/audit", "mine/report.plots"})
 
 
 EDITS = """
@@ -284,7 +283,9 @@ def test_a_comment_in_tissue_reruns_only_its_report_and_a_revert_nothing(stale):
 def test_an_edited_seat_reruns_only_its_own_column(stale, file):
     seat = file.split("/")[1]
     assert f"tissue/{seat}" in stale[file]
-    assert all(seat in s or s.endswith(("/audit", "/report", "/index")) for s in stale[file])
+    assert all(
+        seat in s or s.endswith(("/audit", "/report", ".plots", "/index")) for s in stale[file]
+    )
 
 
 def test_shared_code_reruns_what_uses_it(stale):
@@ -294,6 +295,7 @@ def test_shared_code_reruns_what_uses_it(stale):
     assert not seats_among(stale["stats/dependence.py"])
 
 
-@pytest.mark.parametrize("file", CODE[6:8])
-def test_the_reports_code_reruns_only_the_pages(stale, file):
-    assert stale[file] == {"tissue/report", "dead-zone/report", "_all/index"}
+def test_the_reports_code_reruns_only_the_pages_and_a_template_keeps_the_plots(stale):
+    pages = {"tissue/report", "dead-zone/report", "_all/index"}
+    assert stale["report/templates/report.html"] == pages
+    assert stale["report/assemble.py"] == pages | {"tissue/report.plots", "dead-zone/report.plots"}

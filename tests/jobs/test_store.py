@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from projects import CARD, QUICK, changed, edit, keys, project, run, write
+from projects import CARD, PAGES, QUICK, changed, edit, keys, project, run, write
 
 from council.jobs.compiled import ensure_built
 from council.jobs.config import read_project
@@ -87,7 +87,7 @@ def test_variables_and_outside_data_that_only_running_reveals_join_the_keys(tmp_
     monkeypatch.chdir(project(tmp_path / "project", **{"mine.py": hidden + QUICK}))
     monkeypatch.setenv("DRAG", "secret")
     monkeypatch.setenv("OTHER", "1")
-    before, version = keys(), staged("report").arguments["version"]
+    before, version = keys(), staged("report").arguments["evidence"]["version"]
     assert not execute(staged()).returncode
     monkeypatch.setenv("OTHER", "2")
     assert keys() == before
@@ -97,7 +97,7 @@ def test_variables_and_outside_data_that_only_running_reveals_join_the_keys(tmp_
     for path in data:
         edit(path, "1", "2")
         assert "mine/metamorphic" in changed(before, before := keys())
-    assert staged("report").arguments["version"] == version  # as in a store that is new
+    assert staged("report").arguments["evidence"]["version"] == version  # as in a new store
 
 
 def test_a_clusters_node_finds_the_planned_jobs_whatever_its_own_variables(monkeypatch):
@@ -152,7 +152,7 @@ def test_a_result_that_a_kill_spoilt_is_shown_but_not_reused():
     before, job = keys(), staged("differential")
     assert not execute(job).returncode
     assert json.loads(job.result.read_bytes())["checks"][0]["outcome"] == "inconclusive"
-    assert changed(before, keys()) == {"mine/differential", "mine/report", "_all/index"}
+    assert changed(before, keys()) == {"mine/differential", "mine/report.plots", *PAGES}
 
 
 @pytest.mark.parametrize("way", ["library: l.so", "python: mine.py"])

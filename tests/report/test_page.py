@@ -81,6 +81,14 @@ def test_the_overview_fits_the_first_screen_in_its_order(tab, results):
     assert sorted(parts, key=text.index) == parts
 
 
+def test_a_phone_lists_the_seats_briefly_and_keeps_their_blind_spots(tab, results):
+    tab.open(results / PAGES[0], width=390)
+    assert tab.evaluate("overview.querySelector('table').getBoundingClientRect().height") < 300
+    assert Verdict.read(STORED).seats.metamorphic.blind_spot in tab.evaluate(
+        "document.body.innerText"
+    )
+
+
 def test_a_table_sorts_by_number_with_blanks_last(tab, results):
     tab.open(results / PAGES[1])
     click = """{

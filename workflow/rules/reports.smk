@@ -1,6 +1,6 @@
 use rule self_test as render with:
     wildcard_constraints:
-        key=council.keys_of("render:report", "render:index"),
+        key=council.keys_of("render:draw", "render:report", "render:index"),
     resources:
         mem_mb=1000,
         runtime=10,

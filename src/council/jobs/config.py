@@ -102,9 +102,8 @@ class _Sections:
     def project(self) -> Project:
         experiments = self.section("experiments", dict[Name, Any])
         declared = {name: self.experiment(name, given) for name, given in experiments.items()}
-        use = self.section("validation", Any)
-        use = self.included("validation", IntendedUse) if use else IntendedUse()
-        accepted = self.included("accepted", AcceptedFindings) if self.plain("accepted") else {}
+        use = self.included("validation", IntendedUse) or IntendedUse()
+        accepted = self.included("accepted", AcceptedFindings) or {}
         subjects = {}
         for name, solver in self.distinct("solvers", self.solvers()).items():
             listed = declared if solver.experiments is None else solver.experiments
@@ -142,11 +141,16 @@ class _Sections:
             )
         return home / name
 
-    def included(self, key: str, kind: type[T]) -> T:
-        """A section that may name a file in place of its content."""
-        if isinstance(name := self.section(key, Any), str):
-            return read_document(self.file((key,), name)).parse(kind)
-        return self.section(key, kind)
+    def included(self, key: str, kind: type[T]) -> T | None:
+        """A section that may name a file in place of its content, which may repeat the key."""
+        if not (given := self.section(key, Any)):
+            return None
+        if not isinstance(given, str):
+            return self.section(key, kind)
+        document = read_document(self.file((key,), given))
+        repeats = document.parse(dict[str, Any]).keys() == {key}
+        named = key in self.section("solvers", dict[str, Any])
+        return document.parse(kind, (key,) if repeats and not named else ())
 
     def distinct(self, key: str, named: dict[str, T]) -> dict[str, T]:
         folded: dict[str, str] = {}

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, PositiveInt, TypeAdapter
 
+from council.audit.accepted import AcceptedFindings
 from council.audit.engines import ENGINES
 from council.contract.card import Card
 from council.contract.record import Record
@@ -52,7 +53,7 @@ class Config(Record):
     solvers: Annotated[dict[Name, SolverConfig], Field(max_length=100)] = {}
     experiments: dict[Name, Experiment | str] = {}  # in place, or in a YAML file
     validation: IntendedUse | str = IntendedUse()  # in place, or in a YAML file
-    accepted: str | None = None  # a YAML file of accepted findings
+    accepted: AcceptedFindings | str | None = None  # in place, or in a YAML file
     tables: Annotated[dict[Name, TableConfig], Field(max_length=1000)] = {}
     seats: Annotated[tuple[str, ...], Field(max_length=20)] = ()  # Python files that define SEAT
     engines: Annotated[tuple[Engine, ...], Field(min_length=2)] = ENGINES  # for the agreement

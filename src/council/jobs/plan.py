@@ -39,24 +39,26 @@ class Examination:
 
         beyond = {"sensitivity": self.sensitivity, "agreement": self.agreement, "audit": self.audit}
         parts, rulings = taken(beyond), taken(self.rulings)
-        arguments = {
+        evidence = parts | {
             "name": self.subject.name,
             "version": self.keys.version(self.card),
             "card": self.card,
             "probes": self.self_test,
             "seats": self.seats,
             "validation": self.validation,
-            "accepted": self.subject.accepted,
-            "today": self._today(),
-            "brief": (parts, rulings) != (beyond, self.rulings),
+        }
+        # The plots take most of the time, and no comment, grade or acceptance changes them.
+        whole = (parts, rulings) == (beyond, self.rulings)
+        plots = self._job("report.plots", "render:draw", {"evidence": evidence}) if whole else None
+        judged = {"accepted": self.subject.accepted, "today": self._today()}
+        arguments: dict[str, Any] = {
+            "evidence": evidence | judged | {"rulings": list(rulings.values())},
+            "pictures": plots or [],
             "baseline": baseline,
-            "rulings": list(rulings.values()),
         }
         # A comment moves the lines on which surviving mutants are shown.
         verbatim = self.sources.used if "audit" in parts else ()
-        return self._job(
-            "report", "render:report", arguments | parts, files=TEMPLATES, verbatim=verbatim
-        )
+        return self._job("report", "render:report", arguments, files=TEMPLATES, verbatim=verbatim)
 
     @cached_property
     def self_test(self) -> Job:

@@ -1,16 +1,38 @@
-"""Which plots a report shows, and where."""
+"""Which plots a report shows, and where; and each one as a picture."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from typing import TYPE_CHECKING
 
 from council.audit.independence_records import Independence
 from council.audit.table import TableResult
+from council.contract.record import Record
 from council.report.verdict import Verdict
 
 if TYPE_CHECKING:
     from council.report.plots.style import Plot
+
+
+class Picture(Record):
+    place: str  # on the page
+    stem: str  # of a file's name, safe and unique
+    caption: str
+    png: str  # in base 64
+
+
+def draw(plots: Iterable[tuple[str, Plot]]) -> list[Picture]:
+    pictures: dict[str, Picture] = {}
+    for place, plot in plots:
+        name = re.sub(r"[^a-z0-9]+", "-", plot.name.lower())[:80].strip("-") or "plot"
+        stems = (f"{name}-{number}" if number > 1 else name for number in count(1))
+        stem = next(stem for stem in stems if stem not in pictures)
+        png = b64encode(plot.png()).decode()
+        pictures[stem] = Picture(place=place, stem=stem, caption=plot.caption, png=png)
+    return list(pictures.values())
 
 
 def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:

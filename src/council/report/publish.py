@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
+from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,8 @@ from council.audit.table import TableResult
 from council.report import gallery
 from council.report.audit_summary import summarise_agreement, summarise_independence
 from council.report.changes import changes
-from council.report.render import Picture, render
+from council.report.gallery import Picture
+from council.report.render import render
 from council.report.sheets import sheets
 from council.report.table_summary import summarise
 from council.report.verdict import Verdict
@@ -24,23 +24,31 @@ if TYPE_CHECKING:
 
 
 def publish(
-    verdict: Verdict, folder: Path, *, brief: bool = False, baseline: Verdict | None = None
+    verdict: Verdict,
+    folder: Path,
+    *,
+    brief: bool = False,
+    baseline: Verdict | None = None,
+    pictures: Sequence[Picture] = (),
 ) -> None:
-    """`brief` draws only the findings' plots. With a `baseline`, what changed since is shown."""
+    """`brief` draws only the findings' plots, and none is drawn where the `pictures` are given.
+
+    With a `baseline`, what changed since is shown.
+    """
     stored = verdict.model_dump_json(indent=1) + "\n"
     verdict = Verdict.model_validate_json(stored)  # so that nothing is shown that is not stored
-    pictures, files = _draw(gallery.plots(verdict, brief))
+    pictures = pictures or gallery.draw(gallery.plots(verdict, brief))
     audit = verdict.independence
     values = {
         "verdict": verdict,
-        "pictures": pictures,
+        "pictures": _by_place(pictures),
         "independence": summarise_independence(audit) if isinstance(audit, Independence) else None,
         "agreement": summarise_agreement(verdict.agreement) if verdict.agreement else None,
         "changes": changes(baseline, verdict) if baseline else [],
         "baseline": baseline,
     }
     texts = {name: render(name, **values) for name in ("report.html", "junit.xml", "summary.md")}
-    _replace(folder / "plots", "png", files)
+    _replace(folder / "plots", "png", _files(pictures))
     _replace(folder / "tables", "csv", {k: text.encode() for k, text in sheets(verdict).items()})
     for name, text in (texts | {"verdict.json": stored}).items():
         (folder / name).write_bytes(text.encode())
@@ -51,7 +59,7 @@ def publish_index(
 ) -> None:
     """All solvers side by side, each linked to a folder of its name, and the user's tables."""
     tables = tables or {}
-    pictures, _ = _draw(gallery.table_plots(tables))
+    pictures = _by_place(gallery.draw(gallery.table_plots(tables)))
     summaries = {name: summarise(table) for name, table in tables.items()}
     page = render("index.html", verdicts=verdicts, tables=summaries, pictures=pictures)
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,20 +68,18 @@ def publish_index(
 
 def write_plots(plots: Iterable[Plot], folder: Path) -> list[Path]:
     """Save each as a PNG under a safe name, and leave the folder's other files alone."""
-    _, files = _draw(("", plot) for plot in plots)
-    return _write(folder, "png", files)
+    return _write(folder, "png", _files(gallery.draw(("", plot) for plot in plots)))
 
 
-def _draw(plots: Iterable[tuple[str, Plot]]) -> tuple[dict[str, list[Picture]], dict[str, bytes]]:
-    """The pictures by their place on the page, and the same by the stem of a file name."""
-    pictures, files = defaultdict(list), {}
-    for place, plot in plots:
-        stem = re.sub(r"[^a-z0-9]+", "-", plot.name.lower())[:80].strip("-") or "plot"
-        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        name = next(name for name in names if name not in files)
-        files[name] = plot.png()
-        pictures[place].append(Picture(files[name], plot.caption))
-    return pictures, files
+def _by_place(pictures: Iterable[Picture]) -> dict[str, list[Picture]]:
+    places = defaultdict(list)
+    for picture in pictures:
+        places[picture.place].append(picture)
+    return places
+
+
+def _files(pictures: Iterable[Picture]) -> dict[str, bytes]:
+    return {picture.stem: b64decode(picture.png) for picture in pictures}
 
 
 def _replace(folder: Path, suffix: str, files: Mapping[str, bytes]) -> None:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import base64
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from council.audit.grade import MEANINGS
 from council.report import wording
@@ -17,17 +15,9 @@ from council.report.weakest import weakest
 
 _NUMBER = re.compile(r"[-+−±<≤≥]? ?\d|[–—]$")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])")
+_QUOTED = re.compile(r"`([^`]+)`")
+_EXPONENT = re.compile(r"\b[\d.]+e-\d+")
 _PROSE = 38  # characters: a longer cell may wrap
-
-
-@dataclass(frozen=True)
-class Picture:
-    png: bytes
-    caption: str
-
-    @property
-    def address(self) -> str:
-        return "data:image/png;base64," + base64.b64encode(self.png).decode()
 
 
 def render(template: str, **values: Any) -> str:
@@ -62,6 +52,12 @@ def _edited(text: str) -> list[tuple[str, str, str]]:
     ]
 
 
+def _sentence(text: str) -> Markup:
+    """With `names` set as code, and no line broken at an exponent's minus sign."""
+    coded = _QUOTED.sub(r"<code>\1</code>", escape(text))
+    return Markup(_EXPONENT.sub(r'<span class="whole">\g<0></span>', coded))
+
+
 def _markdown(value: object) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(value).split()))
 
@@ -79,7 +75,9 @@ def _environment(**options: Any) -> Environment:
     environment.globals.update(
         say=wording, meanings=MEANINGS, weakest=weakest, column_kinds=_column_kinds
     )
-    environment.filters.update(amount=wording.amount, count=wording.count, edited=_edited)
+    environment.filters.update(
+        amount=wording.amount, count=wording.count, edited=_edited, sentence=_sentence
+    )
     return environment
 
 

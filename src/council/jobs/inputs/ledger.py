@@ -79,21 +79,28 @@ def watch_reads() -> set[Path]:
 
 def dependencies(read: Iterable[Path], imports: Imports) -> Iterator[Path]:
     """Of the files that were read, those whose edit could change a result."""
-    installed = [Path(p).resolve() for p in (*site.getsitepackages(), site.getusersitepackages())]
-    ignored = [Path(sysconfig.get_path("stdlib")).resolve(), STORE.resolve()]
+    installed = [os.path.realpath(p) for p in (*site.getsitepackages(), site.getusersitepackages())]
+    ignored = [os.path.realpath(p) for p in (sysconfig.get_path("stdlib"), STORE)]
+    packages = set()
     for opened in {Path(os.path.normpath(name)) for name in read}:
         if opened.parent.name == "__pycache__":
             if opened.suffix != ".pyc" or opened.name.count(".") != 2:
                 continue
             opened = Path(source_from_cache(str(opened)))
-        path = opened.resolve()
-        site_folder = next((folder for folder in installed if folder in path.parents), None)
-        if site_folder and PACKAGE not in path.parents:
-            package = path.relative_to(site_folder).parts[0]
-            yield from imports.distribution(package.removesuffix(".py").partition(".cpython")[0])
-        elif not any(folder in path.parents for folder in ignored) and _is_input(path):
+        real = os.path.realpath(opened)
+        ours = _within(real, [str(PACKAGE)])
+        if not ours and (inner := _within(real, installed)):
+            packages.add(inner.partition(os.sep)[0].removesuffix(".py").partition(".cpython")[0])
+        elif (ours or not _within(real, ignored)) and _is_input(Path(real)):
             # By the name that was opened, so that a link which is pointed elsewhere is seen.
-            yield path if PACKAGE in path.parents or not opened.exists() else opened
+            yield Path(real) if ours or not opened.exists() else opened
+    for package in packages:
+        yield from imports.distribution(package)
+
+
+def _within(path: str, folders: Iterable[str]) -> str:
+    """The rest of the path below a folder that holds it. Far quicker than `Path.parents`."""
+    return next((path[len(f) + 1 :] for f in folders if path.startswith(f + os.sep)), "")
 
 
 def _is_input(path: Path) -> bool:

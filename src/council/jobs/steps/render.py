@@ -18,7 +18,9 @@ from council.contract.record import Record
 from council.jobs.desk import Desk
 from council.mutation.power import Power
 from council.mutation.sources import locate
+from council.report import gallery
 from council.report.assemble import assemble
+from council.report.gallery import Picture
 from council.report.publish import publish, publish_index
 from council.report.verdict import Examined, Verdict
 from council.seats.sensitivity.result import Sensitivity
@@ -33,42 +35,53 @@ class Audited(Record):
     rulings: list[Ruling]
 
 
+class Evidence(Record):
+    """All that a verdict is assembled from."""
+
+    name: str
+    version: str
+    card: Card
+    probes: list[Check]
+    seats: dict[str, Examined]
+    validation: Validation | None
+    sensitivity: Sensitivity | None = None
+    agreement: Agreement | None = None
+    audit: Audited | None = None
+    rulings: list[Ruling] = []
+    accepted: dict[str, Acceptance] = {}
+    today: date = date.min
+
+    def verdict(self) -> Verdict:
+        checks = {seat: examined.checks for seat, examined in self.seats.items()}
+        checks["validation"] = self.validation.checks if self.validation else []
+        rulings = self.rulings + (self.audit.rulings if self.audit else [])
+        rulings += [grade_sensitivity(self.sensitivity.locating)] if self.sensitivity else []
+        return assemble(
+            solver=self.name,
+            version=self.version,
+            card=self.card,
+            seats=self.seats,
+            selftest=self.probes,
+            validation=self.validation,
+            sensitivity=self.sensitivity,
+            mutation=locate(self.audit.power, self.card) if self.audit else None,
+            independence=self.audit.independence if self.audit else None,
+            agreement=self.agreement,
+            integrity=integrity(rulings),
+            accepted=review(self.accepted, checks, self.today),
+        )
+
+
+def draw(evidence: Evidence) -> list[Picture]:
+    return gallery.draw(gallery.plots(evidence.verdict(), brief=False))
+
+
 def report(
-    desk: Desk,
-    name: str,
-    version: str,
-    card: Card,
-    probes: list[Check],
-    seats: dict[str, Examined],
-    validation: Validation | None,
-    accepted: dict[str, Acceptance],
-    today: date,
-    brief: bool,
-    baseline: Path | None,
-    rulings: list[Ruling],
-    sensitivity: Sensitivity | None = None,
-    agreement: Agreement | None = None,
-    audit: Audited | None = None,
+    desk: Desk, evidence: Evidence, pictures: list[Picture], baseline: Path | None
 ) -> Verdict:
-    checks = {seat: examined.checks for seat, examined in seats.items()}
-    checks["validation"] = validation.checks if validation else []
-    rulings = rulings + (audit.rulings if audit else [])
-    rulings += [grade_sensitivity(sensitivity.locating)] if sensitivity else []
-    verdict = assemble(
-        solver=name,
-        version=version,
-        card=card,
-        seats=seats,
-        selftest=probes,
-        validation=validation,
-        sensitivity=sensitivity,
-        mutation=locate(audit.power, card) if audit else None,
-        independence=audit.independence if audit else None,
-        agreement=agreement,
-        integrity=integrity(rulings),
-        accepted=review(accepted, checks, today),
-    )
-    publish(verdict, desk.files, brief=brief, baseline=Verdict.read(baseline) if baseline else None)
+    """With no `pictures` it is brief, and draws only its findings."""
+    verdict, old = evidence.verdict(), Verdict.read(baseline) if baseline else None
+    publish(verdict, desk.files, brief=True, baseline=old, pictures=pictures)
     return verdict
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from council.report.plots.laboratories import short
@@ -54,12 +56,30 @@ def pair_matrix(
             labels = [f"{short(each, 36)} ({n})" for n, each in enumerate(names, 1)]
             axes.set_xticks(range(count), numbers, fontsize=size, rotation=90)
             axes.set_yticks(range(count), labels, fontsize=size)
+        else:
+            _name_blocks(axes, names)
         for i, j in np.argwhere(~np.isnan(table)) if count <= MAX_WRITTEN else ():
             colour = "white" if abs(table[i, j]) > 0.6 else INK
             axes.text(
                 j, i, f"{table[i, j]:.2f}", ha="center", va="center", color=colour, fontsize=8
             )
     return Plot(name, figure, caption)
+
+
+def _name_blocks(axes: Axes, names: Sequence[str]) -> None:
+    """Checks are named SEAT/CHECK, so each seat's block takes one name. Others go by number."""
+    groups = [name.partition("/")[0] for name in names]
+    edges = [0, *accumulate(len(list(block)) for _, block in groupby(groups))]
+    if len(edges) > 2 * MAX_WRITTEN:
+        axes.set(xlabel="member, counted from 0", ylabel="member")
+        return
+    middles = [(start + end - 1) / 2 for start, end in pairwise(edges)]
+    labels = [short(groups[start]) for start in edges[:-1]]
+    axes.set_xticks(middles, labels, rotation=90, fontsize=8)
+    axes.set_yticks(middles, labels, fontsize=8)
+    for edge in edges[1:-1]:
+        axes.axhline(edge - 0.5, color=INK, linewidth=0.6)
+        axes.axvline(edge - 0.5, color=INK, linewidth=0.6)
 
 
 def correlation(noun: str, study: ErrorStudy) -> Iterator[Plot]:

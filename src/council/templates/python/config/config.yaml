@@ -1,4 +1,4 @@
-# `council check mine` gives a verdict; `council run` adds the audit and results/mine/report.html.
+# `council check mine` gives a verdict; `council run` adds planted faults, grades and the audit.
 solvers:
   mine:
     python: solver.py
