@@ -1,6 +1,8 @@
 """The switch, in Python and in numba's machine code, against each edit compiled on its own."""
 
 import random
+import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -64,9 +66,9 @@ def both_ways(card, cache, chosen):
     def work():
         runner = bench.Mutants(card, SOURCE, [task], cache)
         base = {0: runner.baselines[0]}
+        ways = partial(runner._on, settled=True), runner._apart
         return runner.baselines[0].result, [
-            [planted(lambda way=way, m=m: way(m, base), 120) for way in (runner._on, runner._apart)]
-            for m in chosen
+            planted([partial(way, mutant, base) for way in ways], 120) for mutant in chosen
         ]
 
     return bench.in_session(lambda: task(open_solver(card))), *bench.in_session(work)
@@ -97,7 +99,7 @@ def test_a_switched_kernel_equals_the_edits_compiled_on_their_own(project, kerne
 
     def run():
         runner = bench.Mutants(kernel, SOURCE, [output(kernel)], cache)
-        return [runner.run(mutant, [0]) for mutant in chosen[1:]]
+        return runner.run((mutant, [0]) for mutant in chosen[1:])
 
     stored = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
     assert bench.in_session(run) == [pairs[1][1], Lost.runaway]
@@ -128,7 +130,83 @@ def test_a_kernel_that_cannot_be_switched_falls_back_to_separate_compiles(projec
 
     def run():
         runner = bench.Mutants(card, SOURCE, [output(card)], cache)
-        return runner.switched, runner.run(project.mutant(card, "parts[first] + 3.0"), [0])
+        return runner.switched, *runner.run([(project.mutant(card, "parts[first] + 3.0"), [0])])
 
     switched, found = bench.in_session(run)
     assert not switched and set(np.frombuffer(found[0])) == {5.0}
+
+
+FILLED = """
+def simulate(scene, dt, steps):
+    return np.full((2, steps + 1, *scene.position.shape), {})
+"""
+
+
+def numba_solver(project, text, call):
+    return project.write(f"import numpy as np\nfrom numba import njit\n{text}{FILLED.format(call)}")
+
+
+def test_a_constant_from_a_data_file_is_never_served_old_machine_code(project, cache):
+    text = "GAIN = float(np.loadtxt('gain.txt'))\nkernel = njit(lambda: GAIN)\n"
+    card = numba_solver(project, text, "kernel()")
+    for gain in (2.0, 3.0):
+        (project.folder / "gain.txt").write_text(str(gain))
+        found = bench.in_session(lambda: output(card)(bench.open_parent(card, cache)))
+        assert set(np.frombuffer(found)) == {gain}
+
+
+def test_a_slow_compile_decides_nothing(project, cache, monkeypatch):
+    """The edit gives the kernel another type, for which compiling outlasts the item's time."""
+    text = (
+        "import time\nfrom numba import types\nfrom numba.extending import overload\n"
+        "def same(a): pass\n@overload(same)\ndef choose(a):\n"
+        "    time.sleep(0.6 * isinstance(a, types.Integer))\n    return lambda a: a\n"
+        "kernel = njit(lambda a: same(a))\n"
+    )
+    card = numba_solver(project, text, "kernel(7 / 2)")
+    monkeypatch.setattr(bench, "patience", lambda card, steps=0: 0.2)
+
+    def run():
+        runner = bench.Mutants(card, SOURCE, [output(card)], cache)
+        return runner.run([(project.mutant(card, "kernel(7 * 2))"), [0])] * 2, compiles=1)
+
+    compiled, undrawn = bench.in_session(run)
+    assert set(np.frombuffer(compiled[0])) == {14.0} and undrawn is Lost.retyped
+
+
+def test_code_that_only_the_compiler_runs_is_unreached_with_or_without_a_cache(project, cache):
+    text = (
+        "from numba.extending import overload\ndef gain():\n    return 2.0 + 1.0\n"
+        "def stub(): pass\n@overload(stub)\ndef choose():\n    g = gain()\n    return lambda: g\n"
+        "kernel = njit('f8()')(lambda: stub())\n"
+    )
+    card = numba_solver(project, text, "kernel()")
+    asked = [(project.mutant(card, "return 2.0 - 1.0"), [0])]
+
+    def run():
+        return bench.Mutants(card, SOURCE, [output(card)], cache).run(asked)
+
+    assert bench.in_session(run) == bench.in_session(run) == [{}]
+
+
+def test_each_call_has_its_own_time_and_a_library_s_loop_is_counted(project, cache, monkeypatch):
+    card = project.write(
+        "import numpy as np\ndef ended():\n    return 1 < 2\n"
+        + FILLED.format("sum(iter(ended, True))")
+    )
+    probe = next(probes(card))
+
+    def task(solver):
+        return [(time.sleep(0.15), probe.run(solver).positions.sum())[1] for _ in range(4)]
+
+    def run():
+        return bench.baseline(task, bench.open_parent(card, cache)).result
+
+    def endless():
+        runner = bench.Mutants(card, SOURCE, [output(card)], cache)
+        monkeypatch.setattr(bench, "patience", lambda card, steps=0: 10**6)
+        return runner.run([(project.mutant(card, "1 >= 2"), [0])])
+
+    monkeypatch.setattr(bench, "patience", lambda card, steps=0: 0.25)
+    assert bench.in_session(run) == [0] * 4
+    assert bench.in_session(endless) == [Lost.runaway]

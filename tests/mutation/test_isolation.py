@@ -1,5 +1,6 @@
 import ctypes
 import os
+import signal
 
 import numpy as np
 import pytest
@@ -19,19 +20,19 @@ def spin():
         (lambda: ctypes.string_at(0), Lost.crashed),
         (lambda: os._exit(0), Lost.crashed),
         (lambda: 1 / 0, Lost.crashed),
-        (lambda: np.empty(2**31), Lost.runaway),
+        (lambda: np.empty(2**31), Lost.crashed),
         (spin, Lost.runaway),
+        (signal.pause, Lost.runaway),
     ],
 )
 def test_whatever_goes_wrong_costs_that_item_alone(work, reason):
-    assert planted(work, 1) is reason
-    assert planted(lambda: 7, 1) == 7
+    assert planted([lambda: 6, work, lambda: 7], 0.15, restore=lambda: True) == [6, reason, 7]
 
 
 def test_no_state_and_no_noise_leave_an_item(capfd):
     state = []
-    for _ in range(2):
-        assert planted(lambda: (state.append(1), os.write(1, b"noise"), len(state))[-1], 5) == 1
+    works = [lambda: (state.append(1), os.write(1, b"noise"), len(state))[-1]] * 2
+    assert planted(works, 5) == planted(works, 5, restore=lambda: not state) == [1, 1]
     assert capfd.readouterr().out == ""
 
 
@@ -41,3 +42,10 @@ def test_an_error_outside_an_item_reaches_the_caller():
 
     with pytest.raises(InputError, match="no such file"):
         isolated(refuse)
+
+
+def test_items_that_leave_nothing_behind_share_a_process_until_it_has_grown():
+    kept = []
+    works = [os.getpid, lambda: kept.append(np.empty(2**24)) or os.getpid(), os.getpid]
+    first, second, third = planted(works, 5, restore=lambda: True)
+    assert first == second != third

@@ -22,7 +22,7 @@ def test_each_kind_of_mutant_gets_its_label(project, cache):
         "dt = dt + 2": "unreached",
         "if steps <= 0": "identical",
         "xs.append(x) → pass": "crashed",
-        "step += -1": "runaway",
+        "step += -1": "crashed",
     }
     labels = label_items(card, SOURCE, project.items(card, *expected), cache)
     assert [label.truth for label in labels.labels] == list(expected.values())

@@ -74,7 +74,7 @@ def test_a_failure_that_the_parent_shares_is_no_catch():
 
 
 _letters = st.text("PFBIN", min_size=2, max_size=2)
-_truths = st.sampled_from(["faulty", "grey", "correct", "identical", "runaway"])
+_truths = st.sampled_from(["faulty", "grey", "correct", "identical", "crashed"])
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

@@ -137,7 +137,7 @@ def test_a_switched_mutant_of_tissue_equals_its_own_compile(tissue, cache):
 
     def work():
         runner = bench.Mutants(tissue, SOURCE, [lambda s: probe.run(s).positions.tobytes()], cache)
-        switched = runner.run(mutant, [0])
+        (switched,) = runner.run([(mutant, [0])])
         return runner.baselines[0].result, switched, runner._apart(mutant, {0: runner.baselines[0]})
 
     parent, switched, apart = bench.in_session(work)

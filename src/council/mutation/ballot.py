@@ -33,7 +33,7 @@ class References:
             if key not in self._by_content:
                 self._by_content[key] = reference(run)
             self._by_run[run] = self._by_content[key]
-        return self._by_run[run]
+        return self._by_run[run].every(1)  # a copy, since a judge may write to it
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,8 @@
-"""Put tasks to the parent and to each planted item, every item in a process of its own."""
+"""Put tasks to the parent and to each planted item, so that no item can affect another."""
 
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,20 +17,21 @@ from council.contract.solver import Solver, Trajectory
 from council.errors import InputError, SolverError, Unsupported
 from council.mutation import switch
 from council.mutation.builds import compiling, open_build
-from council.mutation.isolation import Lost, isolated, planted
+from council.mutation.footprint import restorer, unbound_caches
+from council.mutation.isolation import Lost, allow, isolated, planted
 from council.mutation.probes import warm_up
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
 from council.mutation.twins import stand_in
 from council.mutation.wrapper import Wrapper
+from council.solvers.budget import STEPS
 
 R = TypeVar("R")
 Task = Callable[[Solver], R]
 
 LOOPS = 10  # a mutant is a runaway once it has looped this many times as often as its parent
 _SPARE_LOOPS = 100_000
-_SLACK = 4  # times the card's limit, for the parent on one task with its sites watched
-_LONGEST = 900.0  # s of processor time, for a compile or for the parent on a whole plan
+GRACE = 20.0  # s past the card's limit, for the counters, the switches and the judges
 
 
 def in_session(work: Callable[[], R]) -> R:
@@ -49,32 +49,57 @@ class Baseline(Generic[R]):
     result: R | Lost
     reached: frozenset[int] = frozenset()
     loops: int = 0
-    seconds: float = 0.0  # elapsed, which covers a solver that runs in another process
+    compiled: bool = False  # numba met types that the warm-up had not shown it
 
 
 def baseline(task: Task[R], solver: Solver) -> Baseline[R]:
     def watched() -> Baseline[R]:
         switch.watch()
-        start, result = time.monotonic(), task(solver)
-        return Baseline(result, *switch.stop_watching(), time.monotonic() - start)
+        result = task(solver)
+        return Baseline(result, *switch.stop_watching(), switch.COMPILER.ran)
 
-    found = isolated(watched, _SLACK * solver.card.limits.seconds)
+    found = isolated(watched, patience(solver.card))
     return Baseline(found) if isinstance(found, Lost) else found
 
 
-def patience(baselines: Iterable[Baseline[R]]) -> float:
-    """The processor time after which an item is stopped, though it has loops left."""
-    return 3 + 20 * sum(base.seconds for base in baselines)
+def patience(card: Card, steps: int = 0) -> float:
+    """The seconds after which one call is stopped, though it has loops left. No timing enters."""
+    return GRACE + card.limits.seconds * max(1, steps / STEPS)
+
+
+class _Clocked(Solver):
+    """Each call starts the clock of its process afresh."""
+
+    def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
+        allow(patience(self.card, steps))
+        return super().simulate(scene, dt, steps)
+
+    def simulate_batch(
+        self, scenes: Sequence[Scene], dt: float, steps: int, stride: int = 1
+    ) -> Trajectory:
+        allow(patience(self.card, len(scenes) * steps))
+        return super().simulate_batch(scenes, dt, steps, stride)
 
 
 def within(shard: Shard, solver: Solver) -> Solver:
     """The solver, refusing any scene that would make its answer depend on other files."""
     features = tuple(feature for feature in solver.card.features if feature in shard.features)
-    return Solver(solver.adapter, solver.card.model_copy(update={"features": features}))
+    return _Clocked(solver.adapter, solver.card.model_copy(update={"features": features}))
+
+
+def wrapping(parent: Solver, works: Sequence[Callable[[], R]]) -> list[R | Lost]:
+    """The results of works that each wrap the unchanged solver, or stand in for it."""
+    card = parent.card
+    return planted(works, patience(card), restorer(Sources(card), card.options))
 
 
 def open_parent(card: Card, cache: Path) -> Solver:
-    return open_build(card, Sources(card), {}, cache, _warm)
+    def ready(solver: Solver) -> None:
+        unbound_caches(sources)
+        _warm(solver)
+
+    sources = Sources(card)
+    return _Clocked(open_build(card, sources, {}, cache, ready).adapter, card)
 
 
 def open_textbook(card: Card, cache: Path) -> None:
@@ -127,34 +152,47 @@ class Mutants(Generic[R]):
 
     def _imported(self, solver: Solver) -> None:
         self._at_import = switch.stop_watching()[0]
+        unbound_caches(self.sources)
         _warm(solver)
 
     def run(
-        self, mutant: Mutant, among: Iterable[int], compile: bool = True
-    ) -> dict[int, R] | Lost:
-        """The results of those tasks that can differ from the parent's.
+        self, asked: Iterable[tuple[Mutant, Iterable[int]]], compiles: int | None = None
+    ) -> list[dict[int, R] | Lost]:
+        """For each mutant, the results of those of its tasks that can differ from the parent's.
 
-        A mutant that the switch cannot serve gets a compile of its own, if `compile` allows it.
+        The first `compiles` that the switch cannot serve are each compiled on their own.
         """
-        number = self.sources.numbers[mutant.place]
-        apart = number in self._at_import or not self.switched
-        live = {
-            n: self.baselines[n] for n in among if not isinstance(self.baselines[n].result, Lost)
-        }
-        chosen = {n: base for n, base in live.items() if apart or number in base.reached}
-        if not chosen:
-            return {}
-        seconds = patience(chosen.values())
-        if self.sources.compiled:
-            found = Lost.retyped if apart else planted(partial(self._on, mutant, chosen), seconds)
-            if found is not Lost.retyped or not compile:
-                return found
-            seconds += _LONGEST
-        return planted(partial(self._apart, mutant, chosen), seconds)
+        jobs = [(mutant, self._reaching(mutant, among)) for mutant, among in asked]
+        found: list[dict[int, R] | Lost] = [Lost.retyped if tasks else {} for _, tasks in jobs]
+        compiled, seconds = self.sources.compiled, patience(self._card)
+        served = [n for n, (m, tasks) in enumerate(jobs) if tasks and compiled and self._serves(m)]
+        # Where the parent itself needs a compile, a mutant might have a hand in that.
+        settled = not any(base.compiled for base in self.baselines)
+        restore = restorer(self.sources, self._card.options) if served and settled else None
+        works = [partial(self._on, *jobs[n], settled) for n in served]
+        for n, result in zip(served, planted(works, seconds, restore), strict=True):
+            found[n] = result
+        left = [n for n, result in enumerate(found) if result is Lost.retyped]
+        for n in left[: compiles if compiled else None]:
+            (found[n],) = planted([partial(self._apart, *jobs[n])], seconds)
+        return found
 
-    def _on(self, mutant: Mutant, chosen: dict[int, Baseline[R]]) -> dict[int, R]:
-        switch.turn_on(self.sources.numbers[mutant.place], mutant.edit, mutant.factor)
-        return self._answer(self._solver, chosen)
+    def _serves(self, mutant: Mutant) -> bool:
+        return self.switched and self.sources.numbers[mutant.place] not in self._at_import
+
+    def _reaching(self, mutant: Mutant, among: Iterable[int]) -> dict[int, Baseline[R]]:
+        number, served = self.sources.numbers[mutant.place], self._serves(mutant)
+        return {
+            n: base
+            for n in among
+            if not isinstance((base := self.baselines[n]).result, Lost)
+            and (number in base.reached or not served)
+        }
+
+    def _on(self, mutant: Mutant, chosen: dict[int, Baseline[R]], settled: bool) -> dict[int, R]:
+        switch.COMPILER.barred = settled
+        with switch.turned_on(self.sources.numbers[mutant.place], mutant.edit, mutant.factor):
+            return self._answer(self._solver, chosen)
 
     def _apart(self, mutant: Mutant, chosen: dict[int, Baseline[R]]) -> dict[int, R] | Lost:
         switch.FUEL.value = 100 * _SPARE_LOOPS
@@ -188,7 +226,7 @@ class Remembering(Solver):
                 task(reader)
             return self._answers
 
-        found = isolated(answers, _LONGEST)
+        found = isolated(answers, patience(self.card))
         self._answers = {} if isinstance(found, Lost) else found
 
     def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:

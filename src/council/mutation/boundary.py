@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 
 from council.contract.card import Card, Feature
+from council.contract.scales import axes, speed, swing
 from council.contract.scene import Scene
 from council.contract.seat import Family
 from council.contract.signal import Array, Signal
 from council.contract.transforms import rescaled, with_drag
-from council.mutation.scales import LADDER, axes, speed, swing, turn
+from council.mutation.scales import LADDER, turn
 from council.mutation.wrapper import Wrapper, with_velocities
 
 CUTS = (0.99, 0.9, 0.75, 0.5, 0.25)

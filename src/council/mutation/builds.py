@@ -17,6 +17,7 @@ from typing import Any
 
 from council.contract.card import Card
 from council.contract.solver import Solver
+from council.mutation.isolation import COMPILING, allow
 from council.mutation.sources import Sources
 from council.solvers.build import source_files
 from council.solvers.load import open_solver
@@ -63,7 +64,9 @@ def compiling(
     folder = cache / key
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
+        allowed = allow(COMPILING)
         fcntl.flock(lock, fcntl.LOCK_EX)
+        allow(allowed)
         _prune(cache)
         with native.take_over(set(files), folder, rewritten):
             yield

@@ -13,23 +13,25 @@ import numpy as np
 
 from council.contract.card import Card, FixedPoint
 from council.contract.rounding import rounding_bound
+from council.contract.scales import speed, swing
 from council.contract.seat import Run
 from council.contract.signal import Array
 from council.contract.solver import Solver, Trajectory
 from council.errors import InputError, SolverError, Unsupported
 from council.mutation import bench
 from council.mutation.bench import Task
-from council.mutation.isolation import Lost, planted
+from council.mutation.isolation import Lost
 from council.mutation.probes import Probe, probes
 from council.mutation.promises import promises
 from council.mutation.records import Item, Label, Labels, Truth, gravest
 from council.mutation.roster import mutants, plant, roster
-from council.mutation.scales import speed, swing
 from council.mutation.shards import Shard
 from council.mutation.sources import Sources
 
 MARGIN = 10  # rounding bounds, past which a difference is a fault
+_MOST_COMPILES = 12
 _COMPILED_SITES = 2000  # separate compiles in a shard, times the solver's sites
+_LOST: dict[Lost, Truth] = {Lost.retyped: "undrawn", Lost.uncompilable: "uncompilable"}
 
 
 class Finding(NamedTuple):
@@ -69,12 +71,12 @@ def _source(
     runner = bench.Mutants(card, shard, tasks, cache)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     sites = sum(file not in runner.sources.contact_files for file, _ in runner.sources.sites)
-    compiles, labels = min(12, max(1, _COMPILED_SITES // (sites + 1))), []
-    for item, among in asked:
-        found = runner.run(by_id[item.id], among, compile=False)
-        if found is Lost.retyped and compiles:
-            found, compiles = runner.run(by_id[item.id], among), compiles - 1
-        labels.append(_label(item, found if isinstance(found, Lost) else found.values()))
+    compiles = min(_MOST_COMPILES, max(1, _COMPILED_SITES // (sites + 1)))
+    answers = runner.run([(by_id[item.id], among) for item, among in asked], compiles)
+    labels = [
+        _label(item, found if isinstance(found, Lost) else found.values())
+        for (item, _), found in zip(asked, answers, strict=True)
+    ]
     same = all(base.result == Finding("identical") for base in runner.baselines)
     notes = [] if runner.switched else [_UNSWITCHED]
     return Labels(
@@ -94,19 +96,19 @@ def _wrapped(
     parent = bench.open_parent(card, cache)
     if any(item.kind == "twin" for item, _ in asked):
         bench.open_textbook(card, cache)
-    seconds = bench.patience(bench.baseline(task, parent) for task in tasks)
 
     def answer(item: Item, among: Sequence[int]) -> list[Finding]:
         solver = bench.within(shard, plant(item, parent))
         return [tasks[n](solver) for n in among]
 
-    labels = [_label(item, planted(partial(answer, item, n), seconds)) for item, n in asked]
+    answers = bench.wrapping(parent, [partial(answer, *each) for each in asked])
+    labels = [_label(item, found) for (item, _), found in zip(asked, answers, strict=True)]
     return Labels(shard=shard.name, labels=labels)
 
 
 def _label(item: Item, findings: Iterable[Finding] | Lost) -> Label:
     if isinstance(findings, Lost):
-        findings = [Finding("undrawn" if findings is Lost.retyped else findings.name)]  # type: ignore[arg-type]
+        findings = [Finding(_LOST.get(findings, "crashed"))]
     truth = gravest(finding.truth for finding in findings)
     error = float(f"{max((finding.error for finding in findings), default=0):.3g}")
     if item.kind == "twin":

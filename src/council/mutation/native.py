@@ -8,9 +8,12 @@ original, ends the process and says so, which leaves the other edits and the ori
 from __future__ import annotations
 
 import ctypes
+import hashlib
+import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from enum import EnumType
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,14 +23,14 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import caching, cgutils
+from numba.core import caching, cgutils, event
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, NumbaWarning
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload, register_jitable
 
 from council.mutation import switch
-from council.mutation.isolation import Lost
+from council.mutation.isolation import COMPILING, Lost, allow, give_up
 
 # For a solver's own vectors of doubles, which may have nothing but + - and *: Veltkamp's split
 # keeps the 24 bits of a single, and a sum with the rounder keeps the whole part.
@@ -181,11 +184,69 @@ def _narrowed(value: Any) -> Any:
     return lambda value: whole(narrow(value))
 
 
+class _AtWork(event.Listener):
+    """Takes numba's time off an item's clock, since it depends on what the cache holds."""
+
+    def on_start(self, event: Any) -> None:
+        switch.COMPILER.depth += 1
+        if switch.COMPILER.depth == 1:
+            self._allowed = allow(COMPILING)
+
+    def on_end(self, event: Any) -> None:
+        switch.COMPILER.depth -= 1
+        if not switch.COMPILER.depth:
+            allow(self._allowed)
+
+
+class _Compiling(event.Listener):
+    def on_start(self, event: Any) -> None:
+        if switch.COMPILER.barred:
+            give_up(Lost.retyped)
+        switch.COMPILER.ran = True
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compiler_lock", _AtWork())
+event.register("numba:run_pass", _Compiling())
+
+
+def _frozen(values: Iterable[Any], within: tuple[Any, ...] = ()) -> Iterator[object]:
+    """Those of the values that numba would write into machine code as constants."""
+    for value in values:
+        if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+            yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
+        elif isinstance(value, int | float | complex | str | bytes | None):
+            yield value
+        elif isinstance(value, tuple):
+            yield list(_frozen(value, within))
+        elif isinstance(value, EnumType):
+            yield repr(value.__members__)
+        elif isinstance(value, Dispatcher) and value not in within:
+            cells = (cell.cell_contents for cell in value.py_func.__closure__ or ())
+            yield list(_frozen([*cells, value.py_func.__defaults__], (*within, value)))
+
+
+def _globals(files: set[Path]) -> str:
+    """A digest of the files' constants, which may have come from a data file or the environment."""
+    names = {path.name for path in files}
+    spaces = {
+        file: vars(module)
+        for module in list(sys.modules.values())
+        if (file := getattr(module, "__dict__", {}).get("__file__"))
+        and file.rpartition("/")[2] in names
+        and Path(file).resolve() in files
+    }
+    public = (v for _, own in sorted(spaces.items()) for k, v in own.items() if k[:2] != "__")
+    return hashlib.sha256(repr(list(_frozen(public))).encode()).hexdigest()
+
+
 @contextmanager
 def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]:
     """From now on in this process, cache in `folder` what numba compiles from `files`.
 
-    The folder's name must cover all that the code depends on, and it is written only inside the
+    The folder's name must cover the code's sources and libraries, and it is written only inside the
     block. Rewritten code has its indices checked, so that a wrong one raises and does not read
     garbage.
     """
@@ -199,6 +260,9 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
 
     class Cache(caching.FunctionCache):
         _impl_class = Implementation
+
+        def _index_key(self, sig: Any, codegen: Any) -> Any:
+            return super()._index_key(sig, codegen), _globals(files)
 
     construct, enable_caching = Dispatcher.__init__, Dispatcher.enable_caching
 

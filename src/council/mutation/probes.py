@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from council.contract.card import Card, Feature
+from council.contract.scales import axes, speed, swing
 from council.contract.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.signal import Array, Signal
 from council.contract.solver import Solver, Trajectory
 from council.contract.transforms import carried
-from council.mutation.scales import axes, speed, swing
 
 _LONGEST = 1024  # steps
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from council.contract.card import Card, FixedPoint
+from council.contract.scales import axes, swing
 from council.contract.scene import Scene
 from council.contract.signal import Array, Signal
 from council.contract.solver import Solver
 from council.contract.transforms import carried, relabelled, resumed, turned
 from council.mutation.probes import Probe
-from council.mutation.scales import axes, swing
 
 _STEPS = 12
 

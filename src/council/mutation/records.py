@@ -16,8 +16,9 @@ Truth = Literal[
     "faulty",  # beyond ten rounding bounds of the parent, or breaks an exact promise
     "uncompilable",
     "undrawn",  # needs a compile of its own, and the budget for those was spent
-    "runaway",
-    "crashed",  # raised, refused, gave NaN or ended its process
+    # Raised, refused, gave NaN, ended its process or was stopped. One label serves them all, since
+    # the processor's speed can decide whether an item is stopped before it raises.
+    "crashed",
     "grey",  # differs, by less than a fault
     "identical",
     "unreached",
@@ -119,6 +120,13 @@ class Row(Label):
         """Whether that seat, or any, failed the item."""
         letters = self.votes.get(seat, "") if seat else "".join(self.votes.values())
         return any(letter in letters for letter in FAILED)
+
+
+def floor(rows: Iterable[Row], seat: str | None) -> float | None:
+    """The smallest rung from which that seat, or any, caught every faulty one of the rows."""
+    faults = [(row.item.size or 0, row.fired(seat)) for row in rows if row.truth == "faulty"]
+    missed = max((size for size, caught in faults if not caught), default=0)
+    return min((size for size, _ in faults if size > missed), default=None)
 
 
 class Matrix(Record):

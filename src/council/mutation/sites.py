@@ -84,6 +84,8 @@ class Walk:
             if test := self._guard("emptied"):
                 skip = ast.If(ast.UnaryOp(ast.Not(), test), [ast.Return()], [])
                 node.body.insert(ast.get_docstring(node) is not None, ast.copy_location(skip, node))
+        if counts and self._loop_head and not self._compiled:  # a library's loop may call it
+            node.body.insert(ast.get_docstring(node) is not None, copy.deepcopy(self._loop_head))
         self._functions -= counts
         self._scope.pop()
         return node

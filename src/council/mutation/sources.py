@@ -55,6 +55,7 @@ class Sources:
         self._card = card
         self.text: dict[Path, bytes] = {}
         self._packages: dict[Path, set[str]] = {}  # that each file imports
+        self.libraries: set[str] = set()  # the packages among those that are not its own
         adapter = self._adapter()
         pending = adapter[:]
         while pending:
@@ -118,10 +119,7 @@ class Sources:
 
     def _runnable(self, file: str, visit: Visit) -> ast.Module:
         tree = self._walk(file, visit, ast.parse(f"{_HIDDEN['tick']}()").body[0])
-        for node in ast.walk(tree):
-            # So that a mutant which skips a store gives the same answer each time.
-            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in ("np", "numpy"):
-                node.attr = node.attr.replace("empty", "zeros")
+        _zero_filled(tree)
         futures = [n for n, s in enumerate(tree.body) if getattr(s, "module", "") == "__future__"]
         start = futures[-1] + 1 if futures else ast.get_docstring(tree) is not None
         tree.body.insert(start, ast.parse(_PRELUDE).body[0])
@@ -145,9 +143,24 @@ class Sources:
         imports = list(_imports(ast.parse(self.text[path], str(path))))
         self._packages[path] = {name.partition(".")[0] for level, name in imports if not level}
         for level, name in imports:
-            for home in [path.parents[level - 1]] if level else homes:
-                files = _along(home, name.split("."))
-                yield from (f for f in files if any(f.is_relative_to(folder) for folder in own))
+            starts = [path.parents[level - 1]] if level else homes
+            files = [file for home in starts for file in _along(home, name.split("."))]
+            if not (level or files):
+                self.libraries.add(name.partition(".")[0])
+            yield from (f for f in files if any(f.is_relative_to(folder) for folder in own))
+
+
+def _zero_filled(tree: ast.Module) -> None:
+    """No `empty` arrays, so that a mutant which skips a store gives the same answer each time."""
+    nodes = list(ast.walk(tree))
+    numpy = {n.asname or n.name for n in nodes if isinstance(n, ast.alias) and n.name == "numpy"}
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in {"np", *numpy}:
+            node.attr = node.attr.replace("empty", "zeros")
+        elif isinstance(node, ast.ImportFrom) and node.module == "numpy":
+            for each in (each for each in node.names if "empty" in each.name):
+                each.asname = each.asname or each.name
+                each.name = each.name.replace("empty", "zeros")
 
 
 def _along(home: Path, parts: list[str]) -> list[Path]:

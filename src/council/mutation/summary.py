@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from council.contract.check import Outcome
 from council.mutation.power import (
@@ -16,7 +17,7 @@ from council.mutation.power import (
     SeatPower,
     Survivor,
 )
-from council.mutation.records import Column, Matrix, Row
+from council.mutation.records import Column, Matrix, Row, floor
 from council.stats.rates import rate_over_sites
 
 MOST_REJECTED = 0.01  # of the twins; a convention
@@ -60,10 +61,7 @@ def _rate(rows: Iterable[Row], counts: Callable[[Row], bool]) -> Rate:
 def _seat(column: Column | None, faults: Sequence[Row], twins: Sequence[Row]) -> SeatPower:
     """One seat's power, or without a column the council's."""
     name = column.seat if column else None
-
-    def fired(row: Row) -> bool:
-        return row.fired(name)
-
+    fired = partial(Row.fired, seat=name)
     headline = [row for row in faults if row.headline]
     faulty = [row for row in faults if row.truth == "faulty"]
     checks = [_check(column, n, faulty, twins) for n in range(len(column.checks))] if column else []
@@ -83,26 +81,22 @@ def _seat(column: Column | None, faults: Sequence[Row], twins: Sequence[Row]) ->
         alone=sum(fired(row) and sum(map(row.fired, row.votes)) == 1 for row in headline),
         rejected=rejected,
         families=[
-            _family(family, [row for row in faults if row.item.family == family], fired)
+            _family(family, [row for row in faults if row.item.family == family], name)
             for family in sorted({row.item.family for row in faulty})
         ],
         checks=checks,
     )
 
 
-def _family(family: str, rows: Sequence[Row], fired: Callable[[Row], bool]) -> FamilyPower:
+def _family(family: str, rows: Sequence[Row], seat: str | None) -> FamilyPower:
+    fired = partial(Row.fired, seat=seat)
     faulty = [row for row in rows if row.truth == "faulty"]
     sizes = sorted({row.item.size for row in faulty if row.item.size}, reverse=True)
     rungs = {size: _rate((r for r in faulty if r.item.size == size), fired) for size in sizes}
-    floor = None
-    for size, caught in rungs.items():
-        if caught.count < caught.of:
-            break
-        floor = size
     return FamilyPower(
         family=family,
         caught=_rate((row for row in rows if row.headline), fired),
-        floor=floor,
+        floor=floor(rows, seat),
         rungs={f"{size:g}": caught for size, caught in rungs.items()},
     )
 

@@ -6,7 +6,9 @@ The state lies in C memory, so that Python and compiled code (see `native`) read
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
 from os import PathLike
 from typing import Any
@@ -26,6 +28,16 @@ FACTOR = ctypes.c_double(1)  # what `e` stands for in a form
 FUEL = ctypes.c_int64(PLENTY)  # loop iterations left
 FORMS: list[Sequence[str]] = []  # for each site: the original, then its edits
 _ACTIVE: list[Callable[..., Any]] = []  # for Python: the function that each site's state stands for
+
+
+@dataclass
+class _Compiler:
+    depth: int = 0  # above zero while numba is at work
+    ran: bool = False  # since `watch`, it has compiled something that no cache held
+    barred: bool = False  # to compile is to give up
+
+
+COMPILER = _Compiler()
 
 
 def site(number: int, a: Any = None, b: Any = None) -> Any:
@@ -73,18 +85,26 @@ def function_of(form: str, names: str) -> Callable[..., Any]:
     return eval(f"lambda {names}: {form}", {"__name__": __name__, **HELPERS})
 
 
-def turn_on(number: int, edit: int, factor: float) -> None:
+@contextmanager
+def turned_on(number: int, edit: int, factor: float) -> Iterator[None]:
+    original = _ACTIVE[number]
     STATE[number], FACTOR.value = FIRST_EDIT + edit, factor
     _ACTIVE[number] = function_of(FORMS[number][1 + edit], f"a, b, e={factor!r}")
+    try:
+        yield
+    finally:
+        STATE[number], _ACTIVE[number] = OFF, original
 
 
 def watch() -> None:
     ctypes.memset(STATE, WATCHED, len(FORMS))
     _ACTIVE[:] = [partial(_first_visit, number) for number in range(len(FORMS))]
-    FUEL.value = PLENTY
+    FUEL.value, COMPILER.ran = PLENTY, False
 
 
 def _first_visit(number: int, a: Any, b: Any) -> Any:
+    if COMPILER.depth:  # code that numba runs would be reached only where no cache held its result
+        return function_of(FORMS[number][0], "a, b")(a, b)
     _ACTIVE[number] = function_of(form := FORMS[number][0], "a, b")
     # Text and paths are never edited: a mutant must not write to, or delete, some other file.
     textual = isinstance(a, _TEXT) or isinstance(b, _TEXT)

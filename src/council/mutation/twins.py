@@ -10,12 +10,13 @@ from types import SimpleNamespace
 import numpy as np
 
 from council.contract.card import Card, FixedPoint
+from council.contract.scales import axes, speed, swing
 from council.contract.scene import Indices, Scene
 from council.contract.signal import Array
 from council.contract.solver import Solver
 from council.contract.transforms import relabelled, rescaled, turned
 from council.mutation.boundary import walls_and_speed_limit
-from council.mutation.scales import axes, draw, speed, swing, turn
+from council.mutation.scales import draw, turn
 from council.mutation.wrapper import Wrapper
 
 Tableau = tuple[Array, Array]  # `drift` and `kick`, as `textbook.simulate` takes them

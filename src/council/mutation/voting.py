@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,16 @@ from council.contract.solver import Solver
 from council.mutation import bench
 from council.mutation.ballot import Ballot, Letters, Part, References, letters
 from council.mutation.bench import Baseline
-from council.mutation.isolation import Lost, planted
+from council.mutation.isolation import Lost
 from council.mutation.records import FAILED, Item, Labels, Votes, merged
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.shards import Shard
 from council.mutation.twins import stand_in
 
 Asked = Sequence[tuple[Item, bool]]  # each item, and whether it has faced the smooth scenes already
+Entry = tuple[
+    Callable[[], Solver], list[Part] | None
+]  # a solver to make, and the parts to put to it
 
 
 def vote(card: Card, seat: Seat, shard: Shard, labels: Sequence[Labels], cache: Path) -> Votes:
@@ -52,13 +55,12 @@ def _source(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) -> 
     parent = _found(parts, runner.baselines)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     touching = [n for n, part in enumerate(parts) if part.contact]
+    jobs = [(by_id[item.id], touching if done else range(len(parts))) for item, done in asked]
     rows = {}
-    for item, done in asked:
-        among = touching if done else range(len(parts))
-        found = runner.run(by_id[item.id], among)
+    for (mutant, among), found in zip(jobs, runner.run(jobs), strict=True):
         if isinstance(found, Lost):  # it ended its own process, which is no seat's catch
             found = {n: parts[n].lost(Lost.runaway) for n in among}
-        rows[item.id] = letters(ballot.checks, (found.get(n, parent[n]) for n in among))
+        rows[mutant.id] = letters(ballot.checks, (found.get(n, parent[n]) for n in among))
     own = letters(ballot.checks, parent)
     return Votes(seat=seat.name, shard=shard.name, checks=ballot.checks, parent=own, rows=rows)
 
@@ -68,16 +70,16 @@ def _wrapped(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) ->
     failed = [id for id, letter in zip(poll.checks, poll.own, strict=True) if letter in FAILED]
     if failed or any(item.kind == "twin" for item, _ in asked):
         bench.open_textbook(card, cache)
-    rows = {item.id: poll.on_item(item, done) for item, done in asked}
+    rows = poll.rows({item.id: poll.entry(item, done) for item, done in asked})
     votes = Votes(seat=seat.name, shard=shard.name, checks=poll.checks, parent=poll.own, rows=rows)
     if not (failed and shard.final):
         return votes
     solver = stand_in(card).make(None)
     parts = poll.parts_for(solver.card, only=failed)
     lesions = (item for item, _ in asked if item.kind != "twin")
-    borrowed = {item.id: poll.row(partial(plant, item, solver), parts) for item in lesions}
-    update = {"stand_in": poll.row(lambda: solver, parts), "stand_in_rows": borrowed}
-    return votes.model_copy(update=update)
+    borrowed = poll.rows({item.id: (partial(plant, item, solver), parts) for item in lesions})
+    (own,) = poll.rows({"": (lambda: solver, parts)}).values()
+    return votes.model_copy(update={"stand_in": own, "stand_in_rows": borrowed})
 
 
 class _Poll:
@@ -92,12 +94,10 @@ class _Poll:
         baselines = {part: bench.baseline(part, bench.within(shard, parent)) for part in parts}
         self.own = letters(self.checks, _found(parts, list(baselines.values())))
         self._lost = {part for part, base in baselines.items() if isinstance(base.result, Lost)}
-        # A twin's plan may be longer than the parent's, and its solver slower.
-        self._seconds = 10 * bench.patience(baselines.values())
         self._reader = bench.Remembering(parent, (run.scene for p in parts for run in p.runs))
         self._reader.learn(part for part in parts if part not in self._lost)
 
-    def on_item(self, item: Item, done: bool) -> str:
+    def entry(self, item: Item, done: bool) -> Entry:
         card = self._parent.card
         if item.kind == "twin":
             twin = twin_of(item, card)
@@ -106,7 +106,8 @@ class _Poll:
             wrapper = wrapper_of(item, card)
             inner = self._reader if wrapper.reads_only else self._parent
             make = partial(wrapper.around, inner, card)
-        return self.row(make, self.parts_for(card), done)
+        parts = self.parts_for(card)
+        return make, parts and [part for part in parts if part.contact or not done]
 
     def parts_for(self, card: Card, only: Sequence[str] | None = None) -> list[Part] | None:
         """None where the seat cannot plan for that card."""
@@ -118,15 +119,18 @@ class _Poll:
                 self._plans[key] = _parts(ballot, self._shard)
         return self._plans[key]
 
-    def row(self, make: Callable[[], Solver], parts: list[Part] | None, done: bool = False) -> str:
+    def rows(self, entries: Mapping[str, Entry]) -> dict[str, str]:
+        works = {id: partial(self._answer, make, ps) for id, (make, ps) in entries.items() if ps}
+        found = dict(zip(works, bench.wrapping(self._parent, list(works.values())), strict=True))
+        return {id: self._row(parts, found.get(id, [])) for id, (_, parts) in entries.items()}
+
+    def _answer(self, make: Callable[[], Solver], parts: list[Part]) -> list[Letters]:
+        solver = bench.within(self._shard, make())
+        return [part.lost(Lost.runaway) if part in self._lost else part(solver) for part in parts]
+
+    def _row(self, parts: list[Part] | None, found: list[Letters] | Lost) -> str:
         if parts is None:
             return "I" * len(self.checks)
-        chosen = [part for part in parts if part.contact or not done]
-        unanswered = {part: part.lost(Lost.runaway) for part in chosen}
-
-        def answer() -> list[Letters]:
-            solver = bench.within(self._shard, make())
-            return [unanswered[part] if part in self._lost else part(solver) for part in chosen]
-
-        found = planted(answer, self._seconds) if chosen else []
-        return letters(self.checks, unanswered.values() if isinstance(found, Lost) else found)
+        if isinstance(found, Lost):
+            found = [part.lost(Lost.runaway) for part in parts]
+        return letters(self.checks, found)

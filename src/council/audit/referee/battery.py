@@ -15,7 +15,6 @@ from council.mutation.records import Column, Item, Matrix, Row
 
 # Conventions.
 POWER = 0.9  # the share of a claimed family's large faults that must be caught
-FALSE_REJECTS = 0.01  # the share of twins that may be rejected
 FEWEST_FAULTS = 3  # fewer measure nothing
 FEWEST_TWINS = 10
 

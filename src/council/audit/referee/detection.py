@@ -7,7 +7,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from council.audit.referee.battery import (
-    FALSE_REJECTS,
     FEWEST_FAULTS,
     FEWEST_TWINS,
     POWER,
@@ -18,6 +17,7 @@ from council.audit.referee.battery import (
 )
 from council.audit.referee.hearing import GROSS
 from council.mutation.boundary import faults
+from council.mutation.summary import MOST_REJECTED
 from council.stats.rates import rate
 
 SURROGATES = 999
@@ -62,9 +62,9 @@ def specificity(b: Battery) -> Finding:
     judged = [row for row in b.twins if set(b.letters(row)) & {"P", "F"}]
     rejected = [row.item.text for row in b.fired(judged)]
     count = f"It rejects {len(rejected)} of the {len(judged)} twins that it judged"
-    if len(rejected) > FALSE_REJECTS * len(judged):
+    if len(rejected) > MOST_REJECTED * len(judged):
         remedy = "Derive its limits from each card's order and numbers."
-        return "fail", f"{count}, over {FALSE_REJECTS:.0%}: {listed(rejected)}. {remedy}"
+        return "fail", f"{count}, over {MOST_REJECTED:.0%}: {listed(rejected)}. {remedy}"
     if len(judged) < FEWEST_TWINS:
         return "unknown", f"{count}, which is too few to measure."
     return "pass", f"{count}."

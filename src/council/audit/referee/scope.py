@@ -5,7 +5,7 @@ from __future__ import annotations
 from council.audit.grade import Grade
 from council.audit.referee.battery import Battery, digest
 from council.audit.referee.records import Claim, Provenance, Scope
-from council.mutation.records import LARGE, Row
+from council.mutation.records import LARGE, floor
 
 
 def claims(b: Battery, grade: Grade) -> list[Claim]:
@@ -30,7 +30,7 @@ def claims(b: Battery, grade: Grade) -> list[Claim]:
 
 
 def scope(b: Battery) -> Scope:
-    floors = {family: _floor(b, rows) for family, rows in b.lesions.items()}
+    floors = {family: floor(rows, b.seat.name) for family, rows in b.lesions.items()}
     features = tuple(feature for feature in b.card.features if feature in b.hearing.features)
     misses = [row.item.text for row in b.large() if not row.fired(b.seat.name)]
     faults = [b.letters(row) for row in b.matrix.rows if row.truth == "faulty"]
@@ -57,12 +57,6 @@ def scope(b: Battery) -> Scope:
         misses=misses,
         idle=idle,
     )
-
-
-def _floor(b: Battery, lesions: list[Row]) -> float | None:
-    faults = [(row.item.size or 0, row) for row in lesions if row.truth == "faulty"]
-    missed = max((size for size, row in faults if not row.fired(b.seat.name)), default=0)
-    return min((size for size, _ in faults if size > missed), default=None)
 
 
 def provenance(b: Battery) -> Provenance:

@@ -21,12 +21,12 @@ from council.audit.referee.catalogue.honest import (
 )
 from council.contract.card import Card
 from council.contract.check import Check, Outcome, decisive
+from council.contract.scales import speed
 from council.contract.scene import Scene
 from council.contract.seat import Effort, Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
 from council.mutation.records import Item
 from council.mutation.roster import plant, roster
-from council.mutation.scales import speed
 from council.mutation.shards import BOUNDARY
 
 

@@ -11,12 +11,12 @@ import numpy as np
 from council.contract.card import Card, Feature
 from council.contract.check import Check
 from council.contract.rounding import rounding_bound
+from council.contract.scales import axes, speed, swing
 from council.contract.scene import Scene, Tethers
 from council.contract.seat import Channels, Effort, Family, Run, Seat, Trial
 from council.contract.signal import Array, Signal
 from council.contract.solver import Trajectory
 from council.contract.transforms import turned
-from council.mutation.scales import axes, speed, swing
 
 Test = Callable[[Card], Trial]
 
