@@ -160,11 +160,11 @@ def test_a_slow_compile_decides_nothing(project, cache, monkeypatch):
     text = (
         "import time\nfrom numba import types\nfrom numba.extending import overload\n"
         "def same(a): pass\n@overload(same)\ndef choose(a):\n"
-        "    time.sleep(0.6 * isinstance(a, types.Integer))\n    return lambda a: a\n"
+        "    time.sleep(1.5 * isinstance(a, types.Integer))\n    return lambda a: a\n"
         "kernel = njit(lambda a: same(a))\n"
     )
     card = numba_solver(project, text, "kernel(7 / 2)")
-    monkeypatch.setattr(bench, "patience", lambda card, steps=0: 0.2)
+    monkeypatch.setattr(bench, "patience", lambda card, steps=0: 0.8)
 
     def run():
         runner = bench.Mutants(card, SOURCE, [output(card)], cache)
@@ -190,10 +190,8 @@ def test_code_that_only_the_compiler_runs_is_unreached_with_or_without_a_cache(p
 
 
 def test_each_call_has_its_own_time_and_a_library_s_loop_is_counted(project, cache, monkeypatch):
-    card = project.write(
-        "import numpy as np\ndef ended():\n    return 1 < 2\n"
-        + FILLED.format("sum(iter(ended, True))")
-    )
+    text = "import numpy as np\ndef ended():\n    return 1 < 2\n"
+    card = project.write(text + FILLED.format("sum(iter(ended, True))"))
     probe = next(probes(card))
 
     def task(solver):

@@ -37,12 +37,12 @@ LEAKS = {
     "function": ("", "simulate.n = value = getattr(simulate, 'n', 0) + 1"),
     "closure": (COUNTER, "value = up()"),
     "default": ("def up(n=[0]): n[0] += 1; return n[0]", "value = up()"),
-    "generator": ("ones = (n for n in range(1, 9))", "value = next(ones)"),
+    "generator": ("ones = (n for n in range(99))", "value = next(ones)"),
     "iterator": ("import itertools\nup = itertools.count(1).__next__", "value = up()"),
     "cache": (MEMO.format("cache"), "made(1)[0] += 1; value = made(1)[0]"),
     "lru_cache": (MEMO.format("lru_cache(2)"), "made(1)[0] += 1; value = made(1)[0]"),
-    "seed": ("np.random.seed(0)", "value = 1 if np.random.rand() < 0.6 else 2"),
-    "library": ("import decimal", "c = decimal.getcontext(); c.prec += 1; value = c.prec - 28"),
+    "seed": ("np.random.seed(0)", "value = np.random.rand()"),
+    "library": ("import decimal", "c = decimal.getcontext(); c.prec += 1; value = c.prec"),
     "late import": ("", "import other; other.n += 1; value = other.n"),
 }
 
@@ -65,7 +65,7 @@ def thrice(card, cache):
 def test_no_kind_of_state_reaches_the_next_item(project, cache, name):
     (project.folder / "other.py").write_text("n = 0\n")
     processes, values = thrice(project.write(SOLVER.format(*LEAKS[name])), cache)
-    assert values == (1, 1, 1)
+    assert len(set(values)) == 1
     assert len(set(processes)) == 1 or name not in ("cache", "lru_cache")
 
 

@@ -146,7 +146,7 @@ class Mutants(Generic[R]):
             # Some numba code needs a literal where the switch gives a variable.
             self.switched = False
             solver = open_build(card, sources, sources.edited(None), cache, _warm)
-        switch.stop_watching()
+        self._opening = switch.stop_watching()[1]  # loops, to import and warm up
         self._solver = within(shard, solver)
         self.baselines = [baseline(task, self._solver) for task in tasks]
 
@@ -195,7 +195,7 @@ class Mutants(Generic[R]):
             return self._answer(self._solver, chosen)
 
     def _apart(self, mutant: Mutant, chosen: dict[int, Baseline[R]]) -> dict[int, R] | Lost:
-        switch.FUEL.value = 100 * _SPARE_LOOPS
+        switch.FUEL.value = LOOPS * self._opening + _SPARE_LOOPS
         trees = self.sources.edited(mutant)
         try:
             solver = open_build(self._card, self.sources, trees, self._cache, _warm)

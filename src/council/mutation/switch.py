@@ -45,7 +45,7 @@ def site(number: int, a: Any = None, b: Any = None) -> Any:
 
 
 def tick() -> None:
-    FUEL.value -= 1
+    FUEL.value -= not COMPILER.depth  # a count must not depend on what numba's cache holds
     if FUEL.value < 0:
         give_up(Lost.runaway)
 
