@@ -113,6 +113,14 @@ FAULTS = {
     "long-spring": ("np.linalg.norm(d, axis=1)", "np.sqrt((d * d).sum(axis=1) % 2**20)"),
     "mass-floor": ("scene.mass[:, None]", "np.maximum(scene.mass, 0.01)[:, None]"),
     "stopped-clock": ("scene.force(t)", "scene.force(min(t, 60))"),
+    "narrow-counter": ("t = step * dt", "t = step % 2**16 * dt"),
+    "step-cap": ("    xs, vs = [x], [v]", "    xs, vs, dt = [x], [v], min(dt, 1 / 60)"),
+    "acceleration-clamp": (
+        "f / scene.mass[:, None]",
+        "np.clip(f / scene.mass[:, None], -1e4, 1e4)",
+    ),
+    "length-floor": ("d / length[", "d / np.maximum(length, 0.05)["),
+    "crush-floor": ("d / length[", "d / np.maximum(length, 0.05 * springs.rest_length)["),
     "narrow-indices": (
         "i, j = springs.pairs.T",
         "i, j = springs.pairs.T\n    j = j.astype(np.uint8)",

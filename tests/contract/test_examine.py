@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import zoo
 
-from council import Check, Run, Scene, Trajectory, Trial, Unsupported
+from council import Check, Run, Scene, Tethers, Trajectory, Trial, Unsupported
 from council.contract.examine import examine
 from council.contract.solver import Solver
 from council.errors import InputError, Runaway
@@ -67,6 +67,28 @@ def test_only_a_sound_run_reaches_the_judge(simulate, outcome, words):
 def test_an_optional_run_may_be_unstable_but_not_crash_or_hang(simulate, outcome):
     trial = Trial("id", "", [Run(SCENE, 0.1, 3, optional=True)], lenient)
     assert examine([trial], solver_of(simulate))[0].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("simulate", "outcome"),
+    [
+        (raising(Unsupported("too fast")), "not-applicable"),
+        (lambda s, dt, n: Trajectory(rows(n), rows(n), clamp_hits=1), "not-applicable"),
+        (lambda s, dt, n: Trajectory(rows(n), rows(n, np.nan), clamp_hits=1), "fail"),
+        (raising(KeyError("oops")), "fail"),
+        (raising(Runaway("out of time")), "inconclusive"),
+    ],
+)
+def test_a_refusable_scene_excuses_only_a_refusal_or_a_reported_clamp(simulate, outcome):
+    trial = Trial("id", "", [Run(SCENE, 0.1, 3)], lenient, refusable=True)
+    assert examine([trial], solver_of(simulate))[0].outcome == outcome
+
+
+@pytest.mark.parametrize("limit", ["displacement", "max_dt"])
+def test_every_limit_of_the_envelope_bounds_a_pass(limit):
+    run = Run(Scene(1, [[0, 0, 0]], [[1, 0, 0]], tethers=Tethers(1)), 0.1, 3)
+    [check] = examine([Trial("id", "", [run], lenient)], zoo.solver(1, envelope={limit: 0.05}))
+    assert check.outcome == "inconclusive" and limit in check.message
 
 
 def test_the_first_failing_trial_speaks_for_its_check_and_can_be_replayed():

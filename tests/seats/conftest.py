@@ -9,17 +9,21 @@ _SEATS = [module.SEAT for module in (manufactured, metamorphic, conservation, di
 
 @pytest.fixture(scope="session")
 def checks():
-    """`checks(solver)` gives {"seat.id": Check}. Each plan and its references are made once."""
+    """`checks(solver)` gives {"seat.id": Check}. Each plan and its references are made once.
+
+    `only` names the checks to run, which spares the long scenes of the others.
+    """
     plans = {}
 
-    def run(solver, effort="short", seats=None):
+    def run(solver, effort="short", seats=None, only=None):
         found = {}
         for seat in _SEATS:
             if seats is None or seat.name in seats:
                 key = (seat.name, effort, solver.card.model_dump_json())
                 if key not in plans:
                     plans[key] = list(seat.plan(solver.card, effort))
-                for check in examine(plans[key], solver, reference):
+                trials = [t for t in plans[key] if not only or f"{seat.name}.{t.id}" in only]
+                for check in examine(trials, solver, reference):
                     found[f"{seat.name}.{check.id}"] = check
         return found
 

@@ -29,6 +29,49 @@ def test_an_epsilon_guard_passes_unless_the_card_claims_every_bit(checks):
     assert "state a `tolerance`" in strict["metamorphic.unit-rescale"].message
 
 
+def far_outcomes(checks, text, **card):
+    ids = ["metamorphic.unit-rescale", "metamorphic.amplitude-monotonicity"]
+    found = checks(zoo.solver_from(text, 1, **card), "standard", ["metamorphic"], ids)
+    return {check.outcome for check in found.values()}
+
+
+def test_far_scales_admit_guards_substeps_refusals_and_declared_caps(checks):
+    plain, start = zoo.source(1), "    xs, vs = [x], [v]\n"
+    assert far_outcomes(checks, plain.replace("length[:", "(length + 1e-9)[:")) == {"pass"}
+    assert far_outcomes(checks, zoo.source(1, "step-cap"), envelope={"max_dt": 1 / 60}) == {"pass"}
+    for lines in (
+        "if not 1e-4 < dt < 0.1: raise __import__('council').Unsupported('dt')",
+        "if dt > 1: return [part[::8] for part in simulate(scene, dt / 8, 8 * steps)]",
+    ):
+        assert far_outcomes(checks, plain.replace(start, f"{start}    {lines}\n")) == {"pass"}
+
+
+def test_a_solver_in_singles_may_round_its_clock(checks):
+    text = zoo.source(1).replace("step * dt", "float(np.float32(step * dt))")
+    solver = zoo.solver_from(text, 1, numbers="float32", operating_point={"dt": 1 / 60})
+    found = checks(solver, "standard", ["metamorphic"], ["metamorphic.time-translation"])
+    assert [check.outcome for check in found.values()] == ["pass"]
+
+
+def test_a_fifth_order_shows_in_singles_and_a_fourth_cannot_claim_it(checks):
+    card = {"order": 5, "numbers": "float32", "features": ["tethers", "force"]}
+    fifth, fourth = (
+        checks(outsiders.solver(name, **card), seats=["manufactured"])
+        for name in ("fifth-order", "rk4")
+    )
+    assert not_passed(fifth) == {}
+    assert fourth["manufactured.order-of-positions"].outcome != "pass"
+
+
+def test_a_body_that_is_given_too_few_steps_to_rest_does_not_fail(checks):
+    card = {"features": ["tethers"], "operating_point": {"dt": 1e-5}, "envelope": {"max_dt": 1e-5}}
+    id = "conservation.comes-to-rest"
+    solver = load_solver("tissue")
+    solver.card = solver.card.model_validate(solver.card.model_dump() | card)
+    found = checks(solver, seats=["conservation"], only=[id])
+    assert "still settling" in found[id].message
+
+
 def test_the_references_serve_any_scale(checks):
     point = {"dt": 4e-15, "mass": 1e-26, "stiffness": 1.0, "damping": 4e-14, "length": 1e-10}
     envelope = {"position": 1e-7, "speed": 1e4}

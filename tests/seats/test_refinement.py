@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import zoo
@@ -39,3 +41,8 @@ def test_extrapolation_finds_a_limit_far_under_the_finest_error():
 
 def test_a_drift_whose_leading_terms_cancel_at_one_step_still_vanishes():
     assert study(2, lambda h: h**2 * (1 - h / 0.0026)).vanishes("{}").outcome != "fail"
+
+
+def test_a_ragged_drift_may_be_small_by_luck_at_the_first_step():
+    lucky = study(2, lambda h: np.where(h == h[0], 1e-9, h**2))
+    assert replace(lucky, smooth=False).vanishes("{}").outcome == "pass"

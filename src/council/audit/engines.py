@@ -13,8 +13,10 @@ from typing import Literal
 import numpy as np
 
 from council.contract.card import Card
+from council.contract.envelope import allows_step, excess
 from council.contract.record import Record
 from council.contract.scene import Scene, Springs, Tethers
+from council.contract.seat import Run
 from council.contract.signal import Array
 from council.contract.solver import Solver
 from council.errors import SolverError, Unsupported
@@ -152,14 +154,12 @@ def _readings(study: Design, mounting: Mounting, solver: Solver) -> dict[str, Re
     bodies, card = _Oscillators.draw(study, mounting), solver.card
     period = 2 * math.pi * math.sqrt(study.mass / study.stiffness) / study.dt  # in steps
     steps = math.ceil(PERIODS * period)
-    if not (card.envelope.min_dt or 0) <= study.dt <= (card.envelope.max_dt or math.inf):
+    if not allows_step(card, study.dt):
         raise Unsupported(f"the study's step of {study.dt:g} s lies outside its envelope")
     with np.errstate(all="ignore"):
-        trajectory = solver.simulate(bodies.scene(study, mounting), study.dt, steps)
-        if (
-            trajectory.clamp_hits
-            or not np.abs(trajectory.positions).max() <= card.envelope.position
-        ):
+        run = Run(bodies.scene(study, mounting), study.dt, steps)
+        trajectory = solver.simulate(run.scene, run.dt, run.steps)
+        if trajectory.clamp_hits or excess(card, run, trajectory):
             raise Unsupported("the motion hit its clamp, left its envelope or was not finite")
         exact = bodies.exact(study.dt * np.arange(steps + 1.0), card.drag)
         measured, reference = (

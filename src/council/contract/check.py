@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from council.contract.record import Record
 
@@ -49,9 +49,10 @@ class Check(Record):
     message: str  # one plain sentence in physical units
     cause: str = ""  # the likely kind of cause of a failure
     scene: str = ""  # the name of the scene that gave this result
-    details: dict[str, float | None] = {}
-    figures: list[Figure] = []
-    others: list[Check] = []  # for a failure, the further scenes of this check that did not pass
+    details: dict[str, float | None] = Field(default_factory=dict)
+    figures: list[Figure] = Field(default_factory=list)
+    # For a failure, the further scenes of this check that did not pass.
+    others: list[Check] = Field(default_factory=list)
     replay: JsonValue = None  # for a failure, the run that shows it: scene, dt and steps
 
     @classmethod

@@ -8,6 +8,7 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.check import Check, decisive
+from council.contract.envelope import excess
 from council.contract.seat import Run, Trial
 from council.contract.solver import Solver, Trajectory
 from council.contract.wire import to_json
@@ -85,10 +86,12 @@ def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Se
 
 
 def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial:
-    trajectories, flaws, outside = [], [], False
+    trajectories, flaws, outside = [], [], ""
     for run, answer in zip(trial.runs, answers, strict=True):
         flaw = _flaw(run, answer)
-        left = not (flaw or run.engine) and _outside(answer, card)
+        left = ""
+        if isinstance(answer, Trajectory) and not (flaw or run.engine):
+            left = excess(card, run, answer)
         if run.optional and isinstance(answer, SolverError):
             message = f"The solver broke at the coarse step dt = {run.dt:.3g} s: {answer}. "
             remedy = "If it is not meant for such steps, set the envelope's `max_dt`."
@@ -97,22 +100,24 @@ def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial
             blank = np.full((run.steps // run.stride + 1, len(run.scene.mass), 3), np.nan)
             trajectories.append(Trajectory(blank, blank))
         elif flaw:
+            if trial.refusable and flaw.outcome != "fail" and not isinstance(answer, SolverError):
+                flaw = Check(outcome="not-applicable", message=flaw.message)
             flaws.append(flaw.showing(dt=run.dt))
         elif isinstance(answer, Trajectory):
             trajectories.append(answer)
-            outside |= left
+            outside = outside or left
     if flaws:
         return decisive(flaws)
     result = trial.judge(trajectories)
     # A plan keeps the true motion inside the envelope, so a failure outside it still stands.
     if outside and isinstance(result, Check) and result.outcome == "pass":
-        return Check(outcome="inconclusive", message="The motion left the declared envelope.")
+        return Check(outcome="inconclusive", message=f"The motion left the envelope: {outside}.")
     return result
 
 
 def _flaw(run: Run, answer: Answer) -> Check | None:
     if isinstance(answer, Trajectory):
-        if not (np.isfinite(answer.positions).all() and np.isfinite(answer.velocities).all()):
+        if not answer.finite:
             return Check(
                 outcome="inconclusive" if run.engine else "fail",
                 message=f"{run.engine or 'The solver'} returned NaN or infinity "
@@ -136,14 +141,6 @@ def _flaw(run: Run, answer: Answer) -> Check | None:
         outcome="fail",
         message=f"The solver broke on a valid scene: {answer}",
         cause="a case that the solver or its adapter does not handle",
-    )
-
-
-def _outside(answer: Answer, card: Card) -> bool:
-    return isinstance(answer, Trajectory) and bool(
-        np.abs(answer.positions).max() > card.envelope.position
-        or np.einsum("tnk,tnk->tn", answer.velocities, answer.velocities).max()
-        > card.envelope.speed**2
     )
 
 

@@ -49,13 +49,12 @@ def rounding_bound(card: Card, run: Run, trajectory: Trajectory) -> Amount:
     steps: float = max(run.steps, 1)
     if scene.features <= {"tethers", "force"} and k.all() and c.all():
         steps = min(steps, 1 / (run.dt * np.minimum(c / (2 * scene.mass), k / c).min()))
-    extent = float(np.abs(trajectory.positions).max())
-    quantum = resolution(card, run.dt, extent, float(np.abs(trajectory.velocities).max()))
+    quantum = resolution(card, run.dt, *trajectory.extent)
     kick = quantum.velocity
     if not isinstance(card.numbers, FixedPoint):
         # Position-based schemes take v = Δx / dt. In floats those errors add as a random walk.
         kick += quantum.position / (run.dt * math.sqrt(steps))
-    slowest = math.sqrt((k / scene.mass).min())
+    slowest = math.sqrt((k / scene.mass).min()) if "tethers" in scene.features else 0
     reach = min(run.steps * run.dt / 2, 1 / slowest if slowest else math.inf)
     total = QUANTA_A_STEP * steps
     return Amount(

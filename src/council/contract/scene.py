@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,7 @@ Indices = NDArray[np.int64]
 
 def _non_negative(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> Array:
     array = frozen_array(name, value, shape)
-    if array.size and array.min() < 0:
+    if np.count_nonzero(array < 0):
         raise InputError(f"{name}[{array.argmin()}] is {array.min():g}; give zero or more")
     return array
 
@@ -26,15 +26,16 @@ def _non_negative(name: str, value: ArrayLike, shape: tuple[int, ...] | None = N
 def _indices(name: str, value: ArrayLike) -> Indices:
     numbers = frozen_array(name, value)
     indices = numbers.astype(np.int64)
-    if (indices != numbers).any():
+    if np.count_nonzero(indices != numbers):
         raise InputError(f"{name} must hold whole node numbers")
     indices.setflags(write=False)
     return indices
 
 
 def _require_nodes(name: str, indices: Indices, nodes: int) -> None:
-    if indices.size and not 0 <= indices.min() <= indices.max() < nodes:
-        place = np.argwhere((indices < 0) | (indices >= nodes))[0]
+    absent = indices.view(np.uint64) >= nodes  # a negative index reads as a huge one
+    if np.count_nonzero(absent):
+        place = np.argwhere(absent)[0]
         raise InputError(
             f"{name}[{place[0]}] names node {indices[tuple(place)]}; "
             f"the scene's nodes are 0 to {nodes - 1}"
@@ -151,6 +152,13 @@ class Contact:
 
 
 _NO_SPRINGS, _NO_TETHERS, _NO_RINGS, _NO_CONTACT = Springs(), Tethers(), Rings(), Contact()
+_NO_FORCE = 0.0
+
+
+@lru_cache(maxsize=4)
+def _absent(nodes: int) -> tuple[Tethers, Signal, Contact]:
+    """The parts that a scene leaves out. They are read-only, so scenes of one size share them."""
+    return _NO_TETHERS._on(nodes), Signal.of("force", _NO_FORCE, nodes), _NO_CONTACT._on(nodes)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -173,7 +181,7 @@ class Scene:
         velocity: ArrayLike = 0.0,
         springs: Springs = _NO_SPRINGS,
         tethers: Tethers = _NO_TETHERS,
-        force: Signal | ArrayLike = 0.0,
+        force: Signal | ArrayLike = _NO_FORCE,
         rings: Rings = _NO_RINGS,
         contact: Contact = _NO_CONTACT,
     ) -> None:
@@ -182,37 +190,39 @@ class Scene:
             raise InputError(f"position has the shape {start.shape}; give (nodes, 3)")
         nodes = len(start)
         masses = frozen_array("mass", mass, (nodes,))
-        if masses.min() <= 0:
+        if np.count_nonzero(masses <= 0):
             raise InputError(f"mass[{masses.argmin()}] is {masses.min():g}; give a positive mass")
         _require_nodes("springs.pairs", springs.pairs, nodes)
         for number, loop in enumerate(rings.nodes):
             _require_nodes(f"rings.nodes[{number}]", loop, nodes)
         ends = start.take(springs.pairs, axis=0)
         apart = (ends[:, 0] != ends[:, 1]).any(axis=1)
-        if not apart.all():
+        if np.count_nonzero(apart) < len(apart):
             raise InputError(
                 f"spring {apart.argmin()} starts with zero length, so it has no direction; "
                 "move its ends apart"
             )
+        no_tethers, no_force, no_contact = _absent(nodes)
         self.__dict__.update(
             mass=masses,
             position=start,
             velocity=frozen_array("velocity", velocity, (nodes, 3)),
             springs=springs,
-            tethers=tethers._on(nodes),
-            force=Signal.of("force", force, nodes),
+            tethers=no_tethers if tethers is _NO_TETHERS else tethers._on(nodes),
+            force=no_force if force is _NO_FORCE else Signal.of("force", force, nodes),
             rings=rings,
-            contact=contact._on(nodes),
+            contact=no_contact if contact is _NO_CONTACT else contact._on(nodes),
         )
 
     @cached_property
     def features(self) -> frozenset[Feature]:
         """What a solver must support to run this scene."""
+        count, tethers = np.count_nonzero, self.tethers
         used: dict[Feature, object] = {
             "springs": len(self.springs.pairs),
-            "cubic": self.springs.cubic.any(),
-            "tethers": self.tethers.stiffness.any() or self.tethers.damping.any(),
-            "force": self.force.coefficients.any(),
+            "cubic": count(self.springs.cubic),
+            "tethers": count(tethers.stiffness) or count(tethers.damping),
+            "force": count(self.force.coefficients),
             "area": self.rings.nodes,
             "contact": self.contact.stiffness,
         }

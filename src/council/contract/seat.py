@@ -56,6 +56,7 @@ class Trial:
     runs: Sequence[Run]
     judge: Callable[[Sequence[Trajectory]], Check | Trial]
     cause: str = ""  # the likely kind of cause of a failure
+    refusable: bool = False  # a refusal or a reported clamp makes this scene not applicable
 
     @classmethod
     def not_applicable(cls, id: str, reason: str) -> Trial:

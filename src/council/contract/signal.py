@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,10 +27,14 @@ def frozen_array(name: str, value: ArrayLike, shape: tuple[int, ...] | None = No
     except (TypeError, ValueError) as error:
         wanted = "numbers" if shape is None else f"a number or numbers in the shape {shape}"
         raise InputError(f"{name} must be {wanted}: {error}") from None
-    if not np.isfinite(array).all():
+    # On small arrays, counting is several times as fast as `all`.
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         raise InputError(f"{name} holds NaN or infinity; give finite numbers")
     array.setflags(write=False)
     return array
+
+
+_FROM_ZERO = frozen_array("breaks", [0.0])
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -79,7 +84,10 @@ class Signal:
     def of(cls, name: str, value: Signal | ArrayLike, nodes: int) -> Signal:
         """`value` as a signal on `nodes` nodes; an array stands for a constant."""
         if not isinstance(value, Signal):
-            return cls([0.0], frozen_array(name, value, (nodes, 3))[None, None])
+            constant = object.__new__(cls)
+            terms = frozen_array(name, value, (nodes, 3))[None, None]
+            constant.__dict__.update(breaks=_FROM_ZERO, coefficients=terms)
+            return constant
         if value.nodes == nodes:
             return value
         if value.nodes != 1:
@@ -92,6 +100,8 @@ class Signal:
 
     def __call__(self, t: ArrayLike) -> Array:
         """The value, (N, 3) at one time or (T, N, 3) at an array of times; a fresh array."""
+        if isinstance(t, float):
+            return self._at(t)
         times = np.asarray(t, dtype=np.float64)
         piece = self.breaks[1:].searchsorted(times, side="right")
         value = self.coefficients[piece, -1].copy()
@@ -102,6 +112,27 @@ class Signal:
             value *= local
             value += self.coefficients[piece, power]
         return value
+
+    def _at(self, t: float) -> Array:
+        """The general call for one time. Solvers in Python spend much of their time here."""
+        breaks, pieces = self._pieces
+        piece = bisect_right(breaks, t, 1) - 1
+        highest, *lower = pieces[piece] = pieces.get(piece) or self._terms(piece)
+        value, local = highest.copy(), np.array(t - breaks[piece])
+        for term in lower:
+            value *= local
+            value += term
+        return value
+
+    @cached_property
+    def _pieces(self) -> tuple[list[float], dict[int, list[Array]]]:
+        """The breaks, and the terms of each piece that has been read."""
+        return self.breaks.tolist(), {}
+
+    def _terms(self, piece: int) -> list[Array]:
+        """From the highest that is not zero, down to the constant."""
+        terms = self.coefficients[piece]
+        return list(terms[np.flatnonzero(terms.any(axis=(1, 2))).max(initial=0) :: -1])
 
     def rate(self, t: ArrayLike) -> Array:
         """The time derivative, in the shapes of a call."""
@@ -139,6 +170,6 @@ class Signal:
         for high in range(self.coefficients.shape[1]):
             for low in range(high + 1):
                 terms[:, low] += (
-                    comb(high, low) * offset ** (high - low) * self.coefficients[piece, high]
+                    math.comb(high, low) * offset ** (high - low) * self.coefficients[piece, high]
                 )
         return terms

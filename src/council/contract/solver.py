@@ -6,6 +6,7 @@ import math
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -33,16 +34,26 @@ class Trajectory:
     def __getitem__(self, index: int) -> Array:
         return (self.positions, self.velocities)[index]
 
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The largest coordinate of any position and of any velocity; NaN if any is NaN."""
+        return float(np.abs(self.positions).max()), float(np.abs(self.velocities).max())
+
+    @property
+    def finite(self) -> bool:
+        return all(map(math.isfinite, self.extent))
+
     def every(self, stride: int) -> Trajectory:
         x, v = self.positions[::stride].copy(), self.velocities[::stride].copy()
         return Trajectory(x, v, self.clamp_hits, self.realised)
 
     def split(self) -> list[Trajectory]:
         """A batch's scenes one by one."""
-        hits = np.broadcast_to(self.clamp_hits, len(self.positions)).tolist()
+        x, v = self
+        hits = np.full(len(x), self.clamp_hits).tolist()
         return [
-            Trajectory(x, v, hits[b], {name: value[b] for name, value in self.realised.items()})
-            for b, (x, v) in enumerate(zip(self.positions, self.velocities, strict=True))
+            Trajectory(x[b], v[b], own, {name: value[b] for name, value in self.realised.items()})
+            for b, own in enumerate(hits)
         ]
 
     @classmethod

@@ -15,7 +15,7 @@ def overlaps(scene: Scene, x: Array) -> Array:
     radius = np.append(contact.radius, contact.indenter_radius)
     indenters = np.broadcast_to(contact.indenter(0), (*x.shape[:-2], contact.indenter.nodes, 3))
     centres = np.concatenate([x, indenters], axis=-2)
-    i, j = np.triu_indices(len(scene.mass), 1, len(radius))
+    i, j = np.nonzero(np.arange(len(scene.mass))[:, None] < np.arange(len(radius)))
     distance = np.linalg.norm(centres[..., i, :] - centres[..., j, :], axis=-1)
     return np.maximum(radius[i] + radius[j] - distance, 0)
 

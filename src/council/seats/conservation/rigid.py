@@ -15,7 +15,7 @@ from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.seats.conservation.mechanics import energy, overlaps
 from council.seats.shared.bodies import colliding, describe, lively, pressed, undamped
-from council.seats.shared.refinement import Ladder, Refined, floors
+from council.seats.shared.refinement import Ladder, Refined, floors, size
 from council.seats.shared.stage import SMOOTH, Stage
 
 
@@ -65,13 +65,23 @@ class Study:
             x = np.array([t.positions for t in trajectories])
             v = np.array([t.velocities for t in trajectories])
             mass = np.array([t.realised.get("mass", self.scene.mass) for t in trajectories])
-            check = judge(x, v, mass, floors(self.ladder.stage.card, self.runs, trajectories))
-            missed = self.scene.contact.stiffness and not overlaps(self.scene, x[-1]).any()
-            if missed and check.outcome == "pass":
-                return Check(outcome="inconclusive", message="The spheres never touched.")
+            bounds = floors(self.ladder.stage.card, self.runs, trajectories)
+            check = judge(x, v, mass, bounds)
+            if check.outcome == "pass" and (doubt := self._doubt(x, mass, bounds[0])):
+                return Check(outcome="inconclusive", message=doubt)
             return check
 
         return Trial(id, describe(self.scene), self.runs, unpack, cause)
+
+    def _doubt(self, x: Array, mass: Array, floor: Array) -> str:
+        """Why a quantity that was kept shows nothing; empty where it does."""
+        if not (size(x[:, -1] - x[:, 0]) > floor).any():
+            return "The body did not move."
+        if not np.abs(mass / self.scene.mass - 1).max() < 0.5:
+            return "The masses that the solver reports are no rounding of the scene's."
+        if self.scene.contact.stiffness and not overlaps(self.scene, x[-1]).any():
+            return "The spheres never touched."
+        return ""
 
     def _drift(self, values: Array, floor: Array, unit: str, signal: float, name: str) -> Check:
         study = Refined(self.ladder, values - values[:, :1], floor, unit, signal, self.smooth)
@@ -88,10 +98,10 @@ class Study:
         total = each.sum(axis=2)
         if not self.ladder.stage.card.promises("linear-momentum"):
             return self._drift(total, bounds[1] * self.scene.mass.sum(), unit, signal, name)
-        drift = float(np.nanmax(np.abs(total - total[:, :1])))
+        drift = float(np.fmax.reduce(size(total - total[:, :1])))
         # Reading each momentum back from a mass and a velocity rounds, and so does the sum.
-        read_out = 4 * len(self.scene.mass) * np.spacing(np.nanmax(np.abs(each)))
-        measured = drift if drift > read_out else 0.0
+        read_out = 4 * len(self.scene.mass) * np.spacing(np.fmax.reduce(size(each)))
+        measured = 0.0 if drift <= read_out else drift
         return Check.against(
             measured, 0, unit, "exact", "The total momentum drifts by {}", signal=signal
         )

@@ -22,6 +22,7 @@ from council.seats.shared.refinement import plottable
 from council.seats.shared.stage import SMOOTH, Stage
 
 LONGEST = 60_000  # steps that one run may take to come to rest
+_SPARE = 4  # e-folds of decay beyond what the bound asks for
 
 
 def energy_never_rises(stage: Stage) -> Iterator[Trial]:
@@ -52,6 +53,8 @@ def energy_never_rises(stage: Stage) -> Iterator[Trial]:
         check = Check.against(
             max(rises[step], 0), limits[step], "J", "derived", what, signal=joules[0]
         )
+        if check.outcome == "pass" and (x == x[0]).all():
+            return Check(outcome="inconclusive", message="The body did not move.")
         if check.outcome != "fail":
             return check
         return check.showing(
@@ -140,7 +143,7 @@ class Settling:
             return Trial.not_applicable("comes-to-rest", reason)
         swing = min(stage.swing, self.bound.position * math.exp(self.e_folds))
         # Rest lies a few e-folds under the bound. The last fifth of the run must show it.
-        e_folds = max(math.log(swing / self.bound.position), 0) + (14 if self._integer else 4)
+        e_folds = max(math.log(swing / self.bound.position), 0) + _SPARE + 10 * self._integer
         steps = min(LONGEST, math.ceil(1.25 * e_folds / (decay * dt)))
         rng, nodes = np.random.default_rng(66), len(self.body.mass)
         start = replace(
@@ -160,23 +163,26 @@ class Settling:
         offset, v = trajectory.positions - self.body.position, trajectory.velocities
         tail = slice(run.steps * 4 // 5, None)
         start, after = float(np.abs(offset[0]).max()), f"After {run.steps * run.dt:.3g} s"
-        if self._integer and (np.ptp(offset[tail], axis=0).any() or np.ptp(v[tail], axis=0).any()):
-            return _restless(run, offset, v, tail, after)
-        distance = np.abs(offset).max(axis=(1, 2))
+        late, slow = offset[tail], v[tail]
+        distance = float(np.abs(late).max())
         what = f"{after} the body is {{}} from equilibrium"
-        check = Check.against(
-            distance[tail].max(), self.bound.position, "m", "derived", what, signal=start
-        )
-        speed = float(np.abs(v[tail]).max())
+        check = Check.against(distance, self.bound.position, "m", "derived", what, signal=start)
+        speed = float(np.abs(slow).max())
         if check.outcome != "fail" and speed > self.bound.velocity:
             what = f"{after} the body still reports a speed of {{}}"
             check = Check.against(speed, self.bound.velocity, "m/s", "derived", what, signal=speed)
-        if check.outcome != "fail":
+        restless = self._integer and ((late != late[0]).any() or (slow != slow[0]).any())
+        if not restless and check.outcome != "fail":
             return check
-        if run.steps == LONGEST and distance[-run.steps // 10 :].max() < distance[tail].max() / 2:
+        # A run that was cut short may end where a sound body would still be on its way.
+        on_its_way = start * math.exp(_SPARE - self.pace[1] * run.dt * tail.start)
+        if run.steps == LONGEST and distance <= max(on_its_way, self.bound.position):
             return Check(outcome="inconclusive", message=f"{after} the body is still settling.")
+        if restless:
+            return _restless(run, offset, v, tail, after)
         caption = "The distance from equilibrium, which should fall to rounding."
-        return check.showing(_history(run, distance, "distance (m)", caption, "log-y"))
+        distances = np.abs(offset).max(axis=(1, 2))
+        return check.showing(_history(run, distances, "distance (m)", caption, "log-y"))
 
 
 def _restless(run: Run, offset: Array, v: Array, tail: slice, after: str) -> Check:

@@ -14,7 +14,7 @@ from council.contract.transforms import carried
 from council.seats.manufactured.order import observed_order
 from council.seats.manufactured.solution import Solution, driven, unforced
 from council.seats.shared.bodies import calm, describe
-from council.seats.shared.refinement import Ladder, Refined, floors
+from council.seats.shared.refinement import Ladder, Refined, floors, too_few_steps
 from council.seats.shared.stage import SMOOTH, Stage
 
 _LOST_ORDER = "a lost order (a reused stage, an input read at the wrong time) or a wrong term"
@@ -23,7 +23,9 @@ _WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
 
 def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     stage = Stage(card, effort)
-    ladder = Ladder.of(stage, rows=4, coarsest=0.6)
+    # In singles, a high order meets rounding within two halvings of the usual coarsest step.
+    steep = card.numbers == "float32" and card.order > 4
+    ladder = Ladder.of(stage, rows=4, coarsest=1.2 if steep else 0.6)
     solutions = list(_solutions(stage, ladder))
     for solution in solutions:
         yield from _trials(ladder, solution)
@@ -70,6 +72,14 @@ def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
             return check.showing(x.figure("error in positions"))
         return check.showing(v.figure("error in velocities"))
 
+    def tolerance(trajectories: Sequence[Trajectory]) -> Check:
+        """Step control keeps the error small at any dt, so nothing is left to extrapolate."""
+        x = study(trajectories, 0)
+        what = "With its own step control, positions end up {} from the exact solution"
+        if np.isnan(x.sizes[-1]):
+            return too_few_steps()
+        return Check.against(x.sizes[-1], x.floor[-1], "m", "derived", what, signal=x.signal)
+
     name = describe(solution.scene)
     for part, quantity in enumerate(("positions", "velocities")):
 
@@ -82,6 +92,8 @@ def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
         else:
             yield Trial(f"order-of-{quantity}", name, runs, order, _LOST_ORDER)
     yield Trial("limit", name, runs, limit, _WRONG_TERM)
+    if card.adaptive:
+        yield Trial("limit", name, runs, tolerance, "a looser tolerance than the card states")
 
 
 SEAT = Seat(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from council.contract.check import Check
-from council.seats.shared.refinement import ASYMPTOTIC, Refined, size
+from council.seats.shared.refinement import ASYMPTOTIC, Refined
 
 # Convention: how far under the declared order a slope may lie. The share is for high orders in
 # float32, whose window lies at steps so coarse that the next error term still bends the slope.
@@ -22,7 +22,7 @@ def observed_order(study: Refined, name: str) -> Check:
     """
     stage, dts = study.ladder.stage, np.array(study.ladder.dts)
     wanted = stage.card.order - max(SLACK, SLACK_SHARE * stage.card.order)
-    error = size(study.errors)
+    error = study.sizes
     slope = np.log2(error[:-1] / error[1:])  # slope[j] leads from level j to level j + 1
     short = np.flatnonzero(error[1:] > error[:-1] * 2**-wanted + study.floor[1:])
     first = short[-1] + 1 if len(short) else 0

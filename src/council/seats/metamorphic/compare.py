@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.check import Check, Curve, Figure, Origin, decisive
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.contract.signal import Array
@@ -35,6 +35,7 @@ class Relation:
     gain: tuple[float, float] = (1, 1)  # how much `back` magnifies errors in position and velocity
     slack: tuple[float, float] = (0, 0)  # m and m/s that the relation allows beyond rounding
     offset: bool = False  # `back` subtracts, which itself rounds
+    origin: Origin = "derived"  # of the limit, unless the card promises every bit
 
     def trial(self, card: Card, scene: str, cause: str) -> Trial:
         def judge(trajectories: Sequence[Trajectory]) -> Check:
@@ -42,12 +43,17 @@ class Relation:
 
         return Trial(self.id, scene, (self.base, self.image), judge, cause)
 
+    def limits(self, card: Card, base: Trajectory, image: Trajectory) -> list[float]:
+        """On positions and on velocities."""
+        ours, theirs = (
+            rounding_bound(card, self.base, base),
+            rounding_bound(card, self.image, image),
+        )
+        return [ours[part] + self.slack[part] + theirs[part] * self.gain[part] for part in (0, 1)]
+
     def judge(self, card: Card, base: Trajectory, image: Trajectory) -> Check:
         exact = card.promises(self.id)
-        limits = np.zeros(2)
-        if not exact:
-            limits += np.add(rounding_bound(card, self.base, base), self.slack)
-            limits += np.multiply(rounding_bound(card, self.image, image), self.gain)
+        limits = [0.0, 0.0] if exact else self.limits(card, base, image)
         checks, gaps = [], []
         for part, mapped in enumerate(self.back(image)):
             expected = base[part][-len(mapped) :]
@@ -61,7 +67,7 @@ class Relation:
                     measured,
                     limits[part],
                     unit,
-                    "exact" if exact else "derived",
+                    "exact" if exact else self.origin,
                     f"{self.how}, {name} differ by {{}}",
                     signal=float(np.abs(expected - expected[0]).max()),
                 )

@@ -19,10 +19,21 @@ from council.seats.shared.bodies import describe
 from council.seats.shared.stage import Stage, power_of_two
 
 _ENDS = np.array([[-1.0, 0, 0], [1.0, 0, 0]])
-_CAUSE = "a hidden clamp on a force, a strain or a speed; a dead zone; or an overflow"
+CAUSE = "a hidden clamp on a force, a strain or a speed; a dead zone; or an overflow"
 
 
 def linear_to_the_edges(stage: Stage) -> Iterator[Trial]:
+    for relation in _drives(stage):
+        yield relation.trial(stage.card, describe(relation.base.scene), CAUSE)
+
+
+def squeezed(stage: Stage, left: float) -> Relation:
+    """A spring released from the share `left` of its length."""
+    pair, how = _pair(stage, stage.length), f"Released from {1 - left:.0%} compression"
+    return _scaled(stage, how, pair, pair, shift=(left - 1) * stage.length / 2)
+
+
+def _drives(stage: Stage) -> Iterator[Relation]:
     envelope, point = stage.card.envelope, stage.card.operating_point
     # Over one radian a kicked node travels less than its speed over ω.
     widest = min(0.9 * envelope.speed / stage.frequency, envelope.position / 4)
@@ -41,9 +52,7 @@ def linear_to_the_edges(stage: Stage) -> Iterator[Trial]:
         f"With the ends of a {span:.3g} m spring parting at {2 * widest * stage.frequency:.3g} m/s"
     )
     yield _scaled(stage, how, pair, _pair(stage, span), kick=widest)
-    squeezed = min(0.45 * stage.length, 0.7 * envelope.speed / stage.frequency)
-    how = f"Released from {2 * squeezed / stage.length:.0%} compression"
-    yield _scaled(stage, how, pair, pair, shift=-squeezed)
+    yield squeezed(stage, 0.1)
     quantum = resolution(stage.card, stage.dt, stage.length, stage.speed)
     faint = 1000 * stage.steps_for(1) * (quantum.position + quantum.velocity / stage.frequency)
     if faint < stage.swing / 4:
@@ -58,7 +67,7 @@ def _pair(stage: Stage, length: float) -> Scene:
 
 def _scaled(
     stage: Stage, how: str, ordinary: Scene, extreme: Scene, kick: float = 0, shift: float = 0
-) -> Trial:
+) -> Relation:
     """Both scenes are at rest. `kick` is a swing, and `shift` a displacement, outward in metres."""
     gain = power_of_two(stage.swing / 2 / max(abs(kick), abs(shift)))
 
@@ -79,4 +88,4 @@ def _scaled(
             t.velocities * gain,
         ),
         gain=(magnified, magnified),
-    ).trial(stage.card, describe(ordinary), _CAUSE)
+    )

@@ -73,7 +73,7 @@ def _boost(stage: Stage, base: Run, velocity: Array) -> Relation:
     )
 
 
-def _rescale(base: Run, length: float = 1, mass: float = 1, time: float = 1) -> Relation:
+def rescale(base: Run, length: float = 1, mass: float = 1, time: float = 1) -> Relation:
     speed = length / time
     return Relation(
         "unit-rescale",
@@ -111,13 +111,13 @@ def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
     yield _renumber(base)
     if not stage.card.drag:
         yield _boost(stage, base, stage.vectors(rng, 1, stage.speed / 2)[0])
-    yield _rescale(base, mass=stage.card.mass_range)
-    yield _rescale(base, mass=1 / stage.card.mass_range)
+    yield rescale(base, mass=stage.card.mass_range)
+    yield rescale(base, mass=1 / stage.card.mass_range)
     if stage.allows(base.dt * 2) and not stage.card.drag:
-        yield _rescale(base, mass=1 / 2, time=2)
+        yield rescale(base, mass=1 / 2, time=2)
     # Binary fractions of a second hide mistakes in counting time, such as `int(t / dt)`.
     if stage.allows(base.dt * 0.7) and not stage.card.drag:
-        yield _rescale(base, length=0.7, mass=0.9, time=0.7)
+        yield rescale(base, length=0.7, mass=0.9, time=0.7)
 
 
 def symmetries(stage: Stage, base: Run) -> Iterator[Trial]:
@@ -134,16 +134,16 @@ def at_the_edges(stage: Stage, scene: Scene) -> Iterator[Trial]:
     small = Run(scene, stage.dt, stage.steps_for(0.6))
     # As large as fits, so that the motion stands clear of a float's coarse quanta out there.
     length, time = power_of_two(widest_swing(stage.card) / stage.swing), 1
-    growth = _rescale(small, length=length)
+    growth = rescale(small, length=length)
     if stage.card.numbers == "float32" and not envelope.displacement:
         wanted = envelope.position / 1000
         while length * time * stage.swing < wanted and stage.allows(2 * time * small.dt):
             time *= 2  # larger still, and slower, so that no speed grows
-    large = _rescale(small, length * time, time=time).image
+    large = rescale(small, length * time, time=time).image
     if widest_swing(stage.card) >= 2 * stage.swing:
         yield _trial(stage, growth)
     else:
-        yield _trial(stage, _rescale(Run(scene, stage.dt, stage.steps_for(2)), length=1 / 2))
+        yield _trial(stage, rescale(Run(scene, stage.dt, stage.steps_for(2)), length=1 / 2))
     reach = envelope.position - 2 * np.abs(large.scene.position).max()
     corner = np.array([1.0, -1.0, 1.0]) * (np.arange(3) < stage.axes)
     for sign in (1, -1):

@@ -56,10 +56,13 @@ def _begun_later(stage: Stage, body: Scene, extra: int) -> Trial:
 
     # The base waits too, so that a multistep scheme's start-up plays no part.
     # A clock kept as a running sum of doubles may be off by half its last bit at each step.
-    slip = extra * np.spacing(extra * stage.dt) / 2 * stage.speed * 4
+    # A solver in singles may round the time to one.
+    late = extra * stage.dt
+    single = np.spacing(np.float32(late)) * (stage.card.numbers == "float32")
+    slip = float(extra * np.spacing(late) + single) / 2 * stage.speed * 4
     return Relation(
         "time-translation",
-        f"With the inputs {extra * stage.dt:.3g} s later",
+        f"With the inputs {late:.3g} s later",
         after(4),
         after(4 + extra),
         lambda t: (t.positions[extra:], t.velocities[extra:]),

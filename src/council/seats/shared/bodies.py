@@ -16,7 +16,9 @@ from council.seats.shared.stage import Stage, power_of_two
 def ring_area(points: Array) -> Array:
     """|½ Σ x_j × x_{j+1}| over the last two axes (nodes, 3)."""
     arms = points - points[..., :1, :]
-    return np.linalg.norm(np.cross(arms, np.roll(arms, -1, axis=-2)).sum(axis=-2), axis=-1) / 2
+    # The first arm is zero, so the edge that closes the ring adds nothing.
+    moments = arms[..., :-1, :].swapaxes(-1, -2) @ arms[..., 1:, :]
+    return np.sqrt(((moments - moments.swapaxes(-1, -2)) ** 2).sum(axis=(-2, -1)) / 8)
 
 
 def describe(scene: Scene) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ def floors(card: Card, runs: Sequence[Run], trajectories: Sequence[Trajectory]) 
 
 def size(fields: Array) -> Array:
     """The largest magnitude at each level; NaN where a level is unusable."""
-    return np.abs(fields.reshape(len(fields), math.prod(fields.shape[1:]))).max(axis=1)
+    return np.abs(fields).max(axis=tuple(range(1, fields.ndim)))
 
 
 class Limit(NamedTuple):
@@ -94,16 +95,16 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
     for power in range(order, order + (6 if smooth else 1 + (order == 1))):
         if len(fields) < 2:
             break
-        change = size(np.diff(fields, axis=0))
+        steps = fields[1:] - fields[:-1]
+        change = size(steps)
         if not smooth:
             change = np.maximum(change, np.append(np.nan, change[:-1]) / 2)
-        spread = 2 * change + floor[1:]
-        spread[np.isnan(spread)] = math.inf
+        spread = np.fmin(2 * change + floor[1:], math.inf)
         level = int(spread.argmin())
         if spread[level] < best.uncertainty:
             best = Limit(fields[level + 1], float(spread[level]))
         gain = 1 / (2**power - 1)
-        fields = fields[1:] + gain * np.diff(fields, axis=0)
+        fields = fields[1:] + gain * steps
         floor = floor[1:] + gain * (floor[1:] + floor[:-1])
     return best
 
@@ -119,6 +120,10 @@ class Refined:
     signal: float  # the size of the quantity that is in error
     smooth: bool = True  # False where contacts open or close
 
+    @cached_property
+    def sizes(self) -> Array:
+        return size(self.errors)
+
     def limit_is_zero(self, what: str, allowance: float = 0.0) -> Check:
         """`allowance` is the uncertainty of whatever the error was measured against."""
         limit = extrapolate(self.errors, self.floor, self.ladder.stage.card.order, self.smooth)
@@ -126,7 +131,18 @@ class Refined:
             return too_few_steps()
         measured, allowed = float(np.abs(limit.value).max()), limit.uncertainty + allowance
         sentence = f"As the step goes to zero, {what}"
+        # Scatter between the levels widens the uncertainty, so it must be seen to die away.
+        finest, most = float(self.sizes[-1]), self._most_at_finest() + allowance
+        if measured <= allowed and finest > most:
+            measured, allowed = finest, most
+            sentence = f"Even at dt = {self.ladder.dts[-1]:.3g} s, {what}"
         return Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
+
+    def _most_at_finest(self) -> float:
+        """Rounding, and what half an order leaves of any of the three errors before."""
+        before = self.sizes[-4:-1]
+        left = (before * 2 ** (np.arange(-len(before), 0) / 2)).max()
+        return float(self.floor[-1] + left) if len(before) == 3 else math.inf
 
     def vanishes(self, what: str) -> Check:
         """The error goes to zero, and no slower than the declared order lets it."""
@@ -143,13 +159,16 @@ class Refined:
         """
         order = self.ladder.stage.card.order
         rate = 2.0 ** -(order - 0.5 if self.smooth else min(order, 2) / 2)
-        error = size(self.errors)
+        error = self.sizes
         limits = error[:-1] * rate
         for _ in range(2):
             limits[1:] = np.fmax(limits[1:], limits[:-1] * rate)
         limits += self.floor[1:]
+        if not self.smooth:
+            limits[:2] = np.nan  # a ragged error can be small by luck, so it takes all three
         if np.isnan(limits).all():
             return too_few_steps()
+        tightest = int(np.nanargmin(limits))
         return decisive(
             Check.against(
                 float(error[level + 1]),
@@ -157,9 +176,9 @@ class Refined:
                 self.unit,
                 "derived",
                 f"At dt = {self.ladder.dts[level + 1]:.3g} s, {what}",
-                signal=self.signal if level == np.nanargmin(limits) else math.inf,
+                signal=self.signal if level == tightest else math.inf,
             )
-            for level in range(int(np.nanargmin(limits)), len(limits))
+            for level in range(tightest, len(limits))
             if not np.isnan(limits[level])
         )
 
@@ -172,7 +191,7 @@ class Refined:
             scale="log",
             window=window,
             curves=[
-                Curve(label=name, x=dts, y=plottable(size(self.errors))),
+                Curve(label=name, x=dts, y=plottable(self.sizes)),
                 Curve(label="rounding bound", x=dts, y=plottable(self.floor), role="limit"),
             ],
         )

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from council.contract import scales
 from council.contract.card import Card, Feature, FixedPoint
+from council.contract.envelope import allows_step
 from council.contract.seat import Effort
 from council.contract.signal import Array
 
@@ -82,10 +83,7 @@ class Stage:
         return 2 * max(1, min(512, round(phase / (2 * self.frequency * self.dt))))
 
     def allows(self, dt: float) -> bool:
-        envelope = self.card.envelope
-        return (envelope.min_dt or 0) <= dt * (1 + 1e-9) and dt * (1 - 1e-9) <= (
-            envelope.max_dt or math.inf
-        )
+        return allows_step(self.card, dt)
 
     def vectors(self, rng: np.random.Generator, count: int, size: float) -> Array:
         """(count, 3) vectors in random directions, from 0.6 to 1 times `size` long."""
