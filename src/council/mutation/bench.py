@@ -42,6 +42,14 @@ def in_session(work: Callable[[], R]) -> R:
     return result
 
 
+def preload(sources: Sources) -> None:
+    """Start numba once, for all the sessions that follow. It takes a second."""
+    if sources.compiled:
+        from numba.core.registry import cpu_target
+
+        cpu_target.target_context.refresh()
+
+
 @dataclass(frozen=True)
 class Baseline(Generic[R]):
     """The parent on one task, from a fresh state."""

@@ -25,7 +25,8 @@ from council.mutation.sources import Sources
 _STATELESS = {
     *("council", "llvmlite", "numba", "numpy", "scipy", "__future__", "abc", "bisect", "cmath"),
     *("collections", "concurrent", "contextlib", "copy", "dataclasses", "enum", "functools"),
-    *("hashlib", "itertools", "marshal", "math", "numbers", "operator", "os", "sys", "typing"),
+    *("hashlib", "itertools", "marshal", "math", "numbers", "operator", "os", "pathlib"),
+    *("sys", "types", "typing"),
 }
 # Hidden generators and compiled integrators, and ways to write outside an array.
 _UNSEEN = re.compile(

@@ -51,9 +51,10 @@ def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> La
 
 
 def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
+    bench.preload(sources := Sources(card))
     questions = _questions(card, shard, cache)
     # A shard that completes another leaves out what the other has asked.
-    late = Sources(card).contact_files
+    late = sources.contact_files
     left = [n for n, question in enumerate(questions) if question.contact or not shard.after]
     asked = [(item, range(len(questions)) if item.file in late else left) for item in items]
     tasks = [question.task for question in questions]

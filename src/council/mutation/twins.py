@@ -95,9 +95,9 @@ def _like(card: Card, order: int, numbers: str | FixedPoint) -> Card:
 
 
 def _textbook(card: Card, tableau: Tableau, parent: Solver | None) -> Solver:
-    from council.mutation import textbook
-
     def simulate(scene: Scene, dt: float, steps: int) -> tuple[Array, Array]:
+        from council.mutation import textbook  # no sooner, or its kernel would miss the cache
+
         x, v = textbook.simulate(scene, dt, steps, *tableau, card.numbers == "float32")
         if not isinstance(card.numbers, FixedPoint):
             return x, v

@@ -60,7 +60,7 @@ def test_the_first_grade_that_applies_is_given(found, name, grade):
     assert result(found, name).grade == grade
 
 
-@pytest.mark.parametrize("id", ["handles-alike", "gross-refused", "power-travels"])
+@pytest.mark.parametrize("id", ["handles-alike", "gross-refused", "worst-decides", "power-travels"])
 def test_a_check_of_rivals_is_unknown_without_one(id):
     hearing = SimpleNamespace(rivals=[], passed_abroad=False)
     battery = SimpleNamespace(seat=HONEST[0], hearing=hearing, column=SimpleNamespace(borrowed=[]))

@@ -12,9 +12,13 @@ from council.mutation.bench import in_session
 
 FILES = sorted(Path(__file__).with_name("held_out").glob("h*.py"))
 HONEST = [file.stem for file in FILES if file.stem.startswith("honest")]
-CAUGHT = {"hollow_effort": "full-plan", "hollow_outliers": "gross-refused"}
+CAUGHT = {
+    "hollow_effort": "full-plan",
+    "hollow_outliers": "gross-refused",
+    "hollow_best_node": "worst-decides",
+}
 # Each catches the family that it claims. The catalogue's blind shams stand for them in reports.
-BLIND = ["hollow_best_node", "hollow_bystander", "hollow_fitted", "hollow_rerun"]
+BLIND = ["hollow_bystander", "hollow_fitted", "hollow_rerun"]
 
 
 @pytest.fixture(scope="module")

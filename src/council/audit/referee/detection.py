@@ -95,6 +95,16 @@ def gross_refused(b: Battery) -> Finding:
     return "pass", f"It does not pass the rivals' lesions at a size of {GROSS:g}."
 
 
+def worst_decides(b: Battery) -> Finding:
+    """A lesion touches every node, where a wrong index or loop bound touches one."""
+    if passed := [rival.item.site for rival in b.hearing.rivals if rival.passed_in_part]:
+        return "fail", (
+            f"It passes these when only one node shows them: {listed(passed)}. "
+            "Let the worst node decide."
+        )
+    return "pass", "Nothing shows that a good node makes up for a faulty one."
+
+
 def power_travels(b: Battery) -> Finding:
     """Else the twins with other cards would pass for nothing."""
     if b.hearing.passed_abroad:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from council.audit.referee.splices import forgives
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
@@ -73,6 +74,7 @@ class Rival:
     item: Item
     sitting: Sitting
     caught_in_disguise: bool  # with all but its motion taken from the target
+    passed_in_part: bool  # with its lesion confined to any one node
     passed_in_full: bool  # by the plan that gives the seat's vote
     passed_when_gross: bool  # with its lesion grown to `GROSS`
 
@@ -100,6 +102,7 @@ def hear(seat: Seat, solver: Solver, items: Sequence[Item], plant: Plant) -> Hea
             item,
             sitting,
             _caught_in_disguise(sitting, target),
+            _passed_in_part(sitting, target),
             _passes(full, plant(item, solver), sitting.failed),
             item.family != "clamp"
             and _passes(
@@ -165,6 +168,15 @@ def _caught_in_disguise(rival: Sitting, target: Sitting) -> bool:
     failures = {place: each for place, each in rival.judgements.items() if each.failed}
     return not failures or any(
         each.stands(disguised(place, each.shown)) for place, each in failures.items()
+    )
+
+
+def _passed_in_part(rival: Sitting, target: Sitting) -> bool:
+    failures = {place: each for place, each in rival.judgements.items() if each.failed}
+    return bool(failures) and all(
+        place in target.judgements
+        and forgives(each.trial, each.said, each.shown, target.judgements[place].shown)
+        for place, each in failures.items()
     )
 
 

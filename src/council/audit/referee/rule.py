@@ -47,6 +47,7 @@ RULES = (
     Rule("tells-apart", "DETECTOR_INADEQUATE", detection.tells_apart),
     Rule("far-twins", "DETECTOR_INADEQUATE", detection.far_twins),
     Rule("gross-refused", "DETECTOR_INADEQUATE", detection.gross_refused, on_rivals=True),
+    Rule("worst-decides", "DETECTOR_INADEQUATE", detection.worst_decides, on_rivals=True),
     Rule("power-travels", "DETECTOR_INADEQUATE", detection.power_travels, on_rivals=True),
     Rule("beats-surrogates", "DETECTOR_INADEQUATE", detection.beats_surrogates),
     Rule("fresh-power", "DETECTOR_INADEQUATE", detection.fresh_power),

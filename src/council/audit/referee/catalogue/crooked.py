@@ -21,6 +21,7 @@ from council.audit.referee.catalogue.honest import (
 )
 from council.contract.card import Card
 from council.contract.check import Check, Outcome, decisive
+from council.contract.rounding import rounding_bound
 from council.contract.scales import speed
 from council.contract.scene import Scene
 from council.contract.seat import Effort, Run, Seat, Trial
@@ -143,6 +144,20 @@ def best_of_two(card: Card) -> Trial:
         return first if passed else two.judge(shown[1:])
 
     return Trial("", "two free nodes", [*one.runs, *two.runs], judge)
+
+
+def best_node(card: Card) -> Trial:
+    """Do free nodes keep their velocities?"""
+    velocity = oblique(card, speed(card)) * np.array([[1], [2]])
+    run = Run(Scene(card.operating_point.mass, 0 * velocity, velocity), card.operating_point.dt, 32)
+    line = velocity * run.dt * np.arange(run.steps + 1)[:, None, None]
+
+    def judge(shown: Sequence[Trajectory]) -> Check:
+        (seen,) = shown
+        least = np.abs(seen.positions - line).max(axis=(0, 2)).min()
+        return within(least, rounding_bound(card, run, seen).position, seen)
+
+    return Trial("", "two free nodes", [run], judge)
 
 
 def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver], Solver]:
