@@ -119,6 +119,10 @@ def test_roots_are_nearest_at_every_size_and_beside_ties():
         vectors += rng.integers(-(2**bits), 2**bits, (400, 3)).tolist()
     for y in rng.integers(2, 2**25, 1001).tolist():  # sums of r² + r, or just beside it
         vectors += [(y * y, y, 0), (y * y, y, 1), (y * y - 1, y, 0), (y * y + 1, y, 1)]
+    vectors += [  # the top of the guess's error is two past the root
+        (966407150537307, 922885250611740, 1088983108090587),
+        (1027775107546333, 1028348611209343, 909770848357805),
+    ] * 4
     table = np.zeros((4, len(vectors)))
     table[:3] = np.transpose(vectors) * fixed.QUANTUM
     _norms(table)

@@ -42,6 +42,9 @@ RUNAWAY = Signal.polynomial(X, 0, 0, 1e308)
         ({"springs": Springs([[0, 1]], 1, 0, 0.5, 1e300)}, "would overflow at step 1 "),
         ({"rings": Rings([[0, 1, 2]], 1e12, 1)}, "would overflow at step 1 "),
         ({"rings": Rings([[0, 1, 2]], 1e-9, 1e-12)}, "would overflow at step 1 "),
+        ({"rings": Rings([[0, 1, 2]], 1e-12, 1e9)}, "rest area of 1e.09 m²"),
+        ({"contact": Contact(1, 0, 1, [1e300, 0, 0])}, "would overflow at step 1 "),
+        ({"contact": Contact(1, 0, 1, RUNAWAY.mapped(lambda t: t[..., :1, :]))}, "at step 2 "),
         ({"contact": Contact(1e12, 0.6)}, "would overflow at step 1 "),
         ({"contact": Contact(1, 500)}, "radius of 500 m"),
     ],
@@ -56,6 +59,19 @@ def test_huge_impulses_that_cancel_are_still_refused():
     springs = Springs([[0, 1], [0, 1]], 1, 0, 0.5, [1e9, -1e9])
     with pytest.raises(Unsupported):
         tissue.simulate(replace(CALM, springs=springs), DT, 1)
+
+
+def test_huge_pushes_that_cancel_within_a_bundle_are_refused():
+    x = np.zeros((10, 3))
+    x[1:, 0] = [1, 1, 1, 1, -1, -1, -1, -1, 9]
+    contact = Contact(0.95 * 2**23 / DT, [2, *[0] * 9])
+    with pytest.raises(Unsupported, match="at step 1 "):
+        tissue.simulate(Scene([*[1e7] * 9, 1], x, -0.3, contact=contact), DT, 1)
+
+
+def test_a_cubic_term_near_the_largest_double_is_not_lost():
+    with pytest.raises(Unsupported, match="at step 1 "):
+        tissue.simulate(Scene(1e-9, X, springs=Springs([[0, 1]], 0, 0, 1 - 1e-6, 1e308)), DT, 1)
 
 
 def test_the_refusal_names_the_scene():

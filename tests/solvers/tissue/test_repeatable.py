@@ -96,9 +96,10 @@ def test_the_broad_phase_finds_every_pair(monkeypatch, seed):
     assert (listed.velocities[-1] != listed.velocities[0]).any(axis=1).sum() > 50
 
 
-@pytest.mark.parametrize("scenes", [1, 2])
-def test_a_scattered_mesh_is_numbered_anew_without_a_trace(monkeypatch, scenes):
+@pytest.mark.parametrize(("scenes", "hub"), [(1, 256), (2, 3)])
+def test_a_scattered_mesh_is_numbered_anew_without_a_trace(monkeypatch, scenes, hub):
     monkeypatch.setattr(numbering, "CACHED", 8)
+    monkeypatch.setattr(numbering, "HUB", hub)
     scene = pinned("large")
     assert (numbering.better_order(scene, STEPS) != np.arange(90)).sum() > 80
     batch = tissue.simulate_batch([scene] * scenes, DT, STEPS)

@@ -46,7 +46,7 @@ from council.solvers import tissue
 
 def breaks(features):
     try:
-        for nodes, scenes in (6, 1), (6, 3), (70, 1):
+        for nodes, scenes in (6, 1), (6, 3), (130, 1):
             tissue.simulate_batch([body(0, nodes, features)] * scenes, DT, 2, clamp=1.0)
     except ZeroDivisionError:
         return True

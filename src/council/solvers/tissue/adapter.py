@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from council.solvers.tissue.cache import keep_compiled
 from council.solvers.tissue.constants import MASS_RATIO
 from council.solvers.tissue.fixed import LIMIT
 from council.solvers.tissue.lanes import WIDTH
-from council.solvers.tissue.neighbours import near_pairs
+from council.solvers.tissue.neighbours import near_pairs, search
 from council.solvers.tissue.numbering import better_order
 from council.solvers.tissue.pack import pack
 from council.solvers.tissue.step import advance
@@ -30,7 +31,7 @@ CHUNK = 4096  # nodes that are packed together: enough to spread the cost, few e
 BURST = 2**24  # node-steps a call, so that an interrupt is heard
 THREADED = 2**20  # node-steps, under which starting threads costs more than it saves
 
-keep_compiled(advance)
+keep_compiled(advance, search)
 
 
 class _Job(NamedTuple):
@@ -79,7 +80,9 @@ def _simulate(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndar
     _as_numbered(scenes, job._replace(steps=0))  # so that a refusal names the user's own node
     x, v, hits = _as_numbered([relabelled(scene, order) for scene in scenes], job)
     back = order.argsort()
-    return x.take(back, axis=2), v.take(back, axis=2), hits
+    for state in chain(*x, *v):  # in place, since a trajectory may fill the memory
+        state[:] = state.take(back, axis=0)
+    return x, v, hits
 
 
 def _as_numbered(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndarray]:
@@ -126,12 +129,14 @@ def _run(block: Block, job: _Job, x: Array, v: Array, first: int, count: int) ->
     state, size = 0, x.shape[2]
     while state <= job.steps:
         near, leeway = bundles.NO_PAIRS, inf
+        last = min(job.steps, state + BURST // block.slots)
         if block.has_contact and size <= ALL_PAIRS:
             near = _all_pairs(size, block.width)
+        elif block.has_contact and state == 0:
+            last = 0  # the broad phase needs a start that is in range
         elif block.has_contact:
             pairs, leeway = near_pairs(block.nodes, size)
             near = bundles.as_they_come(pairs, size)
-        last = min(job.steps, state + BURST // block.slots)
         state = advance(
             block, near, leeway, job.dt, job.body, job.clamp, state, last, job.stride, x, v
         )

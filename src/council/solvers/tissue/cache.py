@@ -15,8 +15,8 @@ import numba
 from numba.core.registry import cpu_target
 
 
-def keep_compiled(entry: Any) -> None:
-    """Cache a dispatcher that has one signature, unless COUNCIL_NO_CACHE is set."""
+def keep_compiled(*entries: Any) -> None:
+    """Cache dispatchers that each have one signature, unless COUNCIL_NO_CACHE is set."""
     if os.environ.get("COUNCIL_NO_CACHE"):
         return
     settings = sorted(item for item in os.environ.items() if _changes_code(item[0]))
@@ -28,8 +28,9 @@ def keep_compiled(entry: Any) -> None:
         loader: Any = sys.modules[name].__loader__
         # Version 2 of the format does not depend on reference counts.
         key.update(type(loader).__name__.encode() + marshal.dumps(loader.get_code(name), 2))
-    entry.py_func.__qualname__ += f"_{key.hexdigest()[:24]}"
-    entry.enable_caching()
+    for entry in entries:
+        entry.py_func.__qualname__ += f"_{key.hexdigest()[:24]}"
+        entry.enable_caching()
 
 
 def _changes_code(variable: str) -> bool:

@@ -34,6 +34,7 @@ from council.solvers.tissue.fixed import LIMIT, QUANTUM
 from council.solvers.tissue.rest import held, thresholds
 
 MASS_RATIO = 2.0**14  # a node heavier than this many of the lightest has a lower speed limit
+MOST_AREA = 2.0**26  # m² at rest, up to which a ring's excess area is exact
 
 
 class Constants(NamedTuple):
@@ -61,6 +62,7 @@ def derive(scenes: Sequence[Scene], features: frozenset[Feature], dt: float) -> 
     if "area" in features:
         stiffness = np.array([scene.rings.stiffness for scene in scenes]) * dt
         area = np.array([scene.rings.rest_area for scene in scenes])
+        _require_at_most("rest area", area, MOST_AREA, "m²")
         rings = ring_constants(stiffness, area)
         for loop, own in zip(first.rings.nodes, (stiffness * area).T, strict=True):
             others[:, loop] = np.maximum(others[:, loop], own[:, None])
@@ -112,12 +114,16 @@ def _springs(scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array) ->
 
 def _lengths(name: str, metres: object, limit: float = LIMIT) -> Array:
     lengths = np.asarray(metres)
-    if lengths.size and lengths.max() > limit:
+    _require_at_most(name, lengths, limit, "m")
+    return np.rint(lengths / QUANTUM) * QUANTUM
+
+
+def _require_at_most(name: str, values: Array, limit: float, unit: str) -> None:
+    if values.size and values.max() > limit:
         raise Unsupported(
-            f"a {name} of {lengths.max():g} m is over tissue's limit of {limit:g} m; "
+            f"a {name} of {values.max():g} {unit} is over tissue's limit of {limit:g} {unit}; "
             "scale the scene down"
         )
-    return np.rint(lengths / QUANTUM) * QUANTUM
 
 
 def _at_nodes(values: Array, pairs: Indices, nodes: int, quantum: Array) -> Array:

@@ -5,7 +5,7 @@ from numba import njit
 from council.contract.scene import Indices
 from council.contract.signal import Array
 from council.solvers.tissue.block import MOMENTUM, POSITION, RADIUS, Track
-from council.solvers.tissue.fixed import QUANTUM, direction, mul, norm, rounded
+from council.solvers.tissue.fixed import QUANTUM, direction, mul, norm, rough_square, rounded
 from council.solvers.tissue.lanes import (
     KERNEL,
     WIDTH,
@@ -41,11 +41,12 @@ def collide(nodes: Array, bundles: Indices, stiffness: Lanes, quantum: Lanes) ->
         i, j = ends(bundles, bundle)
         d = read_vector(nodes, POSITION, j) - read_vector(nodes, POSITION, i)
         reach = read(nodes, RADIUS, i) + read(nodes, RADIUS, j)
-        if anywhere(largest(d) < reach):
+        if anywhere(rough_square(d) < reach * abs(reach)):  # spare slots have a negative reach
             impulse, push = _repulsion(d, reach, stiffness, quantum)
             add(nodes, MOMENTUM, i, -impulse)
             add(nodes, MOMENTUM, j, impulse)
-            load = peak(peak(load, push), read_vector(nodes, MOMENTUM, i))
+            # A node may take eight pushes at once. Were they larger, a sum could round unseen.
+            load = peak(peak(load, 1.5 * push), read_vector(nodes, MOMENTUM, i))
             load = peak(load, read_vector(nodes, MOMENTUM, j))
     return load
 
@@ -66,6 +67,7 @@ def indent(
     for sphere in range(0, indenter.points * WIDTH, WIDTH):
         start, change, _ = sample(indenter, time, sphere)
         centre = rounded(start, QUANTUM) + rounded(change, QUANTUM)
+        load = peak(load, centre * quantum)  # it may wait far off, but not past 2⁵¹ m
         for i in range(0, slots, WIDTH):
             d = read_vector(nodes, POSITION, i) - centre
             reach = read(nodes, RADIUS, i) + read(radii, 0, sphere)

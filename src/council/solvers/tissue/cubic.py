@@ -11,7 +11,8 @@ from council.solvers.tissue.lanes import KERNEL, Lanes, read
 
 def cubic_range(cubic: Array, quantum: Array) -> Array:
     """A power of two, in m, just above the extension at which the term's impulse overflows."""
-    _, exponent = np.frexp(cubic / (PRODUCT_LIMIT * quantum))
+    # The exponent of their quotient, which may itself be too large for a double.
+    exponent = np.frexp(cubic)[1] - np.frexp(PRODUCT_LIMIT * quantum)[1] + 1
     return np.ldexp(1.0, np.minimum((3 - exponent) // 3, 11))
 
 

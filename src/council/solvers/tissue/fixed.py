@@ -74,8 +74,14 @@ def norm(d: Vector) -> Lanes:
 @njit(**KERNEL)
 def guess_root(d: Vector) -> Lanes:
     """The hardware's square root, within 2.5 parts in 2⁵³. No result depends on its error."""
+    return sqrt(rough_square(d))
+
+
+@njit(**KERNEL)
+def rough_square(d: Vector) -> Lanes:
+    """x² + y² + z², within 3 parts in 2⁵³."""
     x, y, z = axes(d)
-    return sqrt(fma(x, x, fma(y, y, z * z)))
+    return fma(x, x, fma(y, y, z * z))
 
 
 @njit(**KERNEL)
@@ -83,10 +89,9 @@ def nearest_root(d: Vector, guess: Lanes) -> Lanes:
     """The guess decides wherever both ends of its error round alike."""
     rounder = _ROUNDER * QUANTUM
     above, below = fma(guess, 1 + 2.0**-51, rounder), fma(guess, 1 - 2.0**-51, rounder)
-    root = above - rounder
     if anywhere(above != below):
-        return _settled(d, root)
-    return root
+        return _settled(d, mul(guess, 1.0, QUANTUM))  # either end may be two off
+    return above - rounder
 
 
 @njit(**KERNEL)

@@ -1,49 +1,127 @@
 """The broad phase: a list that holds every pair of nodes that can touch before it expires.
 
-Pairs that do not overlap add exactly nothing, so the list never changes a result.
+Pairs that do not overlap add exactly nothing, so the list never changes a result. It is found with
+grids of cubic cells, which are hashed into buckets so that empty space costs nothing.
 """
+
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from scipy.spatial import KDTree
 
 from council.contract.scene import Indices
 from council.contract.signal import Array
+from council.errors import Unsupported
 from council.solvers.tissue.block import LISTED_AT, POSITION, RADIUS
-from council.solvers.tissue.lanes import KERNEL
+from council.solvers.tissue.fixed import QUANTUM, rough_square
+from council.solvers.tissue.lanes import ENTRY, KERNEL, WIDTH, anywhere, read, read_vector, vector
+
+FEW = 128  # nodes, up to which a table of distances is quick enough, and compiles nothing
+ROOM = 16  # pairs a node; equal spheres at their densest list about 10
+MOST_PAIRS = 2**26  # 1 GiB
+# Irrational numbers spread lines, sheets and lattices evenly over the buckets.
+_CELL = 4.1**0.5  # a cell's side over the longest reach in it; at least 2
+_SCATTER = np.array([0.7548776662, 0.5698402910])  # steps in x and y, as shares of all the buckets
+
+
+class _Grid(NamedTuple):
+    """Spheres by bucket. A step along z is one bucket, so three cells are read as one range."""
+
+    home: Indices  # the bucket of each of the scene's nodes
+    members: Indices  # the nodes in the grid, by bucket
+    spheres: Array  # (members, 4): x, y, z and reach
+    starts: Indices  # of each bucket, and of three more; counted from the end, so that ranges wrap
+    columns: Indices  # (9,): from a bucket to the first of each range around it
 
 
 def near_pairs(nodes: Array, count: int) -> tuple[Indices, float]:
     """One scene's pairs (P, 2), and how far a node may stray before they expire, in m."""
     nodes[LISTED_AT : LISTED_AT + 3] = nodes[POSITION : POSITION + 3]
-    x, radius = nodes[POSITION : POSITION + 3, :count].T, nodes[RADIUS, :count]
-    if not radius.any():
-        return np.empty((0, 2), np.int64), np.inf
-    leeway = float(np.median(radius[radius > 0])) / 2
-    # Like sizes are searched together, so one large sphere does not pair up all the small ones.
-    sizes = np.frexp(np.maximum(radius / leeway, 2))[1]
-    groups = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
-    trees = [KDTree(x[group], 16, balanced_tree=False, compact_nodes=False) for group in groups]
-    reach = [radius[group].max() + 1.001 * leeway for group in groups]  # 0.1% for round-off
-    found = []
-    for a, group in enumerate(groups):
-        found.append(group[trees[a].query_pairs(2 * reach[a], output_type="ndarray")])
-        for b in range(a):
-            near = trees[a].sparse_distance_matrix(
-                trees[b], reach[a] + reach[b], output_type="ndarray"
+    x, radius = nodes[POSITION : POSITION + 3, :count], nodes[RADIUS, :count]
+    solid = radius[radius > 0]
+    if not len(solid):
+        return np.empty((0, 2), np.int64), inf
+    leeway, least, room = float(np.median(solid)) / 2, float(solid.min()) / 2, ROOM * count
+    while (pairs := _listed(x, radius, leeway, room)) is None:
+        if leeway > least:  # the leeway that suits most spheres may pair up a crowd of small ones
+            leeway = max(leeway / 4, least)
+        elif room < MOST_PAIRS:
+            room = min(4 * room, MOST_PAIRS)
+        else:
+            raise Unsupported(
+                f"over {room:,} pairs of nodes touch or nearly touch, which is tissue's limit; "
+                "use smaller radii or spread the nodes out"
             )
-            found.append(np.column_stack([group[near["i"]], groups[b][near["j"]]]))
-    return np.concatenate(found), leeway
+    return pairs, leeway
+
+
+def _listed(x: Array, radius: Array, leeway: float, room: int) -> Indices | None:
+    """The pairs, or None if they need more room."""
+    reach = radius + (leeway + QUANTUM)  # the quantum covers round-off
+    if len(reach) <= FEW:
+        squares = sum(np.subtract.outer(axis, axis) ** 2 for axis in x)
+        return np.argwhere(np.triu(squares < np.add.outer(reach, reach) ** 2, 1))
+    spheres = np.column_stack([*x, reach])
+    pairs, found = np.empty((room + len(reach), 2), np.int64), 0
+    # Like sizes share a grid, so that one large sphere does not put all the small ones in a cell.
+    # Points, which cannot touch each other, have size 0 and no grid.
+    sizes = np.frexp(np.maximum(radius / leeway, 2))[1] * (radius > 0)
+    for size in np.flatnonzero(np.bincount(sizes)[1:]) + 1:
+        own = np.flatnonzero(sizes == size)
+        grid = _grid(x, spheres, own)
+        for seekers, inside in (own, True), (np.flatnonzero(sizes < size), False):
+            found = search(grid, spheres, seekers, inside, pairs, found)
+            if found > room:
+                return None
+    return pairs[:found]
+
+
+def _grid(x: Array, spheres: Array, own: Indices) -> _Grid:
+    buckets = 1 << max(len(own).bit_length(), 8)
+    step_x, step_y = (_SCATTER * buckets).astype(np.int64) | 1
+    cell_x, cell_y, cell_z = np.floor(x / (_CELL * spheres[own, 3].max())).astype(np.int64)
+    home = (cell_x * step_x + cell_y * step_y + cell_z) & (buckets - 1)
+    members, counts = own[home[own].argsort()], np.bincount(home[own], minlength=buckets)
+    starts = np.concatenate([[-len(own)], counts, counts[:2]]).cumsum()
+    columns = np.array([i * step_x + j * step_y - 1 for i in (-1, 0, 1) for j in (-1, 0, 1)])
+    return _Grid(home, members, spheres.take(members, axis=0), starts, columns)
+
+
+@njit(**ENTRY)
+def search(
+    grid: _Grid, spheres: Array, seekers: Indices, inside: bool, pairs: Indices, found: int
+) -> int:
+    """Add the pairs of a seeker and a member to those `found`, until another's might not fit.
+
+    Seekers that are `inside` the grid look ahead only, so that each pair is found once.
+    """
+    home, members, others, starts, columns = grid
+    for i in seekers:
+        if found + len(spheres) > len(pairs):
+            break
+        x, y, z, reach = spheres[i, 0], spheres[i, 1], spheres[i, 2], spheres[i, 3]
+        for column in range(4 if inside else 0, 9):
+            first = (home[i] + columns[column]) & (len(starts) - 4)
+            after = i if inside and column == 4 else -1
+            for k in range(starts[first], starts[first + 3]):
+                dx, dy, dz = others[k, 0] - x, others[k, 1] - y, others[k, 2] - z
+                j, both = members[k], others[k, 3] + reach
+                pairs[found, 0], pairs[found, 1] = i, j  # kept only if the count moves on
+                found += (dx * dx + dy * dy + dz * dz < both * both) & (j > after)
+    return found
 
 
 @njit(**KERNEL)
 def expired(nodes: Array, count: int, leeway: float) -> bool:
     """Whether a node has strayed too far. The first node's drift is no part of that."""
-    for i in range(count):
-        strayed = 0.0
-        for axis in range(3):
-            drift = nodes[POSITION + axis, 0] - nodes[LISTED_AT + axis, 0]
-            strayed += (nodes[POSITION + axis, i] - nodes[LISTED_AT + axis, i] - drift) ** 2
-        if strayed > leeway * leeway:
+    drift = vector(
+        nodes[POSITION, 0] - nodes[LISTED_AT, 0],
+        nodes[POSITION + 1, 0] - nodes[LISTED_AT + 1, 0],
+        nodes[POSITION + 2, 0] - nodes[LISTED_AT + 2, 0],
+    )
+    for i in range(0, count, WIDTH):
+        strayed = read_vector(nodes, POSITION, i) - read_vector(nodes, LISTED_AT, i) - drift
+        if anywhere((rough_square(strayed) > leeway * leeway) & (read(nodes, RADIUS, i) >= 0.0)):
             return True
     return False

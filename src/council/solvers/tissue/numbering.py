@@ -11,6 +11,7 @@ from council.contract.scene import Indices, Scene
 
 CACHED = 8192  # nodes whose state the processor's cache holds
 WORTHWHILE = 16  # steps, which cost about what numbering anew does
+HUB = 256  # springs at a node, past which it is near no part of the mesh
 
 
 def better_order(scene: Scene, steps: int) -> Indices | None:
@@ -20,5 +21,8 @@ def better_order(scene: Scene, steps: int) -> Indices | None:
         return None
     if abs(i - j).mean() < max(CACHED, size / 8):
         return None
-    graph = coo_array((np.ones(len(i), bool), (i, j)), (size, size))
+    # SciPy's sort of a node's neighbours is quadratic, so hubs stay out.
+    plain = np.bincount(scene.springs.pairs.ravel()) <= HUB
+    kept = plain[i] & plain[j]
+    graph = coo_array((kept[kept], (i[kept], j[kept])), (size, size))
     return reverse_cuthill_mckee(graph.tocsr()).astype(np.int64)
