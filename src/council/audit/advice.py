@@ -76,10 +76,10 @@ def _contributions(accept: ErrorType) -> Iterator[str]:
     if len(seats) > 1 and (spare := [seat.name for seat in seats if not seat.alone_right]):
         yield f"No planted fault is caught by {' alone or by '.join(spare)} alone."
     missing = [seat for seat in seats if seat.errors.count > THIN * seat.errors.total]
-    if weak := [f"{s.name} {s.errors.total - s.errors.count}" for s in missing]:
+    if weak := [f"{s.name} catches only {s.errors.total - s.errors.count}" for s in missing]:
         yield (
-            f"An independent vote may still be a weak one: of the {accept.items} faults, the "
-            f"catches are only {', '.join(weak)}."
+            f"An independent vote may still be a weak one: of the {accept.items} faults, "
+            f"{' and '.join(weak)}."
         )
 
 
