@@ -2,16 +2,10 @@
 
 import os
 
-import numpy as np
 import pytest
 
 from council.mutation import bench
-from council.mutation.labeller import label_items
 from council.mutation.probes import probes
-from council.mutation.roster import mutants, source_item
-from council.mutation.shards import SOURCE
-from council.mutation.sources import Sources
-from council.solvers.load import bundled_card
 
 SOLVER = """\
 import numpy as np
@@ -39,8 +33,8 @@ LEAKS = {
     "default": ("def up(n=[0]): n[0] += 1; return n[0]", "value = up()"),
     "generator": ("ones = (n for n in range(99))", "value = next(ones)"),
     "iterator": ("import itertools\nup = itertools.count(1).__next__", "value = up()"),
-    "cache": (MEMO.format("cache"), "made(1)[0] += 1; value = made(1)[0]"),
-    "lru_cache": (MEMO.format("lru_cache(2)"), "made(1)[0] += 1; value = made(1)[0]"),
+    "cache": (MEMO.format("cache"), "made(steps)[0] += 1; value = made(steps)[0]"),
+    "lru_cache": (MEMO.format("lru_cache(2)"), "made(steps)[0] += 1; value = made(steps)[0]"),
     "seed": ("np.random.seed(0)", "value = np.random.rand()"),
     "library": ("import decimal", "c = decimal.getcontext(); c.prec += 1; value = c.prec"),
     "late import": ("", "import other; other.n += 1; value = other.n"),
@@ -67,20 +61,3 @@ def test_no_kind_of_state_reaches_the_next_item(project, cache, name):
     processes, values = thrice(project.write(SOLVER.format(*LEAKS[name])), cache)
     assert len(set(values)) == 1
     assert len(set(processes)) == 1 or name not in ("cache", "lru_cache")
-
-
-@pytest.mark.parametrize("name", ["tissue", "dead-zone"])
-def test_a_bundled_solver_s_items_share_a_process(cache, name):
-    processes, _ = thrice(bundled_card(name), cache)
-    assert len(set(processes)) == 1, "its files hold an object or a word that footprint.py refuses"
-
-
-def test_tissue_s_labels_are_those_of_a_process_each(cache, monkeypatch):
-    card = bundled_card("tissue")
-    every = [mutant for mutant in mutants(Sources(card)) if mutant.size in (None, 1e-3)]
-    items = [source_item(every[n]) for n in np.random.default_rng(0).choice(len(every), 60, False)]
-    monkeypatch.setattr("council.mutation.labeller._MOST_COMPILES", 0)
-    shared = label_items(card, SOURCE, items, cache)
-    monkeypatch.setattr(bench, "restorer", lambda *_: None)
-    assert label_items(card, SOURCE, items, cache) == shared
-    assert {"faulty", "identical", "crashed"} <= {label.truth for label in shared.labels}

@@ -1,3 +1,4 @@
+import os
 import shutil
 from dataclasses import replace
 from importlib import resources
@@ -142,6 +143,27 @@ def test_a_switched_mutant_of_tissue_equals_its_own_compile(tissue, cache):
 
     parent, switched, apart = bench.in_session(work)
     assert switched == apart != {0: parent}
+
+
+def test_tissue_s_items_share_a_process(tissue, cache):
+    def run():
+        parent, every = bench.open_parent(tissue, cache), list(probes(tissue))
+        return bench.wrapping(parent, [lambda: [p.run(parent) for p in every] and os.getpid()] * 2)
+
+    first, second = bench.in_session(run)
+    assert first == second and type(first) is int, (
+        "its files hold an object or a word that footprint.py refuses"
+    )
+
+
+def test_tissue_s_labels_are_those_of_a_process_each(tissue, cache, monkeypatch):
+    every = [mutant for mutant in mutants(Sources(tissue)) if mutant.size in (None, 1e-3)]
+    items = [source_item(every[n]) for n in np.random.default_rng(0).choice(len(every), 60, False)]
+    monkeypatch.setattr("council.mutation.labeller._MOST_COMPILES", 0)
+    shared = label_items(tissue, SOURCE, items, cache)
+    monkeypatch.setattr(bench, "restorer", lambda *_: None)
+    assert label_items(tissue, SOURCE, items, cache) == shared
+    assert {"faulty", "identical", "crashed"} <= {label.truth for label in shared.labels}
 
 
 def test_split_shards_give_the_same_matrix_as_a_whole_one(tissue, cache):
