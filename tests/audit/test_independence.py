@@ -50,7 +50,7 @@ def test_only_a_counted_failure_is_a_catch_and_a_seat_that_does_not_apply_has_no
     rows.append(row(9, {"a": "F", "absent": "N"}, truth="correct"))
     found = audit(vote_matrix(rows, {"a": "P", "absent": "N"}), {}, {})
     assert (found.seats, found.false_accept.council.count) == (["a"], 3)
-    assert any("weak one" in line and line.endswith("only a 1.") for line in found.advice)
+    assert any("weak one" in line and line.endswith("a catches only 1.") for line in found.advice)
     assert "a rejects 1 of 1 correct twins" in found.advice[-1]
 
 
