@@ -54,6 +54,14 @@ def substeps(a, t, dt, x, v, memory):
     return x, v
 
 
+def capped_substeps(a, t, dt, x, v, memory):
+    """Every coarse step comes down to the same inner one."""
+    count = int(np.ceil(dt / 0.004))
+    for part in range(count):
+        x, v = SCHEMES["semi-implicit"][1](a, t + part * dt / count, dt / count, x, v)
+    return x, v
+
+
 def richardson(a, t, dt, x, v, memory):
     rk4 = SCHEMES["rk4"][1]
     whole = np.array(rk4(a, t, dt, x, v))
@@ -70,6 +78,7 @@ OUTSIDERS = {
     "cached-verlet": (cached_verlet, {"order": 2, "hidden_state": True}),
     "adams-bashforth": (adams_bashforth, {"order": 2, "hidden_state": True}),
     "substeps": (substeps, {"order": 1}),
+    "capped-substeps": (capped_substeps, {"order": 1}),
     "fifth-order": (richardson, {"order": 5}),
 } | {
     name: (lambda *state, step=step: step(*state[:-1]), {"order": order})

@@ -63,6 +63,14 @@ def test_a_fifth_order_shows_in_singles_and_a_fourth_cannot_claim_it(checks):
     assert fourth["manufactured.order-of-positions"].outcome != "pass"
 
 
+def test_coarse_steps_that_share_an_inner_step_are_not_taken_for_the_limit(checks):
+    solver = outsiders.solver("capped-substeps", features=["springs", "tethers", "force"])
+    only = ["manufactured.limit", "metamorphic.unit-rescale", "conservation.energy"]
+    assert [check.outcome for check in checks(solver, "standard", only=only).values()] == [
+        "pass"
+    ] * 3
+
+
 def test_a_body_that_is_given_too_few_steps_to_rest_does_not_fail(checks):
     card = {"features": ["tethers"], "operating_point": {"dt": 1e-5}, "envelope": {"max_dt": 1e-5}}
     id = "conservation.comes-to-rest"

@@ -8,6 +8,7 @@ import pytest
 import zoo
 
 from council.contract.solver import Solver
+from council.seats.metamorphic import memory
 
 LIMIT, BOOST, REST = (
     "manufactured.limit",
@@ -114,3 +115,25 @@ def test_noise_does_not_widen_its_own_limit(checks):
 def test_a_fixed_step_cannot_claim_a_tolerance(checks):
     solver = zoo.solver(1, adaptive=True, tolerance=1e-9)
     assert checks(solver, seats=["manufactured"])[LIMIT].outcome == "fail"
+
+
+CACHED = """
+import operator
+plain, seen = simulate, {{}}
+
+def simulate(scene, dt, steps):
+    parts = [operator.attrgetter(path)(scene) for path in {paths}]
+    key = repr([getattr(part, "coefficients", part).tobytes() for part in parts])
+    key += repr([part.breaks.tobytes() for part in parts if hasattr(part, "breaks")])
+    return plain(seen.setdefault(key, scene), dt, steps)
+"""
+KEYS = [path for path, needs in memory.QUANTITIES.items() if needs in (None, *zoo.card(1).features)]
+
+
+@pytest.mark.parametrize("forgotten", [None, *KEYS])
+def test_a_cache_whose_key_leaves_a_quantity_out_is_flagged(checks, forgotten):
+    text = zoo.source(1) + CACHED.format(paths=[path for path in KEYS if path != forgotten])
+    found = checks(zoo.solver_from(text, 1), "standard", ["metamorphic"], ["metamorphic.repeat"])
+    check = found["metamorphic.repeat"]
+    assert check.outcome == ("fail" if forgotten else "pass")
+    assert not forgotten or f"`scene.{forgotten}`" in check.cause

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from council.contract.card import Card
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
-from council.seats.metamorphic import extremes, far, response, symmetries, timing
+from council.seats.metamorphic import extremes, far, memory, response, symmetries, timing
 from council.seats.shared.bodies import crowd, in_pieces, lively
 from council.seats.shared.reach import MOST_NODES
 from council.seats.shared.stage import SMOOTH, Stage
@@ -38,6 +38,7 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     yield from extremes.linear_to_the_edges(stage)
     if stage.full:
         yield from far.far_scales(stage, bodies[-1])
+        yield from memory.forgets(stage)
 
 
 SEAT = Seat(

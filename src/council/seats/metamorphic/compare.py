@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from council.contract.card import Card
 from council.contract.check import Check, Curve, Figure, Origin, decisive
+from council.contract.envelope import allows_step
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.contract.signal import Array
@@ -17,6 +18,7 @@ from council.seats.shared.refinement import plottable
 
 States = tuple[Array, Array]  # positions and velocities
 _UNITS = (("positions", "m"), ("velocities", "m/s"))
+FINER = 32  # times shorter than the step, where a solver is taken to have no substeps
 
 
 def _as_is(trajectory: Trajectory) -> States:
@@ -38,10 +40,42 @@ class Relation:
     origin: Origin = "derived"  # of the limit, unless the card promises every bit
 
     def trial(self, card: Card, scene: str, cause: str) -> Trial:
-        def judge(trajectories: Sequence[Trajectory]) -> Check:
-            return self.judge(card, *trajectories)
+        def judge(trajectories: Sequence[Trajectory]) -> Check | Trial:
+            check = self.judge(card, *trajectories)
+            if check.outcome == "fail" and self._may_be_substeps(card, *trajectories):
+                return self._refined(card, check, scene, cause)
+            return check
 
         return Trial(self.id, scene, (self.base, self.image), judge, cause)
+
+    def _may_be_substeps(self, card: Card, base: Trajectory, image: Trajectory) -> bool:
+        """Whether the steps differ, and the runs by no more than a first-order scheme's error."""
+        dt, other = self.base.dt, self.image.dt
+        if dt == other or not allows_step(card, min(dt, other) / FINER):
+            return False
+        motion = np.ptp(base.positions, axis=0).max()
+        return self._gap(base, image) <= card.operating_point.frequency * dt * motion
+
+    def _refined(self, card: Card, failed: Check, scene: str, cause: str) -> Trial:
+        """A solver that divides long steps meets a relation in time only at short ones."""
+        base, image = (
+            replace(run, dt=run.dt / FINER, steps=run.steps * FINER, stride=run.stride * FINER)
+            for run in (self.base, self.image)
+        )
+        fine = replace(
+            self, how=f"{self.how}, in steps too short to divide", base=base, image=image
+        )
+
+        def judge(trajectories: Sequence[Trajectory]) -> Check:
+            check = fine.judge(card, *trajectories[2:])
+            before, after = self._gap(*trajectories[:2]), self._gap(*trajectories[2:])
+            # A fault that merely shrinks with the step, perhaps into the rounding, still counts.
+            return check if check.outcome == "pass" and after <= before / FINER / 2 else failed
+
+        return Trial(self.id, scene, (self.base, self.image, base, image), judge, cause)
+
+    def _gap(self, base: Trajectory, image: Trajectory) -> float:
+        return float(np.abs(self.back(image)[0] - base.positions).max())
 
     def limits(self, card: Card, base: Trajectory, image: Trajectory) -> list[float]:
         """On positions and on velocities."""

@@ -92,6 +92,8 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
     change before last must vouch as well.
     """
     best = Limit(fields[-1], math.inf)
+    first = _start_of_convergence(fields)
+    fields, floor = fields[first:], floor[first:]
     for power in range(order, order + (6 if smooth else 1 + (order == 1))):
         if len(fields) < 2:
             break
@@ -107,6 +109,16 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
         fields = fields[1:] + gain * steps
         floor = floor[1:] + gain * (floor[1:] + floor[:-1])
     return best
+
+
+def _start_of_convergence(fields: Array) -> int:
+    """The level before the largest change, if the changes die away after it.
+
+    Coarser levels may agree for another reason: substeps bring them all down to one inner step.
+    """
+    change = np.append(0, np.fmax(size(fields[1:] - fields[:-1]), 0))
+    largest = int(change.argmax())
+    return largest - 1 if change[-1] < 0.75 * change[largest] else 0
 
 
 @dataclass(frozen=True)
