@@ -81,9 +81,9 @@ def test_files_that_only_running_reveals_join_the_keys(tmp_path, monkeypatch):
 def test_variables_and_outside_data_that_only_running_reveals_join_the_keys(tmp_path, monkeypatch):
     data = [tmp_path / ".config/gain.txt", tmp_path / "project/results/fit.txt"]
     write(".", dict.fromkeys(data, "1"))
-    hidden = "import os\nos.getenv('drag'.upper())\ndict(os.environ)\n" + "".join(
-        f"open({str(path)!r}).read()\n" for path in data
-    )
+    hidden = "import os, subprocess\nos.getenv('drag'.upper())\n"
+    hidden += "subprocess.run('true', env=os.environ)\n"
+    hidden += "".join(f"open({str(path)!r}).read()\n" for path in data)
     monkeypatch.chdir(project(tmp_path / "project", **{"mine.py": hidden + QUICK}))
     monkeypatch.setenv("DRAG", "secret")
     monkeypatch.setenv("OTHER", "1")

@@ -144,6 +144,29 @@ def test_variables_are_noted_when_asked_for_and_not_when_listed(monkeypatch):
         assert solver.variables_read & {"AB", "LISTED"} == {"AB"}
 
 
+@pytest.mark.parametrize("installed", [False, True])
+def test_the_solvers_own_probes_are_noted_and_those_of_libraries_are_not(installed, monkeypatch):
+    library = "def load(name): os.listdir('lib'), os.path.exists(name), dict(os.environ)"
+    write("site-packages/library.py", f"import os\n{library}")
+    write("lib/a", "")
+    write(
+        f"{'site-packages/' * installed}own.py",
+        "import glob, os, pathlib, shutil, subprocess, library\n"
+        "library.load('given'), subprocess.run('true', env=os.environ), shutil.which('absent')\n"
+        "pathlib.Path('a.ini').exists(), glob.glob('cal/*.cal'), os.path.isdir('results/a')\n"
+        "open('made', 'w'), shutil.copy2('made', 'copy', follow_symlinks=False)\n"
+        "def simulate(scene, dt, steps): {**os.environ}; open('b.ini')",
+    )
+    monkeypatch.setenv("PYTHONPATH", f"{Path.cwd()}/site-packages:{':'.join(sys.path)}")
+    with isolated(card(python="own")) as solver:
+        assert solver.probes.keys() - {"exists copy", "exists absent"} == {
+            *("exists given", "exists a.ini", "lists cal")
+        }
+        with pytest.raises(SolverError):
+            value(solver)
+        assert {"exists b.ini", "environment"} <= solver.probes.keys()
+
+
 def test_faults_on_import_are_raised_on_entry():
     with pytest.raises(InputError, match="no file absent"), isolated(card(python="absent.py")):
         pass

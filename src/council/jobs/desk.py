@@ -20,6 +20,7 @@ class Desk:
     folder: Path
     files_read: set[Path] = field(default_factory=set)  # by the solver
     variables_read: set[str] = field(default_factory=set)
+    probes: dict[str, str] = field(default_factory=dict)
 
     @property
     def files(self) -> Path:
@@ -38,3 +39,4 @@ class Desk:
             yield solver
         self.files_read |= solver.files_read
         self.variables_read |= solver.variables_read
+        self.probes = solver.probes | self.probes

@@ -17,6 +17,7 @@ from council.jobs.inputs.mentions import mentioned
 from council.jobs.inputs.sources import own_files, solver_files, solver_texts, unused_files
 from council.jobs.store import Job, fingerprint
 from council.solvers.load import bundled_card
+from council.solvers.probes import ENVIRONMENT, answer
 
 CARDS = PACKAGE / "solvers" / "cards"
 _PLANNED = STORE / ".variables.json"
@@ -42,6 +43,7 @@ class Keys:
         self._sources: dict[tuple[str, frozenset[Feature]], Sources] = {}
         self._code: dict[str, frozenset[Path]] = {}
         self._mentions: dict[tuple[frozenset[Path], frozenset[str]], Named] = {}
+        self._answers = {ENVIRONMENT: self._settings.setdefault(ENVIRONMENT, variables.whole())}
         self._common = self.code("council.jobs.runner") | set(environment)
 
     def save(self) -> None:
@@ -99,8 +101,18 @@ class Keys:
         named, settings = self._named(code, solver.texts if solver else frozenset())
         keyed = {path: self.imports.meaning(path) for path in named - waived} | keyed
         settings = settings | (ledger.changed_variables(STORE / owner) if solver else {})
+        first = [entry for folder in ledgers for entry in ledger.probes(folder).items()]
+        expected = {probe: self._answer(probe) for probe in [ENVIRONMENT, *dict(first)]}
+        settings |= {probe: expected[probe] for probe, was in first if expected[probe] != was}
         settings = self._settings.setdefault(f"{owner}/{step}", settings)
-        return Job(owner, step, function, arguments, keyed, watched, tuple(after), settings)
+        expected = self._settings.setdefault(f"{owner}/{step}/expected", expected)
+        waits = tuple(after)
+        return Job(owner, step, function, arguments, keyed, watched, waits, settings, expected)
+
+    def _answer(self, probe: str) -> str:
+        if probe not in self._answers:
+            self._answers[probe] = answer(probe, Path.cwd())
+        return self._answers[probe]
 
     def _named(self, code: Iterable[Path], more: frozenset[str]) -> Named:
         """What the texts of the user's Python name, and what `more` texts do."""

@@ -11,6 +11,7 @@ import time
 import traceback
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from importlib.util import cache_from_source
 from pathlib import Path
 from pkgutil import resolve_name
@@ -26,6 +27,7 @@ from council.jobs.files import ERROR, PACKAGE, TICKET, digest_file, locked, writ
 from council.jobs.inputs import ledger
 from council.jobs.inputs.imports import Imports
 from council.jobs.store import STORED
+from council.solvers.probes import Probes
 
 # A result that the machine may have spoilt is shown, but the next run does not reuse it.
 _MISHAPS = (b"the system killed it", b"No space left on device")
@@ -65,14 +67,19 @@ def _run(result: Path) -> None:
     desk.progress(0)
     shutil.rmtree(desk.files, ignore_errors=True)
     read = ledger.watch_reads()
+    users = {path for path in watched if PACKAGE not in path.parents}
+    probes = Probes(Path.cwd(), cache(lambda file: Path(file).absolute() in users)).found
     answer = _call(ticket["function"], desk, ticket["arguments"])
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
     step = result.parents[1]
     _enter_reads({step: set(read), step.parent: desk.files_read}, set(watched), started)
     ledger.enter_variables(step.parent, desk.variables_read)
+    settled = ledger.enter_probes(step, probes, ticket["expected"])
+    settled &= ledger.enter_probes(step.parent, desk.probes, ticket["expected"])
     text = to_json(answer, inf_nan_mode="null")
-    if any(words in text for words in _MISHAPS) or shutil.disk_usage(step).free < _LITTLE_SPACE:
+    cramped = shutil.disk_usage(step).free < _LITTLE_SPACE
+    if cramped or not settled or any(words in text for words in _MISHAPS):
         ledger.enter_files(step, {result.with_name("mishap").absolute(): ledger.UNSETTLED})
     write_atomically(result, text)
 

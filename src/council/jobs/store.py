@@ -40,7 +40,8 @@ class Job:
     keyed: Mapping[Path, str]  # the digest of what each file means
     watched: Mapping[Path, str]  # the digest of each file's bytes, which must hold while it runs
     after: tuple[Job, ...] = ()  # it waits for these, and does not read them
-    settings: Mapping[str, str] = field(default_factory=dict)  # digests of environment variables
+    settings: Mapping[str, str] = field(default_factory=dict)  # digests of variables and of probes
+    expected: Mapping[str, str] = field(default_factory=dict)  # what each known probe should find
 
     @cached_property
     def needs(self) -> tuple[Job, ...]:
@@ -53,6 +54,7 @@ class Job:
             "function": self.function,
             "arguments": _plain(self.arguments),
             "watched": dict(sorted((str(path), raw) for path, raw in self.watched.items())),
+            "expected": dict(sorted(self.expected.items())),
         }
 
     @cached_property

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import pickle
 import sys
+import sysconfig
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,10 @@ from council.errors import InputError, SolverError, Unsupported
 from council.solvers.budget import Budget
 from council.solvers.child import Child
 from council.solvers.load import open_solver
+from council.solvers.probes import Probes
 
 WRITING = os.O_WRONLY | os.O_CREAT
+INSTALLED = {"site-packages", "dist-packages"}
 HEADER = 8  # bytes that give a message's length
 MISSING_FILE_HINT = (
     ". The solver runs in a scratch directory that mirrors the project; "
@@ -38,6 +42,11 @@ class IsolatedSolver(Solver):
     def variables_read(self) -> set[str]:
         """Each environment variable that a Python adapter has asked for by name."""
         return getattr(self.adapter, "variables_read", set())
+
+    @property
+    def probes(self) -> dict[str, str]:
+        """What a Python adapter has tested for or listed, with what it found."""
+        return getattr(self.adapter, "probes", {})
 
 
 @contextmanager
@@ -57,6 +66,7 @@ class Remote:
         self._child: Child | None = None
         self.files_read: set[Path] = set()
         self.variables_read: set[str] = set()
+        self.probes: dict[str, str] = {}
         if self._start():
             self.simulate_batch = self._simulate_batch
 
@@ -98,7 +108,8 @@ class Remote:
     def _exchange(self, request: object) -> Any:
         assert self._child
         self._child.send(_frame(request))
-        answer, files, variables = _receive(self._child.read)
+        answer, files, variables, probes = _receive(self._child.read)
+        self.probes = probes | self.probes
         self.variables_read |= variables
         self.files_read.update(self._root / file for file in files)
         return answer
@@ -161,6 +172,21 @@ def _watch_variables() -> set[str]:
     return asked
 
 
+def _watch_probes(card: Card, root: Path) -> Probes:
+    """Installed code is not the solver's own, but for the package that its card names."""
+    shared = (sysconfig.get_path("stdlib") + os.sep, str(Path(__file__).parents[1]) + os.sep, "<")
+    package = str(card.python).partition(".")[0]
+
+    @cache
+    def own(file: str) -> bool:
+        _, installed, inner = file.rpartition(f"-packages{os.sep}")
+        if installed and Path(inner).parts[0].removesuffix(".py") == package != "council":
+            return True
+        return not (file.startswith(shared) or INSTALLED & set(Path(file).parts))
+
+    return Probes(root, own)
+
+
 def _serve() -> None:
     """The worker's side. It moves the protocol off stdin and stdout, out of the adapter's way."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -174,13 +200,14 @@ def _serve() -> None:
             if solver:
                 answer = getattr(solver, request[0])(*request[1])
             else:
+                probes = _watch_probes(*request).found
                 solver = open_solver(*request)
                 answer = solver.batches
         except (InputError, SolverError, Unsupported) as error:
             # The parent cannot import an adapter's own subclass.
             kind = next(k for k in type(error).__mro__ if k.__module__ == InputError.__module__)
             answer = kind(str(error))
-        answers.write(_frame((answer, reads.new(), variables)))
+        answers.write(_frame((answer, reads.new(), variables, probes)))
         answers.flush()
 
 

@@ -1,4 +1,4 @@
-"""Files and environment variables that a job was seen to read, though nothing else names them.
+"""The files, variables and probes that a job was seen to use, though nothing else names them.
 
 Each is entered with its digest at first sight, and joins a key only once it differs from that. So
 finding one reruns nothing, an edit of it reruns its readers, and a revert is free.
@@ -11,17 +11,18 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import source_from_cache
 from pathlib import Path
 
 from council.jobs.files import PACKAGE, STORE, located, locked, portable, write_atomically
 from council.jobs.inputs import variables
 from council.jobs.inputs.imports import Imports
+from council.solvers.probes import ENVIRONMENT
 
 UNSETTLED = "unsettled"  # equals no digest, so the next run starts afresh
 
-_FILES, _VARIABLES = "read.json", "variables.json"
+_FILES, _VARIABLES, _PROBES = "read.json", "variables.json", "probes.json"
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/var/cache")
 _CACHES = (".nbc", ".nbi", ".lock", ".partial")
 
@@ -46,6 +47,18 @@ def changed_variables(folder: Path) -> dict[str, str]:
     """The digests of those that differ from their first."""
     first = _read(folder / _VARIABLES)
     return dict(variables.digests(first).items() - first.items())
+
+
+def probes(folder: Path) -> dict[str, str]:
+    """The probes in a folder's ledger, with their first answers."""
+    return _read(folder / _PROBES)
+
+
+def enter_probes(folder: Path, found: dict[str, str], expected: Mapping[str, str]) -> bool:
+    """Whether each found what the job's key takes it to have found."""
+    if ENVIRONMENT in found:
+        found = found | {ENVIRONMENT: expected[ENVIRONMENT]}
+    return not found or found.items() <= {**_add(folder / _PROBES, found), **expected}.items()
 
 
 def _read(ledger: Path) -> dict[str, str]:

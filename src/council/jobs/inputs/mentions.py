@@ -1,7 +1,7 @@
 """The files that code names in its text.
 
-No ledger sees a file that is only probed, listed, or opened by a C extension. But code can seldom
-reach one without naming it, its folder or its pattern.
+No ledger sees a file that compiled code or a subprocess opens, tests for or lists. But code can
+seldom reach one without naming it, its folder or its pattern.
 """
 
 from __future__ import annotations

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ _INCIDENTAL = re.compile(
     r"(OMP|GOTO|OPENBLAS|MKL|NUMEXPR|NUMBA)_NUM_THREADS|VECLIB_MAXIMUM_THREADS|NUMBA_CACHE_DIR"
     r"|TE?MP(DIR)?|(OLD)?PWD|(PYTHON)?PATH|PYTHONHASHSEED|COUNCIL_(MANIFEST|NO_CACHE)|_|SHLVL|SHELL"
     r"|HOME|USER(NAME)?|LOGNAME|HOSTNAME|DISPLAY|(COLOR)?TERM|COLUMNS|LINES|LANG(UAGE)?|LC_\w+"
+    r"|SSH_\w+|TMUX(_PANE)?|STY|WINDOWID|(TERM|XDG)_SESSION_ID"
 )
 _PREFIX = re.compile(r"([A-Z][A-Z0-9_]*_)(\{\w*\}|%s)?")
 
@@ -25,6 +27,11 @@ def digests(names: Iterable[str]) -> dict[str, str]:
         for name in names
         if not _INCIDENTAL.fullmatch(name)
     }
+
+
+def whole() -> str:
+    """One digest of them all."""
+    return digest_bytes(json.dumps(digests(os.environ), sort_keys=True).encode())
 
 
 def named(texts: Iterable[str]) -> dict[str, str]:
