@@ -197,3 +197,24 @@ def test_the_terminal_obeys_no_markup_or_escape(tmp_path, capsys):
 )
 def test_rounding_never_makes_a_rate_perfect(share, text):
     assert percent(share) == text
+
+
+def test_a_finding_of_the_self_test_is_plain_in_every_format_and_fails_none(tmp_path):
+    probe = check("constant-force", "fail").model_copy(update={"message": "`x` gains <2e-3."})
+    publish(verdict(selftest=[probe]), tmp_path, brief=True)
+    texts = {name: content.decode() for name, content in files(tmp_path).items()}
+    first_screen = texts["report.html"].partition('id="overview"')[2].partition("</section>")[0]
+    assert '<code>x</code> gains &lt;<span class="whole">2e-3</span>' in first_screen
+    assert "No check failed" not in first_screen
+    assert "constant-force" in texts["summary.md"].partition("| Seat")[0]
+    junit = ElementTree.fromstring(texts["junit.xml"])
+    assert probe.message in junit.find("*[@name='mine.self-test']//skipped").get("message")
+    assert junit.find(".//failure") is None
+
+
+def test_a_seat_that_does_not_vote_has_the_reason_for_its_grade_on_the_first_screen(tmp_path):
+    found = verdict()
+    weak = found.seats.sensitivity.model_copy(update={"grade": "DETECTOR_INADEQUATE"})
+    seats = found.seats.model_copy(update={"sensitivity": weak})
+    publish(found.model_copy(update={"seats": seats}), tmp_path, brief=True)
+    assert "DETECTOR_INADEQUATE because it misses" in (tmp_path / "report.html").read_text("utf-8")

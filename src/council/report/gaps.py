@@ -19,6 +19,7 @@ _NAMED = 5  # beyond this many, checks are counted and the seat's table names th
 def unchecked(card: Card, seats: Seats, validation: Validation, power: Power | None) -> list[Gap]:
     gaps = [*_reality(validation), *_faults(power), *_card(card), *_checks(seats)]
     gaps.append(("Beyond the envelope", f"anything past {envelope(card)}; {_extremes(card)}."))
+    gaps.append(("Long steps", _long_steps(card)))
     gaps.append(("Read-outs", "forces, impulses and all else but positions and velocities."))
     return [Gap(topic=topic, text=text) for topic, text in gaps]
 
@@ -26,8 +27,15 @@ def unchecked(card: Card, seats: Seats, validation: Validation, power: Power | N
 def _extremes(card: Card) -> str:
     point = card.operating_point
     return (
-        f"steps over {point.dt:.3g} s; masses past {card.mass_range:g} times either side of "
+        f"masses past {card.mass_range:g} times either side of "
         f"{point.mass:g} kg; runs over {LONG_WAIT[card.effort]:,} steps; over {MOST_NODES} nodes"
+    )
+
+
+def _long_steps(card: Card) -> str:
+    return (
+        f"how long a step is safe. The operating point's is {card.operating_point.dt:.3g} s; "
+        "convergence series and a few scenes go longer, but none seeks the limit."
     )
 
 

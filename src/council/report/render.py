@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from council.audit.grade import MEANINGS
 from council.report import wording
-from council.report.weakest import weakest
+from council.report.weakest import shortfall, weakest
 
 _NUMBER = re.compile(r"[-+−±<≤≥]? ?\d|[–—]$")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])")
@@ -54,7 +54,7 @@ def _edited(text: str) -> list[tuple[str, str, str]]:
 
 def _sentence(text: str) -> Markup:
     """With `names` set as code, and no line broken at an exponent's minus sign."""
-    coded = _QUOTED.sub(r"<code>\1</code>", escape(text))
+    coded = _QUOTED.sub(r"<code>\1</code>", str(escape(text)))  # a Markup would escape the tags
     return Markup(_EXPONENT.sub(r'<span class="whole">\g<0></span>', coded))
 
 
@@ -73,7 +73,11 @@ def _environment(**options: Any) -> Environment:
         **options,
     )
     environment.globals.update(
-        say=wording, meanings=MEANINGS, weakest=weakest, column_kinds=_column_kinds
+        say=wording,
+        meanings=MEANINGS,
+        weakest=weakest,
+        shortfall=shortfall,
+        column_kinds=_column_kinds,
     )
     environment.filters.update(
         amount=wording.amount, count=wording.count, edited=_edited, sentence=_sentence

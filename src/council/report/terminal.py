@@ -64,7 +64,7 @@ def _findings(console: Console, verdict: Verdict) -> None:
         console.print(f"\nThe report has {count(len(findings) - _SHOWN, 'more finding')}.")
     for id, check in verdict.doubts()[: _SHOWN if verdict.outcome == "inconclusive" else 0]:
         _check(console, f"{id} (undecided)", check)
-    for probe in [probe for probe in verdict.probes if probe.outcome == "fail"][:2]:
+    for probe in verdict.failed_probes()[:2]:
         _check(console, f"self-test: {probe.id} (does not vote)", probe)
     for review in verdict.accepted:
         if review.status != "accepted":

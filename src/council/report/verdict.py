@@ -142,6 +142,10 @@ class Verdict(Graded):
         ranked.sort(key=lambda entry: (self.accepts(entry[1]), entry[0]))
         return [(id, check) for _, id, check in ranked]
 
+    def failed_probes(self) -> list[Check]:
+        """The self-test's findings."""
+        return [probe for probe in self.probes if probe.outcome == "fail"]
+
     def doubts(self) -> list[tuple[str, Check]]:
         """The undecided checks: the first one for each reason."""
         first: dict[str, tuple[str, Check]] = {}

@@ -23,12 +23,18 @@ def weakest(verdict: Verdict) -> str:
     return f"The grade is held down by {low[0]} alone, because {_reason(verdict, low[0])}; {rest}."
 
 
+def shortfall(verdict: Verdict, seat: str) -> str:
+    """Why a seat that was measured is not CALIBRATED; else nothing."""
+    measured = dict(verdict.seats)[seat].grade not in ("CALIBRATED", "UNMEASURED")
+    return _reason(verdict, seat) if measured else ""
+
+
 def _reason(verdict: Verdict, seat: str) -> str:
     """The referee's first reason for that grade, less the remedy that follows it."""
-    checks = verdict.integrity.checks
-    check = next((c for c in checks if (c.subject, c.grade) == (seat, verdict.grade)), None)
+    checks, grade = verdict.integrity.checks, dict(verdict.seats)[seat].grade
+    check = next((c for c in checks if (c.subject, c.grade) == (seat, grade)), None)
     if check is None:
-        return MEANINGS[verdict.grade]
+        return MEANINGS[grade]
     reason = check.reason.partition(". ")[0].removesuffix(".")
     reason = reason[:1].lower() + reason[1:]
     if (seat, check.id, check.outcome) == ("validation", "power", "fail"):

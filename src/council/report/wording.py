@@ -93,4 +93,5 @@ def floor(seat: SeatPower) -> str:
         return "none"
     median = statistics.median_high(floors)
     size = amount(median) if median >= 0.1 else power_of_ten(median)
-    return f"{size} in {len(floors)} of {len(sized)} families"
+    missed = len(sized) - len(floors)
+    return f"{size} (no floor for {missed} of {len(sized)} kinds)" if missed else size

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-{# The voting seats alone, so that this file fails exactly when `council check` does. #}
+{# Only the voting seats can fail, so that this file fails exactly when `council check` does. #}
 {% set unbacked = verdict.outcome == "inconclusive" and not verdict.doubts() %}
 <testsuites name="{{ verdict.solver }}: {{ verdict }}">
 {% for name, seat in verdict.seats.voting().items() if seat.checks %}
@@ -34,6 +34,17 @@
 {% endfor %}
 </testsuite>
 {% endfor %}
+{% set probes = verdict.failed_probes() %}
+{% if probes %}
+<testsuite name="{{ verdict.solver }}.self-test" tests="{{ probes | length }}" failures="0" errors="0" skipped="{{ probes | length }}">
+{% for probe in probes %}
+  <testcase classname="{{ verdict.solver }}.self-test" name="{{ probe.id }} (failed, but does not vote)">
+    <skipped message="The self-test found a fault in the adapter or the solver. {{ probe.message }}"/>
+    <system-err>{{ probe.message }}{% if probe.cause %} Likely cause: {{ probe.cause }}{% endif %}</system-err>
+  </testcase>
+{% endfor %}
+</testsuite>
+{% endif %}
 {% if unbacked %}
 <testsuite name="{{ verdict.solver }}" tests="1" failures="0" errors="1" skipped="0">
   <testcase classname="{{ verdict.solver }}" name="roll-up"><error type="inconclusive" message="{{ verdict.claim }}"/></testcase>
