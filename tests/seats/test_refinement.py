@@ -46,3 +46,17 @@ def test_a_drift_whose_leading_terms_cancel_at_one_step_still_vanishes():
 def test_a_ragged_drift_may_be_small_by_luck_at_the_first_step():
     lucky = study(2, lambda h: np.where(h == h[0], 1e-9, h**2))
     assert replace(lucky, smooth=False).vanishes("{}").outcome == "pass"
+
+
+@pytest.mark.parametrize(
+    ("error", "outcome"),
+    [
+        (lambda h: np.minimum(h, 0.04) / 10, "pass"),
+        (lambda h: np.minimum(h, 0.04) / 10 + 1e-5, "fail"),  # finer levels show the fault
+        (lambda h: np.minimum(h, h[-1]) / 10, "inconclusive"),  # every level has one inner step
+        (lambda h: 0.5 + 0 * h, "fail"),  # more than any inner step explains
+        (lambda h: 1e-4 + h**6, "fail"),  # flat only since it has converged
+    ],
+)
+def test_levels_that_share_an_inner_step(error, outcome):
+    assert study(1, error).limit_is_zero("{}").outcome == outcome

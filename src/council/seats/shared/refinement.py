@@ -131,6 +131,7 @@ class Refined:
     unit: str
     signal: float  # the size of the quantity that is in error
     smooth: bool = True  # False where contacts open or close
+    conserved: bool = False  # by common schemes at any step, so that a fault's error may be flat
 
     @cached_property
     def sizes(self) -> Array:
@@ -148,7 +149,26 @@ class Refined:
         if measured <= allowed and finest > most:
             measured, allowed = finest, most
             sentence = f"Even at dt = {self.ladder.dts[-1]:.3g} s, {what}"
-        return Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
+        check = Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
+        return self._unless_substeps(check)
+
+    def _unless_substeps(self, check: Check) -> Check:
+        """A failure proves nothing if it is an inner step's error, which no finer level reached."""
+        stage, change = self.ladder.stage, size(self.errors[1:] - self.errors[:-1])
+        if check.outcome != "fail" or self.conserved or stage.card.adaptive:
+            return check
+        # Two levels agree to nine digits, and did not come to that by converging.
+        error, dts = self.sizes[1:], np.array(self.ladder.dts[1:])
+        same, before = change < 1e-9 * error, np.append(np.nan, change[:-1])
+        plateau = same & np.maximum.accumulate(same & ~(before < 1e-3 * error))
+        slight = error < 4 * stage.frequency * dts * self.signal  # a first-order scheme's at most
+        if not (plateau & slight)[-3:].any():
+            return check
+        return Check(
+            outcome="inconclusive",
+            message="Two step sizes gave the same answer, and too few finer ones follow. If the "
+            "solver takes substeps, have the adapter take one for each dt.",
+        )
 
     def _most_at_finest(self) -> float:
         """Rounding, and what half an order leaves of any of the three errors before."""
@@ -158,7 +178,7 @@ class Refined:
 
     def vanishes(self, what: str) -> Check:
         """The error goes to zero, and no slower than the declared order lets it."""
-        checks = [self.limit_is_zero(what), self._falls(what)]
+        checks = [self.limit_is_zero(what), self._unless_substeps(self._falls(what))]
         failed = [check for check in checks if check.outcome == "fail"]
         passed = [check for check in checks if check.outcome == "pass"]
         return (failed or passed or checks)[0].showing(self.figure("drift"))
