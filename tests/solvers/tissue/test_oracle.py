@@ -12,7 +12,7 @@ from tissue_scenes import DT, FEATURES, body, resumed
 
 from council import Scene, Signal, Springs, Tethers
 from council.solvers import tissue
-from council.solvers.tissue import fixed
+from council.solvers.tissue import fixed, pack
 from council.solvers.tissue.lanes import read_vector, write
 
 
@@ -127,3 +127,16 @@ def test_roots_are_nearest_at_every_size_and_beside_ties():
     table[:3] = np.transpose(vectors) * fixed.QUANTUM
     _norms(table)
     assert (table[3] / fixed.QUANTUM).tolist() == [oracle.norm(d) for d in vectors]
+
+
+@pytest.mark.parametrize("groups", [1, 5, 255, 256])
+def test_bundles_that_share_their_constants(monkeypatch, groups):
+    monkeypatch.setattr(pack, "CACHED", 0)
+    rng, index = np.random.default_rng(groups), np.arange(120)
+    runs = [np.c_[index[span:], index[:-span]] for span in (1, 11)]
+    pairs = np.concatenate([*runs, rng.permutation(index).reshape(-1, 2)])
+    constants = rng.uniform(0, 3, (4, groups))[:, np.arange(len(pairs)) * groups // len(pairs)]
+    scene = replace(body(5, 120, {"tethers"}), springs=Springs(pairs, *constants))
+    (block,) = pack.pack([scene], DT)
+    assert groups > 5 or len(set(block.places)) < len(block.places) / 2
+    assert_same_bits(scene, DT, 2)

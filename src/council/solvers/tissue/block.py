@@ -20,7 +20,7 @@ STIFFNESS, DAMPING, REST_LENGTH, CUBIC, CUBIC_RANGE = range(5)
 # Rows of `Block.rings`.
 AREA_STIFFNESS, REST_AREA, RING_SIZE = range(3)
 # Rows of `Block.scenes`. A run that is refused leaves 1 in the lanes of OVERFLOW that caused it.
-IMPULSE_QUANTUM, CONTACT_STIFFNESS, OVERFLOW = range(3)
+IMPULSE_QUANTUM, CONTACT_STIFFNESS, LARGEST_STILL, OVERFLOW = range(4)
 # Columns of `Track.cursors`.
 PIECE, LAST_PIECE, OFFSET, TERMS = range(4)
 
@@ -47,13 +47,14 @@ class Pairs(NamedTuple):
 class Block(NamedTuple):
     scenes: Array
     nodes: Array
-    springs: Array  # eight slots a bundle, in the order of `joined`
+    springs: Array  # eight slots a bundle, which bundles with like constants may share
     rings: Array  # eight slots a ring
     indenter_radii: Array  # eight slots an indenter
     anchor: Track
     force: Track
     indenter: Track
     joined: Pairs
+    places: Indices  # in `springs`, of each bundle of `joined`: the runs, then the loose
     loops: Indices  # the slots round each ring, end to end
     loop_starts: Indices  # (rings + 1,)
     width: int

@@ -18,6 +18,7 @@ from council.solvers.tissue.block import (
     DAMPING,
     IMPULSE_QUANTUM,
     INVERSE_MASS,
+    LARGEST_STILL,
     MASS,
     MOMENTUM,
     OVERFLOW,
@@ -86,6 +87,7 @@ def derive(scenes: Sequence[Scene], features: frozenset[Feature], dt: float) -> 
             dt=dt,
         )
         nodes[:, STILL] = still * held(tethers.sum(axis=1) > 0, pairs, first.rings.nodes)
+        whole[:, LARGEST_STILL, 0] = nodes[:, STILL].max(axis=1)
     return Constants(whole, nodes, springs, rings, radii, int(degree.max()))
 
 

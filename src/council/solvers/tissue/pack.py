@@ -21,6 +21,7 @@ from council.solvers.tissue.constants import derive
 from council.solvers.tissue.fixed import LIMIT
 from council.solvers.tissue.lanes import WIDTH
 
+CACHED = 512  # bundles of springs whose constants the processor's cache holds
 _EMPTY = np.empty((0, 0))
 _UNUSED = Track(np.empty(0), np.empty(0), np.empty((0, 4), np.int64), _EMPTY, _EMPTY, 0, False)
 
@@ -38,7 +39,7 @@ def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
     whole, nodes = _table(constants.scenes, in_lanes), _table(constants.nodes, members, NODE_ROWS)
     nodes[:, MASS, slots:] = 1
     nodes[:, RADIUS, slots:] = -2 * LIMIT  # a spare slot touches nothing
-    joined, springs = _springs(constants.springs, first.springs.pairs, members, slots)
+    joined, places, springs = _springs(constants.springs, first.springs.pairs, members, slots)
     rings = radii = np.empty((count, 0, 0))
     loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
     anchors = forces = indenters = [_UNUSED] * count
@@ -54,20 +55,37 @@ def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
     if constants.indenter_radii.size:
         radii = _table(constants.indenter_radii, in_lanes)
         indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes)
-    shared = joined, loops, starts, width, slots, constants.degree
+    shared = joined, places, loops, starts, width, slots, constants.degree
     return [
         Block._make((*own, *shared, "cubic" in features, "contact" in features))
         for own in zip(whole, nodes, springs, rings, radii, anchors, forces, indenters, strict=True)
     ]
 
 
-def _springs(values: Array, pairs: Indices, members: Indices, spare: int) -> tuple[Pairs, Array]:
+def _springs(
+    values: Array, pairs: Indices, members: Indices, spare: int
+) -> tuple[Pairs, Indices, Array]:
     if members.size > 1:
-        return bundles.across_scenes(pairs), _table(values, members)
+        return bundles.across_scenes(pairs), np.arange(len(pairs)) * WIDTH, _table(values, members)
     joined, slots = bundles.by_diagonal(pairs, spare)
-    table = _zeros(1, values.shape[1], (len(joined.runs) + len(joined.loose)) * WIDTH)
+    count = len(joined.runs) + len(joined.loose)
+    if count > CACHED and (alike := _shared(values[0], slots, count)):
+        return joined, *alike
+    table = _zeros(1, values.shape[1], count * WIDTH)
     table[0][:, slots] = values[0]
-    return joined, table
+    return joined, np.arange(count) * WIDTH, table
+
+
+def _shared(values: Array, slots: Indices, count: int) -> tuple[Indices, Array] | None:
+    """Where springs are listed in a few groups of like constants, one place for like bundles."""
+    starts = np.append(True, (values[:, 1:] != values[:, :-1]).any(axis=0))
+    if starts.sum() > np.iinfo(np.uint8).max:
+        return None
+    groups = np.zeros(count * WIDTH, np.uint8)  # 0 is an inert spring
+    groups[slots] = starts.cumsum(dtype=np.uint8)
+    kinds, places = np.unique(groups.view(np.uint64), return_inverse=True)
+    constants = np.insert(values[:, starts], 0, 0.0, axis=1)[:, kinds.view(np.uint8)]
+    return places * WIDTH, _table(constants[None], np.zeros((1, 1), np.int64))
 
 
 def _zeros(blocks: int, rows: int, slots: int) -> Array:

@@ -24,7 +24,6 @@ from council.solvers.tissue.fixed import (
 )
 from council.solvers.tissue.lanes import (
     KERNEL,
-    WIDTH,
     Ends,
     Lanes,
     Vector,
@@ -41,9 +40,9 @@ from council.solvers.tissue.lanes import (
 
 @njit(**KERNEL)
 def pull_springs(
-    nodes: Array, bundles: Indices, springs: Array, first: int, cubic: bool, quantum: Lanes
+    nodes: Array, bundles: Indices, springs: Array, places: Indices, cubic: bool, quantum: Lanes
 ) -> Lanes:
-    """Add the impulses of the springs from slot `first` on, and return a bound on the largest."""
+    """Add the impulses of springs whose constants are at `places`. Returns a bound on each."""
     load = guess = next_length = inverse = zeros()
     d = next_d = vector(guess, guess, guess)
     own = soon = later = ends(bundles, 0)
@@ -55,7 +54,7 @@ def pull_springs(
         next_length, guess = nearest_root(d, guess), guess_root(next_d)
         inverse = reciprocal(next_length)
         if bundle >= 0:
-            spring = first + bundle * WIDTH
+            spring = places[bundle]
             load = greater(load, _pull(nodes, own, springs, spring, length, n, cubic, quantum))
         own, soon, later = soon, later, latest
     return load

@@ -11,16 +11,15 @@ from council.solvers.tissue.block import (
     CONTACT_STIFFNESS,
     IMPULSE_QUANTUM,
     INVERSE_MASS,
+    LARGEST_STILL,
     MASS,
     MOMENTUM,
     OVERFLOW,
     POSITION,
     REPORTED,
-    STILL,
     VELOCITY,
     Block,
     Pairs,
-    Track,
 )
 from council.solvers.tissue.clamp import clamp_nodes
 from council.solvers.tissue.contact import collide, indent
@@ -138,29 +137,28 @@ def _sweep(block: Block, dt: float, quantum: Lanes, load: Lanes) -> tuple[Lanes,
     nodes, springs, cubic, (runs, loose) = block.nodes, block.springs, block.has_cubic, block.joined
     extent = pull = own_load = zeros()
     if len(loose):
-        pull = pull_springs(nodes, loose, springs, len(runs) * WIDTH, cubic, quantum)
+        pull = pull_springs(nodes, loose, springs, block.places[len(runs) :], cubic, quantum)
     # Only one scene's runs are in the order of their lower ends.
     tile = TILE if block.width == 1 else len(runs)
     done = moved = 0
     while moved < block.slots:
         if len(runs):
-            part = runs[done : done + tile]
-            pull = peak(pull, pull_springs(nodes, part, springs, done * WIDTH, cubic, quantum))
+            part, places = runs[done : done + tile], block.places[done:]
+            pull = peak(pull, pull_springs(nodes, part, springs, places, cubic, quantum))
             done += tile
         ready = runs[done, 0] if done < len(runs) else block.slots
-        reached, carried = _move(nodes, moved, ready, block.anchor, dt, quantum)
+        reached, carried = _move(block, moved, ready, dt, quantum)
         extent, own_load, moved = peak(extent, reached), peak(own_load, carried), ready
     return extent, peak(load, pull * block.degree + own_load)
 
 
 @njit(**KERNEL)
-def _move(
-    nodes: Array, start: int, stop: int, anchor: Track, dt: float, quantum: Lanes
-) -> tuple[Lanes, Lanes]:
+def _move(block: Block, start: int, stop: int, dt: float, quantum: Lanes) -> tuple[Lanes, Lanes]:
     """Add the tethers' impulses, then move at the new velocity.
 
     Returns the largest coordinate or velocity, and the largest impulse or momentum.
     """
+    nodes, anchor, still = block.nodes, block.anchor, read(block.scenes, LARGEST_STILL, 0)
     extent = load = zeros()
     for i in range(start, stop, WIDTH):
         x, p = read_vector(nodes, POSITION, i), read_vector(nodes, MOMENTUM, i)
@@ -170,7 +168,7 @@ def _move(
                 slip = slip - read_vector(nodes, ANCHOR_RATE, i)
             impulse, size = tether_impulse(nodes, i, x, slip, quantum)
             p, load = p + impulse, greater(load, size)
-            if anywhere(largest(slip) < read(nodes, STILL, i)):
+            if anywhere(largest(slip) < still):
                 p = settle(nodes, i, slip, p, quantum)
         v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
         x = x + mul(v, dt, QUANTUM)
