@@ -60,3 +60,9 @@ def test_a_ragged_drift_may_be_small_by_luck_at_the_first_step():
 )
 def test_levels_that_share_an_inner_step(error, outcome):
     assert study(1, error).limit_is_zero("{}").outcome == outcome
+
+
+def test_a_coarse_format_that_freezes_at_fine_steps_is_judged_at_the_coarse_ones():
+    frozen = study(1, lambda h: np.where(h > 0.05, 0.01, 0.3))
+    floor = np.where(10 * np.array(frozen.ladder.dts) > 0.05, 1e-3, 1.0)
+    assert replace(frozen, floor=floor).limit_is_zero("{}").outcome == "fail"

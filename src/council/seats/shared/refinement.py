@@ -92,7 +92,7 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
     change before last must vouch as well.
     """
     best = Limit(fields[-1], math.inf)
-    first = _start_of_convergence(fields)
+    first = _start_of_convergence(fields, floor)
     fields, floor = fields[first:], floor[first:]
     for power in range(order, order + (6 if smooth else 1 + (order == 1))):
         if len(fields) < 2:
@@ -111,14 +111,15 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
     return best
 
 
-def _start_of_convergence(fields: Array) -> int:
-    """The level before the largest change, if the changes die away after it.
+def _start_of_convergence(fields: Array, floor: Array) -> int:
+    """The level before the largest change, if rounding cannot explain it and the rest die away.
 
     Coarser levels may agree for another reason: substeps bring them all down to one inner step.
     """
     change = np.append(0, np.fmax(size(fields[1:] - fields[:-1]), 0))
     largest = int(change.argmax())
-    return largest - 1 if change[-1] < 0.75 * change[largest] else 0
+    real = change[largest] > floor[largest] + floor[largest - 1]
+    return largest - 1 if real and change[-1] < 0.75 * change[largest] else 0
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ class Refined:
         same, before = change < 1e-9 * error, np.append(np.nan, change[:-1])
         plateau = same & np.maximum.accumulate(same & ~(before < 1e-3 * error))
         slight = error < 4 * stage.frequency * dts * self.signal  # a first-order scheme's at most
-        if not (plateau & slight)[-3:].any():
+        if not (plateau & slight & (error > self.floor[1:]))[-3:].any():
             return check
         return Check(
             outcome="inconclusive",
