@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 import zoo
 
+from council.contract.solver import Trajectory
+from council.seats import differential
 from council.seats.manufactured.order import observed_order
 from council.seats.shared.refinement import Ladder, Refined, extrapolate
 from council.seats.shared.stage import Stage
+from council.solvers.load import reference
 
 
 def study(order, error, floor=1e-15):
@@ -66,3 +69,17 @@ def test_a_coarse_format_that_freezes_at_fine_steps_is_judged_at_the_coarse_ones
     frozen = study(1, lambda h: np.where(h > 0.05, 0.01, 0.3))
     floor = np.where(10 * np.array(frozen.ladder.dts) > 0.05, 1e-3, 1.0)
     assert replace(frozen, floor=floor).limit_is_zero("{}").outcome == "fail"
+
+
+def test_a_failure_that_substeps_may_explain_never_becomes_a_pass():
+    flat = study(1, lambda h: np.maximum(h, h[-2]) / 10 + 1e-4)
+    assert flat.limit_is_zero("{}").outcome == "inconclusive"
+    assert flat.vanishes("{}").outcome == "inconclusive"
+
+
+def test_nor_does_one_in_velocities_alone():
+    trial = next(t for t in differential.SEAT.plan(zoo.card(1), "short") if t.id == "scipy")
+    theirs = [reference(run) for run in trial.runs if run.engine]
+    ours = Trajectory(theirs[-1].positions, theirs[-1].velocities + 1e-4)
+    check = trial.judge([*theirs, *[ours] * (len(trial.runs) - len(theirs))])
+    assert check.outcome == "inconclusive"

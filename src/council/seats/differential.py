@@ -112,7 +112,9 @@ def _compare(id: str, engine: str, ladder: Ladder, scene: Scene, smooth: bool = 
             if check.outcome == "fail":
                 check = check.showing(study.figure(f"difference in {name}"))
             checks.append(check)
-        return checks[0] if checks[1].outcome == "inconclusive" else decisive(checks)
+        # Velocities that are measured, but too coarse to tell, leave it to the positions.
+        coarse = checks[1].outcome == "inconclusive" and checks[1].measured is not None
+        return checks[0] if coarse else decisive(checks)
 
     cause = "a force term that differs from the model's, or one that is not declared"
     return Trial(id, describe(scene), [*foreign, *own], judge, cause)

@@ -140,6 +140,9 @@ class Refined:
 
     def limit_is_zero(self, what: str, allowance: float = 0.0) -> Check:
         """`allowance` is the uncertainty of whatever the error was measured against."""
+        return self._unless_substeps(self._limit(what, allowance))
+
+    def _limit(self, what: str, allowance: float = 0.0) -> Check:
         limit = extrapolate(self.errors, self.floor, self.ladder.stage.card.order, self.smooth)
         if math.isinf(limit.uncertainty):
             return too_few_steps()
@@ -150,8 +153,7 @@ class Refined:
         if measured <= allowed and finest > most:
             measured, allowed = finest, most
             sentence = f"Even at dt = {self.ladder.dts[-1]:.3g} s, {what}"
-        check = Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
-        return self._unless_substeps(check)
+        return Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
 
     def _unless_substeps(self, check: Check) -> Check:
         """A failure proves nothing if it is an inner step's error, which no finer level reached."""
@@ -179,10 +181,10 @@ class Refined:
 
     def vanishes(self, what: str) -> Check:
         """The error goes to zero, and no slower than the declared order lets it."""
-        checks = [self.limit_is_zero(what), self._unless_substeps(self._falls(what))]
+        checks = [self._limit(what), self._falls(what)]
         failed = [check for check in checks if check.outcome == "fail"]
         passed = [check for check in checks if check.outcome == "pass"]
-        return (failed or passed or checks)[0].showing(self.figure("drift"))
+        return self._unless_substeps((failed or passed or checks)[0]).showing(self.figure("drift"))
 
     def _falls(self, what: str) -> Check:
         """From the level whose limit is tightest down to the finest, each error must have fallen.
