@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from council.cli.table import Json, table
 from council.errors import InputError, SolverError, Unsupported
 from council.jobs.files import PACKAGE, RESULTS, STORE, digest_file, write_atomically
 
@@ -19,7 +20,6 @@ BROKEN = 2
 STATUS = {"pass": 0, "fail": 1, "inconclusive": 3, "not-applicable": 3}
 _TO_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
 
-Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 ConfigFile = Annotated[Path | None, Option(help="Replaces sections of config/config.yaml.")]
 
 app = typer.Typer(
@@ -116,46 +116,7 @@ def replay(
     replay(card, project.seats, stored, finding, save)
 
 
-@app.command()
-def table(
-    context: typer.Context,
-    kind: Literal["agreement", "mandel", "youden", "panel", "convergence"],
-    file: Annotated[str, Argument(help="CSV, TSV or xlsx; long or wide.")],
-    as_json: Json = False,
-    plots: Annotated[
-        Path | None,
-        Option(help="The plots' folder; by default results/plots/FILE, and none with --json."),
-    ] = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="OURS=THEIRS", help="A column's other name.")
-    ] = None,
-    sheet: str | None = None,
-    decimal: Annotated[str | None, Option(help="The decimal mark, where it is in doubt.")] = None,
-    unit: str | None = None,
-    multiplier: Annotated[
-        float | None, Option(help="agreement: of the SD; 1.96 by default.")
-    ] = None,
-    reference: Annotated[str | None, Option(help="agreement: the method to compare with.")] = None,
-    abstain: Annotated[list[str] | None, Option(help="panel: a label that is no vote.")] = None,
-    order: Annotated[float | None, Option(help="convergence: the formal order.")] = None,
-) -> None:
-    """Analyse a table of your own."""
-    from council.jobs.documents import Document
-    from council.jobs.table import analyse
-    from council.jobs.table_config import TableConfig
-
-    if bad := [pair for pair in column or () if "=" not in pair]:
-        raise InputError(f"--column {bad[0]}: give OURS=THEIRS, as in value=PEFR")
-    given = {key: context.params[key] for key in context.params.keys() & TableConfig.model_fields}
-    given = {key: value for key, value in given.items() if value not in (None, ())}
-    given["columns"] = dict(pair.split("=", 1) for pair in column or ())
-    result = analyse(Document("council table", given).parse(TableConfig))
-    if as_json:
-        print(result.model_dump_json(indent=2))
-    if plots or not as_json:
-        from council.jobs.steps.table import show
-
-        show(result, plots or RESULTS / "plots" / Path(file).stem, quiet=as_json)
+app.command()(table)
 
 
 @app.command()
