@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-from council.jobs.workflow import open_workflow
+from council.jobs.snakefile import open_workflow
 
 min_version("9.27")
 
@@ -13,6 +13,7 @@ report: "workflow/report/workflow.rst"
 rule all:
     input:
         council.targets,
+    default_target: True
 
 
 include: "workflow/rules/seats.smk"

@@ -3,10 +3,15 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
+from unittest.mock import patch
+
+import psutil
 
 from council.jobs.config import read_project
-from council.jobs.files import SNAKEFILE
+from council.jobs.files import HOME, SNAKEFILE
+from council.jobs.store import Store
 from council.jobs.workflow import Workflow
 
 SEATS = {"manufactured", "metamorphic", "conservation", "differential"}
@@ -55,8 +60,36 @@ def edit(path, old, new):
 
 
 def keys():
-    """The key of each step of a full run in the working directory."""
-    return {"/".join(f.parts[-3:-1]): f.name for f in Workflow(read_project()).jobs}
+    """The key of each step of a full run in the working directory, as if all were stored."""
+    with patch.object(Store, "folder", lambda _, step, key: step / key):
+        jobs = Workflow(read_project()).jobs.values()
+    return {f"{job.owner}/{job.step}": job.key for job in jobs}
+
+
+def planned(step="self-test", owner="mine"):
+    """That job, as a new run in the working directory would find it."""
+    jobs = Workflow(read_project()).jobs.values()
+    (job,) = (job for job in jobs if (job.owner, job.step) == (owner, step))
+    return job
+
+
+def execute(job, **options):
+    """Run one job outside Snakemake, after its build."""
+    if job.launch and job.launch.build and not job.launch.build.result.exists():
+        built = execute(job.launch.build, **options)
+        assert not built.returncode, built.stderr
+    job.stage()
+    return run(".", HOME / "scripts/run_job.py", job.result, program=[sys.executable], **options)
+
+
+def files_in(folder, but=("results", ".snakemake")):
+    """The content and permissions of all below a folder."""
+    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {
+        str(path.relative_to(folder)): (path.read_bytes(), path.stat().st_mode)
+        for path in paths
+        if not set(but) & set(path.relative_to(folder).parts)
+    }
 
 
 def changed(before, after):
@@ -78,3 +111,17 @@ def stored(folder):
 def rerun(before, folder):
     """The steps that have run since `before`."""
     return {path.parts[-3] for path, when in stored(folder).items() if before.get(path) != when}
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

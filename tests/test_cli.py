@@ -11,8 +11,21 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import psutil
 import pytest
-from projects import COUNCIL, SEATS, edit, project, rerun, run, stored, write
+from projects import (
+    COUNCIL,
+    SEATS,
+    edit,
+    eventually,
+    files_in,
+    gone,
+    project,
+    rerun,
+    run,
+    stored,
+    write,
+)
 
 from council import Scene, load_solver
 
@@ -92,8 +105,7 @@ def test_a_solver_that_refuses_its_scenes_is_inconclusive(tmp_path):
     ("file", "old", "new", "said"),
     [
         ("mine.py", "return x, v", "return x[1:], v[1:]", "with the start as row 0"),
-        ("config/config.yaml", "order", "ordr", "line 2: solvers.mine.ordr"),
-        ("config/config.yaml", "mine:", "renamed:", "no solver 'mine', only renamed"),
+        ("mine.py", "def simulate", "def simulate(", "mine.py:"),
     ],
 )
 def test_what_is_broken_exits_2_and_leaves_no_old_verdict(checked, file, old, new, said):
@@ -106,17 +118,22 @@ def test_what_is_broken_exits_2_and_leaves_no_old_verdict(checked, file, old, ne
 
 
 @pytest.mark.parametrize(
-    "words",
+    ("words", "said"),
     [
-        "check --configfile absent.yaml mine",
-        "run --configfiles=absent.yaml",
-        "check mine --since absent.yaml",
+        ("check --configfile absent.yaml mine", "absent.yaml"),
+        ("run --configfiles=absent.yaml", "absent.yaml"),
+        ("check mine --since absent.yaml", "absent.yaml"),
+        ("check mien", "no solver 'mien', only mine"),
+        ("check mine --config solvers={mine:{ordr:1}}", "solvers.mine"),
     ],
 )
-def test_a_file_that_cannot_be_read_gets_no_traceback_and_leaves_no_verdict(checked, words):
+def test_a_mistyped_command_gets_no_traceback_and_changes_nothing(checked, words, said):
+    before = files_in(checked / "results", but=())
     done = run(checked, *words.split())
-    assert (done.returncode, done.stderr[:11]) == (2, "absent.yaml")
-    assert not (checked / "results/mine").exists()
+    assert done.returncode == 2
+    assert said in done.stderr
+    assert "Traceback" not in done.stderr
+    assert files_in(checked / "results", but=()) == before
 
 
 def test_a_check_keeps_the_users_own_config_entries(checked):
@@ -125,24 +142,59 @@ def test_a_check_keeps_the_users_own_config_entries(checked):
 
 
 def test_a_forced_rule_reaches_the_report(checked):
-    assert "publish_report" in run(checked, "check", "mine", "-n", "--forcerun", "examine").stdout
+    assert "render" in run(checked, "check", "mine", "-n", "--forcerun", "examine").stdout
 
 
-def test_a_dry_run_is_shown_and_changes_nothing(checked):
+@pytest.mark.parametrize("words", ["check mine -n", "run -n", "run -n results/mine/verdict.json"])
+def test_a_dry_run_lists_what_an_edit_would_rerun_and_changes_nothing(checked, words):
     edit(checked / "mine.py", "0.0", "0.1")
-    files = sorted((checked / "results").rglob("*"))
-    assert "examine" in run(checked, "run", "-n").stdout
-    assert sorted((checked / "results").rglob("*")) == files
+    before = files_in(checked / "results", but=())
+    assert run(checked, *words.split()).stdout.count("rule examine") == len(SEATS)
+    assert files_in(checked / "results", but=()) == before
 
 
-def test_a_damaged_result_is_not_trusted(checked):
-    (result,) = checked.glob("results/store/mine/conservation/*/result.json")
-    result.write_bytes(result.read_bytes()[:50])
-    shutil.rmtree(checked / "results/store/mine/report")
-    passed = verdict(checked)
-    assert "was damaged" in run(checked, "check", "mine").stderr
+@pytest.mark.parametrize(
+    ("step", "name", "redone"),
+    [
+        ("conservation", "result.json", {"conservation", "report"}),
+        ("conservation", "receipt.json", {"conservation", "report"}),
+        ("report", "files/report.html", {"report"}),
+        ("report", "job.json", set()),
+    ],
+)
+def test_a_stored_file_that_is_cut_short_is_redone(checked, step, name, redone):
+    page, before = (checked / "results/mine/report.html").read_bytes(), stored(checked)
+    (path,) = checked.glob(f"results/store/mine/{step}/*/{name}")
+    path.write_bytes(path.read_bytes()[:50])
+    shutil.rmtree(checked / "results/mine")
     assert run(checked, "check", "mine").returncode == 0
-    assert verdict(checked) == passed
+    assert rerun(before, checked) == redone
+    assert (checked / "results/mine/report.html").read_bytes() == page
+
+
+def test_two_runs_at_once_each_exit_with_their_own_verdict(tmp_path):
+    project(tmp_path)
+    edit(tmp_path / "mine.py", "DRAG = 0.0", "import os\nDRAG = float(os.environ['DRAG'])")
+    command, quiet = [*COUNCIL, "check", "mine"], {"stdout": subprocess.DEVNULL}
+    for _ in ("cold", "stored"):
+        environments = [os.environ | {"DRAG": drag} for drag in ("0", "0.5")]
+        runs = [subprocess.Popen(command, cwd=tmp_path, env=env, **quiet) for env in environments]
+        assert [each.wait() for each in runs] == [0, 1]
+
+
+def test_nothing_outlives_a_killed_council(tmp_path):
+    project(tmp_path, **{"mine.py": "import time\ntime.sleep(1000)"})
+    (scratch := tmp_path.with_name(f"{tmp_path.name}-scratch")).mkdir()
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen([*COUNCIL, "check", "mine"], cwd=tmp_path, env=environment) as process:
+
+        def family():
+            return psutil.Process(process.pid).children(recursive=True)
+
+        eventually(lambda: any("council.solvers.isolated" in each.cmdline() for each in family()))
+        left = family()
+        process.kill()
+    eventually(lambda: all(gone(each.pid) for each in left) and not any(scratch.glob("council-*")))
 
 
 def test_a_killed_run_resumes_and_loses_nothing(original, tmp_path):
@@ -175,6 +227,9 @@ def test_init_makes_a_project_that_runs_and_overwrites_nothing(tmp_path, monkeyp
     assert run(tmp_path, "init", "new one", "--template", template).returncode == 0
     again = run(tmp_path, "init", "new one")
     assert (again.returncode, "exists already" in again.stderr) == (2, True)
+    plain = run(tmp_path / "new one", "-Pm", "snakemake", "-n", program=[sys.executable])
+    assert "results/mine/verdict.json" in plain.stdout
+    assert "/results/" in (tmp_path / "new one/.gitignore").read_text()
     monkeypatch.chdir(tmp_path / "new one")
     x, _ = load_solver("mine").simulate(Scene(1, [[0, 0, 0]], [[2, 0, 0]]), 0.5, 2)
     assert x[-1, 0, 0] == 2

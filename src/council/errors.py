@@ -15,3 +15,9 @@ class SolverError(Exception):
 
 class Runaway(SolverError):
     """A solver was stopped at its limit of processor time or memory."""
+
+
+def plainly(error: Exception, message: str) -> Exception:
+    """As one of these very classes, for another process, which cannot import a user's subclass."""
+    kind = next(kind for kind in type(error).__mro__ if kind.__module__ == __name__)
+    return kind(message)

@@ -1,4 +1,4 @@
-"""Each rule of rerunning, shown on the keys: a step reruns exactly when its key is new."""
+"""What is known before a job runs: a step whose key is new reruns."""
 
 import json
 import shutil
@@ -55,7 +55,6 @@ def test_keys_do_not_depend_on_where_the_project_lies(tmp_path, monkeypatch):
     ("card", "files", "edited"),
     [
         ("python: mine.py", {"mine.py": "def f():\n    import law"}, "law.py"),
-        ("python: mine.py", {"mine.py": "run_path(HERE / 'law.py')"}, "law.py"),
         ("python: a/mine.py", {"a/mine.py": "import law"}, "a/law.py"),
         ("python: mine.py", {"mine.py": "from a import b", "a/b.py": "from . import c"}, "a/c.py"),
         ("python: mine.py", {"mine.py": "import a.b.c", "a/b/c.py": ""}, "a/__init__.py"),
@@ -65,67 +64,12 @@ def test_keys_do_not_depend_on_where_the_project_lies(tmp_path, monkeypatch):
         ("python: mine.py, sources: ['*.txt']", {}, "table.txt"),
         ("library: lib.so", {}, "lib.so"),
         ("command: ./program", {}, "program"),
-        ("command: [sh, go.sh, --gains=k.txt]", {"go.sh": ""}, "k.txt"),
         ("command: python3 'my main.py'", {"my main.py": "import law"}, "law.py"),
-        ("command: sh go.sh", {"go.sh": "exec python3 m.py", "m.py": "import law"}, "law.py"),
-        ("command: python3 -m a", {"a/__main__.py": "import law"}, "law.py"),
-        ("library: l.so, build: cc a.c b.c, sources: [a.c]", {"a.c": ""}, "b.c"),
-        ("library: l.so, build: cc -Ih a.c, sources: [a.c]", {"a.c": '#include "k.h"'}, "h/k.h"),
-        ("library: l.so, build: make, sources: [a.c]", {"a.c": ""}, "Makefile"),
     ],
 )
-def test_whatever_a_solver_is_made_of_is_in_its_keys(card, files, edited):
+def test_what_a_card_names_and_what_that_imports_is_in_its_keys(card, files, edited):
     project(".", f"{{{card}, order: 1, features: [tethers]}}", **files, **{edited: "K = 1"})
     assert after_edit(edited, "1", "2") >= MINE
-
-
-@pytest.mark.parametrize(
-    ("code", "options", "file"),
-    [
-        ("os.path.exists('override.txt')", "", "override.txt"),
-        ("glob('params/*.txt')", "", "params/b.txt"),
-        ("Path('params').glob('*.txt')", "", "params/b.txt"),
-        ("os.listdir('params')", "", "params/b.txt"),
-        ("sqlite3.connect('m.db')", "", "m.db"),
-        ("h5py.File(HERE / 'params' / 'a.h5')", "", "params/a.h5"),
-        ("h5py.File(f'params/{name}.h5')", "", "params/a.h5"),
-        ("", ", options: {tables: [m.db]}", "m.db"),
-    ],
-)
-def test_a_file_that_is_only_probed_listed_or_opened_unseen_is_in_the_keys(code, options, file):
-    files = {"mine.py": code, "m.db": "1", "params/a.h5": "1"}
-    project(".", CARD.replace("}", options + "}"), **files)
-    before = keys()
-    write(".", {"notes.md": ""})
-    assert keys() == before
-    write(".", {file: "2"})
-    assert changed(before, keys()) >= MINE
-
-
-@pytest.mark.parametrize(
-    ("card", "files"),
-    [
-        ("library: l.so", {"l.so": "\x7fELF\0gain.txt\0SIM_DRAG\0"}),
-        ("command: sh go.sh", {"go.sh": "./sim --drag=$SIM_DRAG < gain.txt"}),
-        ("command: sh go.jl", {"go.jl": 'read("gain.txt"); ENV["SIM_DRAG"]'}),
-        (
-            "library: l.so, build: cc a.c, sources: [a.c]",
-            {"a.c": 'fopen("gain.txt", "r"); getenv("SIM_DRAG"); // see notes.md, OTHER'},
-        ),
-        ("python: mine.py", {"mine.py": "load('gain.txt'); getenv('SIM_DRAG')"}),
-        ("python: mine.py", {"mine.py": "load('gain.txt'); environ[f'SIM_{name}']"}),
-    ],
-)
-def test_the_files_and_variables_that_any_program_names_are_in_its_keys(card, files, monkeypatch):
-    project(".", f"{{{card}, order: 1, features: [tethers]}}", **files, **{"gain.txt": "1"})
-    before = keys()
-    write(".", {"notes.md": ""})
-    monkeypatch.setenv("OTHER", "1")
-    assert keys() == before
-    monkeypatch.setenv("SIM_DRAG", "1")
-    assert changed(before, before := keys()) >= MINE
-    write(".", {"gain.txt": "2"})
-    assert changed(before, keys()) >= MINE
 
 
 def test_a_librarys_setting_is_in_the_keys_and_the_number_of_threads_is_not(monkeypatch):
@@ -135,13 +79,6 @@ def test_a_librarys_setting_is_in_the_keys_and_the_number_of_threads_is_not(monk
     assert keys() == before
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     assert changed(before, keys()) >= MINE
-
-
-def test_a_database_beyond_the_project_is_in_the_keys(tmp_path, monkeypatch):
-    write(tmp_path, {"m.db": "1"})
-    code = {"mine.py": f"sqlite3.connect({str(tmp_path / 'm.db')!r})"}
-    monkeypatch.chdir(project(tmp_path / "project", **code))
-    assert after_edit(tmp_path / "m.db", "1", "2") >= MINE
 
 
 def test_what_a_card_builds_is_not_in_its_keys():

@@ -46,7 +46,14 @@ def test_sources_expand_patterns_and_folders():
         source_files(card(command="x", sources=["*.rs"]))
 
 
-def test_a_commands_files_are_its_executable_and_the_files_that_it_names():
+@pytest.mark.parametrize("source", [".", "*", "**/*.*"])
+def test_sources_leave_out_what_the_council_and_tools_write(source):
+    for name in ("a.c", "results/store/a.json", ".snakemake/log.txt", "env/pyvenv.cfg", ".git/a.b"):
+        write(name, "")
+    assert source_files(card(command="x", sources=[source])) == [Path("a.c")]
+
+
+def test_a_commands_files_are_those_that_it_names():
     write("run.sh", "")
     found = program_files(card(command=["sh", "run.sh", "--fast", "x" * 5000]))
-    assert found == [Path(shutil.which("sh")), Path("run.sh")]
+    assert found == [Path("run.sh")]

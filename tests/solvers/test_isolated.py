@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 import psutil
 import pytest
 from adapters import NODE, busy_scene, card, command, python, write
+from projects import eventually, gone
 
 from council.contract.card import Limits
 from council.errors import InputError, Runaway, SolverError, Unsupported
@@ -25,20 +25,6 @@ def project(tmp_path, monkeypatch):
 
 def value(solver, steps=1):
     return solver.simulate(NODE, 0.1, steps).positions[0, 0, 0]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_answer_is_the_same_as_in_process():
@@ -117,54 +103,6 @@ def test_every_array_of_the_scene_stays_read_only():
     with isolated(python(f"x = sum(a.flags.writeable for a in [{', '.join(names)}])")) as solver:
         assert len(names) > 20
         assert not solver.simulate(scene, 0.1, 1).positions.any()
-
-
-def test_project_files_are_found_and_noted_and_what_is_written_stays_in_scratch(tmp_path):
-    for name, text in {"a.txt": "1", "data/b.txt": "2", "helper.py": "X = 4"}.items():
-        write(name, text)
-    body = """
-        x = np.loadtxt("a.txt") + np.loadtxt("data/b.txt") + helper.X
-        for name in ("a.txt", "log.txt"):
-            open(name, "w").write("9")
-        if steps == 2: open("../outside.txt")
-    """
-    with isolated(python(body, "import helper")) as solver:
-        assert value(solver) == 7
-        with pytest.raises(SolverError, match=r"outside.txt.*by its absolute path"):
-            value(solver, 2)
-    read = {tmp_path / name for name in ("a.txt", "data/b.txt", "helper.py", "mine.py")}
-    assert read <= solver.files_read
-    assert Path("a.txt").read_text() == "1"
-    assert not Path("log.txt").exists()
-
-
-def test_variables_are_noted_when_asked_for_and_not_when_listed(monkeypatch):
-    monkeypatch.setenv("LISTED", "1")
-    with isolated(python("", "import os; os.getenv('A' + 'B'); dict(os.environ)")) as solver:
-        assert solver.variables_read & {"AB", "LISTED"} == {"AB"}
-
-
-@pytest.mark.parametrize("installed", [False, True])
-def test_the_solvers_own_probes_are_noted_and_those_of_libraries_are_not(installed, monkeypatch):
-    library = "def load(name): os.listdir('lib'), os.path.exists(name), dict(os.environ)"
-    write("site-packages/library.py", f"import os\n{library}")
-    write("lib/a", "")
-    write(
-        f"{'site-packages/' * installed}own.py",
-        "import glob, os, pathlib, shutil, subprocess, library\n"
-        "library.load('given'), subprocess.run('true', env=os.environ), shutil.which('absent')\n"
-        "pathlib.Path('a.ini').exists(), glob.glob('cal/*.cal'), os.path.isdir('results/a')\n"
-        "open('made', 'w'), shutil.copy2('made', 'copy', follow_symlinks=False)\n"
-        "def simulate(scene, dt, steps): {**os.environ}; open('b.ini')",
-    )
-    monkeypatch.setenv("PYTHONPATH", f"{Path.cwd()}/site-packages:{':'.join(sys.path)}")
-    with isolated(card(python="own")) as solver:
-        assert solver.probes.keys() - {"exists copy", "exists absent"} == {
-            *("exists given", "exists a.ini", "lists cal")
-        }
-        with pytest.raises(SolverError):
-            value(solver)
-        assert {"exists b.ini", "environment"} <= solver.probes.keys()
 
 
 def test_faults_on_import_are_raised_on_entry():
@@ -259,7 +197,7 @@ def test_nothing_is_left_when_the_parent_is_killed(transport, tmp_path):
         import os, subprocess
         helper = subprocess.Popen(["sleep", "1000"])
         note = open({str(tmp_path / "left")!r}, "w", buffering=1)
-        note.write(f"{{os.getpid()}} {{helper.pid}} {{os.getcwd()}}\\n")
+        note.write(f"{{os.getpid()}} {{helper.pid}}\\n")
         sum(range(10**15))
     """
     write(
@@ -276,6 +214,6 @@ def test_nothing_is_left_when_the_parent_is_killed(transport, tmp_path):
             eventually(lambda: Path("left").exists() and Path("left").read_text().endswith("\n"))
         finally:
             parent.kill()
-    *pids, scratch = Path("left").read_text().split()
-    eventually(lambda: all(gone(int(pid)) for pid in pids) and not Path(scratch).exists())
+    pids = Path("left").read_text().split()
+    eventually(lambda: all(gone(int(pid)) for pid in pids))
     assert Path("parent.py").exists()

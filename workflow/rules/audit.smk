@@ -10,7 +10,7 @@ use rule self_test as referee with:
     wildcard_constraints:
         key=council.keys_of("referee:grade_seat"),
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=60,
 
 
@@ -26,7 +26,7 @@ use rule self_test as compare_engines with:
     wildcard_constraints:
         key=council.keys_of("engines:compare_solver"),
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=15,
 
 

@@ -4,7 +4,7 @@ use rule self_test as label with:
         key=council.keys_of("label:label_shard"),
     priority: 1
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=120,
 
 
@@ -13,5 +13,5 @@ use rule self_test as vote with:
         key=council.keys_of("vote:vote_on_shard"),
     priority: 1
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=120,

@@ -6,27 +6,27 @@ use rule self_test as render with:
         runtime=10,
 
 
-# A published folder is emptied before the run if it is not a copy of the current result.
+# With `update`, Snakemake removes no file here. The script replaces only the council's own.
 rule publish_report:
     input:
         lambda wildcards: council.stored(wildcards.solver),
     output:
         page=report(
-            "results/{solver}/report.html",
+            update("results/{solver}/report.html"),
             caption="../report/solver.rst",
             category="Solvers",
             labels={"solver": "{solver}"},
         ),
-        verdict="results/{solver}/verdict.json",
-        junit="results/{solver}/junit.xml",
-        summary="results/{solver}/summary.md",
+        verdict=update("results/{solver}/verdict.json"),
+        junit=update("results/{solver}/junit.xml"),
+        summary=update("results/{solver}/summary.md"),
     log:
         "results/store/{solver}/publish.log",
     wildcard_constraints:
         solver=council.solver_pattern,
     localrule: True
     conda:
-        "../../envs/environment.yaml"
+        council.environment
     threads: 1
     resources:
         mem_mb=200,
@@ -42,7 +42,7 @@ use rule publish_report as publish_index with:
         lambda wildcards: council.stored(),
     output:
         page=report(
-            "results/index.html",
+            update("results/index.html"),
             caption="../report/index.rst",
             category="Overview",
             labels={"page": "all solvers"},
@@ -55,6 +55,6 @@ use rule publish_report as publish_table with:
     input:
         lambda wildcards: council.stored("tables", wildcards.table),
     output:
-        page="results/tables/{table}/figures.json",
+        page=update("results/tables/{table}/figures.json"),
     log:
         "results/store/_tables/{table}/publish.log",

@@ -1,5 +1,5 @@
-# A job's key is in its path, and its ticket lies beside its result. So a result that exists is
-# current, whatever the dates say, and the other rules need only differ from this one in their jobs.
+# A job's path names a stored result that still holds, or else a new folder. So a result that exists
+# is current, whatever the dates say, and the other rules differ from this one only in their jobs.
 rule self_test:
     input:
         council.needs,
@@ -10,10 +10,10 @@ rule self_test:
     wildcard_constraints:
         key=council.keys_of("self_test:probe_adapter"),
     conda:
-        "../../envs/environment.yaml"
+        council.environment
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=15,
     params:
         run=council.command("run_job.py"),
@@ -21,11 +21,19 @@ rule self_test:
         "NUMBA_NUM_THREADS={threads} {params.run:q} {output:q} > {log:q} 2>&1"
 
 
+use rule self_test as build with:
+    wildcard_constraints:
+        key=council.keys_of("build:build_solver"),
+    resources:
+        mem_mb=council.memory,
+        runtime=60,
+
+
 use rule self_test as examine with:
     wildcard_constraints:
         key=council.keys_of("examine:examine_solver"),
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=60,
 
 
@@ -33,7 +41,7 @@ use rule self_test as validate with:
     wildcard_constraints:
         key=council.keys_of("validate:validate_solver"),
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=120,
 
 
@@ -41,5 +49,5 @@ use rule self_test as sensitivity with:
     wildcard_constraints:
         key=council.keys_of("sensitivity:locate_error"),
     resources:
-        mem_mb=2000,
+        mem_mb=council.memory,
         runtime=60,

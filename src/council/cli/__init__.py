@@ -2,19 +2,23 @@
 
 import io
 import json
+import os
 import shlex
 import shutil
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from council.cli.table import Json, table
 from council.errors import InputError, SolverError, Unsupported
-from council.jobs.files import PACKAGE, RESULTS, STORE, digest_file, write_atomically
+from council.jobs.files import PACKAGE, RESULTS
+
+if TYPE_CHECKING:
+    from council.report.verdict import Verdict
 
 BROKEN = 2
 STATUS = {"pass": 0, "fail": 1, "inconclusive": 3, "not-applicable": 3}
@@ -40,10 +44,15 @@ def init(
     ] = "python",
 ) -> None:
     """Make a working project with an example solver."""
-    source = PACKAGE / "templates" / template
+    source, common = PACKAGE / "templates" / template, PACKAGE / "templates" / "project"
     files = [p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts]
     copies = {directory / path.relative_to(source): path for path in files}
-    if taken := sorted(path for path in copies if path.exists()):
+    for name, own in (("Snakefile", "Snakefile"), (".gitignore", "gitignore")):
+        if os.path.lexists(directory / name):
+            print(f"Kept your {directory / name}; {common / own} shows what it could add.")
+        else:
+            copies[directory / name] = common / own
+    if taken := sorted(path for path in copies if os.path.lexists(path)):
         raise InputError(f"{taken[0]} exists already; give another directory")
     for copy, original in copies.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -61,11 +70,13 @@ def run(context: typer.Context) -> None:
     from council.jobs.progress import run_workflow
 
     finished = run_workflow(context.args)
-    for folder in finished.folders:
-        if (folder / "verdict.json").exists():
-            _summarise(folder)
-        elif (folder / "index.html").exists():
+    for folder, result in finished.results.items():
+        # After a failure, a folder may hold a report of the voting seats alone.
+        verdict = result if result.exists() else folder / "verdict.json"
+        if folder == RESULTS and (folder / "index.html").exists():
             print(f"\nAll results: {folder / 'index.html'}")
+        elif folder.parent == RESULTS and verdict.exists():
+            _summarise(verdict, folder)
     raise typer.Exit(BROKEN if finished.status else 0)
 
 
@@ -85,15 +96,24 @@ def check(
     adapter, and 3 if inconclusive.
     """
     from council.jobs.progress import run_workflow
+    from council.jobs.publication import is_published, publish
 
-    baseline = _set_aside(since) if since else None
-    request = {"solver": solver} | ({"baseline": str(baseline)} if baseline else {})
-    options = [*["--cores", cores] * bool(cores), *context.args]
-    options += ["--configfile", str(configfile)] * bool(configfile)
+    request, baseline = {"solver": solver}, None
+    if since:
+        from council.report.verdict import Verdict
+
+        baseline = Verdict.read(since)
+        request["baseline"] = str(since.absolute())
+    options = ["--cores", cores] if cores else []
+    options += context.args
+    if configfile:
+        options += ["--configfile", str(configfile)]
     finished = run_workflow(options, check=json.dumps(request))
-    for folder in finished.folders:
-        if not finished.status and (folder / "verdict.json").exists():
-            raise typer.Exit(_summarise(folder, baseline))
+    for folder, result in finished.results.items():
+        if not finished.status and result.exists():
+            if not is_published(result, folder):
+                publish(result, folder)
+            raise typer.Exit(_summarise(result, folder, baseline))
     raise typer.Exit(BROKEN)
 
 
@@ -150,24 +170,13 @@ def referee(as_json: Json = False) -> None:
     raise typer.Exit(referee_command(as_json))
 
 
-def _set_aside(verdict: Path) -> Path:
-    """A copy under its digest, since the run may replace the original."""
-    from council.jobs.publication import withdrawn_on_failure
-    from council.report.verdict import Verdict
-
-    with withdrawn_on_failure():
-        Verdict.read(verdict)
-    copy = STORE / ".baselines" / f"{digest_file(verdict)}.json"
-    write_atomically(copy, verdict.read_bytes())
-    return copy.absolute()
-
-
-def _summarise(folder: Path, baseline: Path | None = None) -> int:
+def _summarise(stored: Path, folder: Path, baseline: "Verdict | None" = None) -> int:
+    """From this run's own verdict, since another run may have published in `folder` meanwhile."""
     from council.report.terminal import summarise
     from council.report.verdict import Verdict
 
-    verdict = Verdict.read(folder / "verdict.json")
-    summarise(verdict, folder / "report.html", Verdict.read(baseline) if baseline else None)
+    verdict = Verdict.read(stored)
+    summarise(verdict, folder / "report.html", baseline)
     return STATUS[verdict.outcome]
 
 

@@ -73,7 +73,7 @@ class Card(Record):
     library: str | None = None  # a shared library with the interface of council.h
     command: str | list[str] | None = None  # a program that speaks JSON lines
     build: str | list[str] | None = None  # makes the library or program from `sources`
-    sources: tuple[str, ...] = ()  # files that the results depend on, beyond Python imports
+    sources: tuple[str, ...] = ()  # files that the results depend on, even if no run reads them
     feature_files: dict[Feature, tuple[str, ...]] = {}  # sources that serve only that feature
     options: dict[str, JsonValue] = {}  # keyword arguments for the adapter
 
@@ -91,6 +91,7 @@ class Card(Record):
     scheme: str | None = None
     lineage: tuple[str, ...] = ()
     limits: Limits = Limits()
+    threads: Annotated[int, Field(ge=1, le=256)] = 2  # for OpenMP, numba, BLAS and the like
     effort: Literal["standard", "thorough"] = "standard"
 
     @model_validator(mode="after")

@@ -18,15 +18,21 @@ def allows_step(card: Card, dt: float) -> bool:
     return (envelope.min_dt or 0) / _SLACK <= dt <= (envelope.max_dt or math.inf) * _SLACK
 
 
+def displacement(run: Run, motion: Trajectory) -> float:
+    """The farthest that a tethered node gets from its anchor, in any coordinate. m"""
+    tethers, x = run.scene.tethers, motion.positions
+    stretch = x - tethers.anchor(run.dt * run.stride * np.arange(len(x)))
+    return float(np.abs(stretch[:, tethers.stiffness > 0]).max(initial=0))
+
+
 def excess(card: Card, run: Run, motion: Trajectory) -> str:
     """How a run leaves the card's envelope, as a phrase; empty where it stays inside."""
-    envelope, tethers, (x, v) = card.envelope, run.scene.tethers, motion
+    envelope, v = card.envelope, motion.velocities
     sizes = {"position": motion.extent[0]}
     if not math.sqrt(3) * motion.extent[1] <= envelope.speed:
         sizes["speed"] = np.sqrt((v * v).sum(-1).max())
     if envelope.displacement:
-        stretch = x - tethers.anchor(run.dt * run.stride * np.arange(len(x)))
-        sizes["displacement"] = np.abs(stretch[:, tethers.stiffness > 0]).max(initial=0)
+        sizes["displacement"] = displacement(run, motion)
     for name, size in sizes.items():
         if not size <= (limit := getattr(envelope, name)) * _SLACK:
             return f"{size:.3g} where the envelope's {name} is {limit:.3g}"

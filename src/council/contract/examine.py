@@ -25,15 +25,18 @@ def examine(
     *,
     replays: bool = True,
     progress: Callable[[int], None] = lambda steps: None,
+    decided: Callable[[Run, Trajectory], None] | None = None,
 ) -> list[Check]:
     """One check for each trial id, in the plan's order.
 
-    `reference` answers the runs that name an engine. `progress` hears of the steps as they finish.
+    `reference` answers the runs that name an engine. `progress` hears of the steps as they finish,
+    and `decided` of each sound run of the solver that had a part in a pass or a failure.
     """
     pending = dict(enumerate(trials))
     ids = [trial.id for trial in pending.values()]
     judged: dict[int, tuple[Check, Trial]] = {}
     answers: dict[Run, Answer] = {}
+    made: dict[int, list[Run]] = {index: [] for index in pending}
     with np.errstate(all="ignore"):
         while pending:
             runs = dict.fromkeys(run for trial in pending.values() for run in trial.runs)
@@ -42,20 +45,31 @@ def examine(
                 progress(sum(run.steps for run in group if not run.engine))
             for index, trial in list(pending.items()):
                 result = _judge(trial, [answers[run] for run in trial.runs], solver.card)
+                made[index] += trial.runs
                 if isinstance(result, Trial):
                     pending[index] = result
                 else:
                     judged[index] = result, pending.pop(index)
+    if decided:
+        settled = [index for index in judged if judged[index][0].outcome in ("pass", "fail")]
+        for run in dict.fromkeys(run for index in settled for run in made[index]):
+            answer = answers[run]
+            if isinstance(answer, Trajectory) and _is_sound(run, answer, solver.card):
+                decided(run, answer)
     by_id: dict[str, list[tuple[Check, Trial]]] = {}
     for index, id in enumerate(ids):
         by_id.setdefault(id, []).append(judged[index])
     return [_merge(id, results, replays) for id, results in by_id.items()]
 
 
+def _is_sound(run: Run, answer: Trajectory, card: Card) -> bool:
+    return not (run.engine or _flaw(run, answer) or excess(card, run, answer))
+
+
 def _batches(runs: Sequence[Run], solver: Solver) -> Iterable[list[Run]]:
     groups: dict[object, list[Run]] = {}
     for run in runs:
-        joins = solver.batches and not (run.alone or run.engine)
+        joins = solver.batches and not (run.alone or run.engine or run.one_thread)
         key = (run.scene.topology, run.dt, run.steps, run.stride) if joins else run
         groups.setdefault(key, []).append(run)
     return groups.values()
@@ -71,6 +85,8 @@ def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Se
         except (Unsupported, SolverError) as error:
             return [error]
     try:
+        if run.one_thread:
+            solver = solver.on_one_thread()
         if run.alone:
             return [solver.simulate(run.scene, run.dt, run.steps).every(run.stride)]
         scenes = [member.scene for member in group]

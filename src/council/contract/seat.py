@@ -40,6 +40,7 @@ class Run:
     engine: str | None = None  # a reference engine in place of the solver: "scipy", "mujoco-rk4"
     alone: bool = False  # through `simulate`, in the plan's order, never in a batch
     optional: bool = False  # may be unstable or refused; then it comes back as NaN
+    one_thread: bool = False  # in another process, which is held to one thread
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,6 +78,10 @@ class Solver:
         self.adapter = adapter
         self.card = card
 
+    def on_one_thread(self) -> Solver:
+        """The same solver held to one thread, where its threads can be set."""
+        return self
+
     @property
     def batches(self) -> bool:
         return hasattr(self.adapter, "simulate_batch")

@@ -12,10 +12,10 @@ from council.audit.accepted import Acceptance, AcceptedFindings
 from council.contract.card import Card
 from council.contract.solver import Solver
 from council.errors import InputError
-from council.jobs.compiled import ensure_built
 from council.jobs.config_model import Config, MutationConfig, Name, SolverConfig
 from council.jobs.documents import Document, Place, read_document
 from council.jobs.files import HOME
+from council.jobs.launching import launched_solver
 from council.jobs.seat_file import NAME, RESERVED
 from council.jobs.table_config import TableConfig
 from council.seats.validation.experiment import Experiment, IntendedUse
@@ -47,6 +47,7 @@ class Project:
     seats: Mapping[str, Path]
     engines: Sequence[str]
     mutation: MutationConfig
+    conda: Path  # the file of the environment that jobs run in, if Snakemake is to use conda
 
     def subject(self, name: str) -> Subject:
         if name not in self.subjects:
@@ -83,7 +84,8 @@ def load_solver(name: str) -> Solver:
     """The solver of that name in the working directory's config, or else the bundled one."""
     subject = read_project().subjects.get(name) if DEFAULT.exists() else None
     card = subject.card if subject else bundled_card(name)
-    ensure_built(card)
+    if card.build or card.command is not None:
+        return launched_solver(card)
     return open_solver(card)
 
 
@@ -112,12 +114,14 @@ class _Sections:
             intended = use if own else IntendedUse()
             subjects[name] = Subject(name, card, own, intended, accepted.get(name, {}))
         tables = self.distinct("tables", self.plain("tables"))
+        conda = self.plain("conda")
         return Project(
             subjects,
             tables,
             self.seats(),
             list(dict.fromkeys(self.plain("engines"))),
             self.plain("mutation"),
+            self.file(("conda",), conda).resolve() if conda else HOME / "envs" / "environment.yaml",
         )
 
     def error(self, place: Place, message: str) -> InputError:
@@ -170,9 +174,6 @@ class _Sections:
                 given[name] = _overlaid(base, keys)
         solvers: dict[str, SolverConfig] = self.plain("solvers", given)
         for name, solver in solvers.items():
-            if solver.build and not solver.sources:
-                advice = "list the files that it compiles under `sources`, so that an edit is seen"
-                raise self.error(("solvers", name, "build"), advice)
             if solver.command is not None:
                 try:
                     command_words(solver)

@@ -58,6 +58,7 @@ class Config(Record):
     seats: Annotated[tuple[str, ...], Field(max_length=20)] = ()  # Python files that define SEAT
     engines: Annotated[tuple[Engine, ...], Field(min_length=2)] = ENGINES  # for the agreement
     mutation: MutationConfig = MutationConfig()
+    conda: str | None = None  # an environment file, in place of the bundled one
 
 
 def schema() -> dict[str, Any]:

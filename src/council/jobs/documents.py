@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -31,6 +32,7 @@ _SCALARS = {
     "float": r"[-+]?(\.[0-9]+|[0-9]+\.?[0-9]*)([eE][-+]?[0-9]+)?|[-+]?\.inf|\.nan",
     "merge": r"<<",
 }
+_NOT_TEXT = re.compile("|".join(_SCALARS[tag] for tag in ("null", "bool", "int", "float")))
 
 
 class _Loader(yaml.SafeLoader):
@@ -75,20 +77,48 @@ def read_document(path: Path) -> Document:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{path} is over {MAX_BYTES:,} bytes; move its data into tables")
-        root = yaml.compose(content, _Loader)
-        lines: dict[Place, int] = {}
-        return Document(str(path), _plain(root, (), lines) if root else {}, lines)
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}); check the path") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES:,} bytes; move its data into tables")
+    return read_text(content, str(path))
+
+
+def read_text(content: str | bytes, source: str) -> Document:
+    try:
+        root = yaml.compose(content, _Loader)
+        lines: dict[Place, int] = {}
+        return Document(source, _plain(root, (), lines) if root else {}, lines)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: {error.problem}; correct the YAML there") from None
+        raise InputError(f"{source}{line}: {error.problem}; correct the YAML there") from None
     except yaml.YAMLError:
-        raise InputError(f"{path} is not plain text; save it as UTF-8") from None
+        raise InputError(f"{source} is not plain text; save it as UTF-8") from None
     except RecursionError:
-        raise InputError(f"{path} nests deeper than {MAX_DEPTH} levels; flatten it") from None
+        raise InputError(f"{source} nests deeper than {MAX_DEPTH} levels; flatten it") from None
+
+
+def retyped(data: Any, documents: Iterable[str]) -> Any:
+    """`data`, which another reader made of the documents, with the types that they give it.
+
+    A piece of text becomes a number or a truth only if the documents spell it so without quotes.
+    """
+    bare: set[str] = set()
+    for text in documents:
+        with suppress(yaml.YAMLError):
+            scalars = (token for token in yaml.scan(text) if isinstance(token, yaml.ScalarToken))
+            bare.update(token.value for token in scalars if token.plain)
+
+    def typed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: typed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(typed, value))
+        if isinstance(value, str) and value in bare and _NOT_TEXT.fullmatch(value):
+            return read_text(value, "the given config").data
+        return value
+
+    return typed(data)
 
 
 def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:

@@ -16,28 +16,18 @@ HOME = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[
 SNAKEFILE = HOME / "Snakefile"
 RESULTS = Path("results")
 STORE = RESULTS / "store"
-COMPILED = STORE / ".compiled"  # mutants, which keep their own keys
+COMPILED = STORE / ".compiled"  # numba's code, which keeps its own keys
 MANIFEST = "COUNCIL_MANIFEST"  # names the file in which the command line follows a run
 
-# What a job's folder, STORE/OWNER/STEP/KEY, can hold.
+# What a job's folder, STORE/OWNER/STEP/KEY-RUN, can hold.
 TICKET = "job.json"
+RECEIPT = "receipt.json"  # what it used and made
 RESULT = "result.json"  # written last
-FILES = "files"  # a folder of what is published
+FILES = "files"  # a folder of what is published or built
 PROGRESS = "progress"
 ERROR = "error.txt"
 
-
-def portable(path: Path) -> str:
-    """A name that still holds when the project or the package is moved."""
-    for home, mark in ((str(PACKAGE), "@council"), (os.getcwd(), ".")):  # noqa: PTH109
-        if str(path).startswith(home + os.sep):
-            return mark + str(path).removeprefix(home)
-    return str(path)
-
-
-def located(name: str) -> Path:
-    """The inverse of `portable`."""
-    return (PACKAGE if name.startswith("@") else Path.cwd()) / name.removeprefix("@council/")
+MISSING = "missing"  # stands for the digest of a file that cannot be read
 
 
 def digest_bytes(content: bytes) -> str:
@@ -45,12 +35,9 @@ def digest_bytes(content: bytes) -> str:
 
 
 def digest_file(path: Path) -> str:
-    """Of a file's content, through any link; of a folder, the names in it."""
-    if path.is_dir() and os.access(path, os.R_OK):
-        names = sorted(entry.name for entry in path.iterdir() if entry.name != "__pycache__")
-        return digest_bytes(os.fsencode("/".join(names)))
+    """Of a file's content, through any link."""
     if not path.is_file() or not os.access(path, os.R_OK):
-        return "missing"
+        return MISSING
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:20]
 
@@ -70,10 +57,10 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     """One process at a time. The lock dies with its holder, so none is ever left behind."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as file:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
         with suppress(OSError):  # some cluster file systems have no locks
             fcntl.lockf(file, fcntl.LOCK_EX)
         yield

@@ -14,11 +14,12 @@ from council.contract.card import Card
 from council.contract.check import Outcome, worst
 from council.contract.examine import examine
 from council.contract.seat import Seat
-from council.jobs.compiled import ensure_built
 from council.jobs.config import read_project
 from council.jobs.files import COMPILED
+from council.jobs.launching import launched
 from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import load_seat
+from council.launcher import inside
 from council.mutation.bench import in_session, open_parent
 from council.mutation.labeller import label
 from council.mutation.matrix import assemble
@@ -31,20 +32,26 @@ from council.solvers.load import bundled_card, reference
 def grade_files(files: Sequence[Path], solver: str | None = None) -> list[GradedSeat]:
     """`solver` is in the config, or else bundled; by default it is the config's first."""
     card, steps = _card(solver)
-    return grade_seats([(load_seat(file), seat_code(file, card)) for file in files], card, steps)
+    codes = [seat_code(file, card) for file in files]
+    return grade_seats(zip(map(load_seat, files), codes, strict=True), card, steps)
 
 
 def grade_seats(
     seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None = None
 ) -> list[GradedSeat]:
+    """The seats are not drawn from `seats` until the launch, since loading one runs its code."""
+    return launched(card, partial(_graded, seats, card, steps), COMPILED)
+
+
+def _graded(seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None) -> list[GradedSeat]:
     """Source mutants enter no grade, so they are left out."""
-    ensure_built(card)
+    cache = inside.compiled()
     outcomes = [(seat, code, in_session(partial(_outcome, seat, card))) for seat, code in seats]
-    labels = [label(card, BOUNDARY, COMPILED, steps)]
+    labels = [label(card, BOUNDARY, cache, steps)]
     graded = []
     for seat, code, outcome in outcomes:
-        matrix = assemble(labels, [vote(card, seat, BOUNDARY, labels, COMPILED)])
-        ruling = referee(seat, card, matrix, code, COMPILED, steps)
+        matrix = assemble(labels, [vote(card, seat, BOUNDARY, labels, cache)])
+        ruling = referee(seat, card, matrix, code, cache, steps)
         graded.append(GradedSeat(outcome=outcome, grade=ruling.grade, ruling=ruling))
     return graded
 
@@ -77,7 +84,8 @@ def referee_command(as_json: bool) -> int:
 
 
 def _outcome(seat: Seat, card: Card) -> Outcome:
-    checks = examine(seat.plan(card, card.effort), open_parent(card, COMPILED), reference)
+    solver = open_parent(card, inside.compiled())
+    checks = examine(seat.plan(card, card.effort), solver, reference)
     return worst(check.outcome for check in checks)
 
 

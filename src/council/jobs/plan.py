@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
 from council.audit.engines import design
+from council.audit.referee.records import Code
 from council.contract.card import Feature
 from council.jobs.config import VOTING, Project, Subject
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.keys import Keys
+from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import ENGINES
-from council.jobs.store import Job
+from council.jobs.store import Job, Launch, Receipt
 from council.jobs.table_config import TableConfig
 from council.jobs.voters import module_of, open_seat
 from council.mutation.shards import shards
@@ -28,27 +31,45 @@ class Examination:
     def __init__(self, subject: Subject, project: Project, keys: Keys) -> None:
         self.subject, self.project, self.keys = subject, project, keys
         self.card = subject.card
-        self.sources = keys.sources(self.card)
         self.references = keys.engines(*ENGINES)
 
     def report(self, *, waits: bool, baseline: str | None = None) -> Job:
-        """Unless it `waits` for them, what lies beyond the voting seats is used only if stored."""
+        """Unless it `waits` for them, what lies beyond the voting seats is used only if stored.
+
+        `baseline` is the text of an earlier verdict.
+        """
 
         def taken(jobs: Mapping[str, Job]) -> dict[str, Job]:
             return {name: job for name, job in jobs.items() if waits or job.result.exists()}
 
-        beyond = {"sensitivity": self.sensitivity, "agreement": self.agreement, "audit": self.audit}
-        parts, rulings = taken(beyond), taken(self.rulings)
+        parts, rulings = taken(self._beyond), taken(self.rulings)
+        job = self._report(parts, rulings, baseline)
+        return replace(job, claims=self._claims([*parts.values(), *rulings.values()]))
+
+    @cached_property
+    def claims(self) -> frozenset[str]:
+        """All that a current report can rest on."""
+        return self._claims([*self._beyond.values(), *self.rulings.values()])
+
+    def _claims(self, beyond: Iterable[Job]) -> frozenset[str]:
+        return frozenset([self._report({}, {}, None).key, *(job.folder.name for job in beyond)])
+
+    @property
+    def _beyond(self) -> dict[str, Job]:
+        return {"sensitivity": self.sensitivity, "agreement": self.agreement, "audit": self.audit}
+
+    def _report(self, parts: dict[str, Job], rulings: dict[str, Job], baseline: str | None) -> Job:
         evidence = parts | {
             "name": self.subject.name,
-            "version": self.keys.version(self.card),
+            "sources": self.keys.version(self.card),
+            "receipts": [Receipt(job) for job in (self.build, self.self_test) if job],
             "card": self.card,
             "probes": self.self_test,
             "seats": self.seats,
             "validation": self.validation,
         }
         # The plots take most of the time, and no comment, grade or acceptance changes them.
-        whole = (parts, rulings) == (beyond, self.rulings)
+        whole = (parts, rulings) == (self._beyond, self.rulings)
         plots = self._job("report.plots", "render:draw", {"evidence": evidence}) if whole else None
         judged = {"accepted": self.subject.accepted, "today": self._today()}
         arguments: dict[str, Any] = {
@@ -57,14 +78,20 @@ class Examination:
             "baseline": baseline,
         }
         # A comment moves the lines on which surviving mutants are shown.
-        verbatim = self.sources.used if "audit" in parts else ()
+        verbatim = self.keys.sources(self.card).used if "audit" in parts else ()
         return self._job("report", "render:report", arguments, files=TEMPLATES, verbatim=verbatim)
 
     @cached_property
+    def build(self) -> Job | None:
+        if not self.card.build:
+            return None
+        files = self.keys.sources(self.card).used
+        arguments = {"card": self.card}
+        return self._job("build", "build:build_solver", arguments, files=files, launch=Launch())
+
+    @cached_property
     def self_test(self) -> Job:
-        return self._job(
-            "self-test", "self_test:probe_adapter", {"card": self.card}, solver=self.sources
-        )
+        return self._simulation("self-test", "self_test:probe_adapter", {}, first=True)
 
     @cached_property
     def seats(self) -> dict[str, Job]:
@@ -118,12 +145,11 @@ class Examination:
     @cached_property
     def labels(self) -> dict[str, Job]:
         return {
-            shard.name: self._job(
+            shard.name: self._simulation(
                 f"labels-{shard.name}",
                 "label:label_shard",
-                {"card": self.card, "shard": shard, "steps": self.project.mutation.steps},
-                solver=self.keys.sources(self.card, shard.features),
-                after=[self.self_test],
+                {"shard": shard, "steps": self.project.mutation.steps},
+                shard.features,
             )
             for shard in shards(self.card)
         }
@@ -133,18 +159,16 @@ class Examination:
         """Each seat's column of the vote matrix."""
         return {
             name: [
-                self._job(
+                self._simulation(
                     f"votes-{name}-{shard.name}",
                     "vote:vote_on_shard",
                     {
-                        "card": self.card,
                         "seat": seat,
                         "shard": shard,
                         "labels": [self.labels[each] for each in shard.labels],
                     },
-                    solver=self.keys.sources(self.card, shard.features),
-                    files=self._code(name) | self.references,
-                    after=[self.self_test],
+                    shard.features,
+                    self._code(name) | self.references,
                 )
                 for shard in shards(self.card)
             ]
@@ -160,22 +184,19 @@ class Examination:
             "modules": {name: _module_names(self._code(name)) for name in self._voters},
         }
         code = frozenset().union(*map(self._code, self._voters))
-        return self._job("audit", "audit:audit_matrix", arguments, files=code)
+        return self._job(
+            "audit", "audit:audit_matrix", arguments, files=code, launch=Launch(self.build)
+        )
 
     @cached_property
     def rulings(self) -> dict[str, Job]:
         """Each depends on its own seat's column alone."""
-        common = {
-            "card": self.card,
-            "labels": list(self.labels.values()),
-            "steps": self.project.mutation.steps,
-        }
+        common = {"labels": list(self.labels.values()), "steps": self.project.mutation.steps}
         return {
-            name: self._job(
+            name: self._simulation(
                 f"referee-{name}",
                 "referee:grade_seat",
-                common | {"seat": seat, "votes": self.votes[name]},
-                solver=self.sources,
+                common | {"seat": seat, "code": self._seat_code(name), "votes": self.votes[name]},
                 files=self._code(name) | self.references,
             )
             for name, seat in self._voters.items()
@@ -191,6 +212,10 @@ class Examination:
             return self.keys.imports.closure([own.resolve()], [own.resolve().parent, Path.cwd()])
         return self.keys.code(module_of(seat))
 
+    def _seat_code(self, seat: str) -> Code:
+        path = self.project.seats.get(seat) or self.keys.imports.module(module_of(seat))[-1]
+        return seat_code(path, self.card, self.keys.imports)
+
     def _simulation(
         self,
         step: str,
@@ -198,12 +223,21 @@ class Examination:
         arguments: dict[str, Any],
         features: Iterable[Feature] = get_args(Feature),
         files: Iterable[Path] = (),
+        *,
+        first: bool = False,
     ) -> Job:
-        """A job that runs the solver on scenes with no more than `features`."""
-        solver = self.keys.sources(self.card, features)
-        arguments = {"card": self.card} | arguments
+        """A job that runs the solver on scenes with no more than `features`.
+
+        All but the `first` wait for the self-test.
+        """
+        sources = self.keys.sources(self.card, features)
         return self._job(
-            step, function, arguments, solver=solver, files=files, after=[self.self_test]
+            step,
+            function,
+            {"card": self.card} | arguments,
+            files=sources.used.union(files),
+            after=[] if first else [self.self_test],
+            launch=Launch(self.build, sources.waived),
         )
 
     def _job(self, step: str, function: str, arguments: dict[str, Any], **depends: Any) -> Job:
@@ -217,12 +251,14 @@ class Examination:
 
 def table(keys: Keys, name: str, config: TableConfig) -> Job:
     files = [path.resolve() for path in config.files()]
-    return keys.job("_tables", name, "table:write_table", {"config": config}, files=files)
+    job = keys.job("_tables", name, "table:write_table", {"config": config}, files=files)
+    return replace(job, claims=frozenset([job.key]))
 
 
-def index(keys: Keys, reports: Iterable[Job], tables: Mapping[str, Job]) -> Job:
-    arguments = {"verdicts": list(reports), "tables": tables}
-    return keys.job("_all", "index", "render:index", arguments, files=TEMPLATES)
+def index(keys: Keys, reports: list[Job], tables: Mapping[str, Job]) -> Job:
+    arguments = {"verdicts": reports, "tables": tables}
+    job = keys.job("_all", "index", "render:index", arguments, files=TEMPLATES)
+    return replace(job, claims=frozenset().union(*(part.claims for part in job.needs)))
 
 
 def _module_names(files: Iterable[Path]) -> list[str]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,48 +20,73 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from council.jobs.documents import read_document
-from council.jobs.files import ERROR, MANIFEST, PROGRESS, RESULT, SNAKEFILE
-from council.jobs.publication import withdrawn_on_failure
+from council.jobs.files import ERROR, MANIFEST, PROGRESS, RESULT, SNAKEFILE, STORE
+from council.launcher.guard import Guard
+from council.launcher.launch import require_space
 
 QUOTED_LINES = 25
 TICK = 0.2  # s
+GRACE = 20  # s in which Snakemake may cancel its jobs
 
 
 @dataclass(frozen=True)
 class Finished:
     status: int
-    folders: Sequence[Path] = ()  # under results/: those that the run was to fill
+    results: Mapping[Path, Path]  # for each folder under results/, this run's own stored result
 
 
 def run_workflow(options: Sequence[str], check: str = "") -> Finished:
     """A failure is explained on stderr. What runs no job, such as a dry run, is shown as it is."""
-    command = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE)]
-    options = _with_config(options, [f"check={check}"] if check else [])
+    command = [sys.executable, "-Pm", "snakemake", "--snakefile", str(SNAKEFILE), "--nocolor"]
+    # These come first, so that the user's options can replace them.
+    command += ["--scheduler", "greedy"]
+    if not any(option.startswith("--profile") for option in options):
+        command += ["--cores", "all"]
+    command += _with_config(options, [f"check={check}"] if check else [])
     with tempfile.TemporaryDirectory() as scratch:
+        require_space(Path(scratch))
+        require_space(Path.cwd())
         manifest, out, err = (Path(scratch, name) for name in ("manifest", "out", "err"))
-        with out.open("wb") as stdout, err.open("wb") as stderr:
-            # These come first, so that the user's options and profiles can replace them.
-            cores = [] if "--profile" in " ".join(options) else ["--cores", "all"]
-            process = subprocess.Popen(
-                [*command, *cores, "--nocolor", *options],
-                env=os.environ | {MANIFEST: str(manifest)},
-                stdout=stdout,
-                stderr=stderr,
-            )
-        try:
+        with _started(command, manifest, out, err) as process:
             _follow(process, manifest)
-        finally:
-            process.terminate()
-            process.wait()
         printed, log = (path.read_text(errors="replace") for path in (out, err))
-        if printed or not manifest.exists():
+        if not manifest.exists():
             sys.stdout.write(printed)
             lines = log.splitlines(keepends=True)
             sys.stderr.writelines(line for line in lines if "specific profile" not in line)
-            return Finished(process.returncode)
-        if process.returncode:
-            print(_explain(_read(manifest, "pending"), log), file=sys.stderr)
-        return Finished(process.returncode, _read(manifest, "wanted"))
+            return Finished(process.returncode, {})
+        told = json.loads(manifest.read_bytes())
+    if process.returncode:
+        jobs = [*map(Path, told["pending"]), *(Path(r).parent for r in told["results"].values())]
+        print(_explain(jobs, log), file=sys.stderr)
+        require_space(STORE)
+    results = {Path(folder): Path(result) for folder, result in told["results"].items()}
+    return Finished(process.returncode, results)
+
+
+@contextmanager
+def _started(
+    command: Sequence[str], manifest: Path, out: Path, err: Path
+) -> Iterator[subprocess.Popen[bytes]]:
+    """However this process ends, Snakemake is interrupted, so that it cancels its jobs."""
+    guard = Guard(grace=GRACE)
+    with out.open("wb") as stdout, err.open("wb") as stderr:
+        process = subprocess.Popen(
+            command,
+            env=os.environ | {MANIFEST: str(manifest)},
+            stdout=stdout,
+            stderr=stderr,
+            start_new_session=True,
+            # A shell has its background commands ignore that signal.
+            preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+        )
+    guard.watch(process.pid)
+    try:
+        yield process
+    finally:
+        guard.release()
+        process.wait()
+        guard.wait()
 
 
 def _with_config(options: Sequence[str], entries: list[str]) -> list[str]:
@@ -69,21 +96,20 @@ def _with_config(options: Sequence[str], entries: list[str]) -> list[str]:
     parser.add_argument("--configfile", "--configfiles", nargs="*", action="extend", default=[])
     given, others = parser.parse_known_args(options)
     # It reads the files before the Snakefile, and would answer a fault with a traceback.
-    with withdrawn_on_failure():
-        for file in given.configfile:
-            read_document(Path(file)).parse(dict[str, Any])
+    for file in given.configfile:
+        read_document(Path(file)).parse(dict[str, Any])
     merged = {"--configfile": given.configfile, "--config": given.config + entries}
     return others + [word for flag, words in merged.items() if words for word in (flag, *words)]
-
-
-def _read(manifest: Path, key: str) -> list[Path]:
-    return [Path(os.path.relpath(name)) for name in json.loads(manifest.read_bytes())[key]]
 
 
 def _follow(process: subprocess.Popen[bytes], manifest: Path) -> None:
     while not (_ended(process) or manifest.exists()):
         pass
-    pending = _read(manifest, "pending") if manifest.exists() else []
+    if not manifest.exists():
+        return
+    told = json.loads(manifest.read_bytes())
+    os.chdir(told["project"])  # Snakemake's --directory may have named another
+    pending = list(map(Path, told["pending"]))
     console = Console(stderr=True, markup=False, highlight=False)
     text = TextColumn("{task.description}", markup=False)
     columns = (text, BarColumn(), TextColumn("{task.percentage:3.0f}%"), TimeElapsedColumn())

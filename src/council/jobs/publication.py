@@ -1,76 +1,175 @@
-"""The fixed names under results/: copies of stored files, there only while they are current."""
+"""The fixed names under results/: copies of stored files, there only while they are current.
+
+One rule guards the user's files. A file is removed or replaced only if the council wrote it at that
+very place and nobody has changed it since.
+"""
 
 from __future__ import annotations
 
-import filecmp
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from pathlib import Path
 
-from council.jobs.files import FILES, RESULTS, write_atomically
+from pydantic import ValidationError
 
-MARK = ".published"  # lists our files in a folder, so that no one else's is ever removed
-_OUTPUTS = {
-    "": ["index.html"],
-    "*/": ["report.html", "verdict.json", "junit.xml", "summary.md"],
-    "tables/*/": ["figures.json"],
-}
+from council.contract.record import Record
+from council.errors import InputError
+from council.jobs.files import (
+    FILES,
+    RESULTS,
+    STORE,
+    TICKET,
+    digest_bytes,
+    digest_file,
+    locked,
+    write_atomically,
+)
+
+MARK = ".published"
+TABLES = RESULTS / "tables"
 
 
-def outputs(folder: Path) -> list[Path]:
+class Mark(Record):
+    """What the council wrote in a folder."""
+
+    place: str = ""  # a digest of the folder's real path, so that a copy's mark counts for nothing
+    files: dict[str, str] = {}  # each one's digest
+    claims: list[str] = []  # see `Job.claims`
+
+
+def outputs(folder: Path) -> list[str]:
     """The files in a published folder that Snakemake knows of."""
-    names = list(_OUTPUTS.values())[len(folder.relative_to(RESULTS).parts)]
-    return [folder / name for name in names]
+    if folder == RESULTS:
+        return ["index.html"]
+    if folder.parent == TABLES:
+        return ["figures.json"]
+    return ["report.html", "verdict.json", "junit.xml", "summary.md"]
 
 
 def publish(result: Path, folder: Path) -> None:
-    """Copy the files that lie beside a job's result."""
-    _withdraw(folder)
-    names = _stored(result)
-    write_atomically(folder / MARK, json.dumps(names).encode())
-    for name in names:
-        write_atomically(folder / name, (result.with_name(FILES) / name).read_bytes())
+    """Copy the files that lie beside a job's result, in place of those published before."""
+    stored = result.with_name(FILES)
+    files = {name: (stored / name).read_bytes() for name in _digests(stored)}
+    claims = json.loads(result.with_name(TICKET).read_bytes())["claims"]
+    with locked(STORE / ".publishing"):
+        earlier = _ours(folder)
+        _write(folder, files, earlier)
+        _remove(folder, earlier.keys() - files.keys())
+        _mark(folder, _digests(stored), claims)
 
 
-def withdraw_stale(current: Mapping[Path, Path]) -> None:
-    """Empty each published folder, unless it is a copy for the result that `current` gives it."""
-    marked = {mark.parent for depth in _OUTPUTS for mark in RESULTS.glob(depth + MARK)}
-    for folder in marked | current.keys():
-        if not (folder in current and _is_copy(current[folder], folder)):
-            _withdraw(folder)
+def add(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write files that no job stored into a folder of the user's choice."""
+    earlier = _ours(folder)
+    _write(folder, files, earlier)
+    _mark(folder, earlier | {name: digest_bytes(content) for name, content in files.items()}, [])
 
 
-@contextmanager
-def withdrawn_on_failure() -> Iterator[None]:
-    """A run that fails before it knows what is current leaves nothing on show."""
-    try:
-        yield
-    except Exception:
-        withdraw_stale({})
-        raise
+def is_published(result: Path, folder: Path) -> bool:
+    stored = _digests(result.with_name(FILES)) if result.exists() else {}
+    whole = all(digest_file(folder / name) == digest for name, digest in stored.items())
+    return bool(stored) and whole and _read_mark(folder).files == stored
 
 
-def _withdraw(folder: Path) -> None:
-    paths = [*outputs(folder), *(folder / name for name in _published(folder))]
-    for path in [*paths, folder / MARK]:
+def require_room(folder: Path) -> None:
+    """Raise if something else stands where the folder's main files belong."""
+    ours = _ours(folder)
+    for name in outputs(folder):
+        _require_free(folder, name, ours)
+
+
+def withdraw_stale(current: Set[str]) -> None:
+    """Take down what each folder holds, unless all its claims are `current`."""
+    marks = [RESULTS / MARK, *RESULTS.glob(f"*/{MARK}"), *TABLES.glob(f"*/{MARK}")]
+    with locked(STORE / ".publishing"):
+        for folder in (mark.parent for mark in marks):
+            mark = _read_mark(folder)
+            # A mark that cannot be read vouches for nothing. One with no claims is `add`'s.
+            stale = not mark.place or not current >= set(mark.claims)
+            if stale and (ours := _ours(folder)):
+                _remove(folder, [*ours, MARK])
+
+
+def _ours(folder: Path) -> dict[str, str]:
+    """The digests of the files there that the council wrote and nobody has changed.
+
+    The mark vouches for them. So does the store's own copy, which serves a project that was moved.
+    """
+    mark = _read_mark(folder)
+    proofs = [mark.files] if mark.place == _place(folder) else []
+    if step := _step(folder):
+        proofs += [_digests(stored) for stored in step.glob(f"*/{FILES}")]
+    return {
+        name: digest
+        for files in proofs
+        for name, digest in files.items()
+        if not _link_to(folder, name) and digest_file(folder / name) == digest
+    }
+
+
+def _step(folder: Path) -> Path | None:
+    """Where the store keeps the results that are published in that folder."""
+    if folder == RESULTS:
+        return STORE / "_all" / "index"
+    if folder.parent == TABLES:
+        return STORE / "_tables" / folder.name
+    return STORE / folder.name / "report" if folder.parent == RESULTS else None
+
+
+def _link_to(folder: Path, name: str) -> Path | None:
+    """A link on the way to the file. `results` itself may be one."""
+    path = folder / name
+    top = RESULTS if path.is_relative_to(RESULTS) else folder
+    below = [each for each in (path, *path.parents) if top in each.parents]
+    return next(filter(Path.is_symlink, below), None)
+
+
+def _require_free(folder: Path, name: str, ours: Mapping[str, str]) -> None:
+    path = folder / name
+    files = [each for each in (path, *path.parents) if each.exists() and not each.is_dir()]
+    other = _link_to(folder, name) or (path if path.is_dir() else next(iter(files), None))
+    if other and name not in ours:
+        raise InputError(
+            f"{other} is in the way: the council did not write it there, or it has been changed "
+            "since. Move it, and run again"
+        )
+
+
+def _write(folder: Path, files: Mapping[str, bytes], ours: Mapping[str, str]) -> None:
+    """All or nothing. A file that is already what it should be is left alone."""
+    new = [name for name in files if digest_file(folder / name) != digest_bytes(files[name])]
+    for name in new:
+        _require_free(folder, name, ours)
+    for name in new:
+        write_atomically(folder / name, files[name])
+
+
+def _remove(folder: Path, names: Iterable[str]) -> None:
+    paths = [folder / name for name in names]
+    for path in paths:
         path.unlink(missing_ok=True)
     for emptied in sorted({path.parent for path in paths} - {RESULTS}, reverse=True):
         with suppress(OSError):
             emptied.rmdir()
 
 
-def _stored(result: Path) -> list[str]:
-    files = result.with_name(FILES)
-    return sorted(str(path.relative_to(files)) for path in files.rglob("*") if path.is_file())
+def _mark(folder: Path, files: dict[str, str], claims: list[str]) -> None:
+    mark = Mark(place=_place(folder), files=files, claims=claims)
+    write_atomically(folder / MARK, mark.model_dump_json(indent=1).encode())
 
 
-def _published(folder: Path) -> list[str]:
-    return json.loads((folder / MARK).read_bytes()) if (folder / MARK).exists() else []
+def _read_mark(folder: Path) -> Mark:
+    try:
+        return Mark.model_validate_json((folder / MARK).read_bytes())
+    except (OSError, ValidationError):
+        return Mark()
 
 
-def _is_copy(result: Path, folder: Path) -> bool:
-    filecmp.clear_cache()
-    names = _stored(result) if result.exists() else []
-    same = filecmp.cmpfiles(result.with_name(FILES), folder, names, shallow=False)[0]
-    return bool(names) and same == names == _published(folder)
+def _place(folder: Path) -> str:
+    return digest_bytes(bytes(folder.resolve()))
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): digest_file(path) for path in files}

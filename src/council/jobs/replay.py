@@ -13,15 +13,18 @@ from rich.table import Table
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
+from council.contract.solver import Trajectory
 from council.contract.wire import scene_from_json
 from council.errors import InputError
-from council.jobs.compiled import ensure_built
+from council.jobs.files import COMPILED
+from council.jobs.launching import launched
 from council.jobs.voters import open_seat
 from council.report.verdict import Verdict
 from council.solvers.isolated import isolated
 from council.solvers.load import reference
 
 ROWS = 9
+HEADER = "t,node,x,y,z,vx,vy,vz"
 
 
 def replay(
@@ -35,16 +38,21 @@ def replay(
     run = runs[finding]
     scene, dt, steps = scene_from_json(run["scene"]), run["dt"], run["steps"]
     seat, then = finding.partition("/")[0], checks[finding]
-    plan = open_seat(str(own_seats.get(seat, seat))).plan if seat != "self-test" else None
-    planned = plan(card, card.effort) if plan else ()
-    trials = [trial for trial in planned if (trial.id, trial.scene) == (then.id, then.scene)]
+    if save and save.exists() and not _is_trajectory(save):
+        raise InputError(f"{save} exists, and is no saved trajectory; give another name")
+
+    def again() -> Trajectory:
+        plan = open_seat(str(own_seats.get(seat, seat))).plan if seat != "self-test" else None
+        planned = plan(card, card.effort) if plan else ()
+        trials = [trial for trial in planned if (trial.id, trial.scene) == (then.id, then.scene)]
+        with isolated(card) as solver:
+            for now in examine(trials, solver, reference, replays=False):
+                console.print(f"On this scene, as the solver is now ({now.outcome}): {now.message}")
+            return solver.simulate(scene, dt, steps)
+
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"{finding}, as stored for version {verdict.version}: {then.message}")
-    ensure_built(card)
-    with isolated(card) as solver:
-        for now in examine(trials, solver, reference, replays=False):
-            console.print(f"On this scene, as the solver is now ({now.outcome}): {now.message}")
-        x, v = solver.simulate(scene, dt, steps)
+    x, v = launched(card, again, COMPILED if COMPILED.is_dir() else None)
     console.print(f"Scene: {then.scene}; {steps:,} steps of {dt:.4g} s")
     node = int(np.ptp(np.nan_to_num(x), axis=0).max(axis=1).argmax())
     table = Table("t (s)", "x (m)", "y", "z", "vx (m/s)", "vy", "vz", box=None)
@@ -54,8 +62,16 @@ def replay(
     if save:
         step, nodes = np.indices(x.shape[:2])
         rows = np.dstack([step * dt, nodes, x, v]).reshape(-1, 8)
-        np.savetxt(save, rows, "%.17g", ",", header="t,node,x,y,z,vx,vy,vz", comments="")
+        np.savetxt(save, rows, "%.17g", ",", header=HEADER, comments="")
         console.print(f"Trajectory: {save}", soft_wrap=True)
+
+
+def _is_trajectory(path: Path) -> bool:
+    """An empty file or a device, such as /dev/stdout, has nothing to lose either."""
+    if not (path.is_file() and path.stat().st_size):
+        return True
+    with path.open("rb") as file:
+        return file.readline(2 * len(HEADER)).strip() == HEADER.encode()
 
 
 def _why_not(check: Check | None) -> str:

@@ -1,4 +1,4 @@
-"""Run one job from its ticket, and store its result only if its key still tells the truth."""
+"""Run one job from its ticket, and store its result with a receipt of what it used and made."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ import json
 import py_compile
 import shutil
 import sys
-import time
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from importlib.util import cache_from_source
 from pathlib import Path
 from pkgutil import resolve_name
@@ -21,31 +20,37 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from council.errors import InputError, SolverError
-from council.jobs.compiled import built
 from council.jobs.desk import Desk
-from council.jobs.files import ERROR, PACKAGE, TICKET, digest_file, locked, write_atomically
-from council.jobs.inputs import ledger
-from council.jobs.inputs.imports import Imports
+from council.jobs.files import (
+    COMPILED,
+    ERROR,
+    PACKAGE,
+    RECEIPT,
+    RESULT,
+    TICKET,
+    digest_bytes,
+    digest_file,
+    write_atomically,
+)
+from council.jobs.inputs import observed
+from council.jobs.inputs.digests import Digests
+from council.jobs.inputs.places import Places
 from council.jobs.store import STORED
-from council.solvers.probes import Probes
+from council.launcher.launch import launch
 
-# A result that the machine may have spoilt is shown, but the next run does not reuse it.
-_MISHAPS = (b"the system killed it", b"No space left on device")
-_LITTLE_SPACE = 2**20  # bytes
+BUILD = "council.jobs.steps.build:build_solver"
 
 
 def main(result: Path) -> int:
     """The exit status of the job that makes `result`."""
     try:
-        with locked(result.parent):
-            if not result.exists():  # a job that outlived a killed run may have finished it
-                _run(result)
+        _run(result.parent)
         return 0
     except (InputError, SolverError) as error:
         message = str(error)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            message = f"{error.strerror}; free some space and run again"
+            message = f"{error.strerror} in {result.parent}; free some space and run again"
         else:
             traceback.print_exc()
             message = f"{type(error).__name__}: {error} (the traceback is in {result.parent}/log)"
@@ -55,53 +60,64 @@ def main(result: Path) -> int:
     return 2
 
 
-def _run(result: Path) -> None:
-    started = time.time_ns()
-    ticket = json.loads(result.with_name(TICKET).read_bytes())
-    watched = {Path(name): digest for name, digest in ticket["watched"].items()}
-    stamps = {path: _stamp(path) for path in watched}
-    _require_unchanged(path for path, digest in watched.items() if digest_file(path) != digest)
-    for path in watched:
+def _run(folder: Path) -> None:
+    ticket = json.loads((folder / TICKET).read_bytes())
+    digests = Digests()
+    keyed = {Path(name): digest for name, digest in ticket["keyed"].items()}
+    stamps = {path: _stamp(path) for path in keyed}
+    _require_unchanged(path for path, digest in keyed.items() if digests.raw(path) != digest)
+    for path in keyed:
         _distrust_dates(path)
-    desk = Desk(result.parent)
-    desk.progress(0)
+    desk = Desk(folder)
     shutil.rmtree(desk.files, ignore_errors=True)
-    read = ledger.watch_reads()
-    users = {path for path in watched if PACKAGE not in path.parents}
-    probes = Probes(Path.cwd(), cache(lambda file: Path(file).absolute() in users)).found
-    answer = _call(ticket["function"], desk, ticket["arguments"])
+    work = _bound(ticket["function"], desk, ticket["arguments"])
+    if "launch" in ticket:
+        text, receipt = _launched(work, ticket, desk, digests)
+    else:
+        text, receipt = _as_json(work), {"used": {}, "reusable": True}
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
-    step = result.parents[1]
-    _enter_reads({step: set(read), step.parent: desk.files_read}, set(watched), started)
-    ledger.enter_variables(step.parent, desk.variables_read)
-    settled = ledger.enter_probes(step, probes, ticket["expected"])
-    settled &= ledger.enter_probes(step.parent, desk.probes, ticket["expected"])
-    text = to_json(answer, inf_nan_mode="null")
-    cramped = shutil.disk_usage(step).free < _LITTLE_SPACE
-    if cramped or not settled or any(words in text for words in _MISHAPS):
-        ledger.enter_files(step, {result.with_name("mishap").absolute(): ledger.UNSETTLED})
-    write_atomically(result, text)
+    made = {str(path.relative_to(folder)): digest_file(path) for path in desk.files.rglob("*")}
+    receipt["made"] = made | {RESULT: digest_bytes(text)}
+    digests.save(only_used=False)
+    write_atomically(folder / RECEIPT, json.dumps(receipt, indent=1).encode())
+    write_atomically(folder / RESULT, text)
 
 
-def _enter_reads(reads: Mapping[Path, set[Path]], known: set[Path], started: int) -> None:
-    """Put what was read beyond the `known` files into the ledger of each folder."""
-    imports = Imports()
-    for folder, paths in reads.items():
-        found = {
-            path: imports.meaning(path) if _stamp(path) < started else ledger.UNSETTLED
-            for path in set(ledger.dependencies(paths, imports)) - known - built()
-        }
-        if found:
-            _require_unchanged(ledger.enter_files(folder, found))
+def _launched(
+    work: Callable[[], Any], ticket: Mapping[str, Any], desk: Desk, digests: Digests
+) -> tuple[bytes, dict[str, Any]]:
+    how = ticket["launch"]
+    built = Path(how["built"]) if how["built"] else None
+    places = Places(how["homes"])
+    answers = observed.Answers(digests, places, how["environment"])
+    with launch(partial(_as_json, work), built=built, cache=COMPILED, traced=True) as done:
+        if ticket["function"] == BUILD:
+            done.view.keep_written(desk.files)
+        known = {*ticket["keyed"], *how["waived"]}
+        asked = observed.questions(done.trace, places, known, built=built is not None)
+        used = {question: answers.to(question) for question in sorted(asked)}
+        settled = observed.settled(done.trace, done.view, places, desk.started)
+    receipt = {
+        "used": used,
+        "reusable": done.trace.complete and settled,
+        "system_confined": done.system_confined,
+    }
+    return done.value.replace(done.view.mirror.encode(), b""), receipt
 
 
-def _call(name: str, desk: Desk, arguments: Mapping[str, Any]) -> Any:
+def _as_json(work: Callable[[], Any]) -> bytes:
+    return to_json(work(), inf_nan_mode="null")
+
+
+def _bound(name: str, desk: Desk, arguments: Mapping[str, Any]) -> Callable[[], Any]:
     """Each argument is read as the type that the function declares for it."""
     function = resolve_name(name)
     kinds = get_type_hints(function, include_extras=True)
     typed = {k: TypeAdapter(kinds[k]).validate_python(_fetch(v)) for k, v in arguments.items()}
-    return function(**typed, **({"desk": desk} if "desk" in kinds else {}))
+    if "desk" in kinds:
+        typed["desk"] = desk
+    return partial(function, **typed)
 
 
 def _fetch(value: Any) -> Any:
@@ -109,14 +125,9 @@ def _fetch(value: Any) -> Any:
         return [_fetch(item) for item in value]
     if not isinstance(value, dict):
         return value
-    if STORED not in value:
-        return {key: _fetch(item) for key, item in value.items()}
-    path = Path(value[STORED])
-    try:
-        return json.loads(path.read_bytes())
-    except ValueError:
-        path.unlink()
-        raise InputError(f"{path} was damaged, and is now removed; run again") from None
+    if STORED in value:
+        return json.loads(Path(value[STORED]).read_bytes())
+    return {key: _fetch(item) for key, item in value.items()}
 
 
 def _stamp(path: Path) -> int:

@@ -20,10 +20,5 @@ def open_seat(voter: Voter) -> Seat:
     return load_seat(Path(voter)) if voter.endswith(".py") else import_module(module_of(voter)).SEAT
 
 
-def source_of(voter: Voter) -> Path:
-    name = voter if isinstance(voter, str) else "validation"
-    return Path(name if name.endswith(".py") else str(import_module(module_of(name)).__file__))
-
-
 def module_of(seat: str) -> str:
     return f"council.seats.{seat}{'.voting' * (seat == 'validation')}"

@@ -1,41 +1,76 @@
-"""What the Snakefile sees: targets, each job's inputs, and the command that runs a job."""
+"""The whole plan of a run, and what the Snakefile sees of it."""
 
 from __future__ import annotations
 
+import fcntl
 import json
+import math
 import os
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from snakemake.io import ancient
 
 from council.errors import InputError
-from council.jobs import plan
-from council.jobs.config import Project, read_project
-from council.jobs.documents import Document
-from council.jobs.files import (
-    ERROR,
-    HOME,
-    MANIFEST,
-    PACKAGE,
-    RESULTS,
-    STORE,
-    write_atomically,
-)
+from council.jobs import plan, publication
+from council.jobs.compiled import discard_damaged
+from council.jobs.config import Project
+from council.jobs.files import ERROR, HOME, MANIFEST, PACKAGE, RESULTS, STORE, write_atomically
 from council.jobs.keys import Keys
-from council.jobs.publication import outputs, publish, withdraw_stale, withdrawn_on_failure
 from council.jobs.store import Job, reachable
+from council.launcher.launch import require_space
 
-_SHOWN = STORE / ".package"
+_SHOWN = Path(".snakemake", "council")
+_OWN_MEMORY = 2000  # MB that a job may take beside its solver
 
 
-class Workflow:
-    """`check` holds the `solver` of a `council check`, and perhaps a `baseline` verdict."""
+class Rules:
+    """What every process needs in order to read the rules. A cluster's node needs no more.
+
+    It plans nothing: its job's ticket is there, and Snakemake has waited for the job's inputs.
+    """
+
+    solver_pattern = "[^/]+"
+
+    def __init__(self, project: Project, *, conda: bool = False) -> None:
+        self.project, self.conda = project, conda
+        self.environment = str(project.conda)
+
+    def targets(self, wildcards: object) -> list[str]:
+        return []
+
+    def needs(self, wildcards: Any) -> list[str]:
+        return []
+
+    def stored(self, *folder: str) -> str | list[str]:
+        return []
+
+    def keys_of(self, *functions: str) -> str:
+        return "[^/]+"
+
+    def memory(self, wildcards: Any) -> int:
+        """MB for a job that runs a solver. One check holds two of its processes."""
+        subject = self.project.subjects.get(wildcards.owner)
+        allowed = subject.card.limits.memory * 2**20 / 1e6 if subject else 0
+        processes = 2 if wildcards.step == "metamorphic" else 1
+        return _OWN_MEMORY + math.ceil(processes * allowed)
+
+    def command(self, script: str) -> list[str]:
+        """A conda environment has its own Python, which is shown this package and no other."""
+        python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
+        return ["env", "PYTHONHASHSEED=0", *python, str(HOME / "scripts" / script)]
+
+    def salvage(self) -> None:
+        pass
+
+
+class Workflow(Rules):
+    """`check` holds the `solver` of a `council check`, and perhaps the path of a `baseline`."""
 
     def __init__(
         self,
@@ -43,80 +78,110 @@ class Workflow:
         check: Mapping[Any, str] = {},
         *,
         conda: bool = False,
-        follows: bool = False,
         forced: Callable[[], object] = bool,
     ) -> None:
-        self.conda, self.forced = conda, forced
-        self.keys = Keys((HOME / "envs").glob("*.*") if conda else (), follows=follows)
+        super().__init__(project, conda=conda)
+        self.checks, self.forced = bool(check), forced
+        self.keys = Keys([project.conda] if conda else [])
         self.examinations = {
             name: plan.Examination(subject, project, self.keys)
             for name, subject in project.subjects.items()
         }
-        baselines = {check.get("solver"): check.get("baseline")}
-        self.reports = {
-            name: examination.report(waits=not check, baseline=baselines.get(name))
-            for name, examination in self.examinations.items()
-        }
         self.tables = {n: plan.table(self.keys, n, table) for n, table in project.tables.items()}
-        # What each folder under results/ may hold.
-        self.published = {RESULTS / name: job for name, job in self.reports.items()}
-        self.published |= {RESULTS / "tables" / name: job for name, job in self.tables.items()}
-        self.published[RESULTS] = plan.index(self.keys, self.reports.values(), self.tables)
-        self.wanted = [RESULTS / check.get("solver", "")] if check else list(self.published)
-        last = [job for folder, job in self.published.items() if folder in self.wanted]
-        self.jobs = {job.folder: job for job in reachable(last)}
+        self.solver_pattern = _any_of(self.examinations)
+        # The job whose files each folder under results/ is to hold.
+        self.published = self._one_report(check) if check else self._everything()
+        self.jobs = {job.folder: job for job in reachable(self.published.values())}
+        # The folders that this run fills. Snakemake asks for the rest as it builds its graph.
+        self.wanted = set(self.published) if check else set()
 
-    @property
-    def targets(self) -> list[str]:
-        return [str(outputs(folder)[0]) for folder in self.wanted]
+    def _one_report(self, check: Mapping[Any, str]) -> dict[Path, Job]:
+        name = self.project.subject(check.get("solver", "")).name
+        baseline = Path(check["baseline"]).read_text("utf-8") if "baseline" in check else None
+        return {RESULTS / name: self.examinations[name].report(waits=False, baseline=baseline)}
+
+    def _everything(self) -> dict[Path, Job]:
+        reports = {RESULTS / n: each.report(waits=True) for n, each in self.examinations.items()}
+        tables = {publication.TABLES / name: job for name, job in self.tables.items()}
+        index = plan.index(self.keys, list(reports.values()), self.tables)
+        return reports | tables | {RESULTS: index}
+
+    def targets(self, wildcards: object) -> list[str]:
+        """A check ends in the store, where no other run can come between. Its command publishes."""
+        if self.checks:
+            return [str(job.result) for job in self.published.values()]
+        return [str(folder / publication.outputs(folder)[0]) for folder in self.published]
 
     def keys_of(self, *functions: str) -> str:
         """A wildcard constraint that gives a rule the jobs which call these functions."""
         calls = {f"council.jobs.steps.{function}" for function in functions}
         return _any_of(f.name for f, job in self.jobs.items() if job.function in calls)
 
-    @property
-    def solver_pattern(self) -> str:
-        return _any_of(self.reports)
-
     def needs(self, wildcards: Any) -> list[str]:
-        folder = STORE / wildcards.owner / wildcards.step / wildcards.key
-        if folder not in self.jobs:
-            raise InputError(f"{folder} is out of date, as its sources have changed; run again")
-        # A new self-test, say, is no reason to run again a job whose own key is unchanged.
-        done = self.jobs[folder].result.exists()
-        return [self._input(j) for j in self.jobs[folder].needs if not done or j.result.exists()]
+        job = self.jobs[STORE / wildcards.owner / wildcards.step / wildcards.key]
+        # A new self-test, say, is no reason to run again a job whose own result holds.
+        done = job.result.exists()
+        return [self._input(need) for need in job.needs if not done or need.result.exists()]
 
     def stored(self, *folder: str) -> str:
         """The result whose files belong in a folder under results/."""
+        self.wanted.add(RESULTS.joinpath(*folder))
         return self._input(self.published[RESULTS.joinpath(*folder)])
 
     def _input(self, job: Job) -> str:
         """Dates play no part, unless a rule is forced to run: then what follows it must run too."""
         return str(job.result) if self.forced() else ancient(str(job.result))
 
-    def command(self, script: str) -> list[str]:
-        """A conda environment has its own Python, which is shown this package and no other."""
-        python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
-        return ["env", "PYTHONHASHSEED=0", *python, str(HOME / "scripts" / script)]
+    def unpublished(self) -> list[Path]:
+        """The folders that are not copies of their results."""
+        return [
+            folder
+            for folder, job in self.published.items()
+            if not publication.is_published(job.result, folder)
+        ]
 
-    def withdraw(self) -> None:
-        """Take down what is no longer current, before anything can fail."""
-        withdraw_stale({folder: job.result for folder, job in self.published.items()})
-
-    def stage(self) -> None:
+    def start(self) -> None:
+        """Make ready for the jobs. Until this is called, nothing on disk has changed."""
+        for folder in sorted(self.wanted):
+            publication.require_room(folder)
+        STORE.mkdir(parents=True, exist_ok=True)
+        require_space(STORE)
+        claims = [each.claims for each in self.examinations.values()]
+        claims += [job.claims for job in self.tables.values()]
+        publication.withdraw_stale(frozenset().union(*claims))
         for job in self.jobs.values():
             job.stage()
-        self.keys.save()
+        self._tidy()
+        self.keys.digests.save(only_used=True)
         if self.conda:
-            _SHOWN.mkdir(exist_ok=True)
+            _SHOWN.mkdir(parents=True, exist_ok=True)
             (_SHOWN / PACKAGE.name).unlink(missing_ok=True)
             (_SHOWN / PACKAGE.name).symlink_to(PACKAGE)
+
+    def _tidy(self) -> None:
+        """Remove what is old or damaged, unless another run may be using it."""
+        self._running = (STORE / ".running").open("a+")  # held for as long as this run lasts
+        try:
+            fcntl.lockf(self._running, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            alone = True
+        except OSError as error:  # some cluster file systems have no locks
+            alone = not isinstance(error, BlockingIOError | PermissionError)
+        if alone:
+            for job in self.jobs.values():
+                job.prune()
+            discard_damaged(self.keys.digests)
+        with suppress(OSError):
+            fcntl.lockf(self._running, fcntl.LOCK_SH)
+
+    def announce(self) -> None:
+        """Tell the command line, if it started this run, which jobs to follow."""
         if MANIFEST in os.environ:
-            pending = [folder for folder, job in self.jobs.items() if not job.result.exists()]
-            folders = {"pending": pending, "wanted": self.wanted}
-            manifest = json.dumps(folders, default=os.path.abspath)
-            write_atomically(Path(os.environ[MANIFEST]), manifest.encode())
+            manifest = {
+                "project": str(Path.cwd()),
+                "pending": [str(f) for f, job in self.jobs.items() if not job.result.exists()],
+                "results": {str(f): str(job.result) for f, job in self.published.items()},
+            }
+            write_atomically(Path(os.environ[MANIFEST]), json.dumps(manifest).encode())
 
     def salvage(self) -> None:
         """After a failure, report on each solver that the voting seats finished with."""
@@ -131,45 +196,15 @@ class Workflow:
 def _finish(job: Job, folder: Path) -> bool:
     """Run and publish one job outside Snakemake, if all that it needs is there."""
     if all(need.result.exists() for need in job.needs) and not (job.folder / ERROR).exists():
-        with suppress(OSError, subprocess.CalledProcessError):
+        with suppress(OSError, InputError, subprocess.CalledProcessError):
             job.stage()
-            subprocess.run([sys.executable, HOME / "scripts/run_job.py", job.result], check=True)
-            publish(job.result, folder)
+            if not job.result.exists():
+                script = HOME / "scripts" / "run_job.py"
+                subprocess.run([sys.executable, script, job.result], check=True)
+            publication.publish(job.result, folder)
             return True
     return False
 
 
 def _any_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
-
-
-def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Workflow:
-    """Read the config as Snakemake was given it. A fault in it ends the run with status 2."""
-    acts = snakemake.is_main_process and not snakemake.output_settings.dryrun
-    conda = any(way.name == "CONDA" for way in snakemake.deployment_settings.deployment_method)
-    files: Sequence[Path] = ()
-    if snakemake.modifier.is_main_snakefile():
-        files, config = snakemake.overwrite_configfiles, snakemake.config_settings.config
-    overrides = dict(config)
-    request = Document("the given config", {"check": overrides.pop("check", {})})
-    try:
-        with withdrawn_on_failure() if acts else nullcontext():
-            check = request.parse(dict[Literal["solver", "baseline"], str], ("check",))
-            project = read_project(files, overrides, alone=snakemake.modifier.skip_configfile)
-            workflow = Workflow(
-                project,
-                check,
-                conda=conda,
-                follows=not snakemake.is_main_process,
-                forced=lambda: snakemake.dag_settings.forcerun,  # not set until the rules are read
-            )
-        if acts:
-            workflow.withdraw()
-        if check:
-            project.subject(check.get("solver", ""))
-        if acts:
-            workflow.stage()
-        return workflow
-    except (InputError, OSError) as error:
-        print(error, file=sys.stderr)
-        raise SystemExit(2) from None

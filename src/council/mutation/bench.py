@@ -15,6 +15,7 @@ from council.contract.card import Card
 from council.contract.scene import Scene
 from council.contract.solver import Solver, Trajectory
 from council.errors import InputError, SolverError, Unsupported
+from council.launcher import inside
 from council.mutation import switch
 from council.mutation.builds import compiling, open_build
 from council.mutation.footprint import restorer, unbound_caches
@@ -205,6 +206,7 @@ class Mutants(Generic[R]):
     def _apart(self, mutant: Mutant, chosen: dict[int, Baseline[R]]) -> dict[int, R] | Lost:
         switch.FUEL.value = LOOPS * self._opening + _SPARE_LOOPS
         trees = self.sources.edited(mutant)
+        inside.bar_programs()
         try:
             solver = open_build(self._card, self.sources, trees, self._cache, _warm)
         except Exception as error:
@@ -212,6 +214,7 @@ class Mutants(Generic[R]):
         return self._answer(within(self._shard, solver), chosen)
 
     def _answer(self, solver: Solver, chosen: dict[int, Baseline[R]]) -> dict[int, R]:
+        inside.bar_programs()
         switch.FUEL.value = LOOPS * sum(base.loops for base in chosen.values()) + _SPARE_LOOPS
         return {n: self._tasks[n](solver) for n in chosen}
 

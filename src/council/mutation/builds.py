@@ -17,6 +17,7 @@ from typing import Any
 
 from council.contract.card import Card
 from council.contract.solver import Solver
+from council.launcher.notes import unwatched
 from council.mutation.isolation import COMPILING, allow
 from council.mutation.sources import Sources
 from council.solvers.build import source_files
@@ -36,9 +37,10 @@ def open_build(
     _import_from(trees)
     with ExitStack() as stack:
         if sources.compiled:
-            declared = [
-                hashlib.sha256(path.read_bytes()).hexdigest() for path in source_files(card)
-            ]
+            with unwatched():
+                declared = [
+                    hashlib.sha256(path.read_bytes()).hexdigest() for path in source_files(card)
+                ]
             parts = [sources.digest, card.model_dump_json(), *map(ast.dump, trees.values())]
             stack.enter_context(compiling(cache, parts + declared, sources.text, bool(trees)))
         solver = open_solver(card)
@@ -57,9 +59,9 @@ def compiling(
     from council.mutation import native
 
     ours = [Path(module.__file__ or "").read_text("utf-8") for module in (native, native.switch)]
-    installed = sorted(
-        {info.name for entry in sys.path for info in Path(entry).glob("*.dist-info")}
-    )
+    with unwatched():
+        records = {info.name for entry in sys.path for info in Path(entry).glob("*.dist-info")}
+    installed = sorted(records)
     key = hashlib.sha256(repr([*parts, *ours, *installed, sys.version]).encode()).hexdigest()[:20]
     folder = cache / key
     folder.mkdir(parents=True, exist_ok=True)
@@ -92,7 +94,7 @@ def _import_from(trees: dict[Path, ast.Module]) -> None:
     get_code, source_to_code = SourceFileLoader.get_code, SourceFileLoader.source_to_code
 
     def rewritten(path: str) -> CodeType | None:
-        tree = trees.get(Path(path).resolve())
+        tree = trees.get(Path(path).resolve()) if Path(path).name in names else None
         return compile(tree, path, "exec", dont_inherit=True) if tree else None
 
     def from_source(self: Any, data: Any, path: str, **options: Any) -> CodeType:

@@ -21,6 +21,7 @@ import psutil
 
 from council.contract.card import Limits
 from council.errors import Runaway
+from council.launcher import inside
 from council.solvers.budget import TICK, Budget
 
 T = TypeVar("T")
@@ -59,7 +60,9 @@ def isolated(work: Callable[[], T], seconds: float | None = None) -> T | Lost:
     Loops are counted elsewhere. The clock is the last resort, for time that goes inside one call.
     It counts as a `Budget` does, so a busy machine does not run it down.
     """
-    return _answers(lambda: [work()], seconds)[0]
+    (answer, *_) = _answers(lambda: [work()], seconds)
+    inside.adopt()
+    return answer
 
 
 def planted(
@@ -84,9 +87,11 @@ def planted(
             yield answer
             if last:
                 return
+            inside.mend()
 
     while len(found) < len(works):
         found += _answers(remaining, seconds)
+        inside.mend()
     return found
 
 

@@ -18,6 +18,7 @@ from council.contract.seat import Run
 from council.contract.signal import Array
 from council.contract.solver import Solver, Trajectory
 from council.errors import InputError, SolverError, Unsupported
+from council.launcher import inside
 from council.mutation import bench
 from council.mutation.bench import Task
 from council.mutation.isolation import Lost
@@ -32,6 +33,10 @@ MARGIN = 10  # rounding bounds, past which a difference is a fault
 _MOST_COMPILES = 12
 _COMPILED_SITES = 2000  # separate compiles in a shard, times the solver's sites
 _LOST: dict[Lost, Truth] = {Lost.retyped: "undrawn", Lost.uncompilable: "uncompilable"}
+_UNCONFINED = (
+    "No source mutant was run. This system cannot refuse their writes, and the solver uses "
+    "libraries through which one could reach your files."
+)
 
 
 class Finding(NamedTuple):
@@ -45,6 +50,8 @@ class Question(NamedTuple):
 
 
 def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
+    if shard.source and not inside.system_confines() and Sources(card).escapes_python:
+        return Labels(shard=shard.name, labels=[], notes=[_UNCONFINED])
     drawn = roster(card, steps, shard)
     labels = label_items(card, shard, drawn.items, cache)
     return labels.model_copy(update={"population": drawn.population})

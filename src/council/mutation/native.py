@@ -253,7 +253,8 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
 
     class Locator(caching.InTreeCacheLocator):
         def get_cache_path(self) -> str:
-            return str(folder / self.get_suitable_cache_subpath(self._py_file))
+            # Not by its path, which a copy of the project changes.
+            return str(folder / str(sorted(files).index(Path(self._py_file).resolve())))
 
     class Implementation(caching.CompileResultCacheImpl):
         _locator_classes = [Locator]
@@ -265,9 +266,11 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
             return super()._index_key(sig, codegen), _globals(files)
 
     construct, enable_caching = Dispatcher.__init__, Dispatcher.enable_caching
+    names = {path.name for path in files}
 
     def ours(dispatcher: Any) -> bool:
-        return Path(dispatcher.py_func.__code__.co_filename).resolve() in files
+        file = Path(dispatcher.py_func.__code__.co_filename)
+        return file.name in names and file.resolve() in files
 
     def init(self: Any, *arguments: Any, **keywords: Any) -> None:
         construct(self, *arguments, **keywords)

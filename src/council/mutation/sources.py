@@ -18,6 +18,10 @@ from council.mutation.sites import Site, Visit, Walk
 _BUNDLED = Path(__file__).resolve().parents[1] / "solvers"
 _HIDDEN = {name: f"__{name}__" for name in ("site", "tick", *switch.HELPERS)}
 _PRELUDE = f"from {switch.__name__} import " + ", ".join(f"{a} as {b}" for a, b in _HIDDEN.items())
+# Libraries that change files only through Python's own calls.
+_AUDITED = {"council", "llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {
+    *("ctypes", "dbm", "importlib", "multiprocessing", "pty", "runpy", "shelve", "subprocess"),
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,13 @@ class Sources:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(repr(sorted(self.text.items())).encode()).hexdigest()
+        return hashlib.sha256(repr(sorted(self.text.values())).encode()).hexdigest()
+
+    @property
+    def escapes_python(self) -> bool:
+        """Whether it can change a file without Python's audit hook hearing of it."""
+        native = any(b"ctypeslib" in text for text in self.text.values())
+        return native or not self.libraries <= _AUDITED
 
     @cached_property
     def sites(self) -> list[tuple[str, Site]]:

@@ -12,10 +12,11 @@ from council.audit.referee.records import Integrity
 from council.audit.rollup import roll_up, vote
 from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.reach import farthest
 from council.mutation.power import Faults, Power
 from council.report.gaps import unchecked
 from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, Voter
-from council.report.wording import count, envelope
+from council.report.wording import count, reached
 from council.seats.sensitivity import result as sensitivity_seat
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation import result as validation_seat
@@ -42,6 +43,7 @@ def assemble(
     independence: Independence | None = None,
     agreement: Agreement | None = None,
     integrity: Integrity | None = None,
+    system_confined: bool = True,
 ) -> Verdict:
     """`seats` holds the voting seats but validation, the user's own included."""
     validation, integrity = validation or _NO_EXPERIMENT, integrity or Integrity()
@@ -59,17 +61,19 @@ def assemble(
         sensitivity=_sensitivity(sensitivity, integrity.grade("sensitivity")),
     )
     result = roll_up(voters)
+    reach = farthest(seat.reach for seat in voters.values())
+    tested = f"Tested up to {reached(reach, card)}, " if reach else ""
     return Verdict(
         format=1,
         solver=solver,
         version=version,
         outcome=result.outcome,
         grade=result.grade,
-        claim=f"Tested up to {envelope(card)}, {solver} (version {version}) "
+        claim=f"{tested}{solver} (version {version}) "
         f"{_judgement(result, voters)} (grade {result.grade}).",
         card=card,
         seats=panel,
-        unchecked=unchecked(card, panel, validation, mutation),
+        unchecked=unchecked(card, panel, validation, mutation, sensitivity, system_confined),
         faults=mutation.faults if mutation else Faults(generated=0, faulty=0, caught=0),
         independence=independence or Unaudited(),
         integrity=integrity,

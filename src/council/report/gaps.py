@@ -6,37 +6,63 @@ from collections.abc import Iterator
 from typing import get_args
 
 from council.contract.card import Card, Feature
+from council.contract.reach import Reach, Span, farthest
 from council.contract.seat import Family
 from council.mutation.power import Power
 from council.report.verdict import Gap, Seats
-from council.report.wording import count, envelope, listed
-from council.seats.shared.reach import LONG_WAIT, MOST_NODES
+from council.report.wording import amount, count, listed, reached
+from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation.result import Validation
 
 _NAMED = 5  # beyond this many, checks are counted and the seat's table names them
+_UNCONFINED = (
+    "this system has neither Landlock nor private mounts, so it could not refuse the solver's "
+    "writes outside its copy of the project. Python's own writes were refused, and no source "
+    "mutant was run that could get round that; compiled code and programs were not confined."
+)
 
 
-def unchecked(card: Card, seats: Seats, validation: Validation, power: Power | None) -> list[Gap]:
+def unchecked(
+    card: Card,
+    seats: Seats,
+    validation: Validation,
+    power: Power | None,
+    sensitivity: Sensitivity | None,
+    system_confined: bool,
+) -> list[Gap]:
     gaps = [*_reality(validation), *_faults(power), *_card(card), *_checks(seats)]
-    gaps.append(("Beyond the envelope", f"anything past {envelope(card)}; {_extremes(card)}."))
-    gaps.append(("Long steps", _long_steps(card)))
+    if sensitivity and not sensitivity.conditions.influences:
+        gaps.append(("What the error depends on", sensitivity.conditions.message))
+    gaps += _beyond(farthest(seat.reach for seat in seats.voting().values()), card)
     gaps.append(("Read-outs", "forces, impulses and all else but positions and velocities."))
+    if not system_confined:
+        gaps.append(("Protection of your files", _UNCONFINED))
     return [Gap(topic=topic, text=text) for topic, text in gaps]
 
 
-def _extremes(card: Card) -> str:
-    point = card.operating_point
-    return (
-        f"masses past {card.mass_range:g} times either side of "
-        f"{point.mass:g} kg; runs over {LONG_WAIT[card.effort]:,} steps; over {MOST_NODES} nodes"
+def _beyond(reach: Reach | None, card: Card) -> Iterator[tuple[str, str]]:
+    """From the runs that decided a check, and not from what the seats meant to run."""
+    if reach is None:
+        yield "Beyond the envelope", "everything: no run of the solver decided a check."
+        return
+    limits = [
+        f"anything past {reached(reach, card)}",
+        f"masses outside {_span(reach.mass, 'kg')}",
+        f"runs over {reach.steps:,} steps",
+        f"over {count(reach.nodes, 'node')}",
+    ]
+    if reach.spring:
+        limits.append(f"springs that start outside {_span(reach.spring, 'm')} long")
+    yield "Beyond the envelope", f"{'; '.join(limits)}."
+    yield (
+        "Long steps",
+        f"steps outside {_span(reach.dt, 's')}. No check seeks the stable limit.",
     )
+    yield "Threads", f"any number but {listed(list(map(str, reach.threads)))}."
 
 
-def _long_steps(card: Card) -> str:
-    return (
-        f"how long a step is safe. The operating point's is {card.operating_point.dt:.3g} s; "
-        "convergence series and a few scenes go longer, but none seeks the limit."
-    )
+def _span(span: Span, unit: str) -> str:
+    return f"{amount(span[0])} to {amount(span[1], unit)}"
 
 
 def _reality(validation: Validation) -> Iterator[tuple[str, str]]:

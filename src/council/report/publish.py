@@ -1,4 +1,4 @@
-"""Write a verdict, and all that is rendered from it, into a folder."""
+"""Write a verdict, and all that is rendered from it, into a new folder of the store."""
 
 from __future__ import annotations
 
@@ -48,8 +48,8 @@ def publish(
         "baseline": baseline,
     }
     texts = {name: render(name, **values) for name in ("report.html", "junit.xml", "summary.md")}
-    _replace(folder / "plots", "png", _files(pictures))
-    _replace(folder / "tables", "csv", {k: text.encode() for k, text in sheets(verdict).items()})
+    _write(folder / "plots", _files(pictures))
+    _write(folder / "tables", {f"{k}.csv": text.encode() for k, text in sheets(verdict).items()})
     for name, text in (texts | {"verdict.json": stored}).items():
         (folder / name).write_bytes(text.encode())
 
@@ -66,9 +66,9 @@ def publish_index(
     (folder / "index.html").write_bytes(page.encode())
 
 
-def write_plots(plots: Iterable[Plot], folder: Path) -> list[Path]:
-    """Save each as a PNG under a safe name, and leave the folder's other files alone."""
-    return _write(folder, "png", _files(gallery.draw(("", plot) for plot in plots)))
+def plot_files(plots: Iterable[Plot]) -> dict[str, bytes]:
+    """Each as a PNG under a safe name."""
+    return _files(gallery.draw(("", plot) for plot in plots))
 
 
 def _by_place(pictures: Iterable[Picture]) -> dict[str, list[Picture]]:
@@ -79,18 +79,10 @@ def _by_place(pictures: Iterable[Picture]) -> dict[str, list[Picture]]:
 
 
 def _files(pictures: Iterable[Picture]) -> dict[str, bytes]:
-    return {picture.stem: b64decode(picture.png) for picture in pictures}
+    return {f"{picture.stem}.png": b64decode(picture.png) for picture in pictures}
 
 
-def _replace(folder: Path, suffix: str, files: Mapping[str, bytes]) -> None:
-    for stale in folder.glob(f"*.{suffix}"):
-        stale.unlink()
-    _write(folder, suffix, files)
-
-
-def _write(folder: Path, suffix: str, files: Mapping[str, bytes]) -> list[Path]:
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    paths = {folder / f"{stem}.{suffix}": content for stem, content in files.items()}
-    for path, content in paths.items():
-        path.write_bytes(content)
-    return list(paths)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)

@@ -16,6 +16,7 @@ from council.audit.referee.records import Integrity
 from council.audit.rollup import Vote
 from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.reach import Reach
 from council.contract.record import Record
 from council.errors import InputError
 from council.mutation.power import Faults, Power
@@ -30,6 +31,7 @@ class Examined(Record):
     blind_spot: str
     checks: list[Check] = []
     steps: int = 0  # the solver's steps that it took
+    reach: Reach | None = None  # of the runs behind its passes and failures
     note: str = ""  # the seat's result in a sentence, where its checks do not say it
 
 

@@ -9,6 +9,7 @@ import statistics
 
 from council.contract.card import Card, FixedPoint
 from council.contract.check import Check, Origin
+from council.contract.reach import Reach
 from council.mutation.power import SeatPower
 
 ORIGINS: dict[Origin, str] = {
@@ -58,6 +59,14 @@ def envelope(card: Card) -> str:
     parts = [f"±{amount(limits.position, 'm')}", amount(limits.speed, "m/s")]
     if limits.displacement:
         parts.append(f"{amount(limits.displacement, 'm')} from the anchor")
+    return listed(parts)
+
+
+def reached(reach: Reach, card: Card) -> str:
+    """As `envelope`, for what the runs did reach."""
+    parts = [f"±{amount(reach.position, 'm')}", amount(reach.speed, "m/s")]
+    if card.envelope.displacement:
+        parts.append(f"{amount(reach.displacement, 'm')} from the anchor")
     return listed(parts)
 
 

@@ -5,27 +5,33 @@ from __future__ import annotations
 import glob
 import os
 import shlex
-import shutil
 import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from council.contract.card import Card
 from council.errors import InputError
+from council.launcher.notes import unwatched
+from council.launcher.view import HIDDEN, is_tooling
+from council.solvers.child import hint
 
 QUOTED_LINES = 30
 
 
 def build(card: Card) -> str:
-    """Run the card's `build` in the working directory, and return what it printed."""
+    """Run the card's `build`, and return what it printed. Only for a launched process."""
     if not card.build:
         return ""
-    source_files(card)
+    with unwatched():
+        _outdate_products(card)
     line = card.build if isinstance(card.build, str) else shlex.join(card.build)
     done = subprocess.run(
         line,
         shell=True,
-        # make goes by dates, so it would keep old code after a source is replaced by an older file.
-        env=os.environ | {"MAKEFLAGS": "B"},
+        # A make that started the council must not hand its own flags down.
+        env=dict(os.environ) | {"MAKEFLAGS": ""},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -34,10 +40,36 @@ def build(card: Card) -> str:
     )
     if done.returncode:
         tail = "\n".join(done.stdout.splitlines()[-QUOTED_LINES:])
-        raise InputError(f"the build `{line}` failed with status {done.returncode}:\n{tail}")
+        raise InputError(
+            f"the build `{line}` failed with status {done.returncode}:\n{tail}{hint(tail)}"
+        )
     if card.library and not Path(card.library).is_file():
         raise InputError(f"the build `{line}` did not make {card.library}; correct one of the two")
     return done.stdout
+
+
+def _outdate_products(card: Card) -> None:
+    """make goes by dates, and what it finds may come from other sources or other flags.
+
+    So compiled files become the oldest, and the sources the newest. No rule is forced to run.
+    """
+    now = time.time_ns()
+    for path in source_files(card):
+        with suppress(OSError):  # it lies outside the project
+            os.utime(path, ns=(now, now))
+    for path in _below(Path()):
+        with suppress(OSError):
+            if is_compiled(path):
+                os.utime(path, (1, 1))
+    if card.library:
+        with suppress(OSError):
+            os.utime(card.library, (1, 1))
+
+
+def is_compiled(path: Path) -> bool:
+    """An object file, an archive of them, a library or a program."""
+    with path.open("rb") as file:
+        return file.read(8).startswith((b"\x7fELF", b"!<arch>", b"BC\xc0\xde"))
 
 
 def source_files(card: Card) -> list[Path]:
@@ -46,24 +78,35 @@ def source_files(card: Card) -> list[Path]:
     for source in card.sources:
         # Path.glob refuses absolute patterns.
         names = [source] if Path(source).exists() else glob.glob(source, recursive=True)  # noqa: PTH207
-        found = {
-            path
-            for name in names
-            for path in (Path(name), *Path(name).rglob("*"))
-            if path.is_file() and "__pycache__" not in path.parts
-        }
+        paths = [Path(name) for name in names]
+        if not Path(source).exists() and not source.startswith(HIDDEN.parent.name):
+            paths = [path for path in paths if not any(map(_generated, [path, *path.parents[:-1]]))]
+        found = {file for path in paths for file in _below(path)}
         if not found:
             raise InputError(f"`sources` lists {source}, but no file in {Path.cwd()} matches it")
         files |= found
     return sorted(files)
 
 
+def _below(path: Path) -> Iterator[Path]:
+    """The file, or the folder's files, less those that tools and the council write."""
+    if path.is_file():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if not _generated(Path(folder, name))]
+        yield from filter(Path.is_file, (Path(folder, name) for name in names))
+
+
+def _generated(folder: Path) -> bool:
+    ours = folder.absolute() in (HIDDEN.absolute(), HIDDEN.parent.absolute())
+    return ours or folder.name == "__pycache__" or is_tooling(folder)
+
+
 def program_files(card: Card) -> list[Path]:
-    """The library, or the command's executable and each file that its arguments name."""
+    """The library, or each file that the command's words name."""
     names = [card.library] if card.library else []
     if card.command is not None:
-        program, *arguments = command_words(card)
-        names = [shutil.which(program) or program, *arguments]
+        names = command_words(card)
     # Path.is_file raises on an argument too long to be a name.
     return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113
 

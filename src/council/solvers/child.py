@@ -1,26 +1,30 @@
-"""A solver's process: its scratch directory, its pipes, and its end."""
+"""A solver's process: its threads, its pipes, and its end."""
 
 from __future__ import annotations
 
 import os
 import selectors
-import shutil
 import signal
 import sys
-import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
+from subprocess import PIPE, Popen, TimeoutExpired
 from typing import Any
 
 from council.errors import Runaway, SolverError
+from council.launcher.guard import Guard
+from council.launcher.notes import Note, note, unwatched
 from council.solvers.budget import TICK, Budget
 
-# The guard's input ends when this process does, even by `kill -9`.
-GUARD = 'read -r _; kill -9 "-$1"; rm -rf "$2"'
-COPIED_BYTES = 2**20
+THREAD_COUNTS = (
+    *("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS"),
+    *("MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"),
+    "JULIA_NUM_THREADS",
+)
+# Jobs share the cores, so a thread with no work must sleep and not spin.
+_PATIENT = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
 ECHOED_BYTES = 2**16
 QUOTED_BYTES = 600
 
@@ -28,32 +32,24 @@ QUOTED_BYTES = 600
 class Child:
     """A running program. Reads wait only as long as `budget` allows."""
 
-    def __init__(self, words: Sequence[str], root: Path, budget: Budget) -> None:
-        scratch = Path(tempfile.mkdtemp(prefix="council-"))
+    def __init__(self, words: Sequence[str], budget: Budget, threads: int) -> None:
         try:
-            _mirror(root, scratch)
             self._process: Popen[Any] = Popen(
                 words,
-                cwd=scratch,
-                env=_environment(scratch),
+                env=_environment(threads),
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=PIPE,
                 start_new_session=True,
             )
         except OSError as error:
-            shutil.rmtree(scratch)
             raise SolverError(
                 f"cannot start {words[0]}: {error.strerror}. Check that it is built and "
                 "executable, and write a program in the project as ./NAME"
             ) from None
-        guard = Popen(
-            ["/bin/sh", "-c", GUARD, "guard", str(self._process.pid), scratch],
-            stdin=PIPE,
-            stdout=DEVNULL,
-            stderr=DEVNULL,
-            start_new_session=True,
-        )
+        with unwatched():
+            guard = Guard()
+        guard.watch(self._process.pid)
         self.owner = os.getpid()
         self.stop = weakref.finalize(self, _stop, self._process, guard, self.owner)
         self._budget = budget
@@ -131,6 +127,7 @@ class Child:
             self._budget.charge(self._process.pid)
         code = self._process.returncode
         if -code in (signal.SIGKILL, signal.SIGXCPU):
+            note(Note.spoilt)
             return Runaway("the system killed it, most likely for its memory or processor time")
         how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
         said = " ".join(self._last_words.decode(errors="replace").split())
@@ -139,6 +136,7 @@ class Child:
             f"it {how} before it had answered"
             + (f"; its output ended in the unfinished {unread[-80:]!r}" if unread else "")
             + (f"; it last printed {said!r}" if said else "")
+            + hint(said)
         )
 
 
@@ -146,29 +144,25 @@ def _pipes(process: Popen[Any]) -> list[Any]:
     return [process.stdin, process.stdout, process.stderr]
 
 
-def _stop(process: Popen[Any], guard: Popen[Any], owner: int) -> None:
+def _stop(process: Popen[Any], guard: Guard, owner: int) -> None:
     if os.getpid() == owner:  # a fork leaves its parent's child alone
-        guard.communicate(b"\n")
+        guard.release()
+        guard.wait()
         process.kill()
         process.wait()
     for pipe in _pipes(process):
         pipe.close()
 
 
-def _mirror(root: Path, scratch: Path) -> None:
-    """Let relative paths find the project's files, while what is written beside them stays here."""
-    for entry in root.iterdir():
-        if entry.name == "__pycache__":
-            continue
-        plain = entry.is_file() and os.access(entry, os.R_OK) and not os.access(entry, os.X_OK)
-        with suppress(FileNotFoundError):  # another job's passing file
-            if plain and entry.stat().st_size <= COPIED_BYTES:
-                shutil.copyfile(entry, scratch / entry.name)
-            else:
-                (scratch / entry.name).symlink_to(entry)
+def hint(message: str) -> str:
+    """What to add to an error that may come from a refused write."""
+    if "Read-only file system" in message or "Permission denied" in message:
+        return ". A solver may write only inside the project and in $TMPDIR"
+    return ""
 
 
-def _environment(scratch: Path) -> Mapping[str, str]:
+def _environment(threads: int) -> Mapping[str, str]:
+    environment = _PATIENT | dict(os.environ) | dict.fromkeys(THREAD_COUNTS, str(threads))
     # A bare `python` is found even where no environment is active.
-    path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
-    return os.environ | {"PATH": path, "PWD": str(scratch), "TMPDIR": str(scratch)}
+    folders = [environment.get("PATH", os.defpath), str(Path(sys.executable).parent)]
+    return environment | {"PATH": os.pathsep.join(folders)}

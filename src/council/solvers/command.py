@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import gc
 import os
+from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -21,7 +21,7 @@ from council.contract.wire import to_json
 from council.errors import SolverError, Unsupported
 from council.solvers.budget import Budget
 from council.solvers.build import command_words
-from council.solvers.child import Child
+from council.solvers.child import Child, hint
 
 Number = float | None  # null stands for NaN
 Rows = list[list[tuple[Number, Number, Number]]]
@@ -45,12 +45,9 @@ class Reply(Record):
 class Command:
     """The program starts on first use in each process, and again after it breaks the protocol."""
 
-    def __init__(self, card: Card, root: Path) -> None:
-        # The scratch directory mirrors only what lies inside the project.
-        self._words = [
-            str(root / word) if word.startswith("../") else word for word in command_words(card)
-        ]
-        self._root = root
+    def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
+        self._words = [*launcher, *command_words(card)]
+        self._threads = card.threads
         self._budget = Budget(card.limits, ASLEEP_HINT)
         self._child: Child | None = None
 
@@ -60,7 +57,7 @@ class Command:
         try:
             with self._budget.call(steps):
                 if not self._child or self._child.owner != os.getpid():
-                    self._child = Child(self._words, self._root, self._budget)
+                    self._child = Child(self._words, self._budget, self._threads)
                 self._child.send(pydantic_core.to_json(request | {"options": options}) + b"\n")
                 while not (line := self._child.read_line(most)).strip():
                     pass
@@ -104,7 +101,7 @@ def read_reply(line: bytes | bytearray) -> Reply:
 
 def trajectory(reply: Reply, nodes: int) -> Trajectory:
     if reply.error is not None:
-        raise SolverError(reply.error)
+        raise SolverError(reply.error + hint(reply.error))
     if reply.unsupported is not None:
         raise Unsupported(reply.unsupported)
     realised: dict[str, Array] = {name: np.array(value) for name, value in reply.realised.items()}

@@ -13,6 +13,7 @@ from council.contract.card import Card
 from council.contract.seat import Run
 from council.contract.solver import Solver, Trajectory
 from council.errors import InputError
+from council.launcher.notes import unwatched
 from council.solvers.python import open_python
 
 _REFERENCES: WeakKeyDictionary[Run, Trajectory] = WeakKeyDictionary()
@@ -28,9 +29,9 @@ def bundled_card(name: str) -> Card:
     return Card.model_validate(yaml.safe_load(cards[name].read_text(encoding="utf-8")))
 
 
-def open_solver(card: Card, root: Path | None = None) -> Solver:
-    """The card's paths are relative to `root`, by default the working directory."""
-    root = (root or Path()).absolute()
+def open_solver(card: Card) -> Solver:
+    """The card's paths are relative to the working directory."""
+    root = Path.cwd()
     if card.library is not None:
         from council.solvers.library import Library
 
@@ -38,7 +39,7 @@ def open_solver(card: Card, root: Path | None = None) -> Solver:
     if card.python is None:
         from council.solvers.command import Command
 
-        return Solver(Command(card, root), card)
+        return Solver(Command(card), card)
     if card.python.startswith("council.") and not card.python.endswith(".py"):
         return Solver(_bundled_adapter(card.python), card)
     return Solver(open_python(card.python, root), card)
@@ -54,7 +55,8 @@ def reference(run: Run) -> Trajectory:
 
 @cache
 def _engine(name: str) -> Solver:
-    return open_solver(bundled_card(name))
+    with unwatched():  # the keys of the jobs that use it hold its code and its libraries
+        return open_solver(bundled_card(name))
 
 
 def _bundled_adapter(name: str) -> object:

@@ -20,6 +20,7 @@ from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from council.errors import InputError
+from council.launcher.notes import unwatched
 
 
 def open_python(source: str, root: Path) -> SimpleNamespace:
@@ -54,11 +55,12 @@ class Imports:
         self._modules: dict[str, ModuleType] = {}
         PathFinder.invalidate_caches()
         # The top-level names that are this solver's, even where the caller has imported the like.
-        self._names = {
-            found.name
-            for found in iter_modules(folders)
-            if found.name not in sys.modules or _is_users(sys.modules[found.name].__spec__)
-        } - {"council"}
+        with unwatched():
+            self._names = {
+                found.name
+                for found in iter_modules(folders)
+                if found.name not in sys.modules or _is_users(sys.modules[found.name].__spec__)
+            } - {"council"}
         self._numba_cache = tempfile.mkdtemp(prefix="council-numba-")
         weakref.finalize(self, shutil.rmtree, self._numba_cache, ignore_errors=True)
 

@@ -1,58 +1,26 @@
-"""The digests of files, and all that Python code imports, found without running it."""
+"""All that Python code imports, found without running it."""
 
 from __future__ import annotations
 
-import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from council.jobs.files import PACKAGE, STORE, digest_bytes, digest_file, write_atomically
-from council.jobs.inputs import syntax
+from council.jobs.files import PACKAGE, digest_bytes
+from council.jobs.inputs.digests import Digests
 
-_MEMO = STORE / ".syntax.json"
 _RECORDS = ("METADATA", "RECORD", "PKG-INFO")
 
 
 class Imports:
-    """One look at the code: each file is read once, and parsed only if its bytes are new."""
-
-    def __init__(self) -> None:
-        self._raw: dict[Path, str] = {}
-        self._used: dict[str, Any] = {}
-        self._memo: dict[str, Any] = {}
-        readers = [digest_file(Path(file)) for file in (__file__, syntax.__file__)]
-        self._dialect = " ".join([*readers, sys.version])
+    def __init__(self, digests: Digests) -> None:
+        self.digests = digests
         self._imported, self._environment = cache(self._find_imported), cache(self._find_installed)
-        with suppress(OSError, ValueError):
-            self._memo = json.loads(_MEMO.read_bytes()).get(self._dialect, {})
-
-    def save(self) -> None:
-        if not self._used.keys() <= self._memo.keys():
-            write_atomically(_MEMO, json.dumps({self._dialect: self._used}).encode())
-
-    def raw(self, path: Path) -> str:
-        """A digest of the file's bytes."""
-        if path not in self._raw:
-            self._raw[path] = digest_file(path)
-        return self._raw[path]
-
-    def meaning(self, path: Path) -> str:
-        """A digest that ignores the comments, docstrings and layout of Python files."""
-        return self._syntax(path).digest if path.suffix == ".py" else self.raw(path)
-
-    def texts(self, path: Path) -> list[str]:
-        """The pieces of text in a program, which may name files or environment variables."""
-        if path.suffix == ".py":
-            return self._syntax(path).texts
-        return self._remembered(self.raw(path) + f" {path.suffix}", lambda: syntax.words(path))
 
     def closure(self, roots: Iterable[Path], search: Sequence[Path] = ()) -> frozenset[Path]:
         """The roots and all that they import, looked for in `search` and in the environment.
@@ -84,7 +52,7 @@ class Imports:
         if search and PACKAGE in path.parents:
             return self._imported(path, ())
         found: set[Path] = set()
-        for level, name in self._syntax(path).imports:
+        for level, name in self.digests.syntax(path).imports:
             parts = name.split(".")
             if level:
                 home = path.joinpath(*[".."] * level).resolve()
@@ -103,25 +71,11 @@ class Imports:
         homes = [home for home in _homes(package) if home not in installed]
         return records + [path for home in homes for path in _along(home, name.split("."))]
 
-    def _syntax(self, path: Path) -> syntax.Syntax:
-        if (raw := self.raw(path)) == "missing":
-            return syntax.Syntax(raw, [], [])
-        if raw not in self._memo and raw not in self._used:
-            content = path.read_bytes()
-            self._raw[path] = raw = digest_bytes(content)
-            self._used[raw] = syntax.parse(content)
-        return syntax.Syntax(*self._remembered(raw, list))
-
     @cached_property
     def _installed(self) -> dict[str, list[str]]:
         folders = [info for entry in sys.path for info in sorted(Path(entry).glob("*.*-info"))]
         state = repr([(str(folder), folder.stat().st_mtime_ns) for folder in folders])
-        return self._remembered(digest_bytes(state.encode()), lambda: _providers(folders))
-
-    def _remembered(self, name: str, compute: Callable[[], Any]) -> Any:
-        if name not in self._used:
-            self._used[name] = self._memo[name] if name in self._memo else compute()
-        return self._used[name]
+        return self.digests.remembered(digest_bytes(state.encode()), lambda: _providers(folders))
 
 
 def _homes(package: str) -> list[Path]:

@@ -1,34 +1,26 @@
-"""What one file of a program means, imports and says, read without running it."""
+"""What a Python file means and imports, read without running it."""
 
 from __future__ import annotations
 
 import ast
-import re
-from pathlib import Path
 from typing import NamedTuple
 from warnings import catch_warnings
 
 from council.jobs.files import digest_bytes
 
-C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".inc"}
-
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_LONGEST_TEXT = 200
-_SEARCHED_BYTES = 2**25
-_NAME = re.compile(rb".*\w\.[A-Za-z]\w*|[A-Z][A-Z0-9_%]+")  # of a file, or of a variable
 
 
 class Syntax(NamedTuple):
     digest: str  # blind to comments, docstrings, layout and the version of Python
     imports: list[tuple[int, str]]  # each with the number of its leading dots
-    texts: list[str]  # an f-string has {} for each of its fields
 
 
 def parse(content: bytes) -> Syntax:
     try:
         with catch_warnings(action="ignore"):
             tree = ast.parse(content)
-        imports, texts = set(), set()
+        imports = set()
         for node in ast.walk(tree):
             if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
                 del node.body[0]
@@ -37,29 +29,9 @@ def parse(content: bytes) -> Syntax:
             elif isinstance(node, ast.ImportFrom):
                 prefix = f"{node.module}." if node.module else ""
                 imports |= {(node.level, prefix + alias.name) for alias in node.names}
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                texts.add(node.value)
-            elif isinstance(node, ast.JoinedStr):
-                texts.add("".join(p if isinstance(p, str) else "{}" for p in _pieces(node)))
-        # A module may be loaded by its file's name.
-        imports |= {(1, text[:-3]) for text in texts if re.fullmatch(r"\w+\.py", text)}
-        short = sorted(text for text in texts if len(text) <= _LONGEST_TEXT and text.isprintable())
-        return Syntax(digest_bytes(ascii(_plain(tree)).encode()), sorted(imports), short)
+        return Syntax(digest_bytes(ascii(_plain(tree)).encode()), sorted(imports))
     except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
-        return Syntax(digest_bytes(content), [], [])
-
-
-def words(path: Path) -> list[str]:
-    """The names in a script, a compiled program, or the quoted text of a C file."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(_SEARCHED_BYTES)
-    except OSError:  # the job that needs it will say why
-        return []
-    if path.suffix in C_FAMILY:
-        content = b" ".join(re.findall(rb'"(?:\\.|[^"\\\n])*"', content))
-    found = set(re.findall(rb"[\w./%%-]{3,%d}" % _LONGEST_TEXT, content))
-    return sorted(word.decode() for word in found if _NAME.fullmatch(word))
+        return Syntax(digest_bytes(content), [])
 
 
 def _plain(value: object) -> object:

@@ -8,34 +8,35 @@ import re
 from collections.abc import Iterable
 
 from council.jobs.files import digest_bytes
+from council.jobs.inputs.places import Places
 
-# Each job has its own threads and folders, and the rest tell of the login and its terminal. What
-# the search paths lead to is in the keys already.
+# The launcher sets threads, folders and caches itself. The rest tell of the login and its terminal.
 _INCIDENTAL = re.compile(
-    r"(OMP|GOTO|OPENBLAS|MKL|NUMEXPR|NUMBA)_NUM_THREADS|VECLIB_MAXIMUM_THREADS|NUMBA_CACHE_DIR"
-    r"|TE?MP(DIR)?|(OLD)?PWD|(PYTHON)?PATH|PYTHONHASHSEED|COUNCIL_(MANIFEST|NO_CACHE)|_|SHLVL|SHELL"
-    r"|HOME|USER(NAME)?|LOGNAME|HOSTNAME|DISPLAY|(COLOR)?TERM|COLUMNS|LINES|LANG(UAGE)?|LC_\w+"
+    r"(OMP|GOTO|OPENBLAS|MKL|NUMEXPR|NUMBA|RAYON|JULIA)_NUM_THREADS|VECLIB_MAXIMUM_THREADS"
+    r"|TE?MP(DIR)?|(OLD)?PWD|NUMBA_CACHE_DIR|PYTHONHASHSEED|COUNCIL_(MANIFEST|NO_CACHE|WRITABLE)"
+    r"|_|SHLVL|SHELL|PS1|MAKE(FLAGS|LEVEL)|VIRTUAL_ENV_PROMPT"
+    r"|HOME|USER(NAME)?|LOGNAME|HOSTNAME|DISPLAY|(COLOR)?TERM|COLUMNS|LINES"
     r"|SSH_\w+|TMUX(_PANE)?|STY|WINDOWID|(TERM|XDG)_SESSION_ID"
 )
-_PREFIX = re.compile(r"([A-Z][A-Z0-9_]*_)(\{\w*\}|%s)?")
+# The settings of the loader, of Python and of the compiled libraries that the council itself uses.
+_SETTINGS = re.compile(r"(LD|NUMBA|NPY|OMP|OPENBLAS|MKL|MUJOCO)_\w+|PYTHON(PATH|OPTIMIZE|WARNINGS)")
 
 
-def digests(names: Iterable[str]) -> dict[str, str]:
-    """Of each variable's value in this process."""
-    return {
-        name: digest_bytes(os.fsencode(os.environ[name])) if name in os.environ else "unset"
-        for name in names
-        if not _INCIDENTAL.fullmatch(name)
-    }
+def named(name: str, places: Places) -> str:
+    if name not in os.environ or _INCIDENTAL.fullmatch(name):
+        return "unset"
+    return digest_bytes(os.fsencode(places.within(os.environ[name])))
 
 
-def whole() -> str:
-    """One digest of them all."""
-    return digest_bytes(json.dumps(digests(os.environ), sort_keys=True).encode())
+def whole(places: Places) -> str:
+    return _digest(os.environ, places)
 
 
-def named(texts: Iterable[str]) -> dict[str, str]:
-    """The digests of the set variables that a text names, in full or by a prefix such as SIM_."""
-    whole = set(texts)
-    prefixes = tuple(match[1] for match in map(_PREFIX.fullmatch, whole) if match)
-    return digests(name for name in os.environ if name in whole or name.startswith(prefixes))
+def settings(places: Places) -> str:
+    """Those that are read where no trace can hear it."""
+    return _digest(filter(_SETTINGS.fullmatch, os.environ), places)
+
+
+def _digest(names: Iterable[str], places: Places) -> str:
+    values = {name: named(name, places) for name in names if not _INCIDENTAL.fullmatch(name)}
+    return digest_bytes(json.dumps(values, sort_keys=True).encode())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from council.audit.agreement import Agreement, compare
 from council.audit.engines import Design, Measurements, measure
 from council.contract.card import Card
-from council.jobs.desk import Desk
+from council.solvers.isolated import isolated
 from council.solvers.load import bundled_card, open_solver
 
 
@@ -13,8 +13,6 @@ def measure_engines(study: Design, engines: list[str]) -> list[Measurements]:
     return [measure(study, name, open_solver(bundled_card(name))) for name in engines]
 
 
-def compare_solver(
-    desk: Desk, name: str, card: Card, study: Design, peers: list[Measurements]
-) -> Agreement:
-    with desk.solver(card) as solver:
+def compare_solver(name: str, card: Card, study: Design, peers: list[Measurements]) -> Agreement:
+    with isolated(card) as solver:
         return compare(measure(study, name, solver), peers)

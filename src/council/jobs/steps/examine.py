@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from council.contract.card import Card
 from council.contract.examine import examine
+from council.contract.reach import Reach, farthest
+from council.contract.seat import Run
+from council.contract.solver import Trajectory
 from council.errors import InputError
 from council.jobs.desk import Desk
 from council.jobs.voters import open_seat
+from council.solvers.isolated import isolated
 from council.solvers.load import reference
 
 
@@ -24,7 +28,12 @@ def examine_solver(desk: Desk, card: Card, seat: str) -> dict[str, object]:
         done += steps
         desk.progress(done / max(planned, 1))
 
-    with desk.solver(card) as solver:
-        checks = examine(trials, solver, reference, progress=advance)
+    reaches = []
+
+    def decided(run: Run, motion: Trajectory) -> None:
+        reaches.append(Reach.of(run, motion, 1 if run.one_thread else card.threads))
+
+    with isolated(card) as solver:
+        checks = examine(trials, solver, reference, progress=advance, decided=decided)
     asked = {"question": examiner.question, "blind_spot": examiner.blind_spot}
-    return asked | {"checks": checks, "steps": done}
+    return asked | {"checks": checks, "steps": done, "reach": farthest(reaches)}

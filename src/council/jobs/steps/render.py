@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
-from pathlib import Path
+from typing import Any
 
 from council.audit.accepted import Acceptance, review
 from council.audit.agreement import Agreement
@@ -16,11 +17,13 @@ from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.record import Record
 from council.jobs.desk import Desk
+from council.jobs.files import MISSING, digest_bytes
 from council.mutation.power import Power
 from council.mutation.sources import locate
 from council.report import gallery
 from council.report.assemble import assemble
 from council.report.gallery import Picture
+from council.report.private import without_private
 from council.report.publish import publish, publish_index
 from council.report.verdict import Examined, Verdict
 from council.seats.sensitivity.result import Sensitivity
@@ -39,7 +42,8 @@ class Evidence(Record):
     """All that a verdict is assembled from."""
 
     name: str
-    version: str
+    sources: str  # a digest of the files that its card names
+    receipts: list[dict[str, Any]]  # of its build and its self-test
     card: Card
     probes: list[Check]
     seats: dict[str, Examined]
@@ -56,9 +60,9 @@ class Evidence(Record):
         checks["validation"] = self.validation.checks if self.validation else []
         rulings = self.rulings + (self.audit.rulings if self.audit else [])
         rulings += [grade_sensitivity(self.sensitivity.locating)] if self.sensitivity else []
-        return assemble(
+        verdict = assemble(
             solver=self.name,
-            version=self.version,
+            version=self._version(),
             card=self.card,
             seats=self.seats,
             selftest=self.probes,
@@ -69,7 +73,16 @@ class Evidence(Record):
             agreement=self.agreement,
             integrity=integrity(rulings),
             accepted=review(self.accepted, checks, self.today),
+            system_confined=all(receipt["system_confined"] for receipt in self.receipts),
         )
+        return without_private(verdict, self.card)
+
+    def _version(self) -> str:
+        """The sources, and the project's other files that it was seen to read."""
+        used = [entry for receipt in self.receipts for entry in receipt["used"].items()]
+        read = [entry for entry in used if re.match(r"reads @project/(?!\.)", entry[0])]
+        read = sorted(entry for entry in read if entry[1] != MISSING)
+        return digest_bytes(repr([self.sources, read]).encode())[:8]
 
 
 def draw(evidence: Evidence) -> list[Picture]:
@@ -77,10 +90,13 @@ def draw(evidence: Evidence) -> list[Picture]:
 
 
 def report(
-    desk: Desk, evidence: Evidence, pictures: list[Picture], baseline: Path | None
+    desk: Desk, evidence: Evidence, pictures: list[Picture], baseline: str | None
 ) -> Verdict:
     """With no `pictures` it is brief, and draws only its findings."""
-    verdict, old = evidence.verdict(), Verdict.read(baseline) if baseline else None
+    verdict, old = evidence.verdict(), None
+    if baseline:
+        old = Verdict.model_validate_json(baseline)
+        old = without_private(old, old.card)
     publish(verdict, desk.files, brief=True, baseline=old, pictures=pictures)
     return verdict
 

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from council.contract.card import Card
 from council.contract.check import Check
-from council.jobs.desk import Desk
+from council.launcher.notes import unwatched
+from council.solvers.build import source_files
+from council.solvers.isolated import isolated
 from council.solvers.selftest import self_test
 
 
-def probe_adapter(desk: Desk, card: Card) -> list[Check]:
-    with desk.solver(card) as solver:
+def probe_adapter(card: Card) -> list[Check]:
+    with unwatched():
+        source_files(card)  # it raises for one that is missing
+    with isolated(card) as solver:
         return self_test(solver)

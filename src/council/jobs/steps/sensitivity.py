@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from council.contract.card import Card
-from council.jobs.desk import Desk
 from council.seats.sensitivity.analyse import analyse
 from council.seats.sensitivity.result import Sensitivity
+from council.solvers.isolated import isolated
 from council.solvers.load import reference
 
 
-def locate_error(desk: Desk, card: Card) -> Sensitivity:
-    with desk.solver(card) as solver:
+def locate_error(card: Card) -> Sensitivity:
+    with isolated(card) as solver:
         return analyse(card, solver.simulate_batch, reference)

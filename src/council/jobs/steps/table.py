@@ -7,19 +7,21 @@ from pathlib import Path
 from rich.console import Console
 
 from council.audit.table import TableResult
+from council.jobs import publication
 from council.jobs.desk import Desk
 from council.jobs.files import write_atomically
 from council.jobs.table import analyse
 from council.jobs.table_config import TableConfig
 from council.report.plots.tables import plots
-from council.report.publish import write_plots
+from council.report.publish import plot_files
 from council.report.table_summary import print_table
 
 
 def write_table(desk: Desk, config: TableConfig) -> TableResult:
     result = analyse(config)
     write_atomically(desk.files / "figures.json", result.model_dump_json(indent=2).encode())
-    write_plots(plots(result), desk.files)
+    for name, content in plot_files(plots(result)).items():
+        write_atomically(desk.files / name, content)
     return result
 
 
@@ -27,5 +29,7 @@ def show(result: TableResult, folder: Path, *, quiet: bool) -> None:
     """Write the plots and, unless `quiet`, print a summary."""
     console = Console(markup=False, emoji=False, highlight=False, quiet=quiet)
     print_table(result, console)
-    for path in write_plots(plots(result), folder):
-        console.print(f"Plot: {path}", soft_wrap=True)
+    files = plot_files(plots(result))
+    publication.add(files, folder)
+    for name in files:
+        console.print(f"Plot: {folder / name}", soft_wrap=True)

@@ -6,19 +6,18 @@ from typing import Any
 
 from council.contract.card import Card
 from council.contract.check import worst
-from council.jobs.desk import Desk
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.seats.validation.result import Validation
 from council.seats.validation.validate import validate
+from council.solvers.isolated import isolated
 
 
 def validate_solver(
-    desk: Desk,
     card: Card,
     experiments: dict[str, Experiment],
     use: IntendedUse,
     manufactured: dict[str, Any],
 ) -> Validation:
     verified = worst(check["outcome"] for check in manufactured["checks"])
-    with desk.solver(card) as solver:
+    with isolated(card) as solver:
         return validate(experiments, use, card, solver.simulate_batch, verified)

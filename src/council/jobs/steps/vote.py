@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from council.contract.card import Card
-from council.jobs.compiled import ensure_built
-from council.jobs.files import COMPILED
 from council.jobs.voters import Voter, open_seat
+from council.launcher import inside
 from council.mutation.records import Labels, Votes
 from council.mutation.shards import Shard
 from council.mutation.voting import vote
 
 
 def vote_on_shard(card: Card, seat: Voter, shard: Shard, labels: list[Labels]) -> Votes:
-    ensure_built(card)
-    return vote(card, open_seat(seat), shard, labels, COMPILED.resolve())
+    return vote(card, open_seat(seat), shard, labels, inside.compiled())

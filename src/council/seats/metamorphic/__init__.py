@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from council.contract.card import Card
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
-from council.seats.metamorphic import extremes, far, memory, response, symmetries, timing
+from council.seats.metamorphic import extremes, far, memory, response, symmetries, threads, timing
 from council.seats.shared.bodies import crowd, in_pieces, lively
-from council.seats.shared.reach import MOST_NODES
 from council.seats.shared.stage import SMOOTH, Stage
+
+MOST_NODES = 300  # past the 256 that an index of one byte can name
 
 
 def plan(card: Card, effort: Effort) -> Iterator[Trial]:
@@ -28,7 +29,8 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     # Contact is left out of the largest, since testing every pair in Python would take minutes.
     for nodes, terms in [(70, stage.features), (MOST_NODES, SMOOTH)][: 1 + stage.full]:
         many = crowd(stage, 20, nodes, terms, duration)
-        yield symmetries.renumbered(stage, Run(many, stage.dt, stage.steps_for(0.6)))
+        bases.append(Run(many, stage.dt, stage.steps_for(0.6)))
+        yield symmetries.renumbered(stage, bases[-1])
     yield from timing.time_translation(stage)
     yield from timing.time_reversal(stage)
     yield from timing.input_timing(stage)
@@ -39,6 +41,8 @@ def plan(card: Card, effort: Effort) -> Iterator[Trial]:
     if stage.full:
         yield from far.far_scales(stage, bodies[-1])
         yield from memory.forgets(stage)
+    if stage.full and card.threads > 1:
+        yield from (threads.on_one_thread(stage, base) for base in bases)
 
 
 SEAT = Seat(

@@ -15,9 +15,10 @@ from council.contract.solver import Trajectory
 from council.contract.transforms import resumed
 from council.seats.metamorphic.compare import Relation
 from council.seats.shared.bodies import calm, describe, lively, undamped
-from council.seats.shared.reach import LONG_WAIT
 from council.seats.shared.refinement import Ladder, Refined, floors, too_few_steps
 from council.seats.shared.stage import SMOOTH, Stage
+
+LONG_WAIT = {"standard": 66_000, "thorough": 132_000}  # steps: past 2¹⁶ and 2¹⁷
 
 
 def time_translation(stage: Stage) -> Iterator[Trial]:
@@ -27,9 +28,8 @@ def time_translation(stage: Stage) -> Iterator[Trial]:
         return
     yield _begun_later(stage, calm(stage, 22, 4, stage.features), 2 * stage.steps_for(2) + 1)
     if stage.full:
-        # Without a tether to forget them, rounding errors would pile up over so long a wait.
-        wait = LONG_WAIT[stage.effort] if "tethers" in stage.features else 1000
-        yield _begun_later(stage, calm(stage, 22, 4, {"tethers"}), wait)
+        # No springs, whose rounding errors would pile up over so long a wait.
+        yield _begun_later(stage, calm(stage, 22, 4, {"tethers"}), LONG_WAIT[stage.effort])
 
 
 def _begun_later(stage: Stage, body: Scene, extra: int) -> Trial:

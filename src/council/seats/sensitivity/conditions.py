@@ -20,6 +20,7 @@ from council.seats.shared.stage import Stage
 PATHS, DRAWS = 32, 256  # of Morris's method and of Sobol's
 SCREEN = 0.05  # of the largest μ*: inputs below it are held at their middle for Sobol
 ROWS = 8
+TOGETHER = 128  # samples in a scene, so that it is no larger than the voting seats' are
 
 
 class Span(NamedTuple):
@@ -55,13 +56,15 @@ class Oscillators:
         }
 
     def log_error(self, points: Array) -> Array:
-        """log₁₀ of the RMS error in metres, at points of the unit cube. One run serves each dt."""
+        """log₁₀ of the RMS error in metres, at points of the unit cube."""
         lows, highs, _ = zip(*self.spans.values(), strict=True)
         values = np.array(lows) + points * np.subtract(highs, lows)
         levels = np.minimum(points[:, 0] * len(self.dts), len(self.dts) - 1).astype(int)
         errors = np.empty(len(points))
         for level in np.unique(levels):
-            errors[levels == level] = self._errors(self.dts[level], *values[levels == level].T[1:])
+            members = np.flatnonzero(levels == level)
+            for part in np.array_split(members, math.ceil(len(members) / TOGETHER)):
+                errors[part] = self._errors(self.dts[level], *values[part].T[1:])
         return np.log10(np.maximum(errors, 2.0**-52 * self.stage.swing))
 
     def _errors(

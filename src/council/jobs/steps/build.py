@@ -1,0 +1,10 @@
+"""A card's build. The runner keeps the files that it makes, for the solver's other jobs."""
+
+from __future__ import annotations
+
+from council.contract.card import Card
+from council.solvers.build import build
+
+
+def build_solver(card: Card) -> None:
+    print(build(card), end="")

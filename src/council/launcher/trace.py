@@ -1,0 +1,227 @@
+"""Hear of every path that a process and its descendants use, whatever their language.
+
+A seccomp filter makes the kernel pause each call that opens, tests for or starts a file, and tell
+the launcher, which notes the path and lets the call go on unchanged.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import fcntl
+import os
+import platform
+import socket
+import struct
+from collections import Counter
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from council.launcher.kernel import call, renounce_privileges
+from council.launcher.notes import PREFIX, Note
+from council.launcher.view import View
+
+
+class Use(Enum):
+    opens = auto()
+    opens_with = auto()  # its flags lie in memory
+    finds = auto()
+    moves = auto()  # so it may be read under another name
+    starts = auto()
+    connects = auto()
+
+
+class Call(NamedTuple):
+    use: Use
+    path: int  # which argument. If it is the second, the first is the folder that it starts from
+    x86_64: int
+    aarch64: int | None
+
+
+_CALLS = {
+    "open": Call(Use.opens, 0, 2, None),
+    "openat": Call(Use.opens, 1, 257, 56),
+    "openat2": Call(Use.opens_with, 1, 437, 437),
+    "stat": Call(Use.finds, 0, 4, None),
+    "lstat": Call(Use.finds, 0, 6, None),
+    "newfstatat": Call(Use.finds, 1, 262, 79),
+    "statx": Call(Use.finds, 1, 332, 291),
+    "access": Call(Use.finds, 0, 21, None),
+    "faccessat": Call(Use.finds, 1, 269, 48),
+    "faccessat2": Call(Use.finds, 1, 439, 439),
+    "readlink": Call(Use.finds, 0, 89, None),
+    "readlinkat": Call(Use.finds, 1, 267, 78),
+    "chdir": Call(Use.finds, 0, 80, 49),
+    "rename": Call(Use.moves, 0, 82, None),
+    "renameat": Call(Use.moves, 1, 264, 38),
+    "renameat2": Call(Use.moves, 1, 316, 276),
+    "link": Call(Use.moves, 0, 86, None),
+    "linkat": Call(Use.moves, 1, 265, 37),
+    "execve": Call(Use.starts, 0, 59, 221),
+    "execveat": Call(Use.starts, 1, 322, 281),
+    "connect": Call(Use.connects, 1, 42, 203),
+}
+_MACHINE = platform.machine()
+# For each processor: its number in seccomp's reports, and the number of the call `seccomp`.
+_PROCESSORS = {"x86_64": (0xC000003E, 317), "aarch64": (0xC00000B7, 277)}
+_BY_NUMBER = {getattr(each, _MACHINE, None): each for each in _CALLS.values()}
+_IO_URING_SETUP = 425  # a ring opens files unseen. Without one, libraries make plain calls
+
+_LOAD, _IF_EQUAL, _IF_SET, _RETURN = 0x20, 0x15, 0x45, 0x06
+_ALLOW, _TELL, _REFUSE = 0x7FFF0000, 0x7FC00000, 0x00050000 | errno.ENOSYS
+_RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
+_REPORT = struct.Struct("QIIiIQi4x5Q")
+_OLDEST_KERNEL = (5, 5)  # the first that lets a paused call go on
+_LONGEST_PATH = 4096
+# Sockets that look up users and hosts, take log lines, or lead to the screen.
+_SYSTEM_SERVICES = (
+    *("/run/nscd", "/var/run/nscd", "/run/systemd", "/var/lib/sss", "/dev/log", "/tmp/.X11-unix"),
+)
+
+
+def install() -> int | None:
+    """Trace this process from now on. Returns the file on which its calls are told, if it can."""
+    release = tuple(int(part) for part in platform.release().split(".")[:2] if part.isdigit())
+    if _MACHINE not in _PROCESSORS or release < _OLDEST_KERNEL:
+        return None
+    processor, seccomp = _PROCESSORS[_MACHINE]
+    steps = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, processor), (_RETURN, 0, 0, _TELL)]
+    steps += [(_LOAD, 0, 0, 0), (_IF_EQUAL, 0, 1, _IO_URING_SETUP), (_RETURN, 0, 0, _REFUSE)]
+    # The C library asks after an open file by `newfstatat`, with the flag AT_EMPTY_PATH.
+    steps += [(_IF_EQUAL, 0, 4, getattr(_CALLS["newfstatat"], _MACHINE)), (_LOAD, 0, 0, 40)]
+    steps += [(_IF_SET, 0, 1, 0x1000), (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _TELL)]
+    for number in _BY_NUMBER:
+        if number is not None:
+            steps += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _TELL)]
+    steps += [(_RETURN, 0, 0, _ALLOW)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    program = struct.pack("HP", len(steps), ctypes.addressof(code))
+    try:
+        renounce_privileges()
+        # With a listener, and without the slow defences against speculation.
+        return call("syscall", seccomp, 1, 0x8 | 0x4, program)
+    except OSError:
+        return None
+
+
+class Trace:
+    """What the launched code used. Paths are absolute, and those of the real project."""
+
+    def __init__(self, view: View) -> None:
+        self.read: set[str] = set()  # files, and folders that were listed
+        self.found: set[str] = set()  # paths that were only tested for or written
+        self.existed: set[str] = set()  # those of both that were there when first used
+        self.notes: set[tuple[Note, str]] = set()
+        self.started_programs = False
+        self.complete = False  # nothing else can have had a hand in the result
+        self._view = view
+        self._heard: set[tuple[bool, str]] = set()
+        self._unwatched: Counter[int] = Counter()  # how deep each thread is in such errands
+        self._starting: set[int] = set()
+
+    def listen(self, listener: int) -> None:
+        self._listener, self.complete = listener, True
+        with suppress(OSError):  # since Linux 6.6 the two sides can share a core, which is quicker
+            fcntl.ioctl(listener, _SET_FLAGS, 1)
+
+    def answer(self) -> None:
+        """Note one paused call, and let it go on."""
+        report = bytearray(_REPORT.size)
+        try:
+            fcntl.ioctl(self._listener, _RECEIVE, report)
+        except OSError:  # its process has ended
+            return
+        id, thread, _, number, processor, _, folder, *others = _REPORT.unpack(report)
+        heard = processor == _PROCESSORS[_MACHINE][0]
+        if heard:
+            arguments = [int.from_bytes(report[32:40], "little"), *others]
+            try:
+                self._hear(thread, _BY_NUMBER[number], folder, arguments)
+            except OSError as error:  # a bad address or folder fails the call itself too
+                heard = error.errno in (errno.EFAULT, errno.ENOENT, errno.ESRCH)
+        self.complete &= heard
+        with suppress(OSError):
+            fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", id, 0, 0, 1))
+
+    def _hear(self, thread: int, made: Call, folder: int, arguments: list[int]) -> None:
+        if made.use is Use.connects:
+            return self._connects(_peek(thread, arguments[1], min(arguments[2], 128)))
+        raw = _peek(thread, arguments[made.path], _LONGEST_PATH).partition(b"\0")[0]
+        name = os.fsdecode(raw)
+        if name.startswith(PREFIX):
+            return self._noted(thread, *name.removeprefix(PREFIX).split("/", 1))
+        if made.use is Use.starts and self._unwatched[_parent(thread)]:
+            self._unwatched[thread] = 1
+        if self._unwatched[thread] or not (name or made.use is Use.starts):
+            return None
+        if thread in self._starting:  # the kernel opened a script's interpreter by itself
+            self._starting.remove(thread)
+            self._add(os.readlink(f"/proc/{thread}/exe"), read=True)  # noqa: PTH115
+        if not name.startswith("/"):
+            start = f"fd/{folder}" if made.path and folder >= 0 else "cwd"
+            name = os.readlink(f"/proc/{thread}/{start}") + "/" + name  # noqa: PTH115
+        if made.use is Use.starts:
+            self.started_programs = True
+            self._starting.add(thread)
+        if made.use is Use.moves and os.path.isdir(self._view.real(name) or ""):  # noqa: PTH112
+            self.complete = False  # its files now have names that stand for nothing real
+        return self._add(name, read=_reads(thread, made, arguments))
+
+    def _add(self, name: str, *, read: bool) -> None:
+        if (read, name) in self._heard:
+            return
+        path = self._view.real(name)
+        paths = [path]
+        if path and os.path.lexists(path):
+            self._heard.add((read, name))
+        elif read:
+            paths.append(self._view.real(self._view.through_links(name)))
+        for each in filter(None, paths):
+            (self.read if read else self.found).add(each)
+            if os.path.lexists(each):
+                self.existed.add(each)
+
+    def _noted(self, thread: int, kind: str, text: str) -> None:
+        note = Note(kind)
+        if note is Note.unwatched:
+            self._unwatched[thread] += 1
+        elif note is Note.watched:
+            self._unwatched[thread] = max(self._unwatched[thread] - 1, 0)
+        elif note is Note.spoilt:
+            self.complete = False
+        elif not self._unwatched[thread] and (real := self._view.real(text)) is not None:
+            self.notes.add((note, real))
+
+    def _connects(self, address: bytes) -> None:
+        """What a server answers is no file of ours. The system's own services say nothing new."""
+        family = int.from_bytes(address[:2], "little")
+        if family == socket.AF_UNIX:
+            name = os.fsdecode(address[2:].lstrip(b"\0").partition(b"\0")[0])
+            if name.startswith((str(self._view.scratch), *_SYSTEM_SERVICES)):
+                return
+        self.complete &= family not in (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6)
+
+
+def _reads(thread: int, made: Call, arguments: list[int]) -> bool:
+    if made.use not in (Use.opens, Use.opens_with):
+        return made.use is not Use.finds
+    flags = arguments[made.path + 1]
+    if made.use is Use.opens_with:
+        flags = int.from_bytes(_peek(thread, flags, 8), "little")
+    return not flags & (os.O_WRONLY | os.O_TRUNC | os.O_PATH)
+
+
+def _parent(thread: int) -> int:
+    return int(Path(f"/proc/{thread}/stat").read_bytes().rpartition(b")")[2].split()[1])
+
+
+_BUFFER = ctypes.create_string_buffer(_LONGEST_PATH)
+
+
+def _peek(thread: int, address: int, size: int) -> bytes:
+    """Up to `size` bytes of another process's memory."""
+    ours = struct.pack("PN", ctypes.addressof(_BUFFER), size)
+    count = call("process_vm_readv", thread, ours, 1, struct.pack("PN", address, size), 1, 0)
+    return _BUFFER[:count]  # type: ignore[return-value]

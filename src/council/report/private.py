@@ -1,0 +1,99 @@
+"""Keep this machine's paths and the user's secrets out of all that is published."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from council.contract.card import Card
+from council.contract.record import Record
+
+R = TypeVar("R", bound=Record)
+
+HIDDEN = "(hidden)"
+_SECRET = re.compile(
+    r"(key|token|pass(word|wd|phrase)|secret|credential|licen[cs]e)s?(?![a-z])|\bpwd?\b|\bauth\b"
+)
+_SHORTEST = 4  # characters. A shorter secret is not sought in other text, where it means nothing
+# From the root, or a drive-less file URL, to the last slash. `m/s` and `1 /s` are no paths.
+_FOLDERS = re.compile(r"(?:(?<![\w./)\]}…*²³~-])|(?<=\s-[A-Za-z])|file://)(?:/[\w.@+~%-]+)+/(?=\S)")
+
+
+def without_private(record: R, card: Card) -> R:
+    """A path in the project becomes relative, and any other keeps its last name alone."""
+    secrets = sorted(set(_secrets(card)), key=len, reverse=True)
+    # These may hold spaces, where a path in a sentence otherwise ends.
+    homes = {str(Path.cwd()): ".", sys.prefix: "/python", str(Path.home()): "/home"}
+    given = (text for text in _texts(card.model_dump()) if re.fullmatch(r"/[^/]+/.*", text))
+    homes = {str(Path(path).parent): "/given" for path in given if " " in path} | homes
+
+    def clean(text: str) -> str:
+        for secret in secrets:
+            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text)
+        if "/" not in text:
+            return text
+        for home in sorted(homes.keys() - {"/"}, key=len, reverse=True):
+            text = re.sub(rf"(?<![\w.]){re.escape(home)}(?![\w.-])", homes[home], text)
+        return _FOLDERS.sub("…/", text)
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, str):
+            return clean(value)
+        if isinstance(value, dict):
+            return {clean(key): cleaned(item) for key, item in value.items()}
+        return list(map(cleaned, value)) if isinstance(value, list) else value
+
+    data = record.model_dump(mode="json", by_alias=True)
+    data["card"]["options"] = _masked(card.options)
+    return type(record).model_validate(cleaned(data))
+
+
+def _is_secret(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+    return bool(_SECRET.search(words))
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: HIDDEN if _is_secret(key) else _masked(item) for key, item in value.items()}
+    return list(map(_masked, value)) if isinstance(value, list) else value
+
+
+def _secrets(card: Card) -> Iterator[str]:
+    """The values of such options, on the card or among the words of its command and build."""
+    found = list(_secret_values(card.options))
+    for line in filter(None, (card.command, card.build)):
+        words = _words(line)
+        for word, following in zip(words, [*words[1:], ""], strict=True):
+            name, equals, value = word.partition("=")
+            if _is_secret(name) and (equals or name.startswith("-")):
+                found.append(value if equals else following)
+    return (secret for secret in found if len(secret) >= _SHORTEST)
+
+
+def _words(line: str | list[str]) -> list[str]:
+    try:
+        return shlex.split(line) if isinstance(line, str) else line
+    except ValueError:
+        return str(line).split()
+
+
+def _secret_values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _texts(item) if _is_secret(key) else _secret_values(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _secret_values(item)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif isinstance(value, str | int) and not isinstance(value, bool):
+        yield str(value)
