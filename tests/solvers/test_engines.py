@@ -60,6 +60,27 @@ def test_mujocos_reset_comes_back_as_nan_and_leaves_no_log(tmp_path, monkeypatch
     assert capfd.readouterr() == ("", "")
 
 
+def test_mujocos_cubic_term_acts_with_no_drive_to_call_back_for():
+    scene = busy_scene(["springs", "cubic"])
+    exact = engine("scipy").simulate(scene, 1 / 16, 16).positions[-1]
+    found = engine("mujoco-rk4").simulate(scene, 1 / 1024, 1024).positions[-1]
+    assert found == pytest.approx(exact, abs=1e-6)
+
+
+def test_mujoco_gets_every_digit_of_a_scene():
+    from council.solvers.engines.mujoco import _model
+
+    scene = busy_scene(["springs", "tethers"])
+    model = _model(scene, 1e-5 / 3, "RK4")
+    assert model.opt.timestep == 1e-5 / 3
+    assert np.array_equal(model.body_mass[1:], scene.mass)
+    assert np.array_equal(model.jnt_stiffness[::3], scene.tethers.stiffness)
+    assert np.array_equal(model.dof_damping[::3], scene.tethers.damping)
+    assert np.array_equal(model.tendon_stiffness, scene.springs.stiffness)
+    assert np.array_equal(model.tendon_damping, scene.springs.damping)
+    assert np.array_equal(model.tendon_lengthspring.T, [scene.springs.rest_length] * 2)
+
+
 def test_the_comparisons_config_lists_every_engine():
     config = yaml.safe_load((Path(__file__).parents[2] / "config/engines.yaml").read_text())
     assert config["solvers"] == {name: {"bundled": name} for name in [*CLEAN, "pybullet"]}

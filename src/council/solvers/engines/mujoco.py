@@ -2,17 +2,22 @@
 
 A joint's spring and damper pull toward a fixed point. A moving anchor adds `k anchor + c rate` to
 that, which joins the applied force. A mocap body would not do, since it has no velocity.
+
+The adapter keeps to what every MuJoCo since 2.3.1 has, so that installing the council need not
+replace a user's. The model is therefore written as MJCF, and the cubic term, which tendons gained
+only in 3.7, is a motor on the tendon that is driven by the length which MuJoCo measures.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import mujoco
 import numpy as np
 
-from council.contract.scene import Scene
+from council.contract.scene import Scene, Springs
 from council.contract.signal import Array
 
 
@@ -22,16 +27,21 @@ def simulate(scene: Scene, dt: float, steps: int, integrator: str) -> tuple[Arra
     data = mujoco.MjData(model)
     qpos, qvel, applied, warnings = data.qpos, data.qvel, data.qfrc_applied, data.warning.number
     drive = _drive(scene, np.arange(2 * steps + 1, dtype=np.float64) * (dt / 2))
+    springs, lengths, motors = scene.springs, data.ten_length, data.ctrl
+    has_cubic = bool(springs.cubic.any())
+    varies = has_cubic or (drive != drive[0]).any()
 
     def control(model: mujoco.MjModel, data: mujoco.MjData) -> None:
         applied[:] = drive[round(2 * data.time / dt)]
+        if has_cubic:
+            motors[:] = -springs.cubic * (lengths - springs.rest_length) ** 3
 
     x, v = np.full((2, steps + 1, scene.position.size), np.nan)
     x[0] = qpos[:] = scene.position.ravel()
     v[0] = qvel[:] = scene.velocity.ravel()
     applied[:] = drive[0]
     # RK4 calls back at each stage, so the drive is a function of time within a step too.
-    with _hooks(control if (drive != drive[0]).any() else None):
+    with _hooks(control if varies else None):
         for row in range(1, steps + 1):
             mujoco.mj_step(model, data)
             if np.count_nonzero(warnings):  # MuJoCo has reset its state to finite numbers
@@ -48,34 +58,47 @@ def _drive(scene: Scene, times: Array) -> Array:
 
 
 def _model(scene: Scene, dt: float, integrator: str) -> mujoco.MjModel:
-    spec = mujoco.MjSpec()
-    spec.option.timestep = dt
-    spec.option.gravity = (0, 0, 0)
-    spec.option.integrator = getattr(mujoco.mjtIntegrator, f"mjINT_{integrator.upper()}")
-    spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
-    tethers, springs = scene.tethers, scene.springs
+    root = Element("mujoco")
+    option = _add(root, "option", timestep=dt, gravity="0 0 0", integrator=integrator)
+    _add(option, "flag", constraint="disable")
+    _add_nodes(root, scene)
+    _add_springs(root, scene.springs)
+    with _hooks(None):
+        return mujoco.MjModel.from_xml_string(tostring(root, encoding="unicode"))
+
+
+def _add_nodes(root: Element, scene: Scene) -> None:
+    world = _add(root, "worldbody")
     for node, mass in enumerate(scene.mass):
-        body = spec.worldbody.add_body(
-            mass=mass, ipos=(0, 0, 0), inertia=(mass, mass, mass), explicitinertial=True
-        )
-        body.add_site(name=str(node))
-        for axis in np.eye(3):
-            body.add_joint(
-                type=mujoco.mjtJoint.mjJNT_SLIDE,
-                axis=axis,
-                stiffness=tethers.stiffness[node],
-                damping=tethers.damping[node],
-            )
+        body = _add(world, "body")
+        _add(body, "inertial", pos="0 0 0", mass=mass, diaginertia=f"{mass} {mass} {mass}")
+        _add(body, "site", name=node)
+        stiffness, damping = scene.tethers.stiffness[node], scene.tethers.damping[node]
+        for axis in ("1 0 0", "0 1 0", "0 0 1"):
+            _add(body, "joint", type="slide", axis=axis, stiffness=stiffness, damping=damping)
+
+
+def _add_springs(root: Element, springs: Springs) -> None:
+    tendons, motors = _add(root, "tendon"), _add(root, "actuator")
+    has_cubic = springs.cubic.any()
     for index, pair in enumerate(springs.pairs):
-        tendon = spec.add_tendon(
-            stiffness=(springs.stiffness[index], 0, springs.cubic[index]),
+        tendon = _add(
+            tendons,
+            "spatial",
+            name=index,
+            stiffness=springs.stiffness[index],
             damping=springs.damping[index],
-            springlength=[springs.rest_length[index]] * 2,
+            springlength=springs.rest_length[index],
         )
         for node in pair:
-            tendon.wrap_site(str(node))
-    with _hooks(None):
-        return spec.compile()
+            _add(tendon, "site", site=node)
+        if has_cubic:
+            _add(motors, "motor", tendon=index)
+
+
+def _add(parent: Element, tag: str, **attributes: object) -> Element:
+    """A float's text is the shortest that reads back as the same float, so nothing is rounded."""
+    return SubElement(parent, tag, {name: str(value) for name, value in attributes.items()})
 
 
 @contextmanager
