@@ -7,7 +7,7 @@ dependencies:
   - pip:
       - jinja2==3.1.6
       - matplotlib==3.11.2
-      - mujoco-core==4.2.0
+      - mujoco==4.2.0
       - numba==0.68.1
       - numpy==2.4.6
       - openpyxl==3.1.5
