@@ -5,6 +5,7 @@ import pytest
 import yaml
 from adapters import busy_scene, findings
 
+from council.contract.transforms import rescaled
 from council.solvers.load import bundled_card, open_solver
 from council.solvers.selftest import self_test
 
@@ -60,8 +61,9 @@ def test_mujocos_reset_comes_back_as_nan_and_leaves_no_log(tmp_path, monkeypatch
     assert capfd.readouterr() == ("", "")
 
 
-def test_mujocos_cubic_term_acts_with_no_drive_to_call_back_for():
-    scene = busy_scene(["springs", "cubic"])
+@pytest.mark.parametrize("mass", [1, 1e12])
+def test_mujocos_cubic_term_acts_with_no_drive_and_at_any_force(mass):
+    scene = rescaled(busy_scene(["springs", "cubic"]), 1, mass, 1)
     exact = engine("scipy").simulate(scene, 1 / 16, 16).positions[-1]
     found = engine("mujoco-rk4").simulate(scene, 1 / 1024, 1024).positions[-1]
     assert found == pytest.approx(exact, abs=1e-6)

@@ -27,7 +27,9 @@ def simulate(scene: Scene, dt: float, steps: int, integrator: str) -> tuple[Arra
     data = mujoco.MjData(model)
     qpos, qvel, applied, warnings = data.qpos, data.qvel, data.qfrc_applied, data.warning.number
     drive = _drive(scene, np.arange(2 * steps + 1, dtype=np.float64) * (dt / 2))
-    springs, lengths, motors = scene.springs, data.ten_length, data.ctrl
+    # A motor's force is set through its gain, since MuJoCo refuses a control above 1e10.
+    data.ctrl[:] = 1
+    springs, lengths, motors = scene.springs, data.ten_length, model.actuator_gainprm[:, 0]
     has_cubic = bool(springs.cubic.any())
     varies = has_cubic or (drive != drive[0]).any()
 
