@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
 
-.PHONY: run test lint bench
+.PHONY: run test lowest lint bench
 
 run: .venv/run.stamp
 	$(BIN)/council run --cores 8
 
 test: .venv/test.stamp
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lowest: $(LOWEST)/test.stamp
+	$(LOWEST)/bin/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .
@@ -31,4 +35,11 @@ bench: run
 
 .venv/test.stamp: .venv/run.stamp envs/requirements-dev.txt
 	$(BIN)/pip install --quiet -r envs/requirements-dev.txt
+	touch $@
+
+# The test tools are the usual ones, less the usual pins and import-linter, which needs a newer rich.
+$(LOWEST)/test.stamp: pyproject.toml envs/requirements-lowest.txt envs/requirements-dev.txt
+	$(PYTHON) -m venv --clear $(LOWEST)
+	grep -v -e '^-r ' -e '^import-linter' envs/requirements-dev.txt > $(LOWEST)/tools.txt
+	$(LOWEST)/bin/pip install --quiet -r envs/requirements-lowest.txt -r $(LOWEST)/tools.txt --editable .
 	touch $@
