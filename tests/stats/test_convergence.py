@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -60,3 +61,48 @@ def test_a_power_law_gives_back_its_signed_order_at_unequal_ratios(size, sign, r
 def test_unusable_steps_are_refused(h, message):
     with pytest.raises(InputError, match=message):
         convergence(h, range(len(h)))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(0.3, 5), st.floats(1.2, 2), st.integers(4, 9), st.sampled_from([-3, 1e-3]))
+def test_the_fit_and_the_errors_give_back_a_power_law(order, ratio, grids, size):
+    h = ratio ** np.arange(grids)
+    values = 7 + size * h**order
+    study = convergence(h, values, formal_order=order)
+    known = convergence(h, values, exact=7, formal_order=order)
+    assert (study.fit.order, study.fit.coefficient) == approx((order, size), rel=1e-3)
+    assert study.band == approx(1.25 * abs(size), rel=1e-6)
+    assert [*known.orders, known.fit.order] == approx([order] * grids, rel=1e-6)
+    assert (known.kind, known.meets_order) == ("monotone", True)
+
+
+@pytest.mark.parametrize("orders", [np.linspace(1.5, 0.4, 11), np.linspace(0.4, 1.5, 11)])
+def test_thirteen_grids_whose_orders_wander_get_a_wide_band(orders):
+    h, differences = 2.0 ** np.arange(13), np.cumprod([1, *2**orders])
+    values = np.cumsum([0, *differences])
+    study = convergence(h, values)
+    assert study.orders == approx(orders)
+    assert study.band >= 3 / (2 ** min(orders[:6]) - 1) * (1 - 1e-9)
+
+
+def test_coarse_grids_outside_the_asymptotic_range_do_not_widen_the_band():
+    assert convergence([1, 2, 4, 8, 16], [2, 5, 17, 65, 70]).band == approx(1.25)
+
+
+@pytest.mark.parametrize(
+    ("errors", "kind", "meets"),
+    [
+        ([1, 4], "monotone", True),
+        ([1, 8], "monotone", True),
+        ([1, 2, 4], "monotone", False),
+        ([1, -4, 16], "oscillating", True),
+        ([4, 2, 1], "diverging", False),
+        ([101, 104, 116], "stalled", False),
+        ([99, 96, 84], "stalled", False),
+        ([1.01, 0.99, 1.0], "stalled", False),
+        ([0, 0, 0], "exact", None),
+    ],
+)
+def test_errors_against_a_known_value_are_classified(errors, kind, meets):
+    study = convergence([1, 2, 4][: len(errors)], np.add(errors, 5), exact=5, formal_order=2)
+    assert (study.kind, study.meets_order) == (kind, meets)

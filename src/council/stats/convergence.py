@@ -15,22 +15,28 @@ import scipy
 from numpy.typing import ArrayLike
 
 from council.errors import InputError
+from council.stats.power_law import PowerLaw, fit_errors, fit_values
 
 SAFETY, DOUBTFUL_SAFETY = 1.25, 3.0  # Roache's factors, for a confirmed and an assumed order
 PLAUSIBLE = (0.5, 8.5)  # observed orders that are believed where no formal order is stated
+TOLERANCE = 0.1  # orders within this share of each other count as the same
+STALLED = 0.1  # an error of lower order falls by under 7% when the step is halved
 _ROUNDING = 4 * math.ulp(1.0)
 _NO_ORDER = 1e-6  # equal differences give an order of zero, to within their rounding
 
 
 @dataclass(frozen=True)
 class Convergence:
-    """The figures come from the three finest steps. Relative ones are None about a zero."""
+    """The figures come from the three finest steps. Relative ones are None about a zero.
+
+    With `exact`, the kind, the orders, the band and the fit are those of the error against it.
+    """
 
     h: list[float]  # fine to coarse
     values: list[float]
-    kind: Literal["monotone", "oscillating", "diverging", "constant"]
+    kind: Literal["monotone", "oscillating", "diverging", "constant", "stalled", "exact"]
     policy: str  # how `band` was set, or why there is none
-    orders: list[float | None]  # of each three successive steps, finest first
+    orders: list[float | None]  # of each three successive steps (two, with `exact`), finest first
     order: float | None = None
     extrapolated: float | None = None
     relative_change: float | None = None  # e_a: between the two finest values
@@ -38,13 +44,49 @@ class Convergence:
     gci: float | None = None  # relative to the finest value, with the factor 1.25
     gci_coarse: float | None = None  # the same for the second and third values
     band: float | None = None  # the expanded uncertainty of the finest value, in its own unit
+    fit: PowerLaw | None = None  # over all steps, where there are more than an order needs
+    exact: float | None = None
+    stalls_at: float | None = None  # the error that refinement does not remove
+    formal_order: float | None = None
+    meets_order: bool | None = None  # None without a formal order, or with nothing to judge it by
 
 
 def convergence(
-    h: ArrayLike, values: ArrayLike, *, formal_order: float | None = None, floor: float = 0.0
+    h: ArrayLike,
+    values: ArrayLike,
+    *,
+    formal_order: float | None = None,
+    floor: float = 0.0,
+    exact: float | None = None,
 ) -> Convergence:
-    """Study `values` at three or more steps `h`. Differences up to `floor` count as zero."""
-    steps, f = _fine_to_coarse(h, values)
+    """Study `values` at three or more steps `h`, or two against an `exact` value.
+
+    Differences up to `floor` count as zero.
+    """
+    steps, f = _fine_to_coarse(h, values, fewest=3 if exact is None else 2)
+    if exact is not None:
+        study = _against_exact(steps, f, exact, floor)
+    else:
+        study = _of_three_finest(steps, f, formal_order, floor)
+        if len(f) > 3 and study.kind != "constant":
+            study = _with_all_steps(study, formal_order)
+    if formal_order is None:
+        return study
+    return replace(study, formal_order=formal_order, meets_order=_meets(study, formal_order))
+
+
+def _meets(study: Convergence, formal_order: float) -> bool | None:
+    """A higher order than the formal one is no miss."""
+    if study.kind in ("constant", "exact"):
+        return None
+    if study.kind in ("diverging", "stalled") or study.order is None:
+        return False
+    return study.order >= (1 - TOLERANCE) * formal_order
+
+
+def _of_three_finest(
+    steps: list[float], f: list[float], formal_order: float | None, floor: float
+) -> Convergence:
     floor = max(floor, _ROUNDING * max(map(abs, f[:3])))
     orders = [_order(steps[i : i + 3], f[i : i + 3], floor) for i in range(len(f) - 2)]
     order, spread = orders[0], max(f[:3]) - min(f[:3])
@@ -79,12 +121,86 @@ def convergence(
     return replace(study, kind="oscillating", policy=policy, band=max(band, spread / 2))
 
 
-def _fine_to_coarse(h: ArrayLike, values: ArrayLike) -> tuple[list[float], list[float]]:
+def _with_all_steps(study: Convergence, formal_order: float | None) -> Convergence:
+    """Three values fit some order whatever they are, so the next ones must confirm it.
+
+    The coarser half of the orders may lie outside the asymptotic range, and is not asked to.
+    """
+    h, f = study.h, study.values
+    fit = fit_values(h, f)
+    study = replace(study, fit=fit)
+    if study.order is None or study.band is None:
+        return study
+    finer = [order or 0.0 for order in study.orders[: len(study.orders) // 2 + 1]]
+    if max(abs(order - study.order) for order in finer) <= TOLERANCE * study.order:
+        return study
+
+    lowest = min(max(min(finer), PLAUSIBLE[0]), study.order, formal_order or 2)
+    band = max(study.band, DOUBTFUL_SAFETY * abs(_error(h, f, 0, lowest)))
+    if fit:
+        band = max(band, DOUBTFUL_SAFETY * abs(f[0] - fit.limit))
+    policy = (
+        f"The orders of the finer steps run from {min(finer):.3g} to {max(finer):.3g}, so the band "
+        f"takes factor {DOUBTFUL_SAFETY:g}, with order {lowest:.3g} or, if wider, with the fit."
+    )
+    return replace(study, policy=policy, band=band)
+
+
+def _against_exact(h: list[float], f: list[float], exact: float, floor: float) -> Convergence:
+    if not math.isfinite(exact):
+        raise InputError("give a finite number as the exact value")
+    floor = max(floor, _ROUNDING * abs(exact))
+    errors = [value - exact if abs(value - exact) > floor else 0.0 for value in f]
+    orders = [_error_order(h[i : i + 2], errors[i : i + 2]) for i in range(len(f) - 1)]
+    order = orders[0]
+    policy = "The orders are those of the error, and the band is the finest error."
+    study = Convergence(h, f, "monotone", policy, orders, order, band=abs(errors[0]), exact=exact)
+    if not errors[0]:
+        return replace(study, kind="exact", policy="The finest error is zero, so it has no order.")
+
+    own = _of_three_finest(h, f, None, floor) if len(f) > 2 else None
+    study = replace(study, fit=fit_errors(h, errors, exact))
+    if own:
+        study = replace(study, extrapolated=own.extrapolated)
+    stalls_at = _stall(errors[0], order, own, exact)
+    if stalls_at is not None:
+        policy = "Refinement does not remove the error."
+        return replace(study, kind="stalled", policy=policy, stalls_at=stalls_at)
+    if order is None or order < 0:
+        return replace(study, kind="diverging", policy="The error grows as the step shrinks.")
+    if (errors[0] > 0) != (errors[1] > 0):
+        policy = "The error changes sign, so its order is doubtful."
+        return replace(study, kind="oscillating", policy=policy)
+    return study
+
+
+def _error_order(h: list[float], errors: list[float]) -> float | None:
+    if not all(errors):
+        return None
+    return (math.log(abs(errors[1])) - math.log(abs(errors[0]))) / math.log(h[1] / h[0])
+
+
+def _stall(
+    error: float, order: float | None, own: Convergence | None, exact: float
+) -> float | None:
+    """The error that stays, where the values settle elsewhere or the error hardly changes."""
+    if order is None or order >= PLAUSIBLE[0]:
+        return None
+    if own and own.extrapolated is not None and own.band is not None:
+        left = abs(own.extrapolated - exact)
+        if left > own.band:
+            return left
+    return abs(error) if abs(order) < STALLED else None
+
+
+def _fine_to_coarse(
+    h: ArrayLike, values: ArrayLike, fewest: int
+) -> tuple[list[float], list[float]]:
     steps, f = np.asarray(h, dtype=float), np.asarray(values, dtype=float)
-    if steps.ndim != 1 or steps.shape != f.shape or len(steps) < 3:
+    if steps.ndim != 1 or steps.shape != f.shape or len(steps) < fewest:
         raise InputError(
-            f"an order needs a value at each of three or more steps; there are {steps.size} steps "
-            f"and {f.size} values"
+            "an order needs a value at each of three or more steps, or two with the option "
+            f"`exact`; there are {steps.size} steps and {f.size} values"
         )
     if not (np.isfinite(steps).all() and np.isfinite(f).all() and steps.min() > 0):
         raise InputError("give finite values, and steps h above zero")
@@ -125,7 +241,9 @@ def _error(h: list[float], f: list[float], index: int, order: float) -> float:
 
 
 def _band(h: list[float], f: list[float], order: float, formal: float | None) -> tuple[float, str]:
-    low, high = (0.9 * formal, 1.1 * formal) if formal else PLAUSIBLE
+    low, high = PLAUSIBLE
+    if formal:
+        low, high = (1 - TOLERANCE) * formal, (1 + TOLERANCE) * formal
     if low <= order <= high:
         return SAFETY * abs(_error(h, f, 0, order)), f"The band is the GCI, with factor {SAFETY}."
     used = min(order, formal or 2)
