@@ -166,3 +166,28 @@ def test_rates_are_exact_and_rungs_of_one_site_count_once():
     site = np.arange(800) // 8
     assert rate_over_sites(site < 20, site).high == approx(rate(20, 100).high, abs=0.002)
     assert rate_over_sites(site < 0, site).high == rate(0, 100).high
+
+
+@settings(derandomize=True, deadline=None)
+@given(arrays(bool, st.tuples(st.integers(2, 12), st.integers(2, 8))))
+def test_no_rate_over_sites_is_bounded_better_than_a_perfect_one(hits):
+    site = np.arange(len(hits)).repeat(hits.shape[1])
+    found = rate_over_sites(hits.ravel(), site)
+    assert rate_over_sites(site >= 0, site).low + 1e-12 >= found.low <= found.value
+    assert rate_over_sites(site < 0, site).high - 1e-12 <= found.high >= found.value
+
+
+def test_knight_and_leveson_is_withheld_where_dependence_lowers_its_count():
+    common = study_errors(correlated(RANDOM(0), 500, 9, 0.5, rate=0.4))
+    assert common.null.coincidence.p_value is None and common.dependence.p_value < 0.01
+    rare = study_errors(correlated(RANDOM(0), 500, 5, 0.5, rate=0.05))
+    assert rare.null.coincidence.p_value < 0.01
+
+
+def test_best_first_in_a_sparse_panel_takes_the_best_of_those_who_voted():
+    random = RANDOM(0)
+    errors = (random.random((2000, 30)) < np.linspace(0.05, 0.4, 30)).astype(float)
+    errors[random.random(errors.shape) < 0.9] = np.nan
+    accuracy = study_errors(errors).accuracy
+    assert accuracy.best_first[0] > accuracy.majority[0] + 0.05
+    assert accuracy.best_first[-1] == approx(accuracy.majority[-1])

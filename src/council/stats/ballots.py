@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,11 @@ MAX_PLACES = 200_000_000  # items times raters
 
 @dataclass(frozen=True)
 class Ballots:
-    """Labels are compared as text, whatever their case, with 1.0 and True as 1."""
+    """Labels are compared as text, whatever their case, with 1.0 and True as 1.
+
+    The labels in `ABSTAIN` are no vote. `abstain` adds to them, and `vote` takes from them. An
+    empty `abstain` makes every label a vote.
+    """
 
     raters: list[str]
     labels: list[str]
@@ -31,7 +36,11 @@ class Ballots:
 
     @classmethod
     def from_wide(
-        cls, votes: Any, gold: Any = None, abstain: Collection[str] | None = None
+        cls,
+        votes: Any,
+        gold: Any = None,
+        abstain: Collection[str] | None = None,
+        vote: Collection[str] = (),
     ) -> Ballots:
         """`votes` is an array or data frame (items, raters), with None or NaN for no vote."""
         import pandas as pd
@@ -42,11 +51,14 @@ class Ballots:
         if np.shape(truth) != (len(table),):
             raise InputError(f"gold needs one entry for each of the {len(table)} items")
         columns = [column for _, column in table.items()]
-        labels, coded, truths, abstentions = _encode(columns, pd.Series(truth), abstain)
+        words = _abstentions(abstain, vote)
+        labels, coded, truths, abstentions = _encode(columns, pd.Series(truth), words)
         return cls([str(name) for name in table], labels, np.stack(coded, 1), truths, abstentions)
 
     @classmethod
-    def from_long(cls, frame: Any, abstain: Collection[str] | None = None) -> Ballots:
+    def from_long(
+        cls, frame: Any, abstain: Collection[str] | None = None, vote: Collection[str] = ()
+    ) -> Ballots:
         """From rows of `item`, `rater`, `label` and, optionally, `gold`."""
         require_columns(frame, "item", "rater", "label")
         (item, items), (rater, raters) = (frame[c].factorize(sort=True) for c in ("item", "rater"))
@@ -54,7 +66,8 @@ class Ballots:
         if min(item.min(), rater.min()) < 0 or frame.duplicated(["item", "rater"]).any():
             raise InputError("every row needs its item and rater, and each such pair one row")
         truth = frame["gold"] if "gold" in frame else frame["label"][:0]
-        labels, (votes,), truths, abstentions = _encode([frame["label"]], truth, abstain)
+        words = _abstentions(abstain, vote)
+        labels, (votes,), truths, abstentions = _encode([frame["label"]], truth, words)
         codes = np.full((len(items), len(raters)), -1, np.int16)
         codes[item, rater] = votes
         gold, known = np.full(len(items), -1, np.int16), np.flatnonzero(truths >= 0)
@@ -77,13 +90,19 @@ def _require_size(items: int, raters: int) -> None:
         )
 
 
+def _abstentions(abstain: Collection[str] | None, vote: Collection[str]) -> set[str]:
+    if abstain is not None and not len(abstain):
+        return set()
+    words = {*ABSTAIN, *map(_word, () if abstain is None else abstain)}
+    return words - set(map(_word, vote))
+
+
 def _encode(
-    columns: Sequence[Any], gold: Any, abstain: Collection[str] | None
+    columns: Sequence[Any], gold: Any, words: set[str]
 ) -> tuple[list[str], list[LabelCodes], LabelCodes, dict[str, int]]:
     """The labels, the codes of each column and of gold, and the abstentions by word."""
     factors = [_factorised(column) for column in (*columns, gold)]
     *votes, (_, classes) = factors
-    words = {_word(word) for word in (ABSTAIN if abstain is None else abstain)}
     cast = {word for _, used in votes for word in used} - words
     labels = sorted(cast.union(classes) - words)
     if not cast:
@@ -119,4 +138,5 @@ def _factorised(column: Any) -> tuple[NDArray[np.int32], list[str]]:
 def _word(label: object) -> str:
     if isinstance(label, bool | float | np.bool_ | np.floating) and float(label).is_integer():
         label = int(label)
-    return str(label).strip().casefold()
+    word = str(label).strip().casefold()
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", word)

@@ -16,6 +16,9 @@ from council.stats.inputs import Floats
 from council.stats.rates import Interval, rate
 
 _ROWS = 4096  # patterns of presence at once
+# Dependence makes two or more err more often only while the others' odds of erring sum to under 1.
+# Beyond that it makes them do so less often. At this sum the test has lost half of its signal.
+_BLIND = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,8 @@ class Coincidence:
     observed: int
     expected: float
     z: float | None
-    p_value: float  # the binomial upper tail, which holds also where few are expected
+    p_value: float | None  # the binomial upper tail, which holds also where few are expected
+    reason: str = ""  # why z and p are not given
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,17 @@ def condorcet(
             seen, null, seen - null, (low - unseen * (seen == 1), high + unseen * (seen == 0))
         )
 
-    return Condorcet(gap(0), gap(1), gap(2), _coincidence(int(observed[3].sum()), expected[3]))
+    test = _coincidence(int(observed[3].sum()), expected[3])
+    if _is_blind(table, voters) and (test.p_value or 0) > 0.05:
+        reason = "errors are so common that dependence need not raise the count"
+        test = Coincidence(test.observed, test.expected, None, None, reason)
+    return Condorcet(gap(0), gap(1), gap(2), test)
+
+
+def _is_blind(table: Floats, voters: Codes) -> bool:
+    wrong = (table == 1).sum() / voters.sum()
+    others = np.maximum(voters - 2, 0).mean()
+    return bool(others * wrong > _BLIND * (1 - wrong))
 
 
 def _independent(table: Floats, stratum: Codes) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from council.stats.condorcet import rule_errors
 from council.stats.inputs import Floats
@@ -20,7 +21,7 @@ class Accuracy:
     majority: list[float]
     any_right: list[float]  # a veto, on faults
     all_right: list[float]  # a veto, on correct items
-    best_first: list[float]  # the majority of the m members with the lowest error rates
+    best_first: list[float]  # the majority of each item's m voters with the lowest error rates
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,22 @@ def accuracy_by_size(errors: Floats) -> Accuracy:
         chance = scipy.special.comb(w, drawn) * scipy.special.comb(n - w, m - drawn)
         rules.append((rule_errors(drawn, m) * chance / chance.sum(axis=0)).sum(axis=1) @ counts)
     majority, any_right, all_right, _ = (1 - np.array(rules).T / len(errors)).tolist()
+    return Accuracy(majority, any_right, all_right, _best_first(present, wrong)[: len(rules)])
 
-    lead, best_first = np.zeros(len(errors), np.int16), []
-    rank = np.argsort((wrong.sum(axis=0) + 0.5) / (present.sum(axis=0) + 1), kind="stable")
-    for member in rank[: len(rules)]:
-        lead += present[:, member] - 2 * wrong[:, member]
-        best_first.append(float(np.sign(lead).mean() + 1) / 2)
-    return Accuracy(majority, any_right, all_right, best_first)
+
+def _best_first(present: NDArray[np.bool_], wrong: NDArray[np.bool_]) -> list[float]:
+    items, members = present.shape
+    rates = (wrong.sum(axis=0) + 0.5) / (present.sum(axis=0) + 1)
+    heard = np.zeros(items, np.int16)  # the votes on each item so far
+    lead = np.zeros(items, np.int16)  # the right ones less the wrong ones
+    gains = np.zeros(members)  # of an item's first, second and later votes, over a coin's toss
+    for member in np.argsort(rates, kind="stable"):
+        voted = present[:, member]
+        before = np.sign(lead)
+        lead += voted - 2 * wrong[:, member]
+        gains += np.bincount(heard, (np.sign(lead) - before) / 2, minlength=members)
+        heard += voted
+    return (0.5 + gains.cumsum() / items).tolist()
 
 
 def mean_error_by_size(errors: Floats, centres: Floats | None = None) -> MeanError:

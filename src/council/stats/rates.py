@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Interval = tuple[float, float]
 
@@ -31,18 +31,33 @@ def rate(count: int, total: int) -> Rate:
 def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
     """As `rate`, for items that go together within a site, such as the rungs of a ladder.
 
-    The interval is that of a smaller sample with the same variance (Korn and Graubard, 1998).
-    Where all items agree the variance says nothing, so each site counts once.
+    The interval is that of a smaller sample with the same variance, made smaller again where few
+    sites estimate that variance (Korn and Graubard, 1998).
     """
-    hit, site = np.asarray(hits, dtype=bool), np.unique(np.asarray(sites), return_inverse=True)[1]
+    hit = np.asarray(hits, dtype=bool)
+    site = np.unique(np.asarray(sites), return_inverse=True)[1]
     count, total, groups = int(hit.sum()), len(hit), int(site.max(initial=-1)) + 1
     if groups == total:
         return rate(count, total)
-    share, size = count / total, float(groups)
+    share = count / total
+    size = float(groups)  # where all items agree the variance says nothing: each site counts once
     if 0 < count < total and groups > 1:
-        variance = (np.bincount(site, hit - share) ** 2).sum() * groups / (groups - 1) / total**2
-        size = share * (1 - share) / max(variance, share * (1 - share) / total)
-    return Rate(count, total, share, *_exact(share * size, size))
+        size = _effective_size(hit, site, groups)
+    low, high = _exact(share * size, size)
+    # A kind of site that was never met may fail as a whole, however well the others did.
+    unseen = rate(0, groups).high
+    return Rate(count, total, share, min(low, 1 - unseen), max(high, unseen))
+
+
+def _effective_size(hit: NDArray[np.bool_], site: NDArray[np.intp], groups: int) -> float:
+    share, total = hit.mean(), len(hit)
+    residuals = np.bincount(site, hit - share)
+    variance = (residuals**2).sum() * groups / (groups - 1) / total**2
+    size = share * (1 - share) / max(variance, share * (1 - share) / total)
+    t_items, t_sites = scipy.special.stdtrit([total - 1, groups - 1], 0.975)
+    size *= (t_items / t_sites) ** 2
+    as_one = total**2 / (np.bincount(site) ** 2).sum()  # were all items of a site the same
+    return float(max(size, as_one))
 
 
 def _exact(count: float, total: float) -> Interval:
