@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 
 from council.errors import InputError
@@ -94,3 +96,27 @@ def test_labs_too_few_for_a_critical_value_are_not_said_to_lie_within_it():
     assert all("none was tested" in statements.mandel([two], each) for each in "hk")
     three = study(a=[1, 2], b=[2, 3], c=[3, 4])
     assert all(statements.mandel([three], each).endswith("value: none.") for each in "hk")
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.integers(0, 999), st.integers(8, 30), st.integers(1, 2))
+def test_labs_that_swapped_their_samples_do_not_move_the_figures(seed, labs, swaps):
+    random = np.random.default_rng(seed)
+    x, y = np.linspace(0, 9, labs) + random.uniform(-1, 1, (2, labs)) + [[0], [50]]
+    x[:swaps], y[:swaps] = y[:swaps].copy(), x[:swaps].copy()
+    found = youden(x, y)
+    assert found.swapped == found.set_aside == ["1", "2"][:swaps]
+    assert found.random_sd == approx(youden(x[swaps:], y[swaps:], robust=False).random_sd)
+
+
+def test_neither_a_systematic_error_nor_a_last_digit_sets_a_lab_aside():
+    assert youden([1, 2, 3, 4, 90], [2.1, 2.9, 4.1, 5, 91]).set_aside == []
+    assert youden([1, 2, 3, 4, 5], [2, 3, 4, 5, 6.1]).set_aside == []
+
+
+def test_the_paired_method_is_an_analysis_of_variance_of_the_differences():
+    # The differences are 1, 3 and 4, 6, 8. Their mean squares are 19.2 and 10/3.
+    second = np.array([[10, 30, np.nan], [20, 50, 80]])
+    pair = bland_altman(second + np.array([[1, 3, 0], [4, 6, 8]]), second, paired=True)
+    assert (pair.bias, pair.paired_readings) == (approx(4.4), 5)
+    assert pair.sd**2 == approx((19.2 - 10 / 3) / 2.4 + 10 / 3)

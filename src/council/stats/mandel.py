@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -45,6 +45,9 @@ class Material:
     repeatability: float | None  # s_r
     between_labs: float | None  # s_L, floored at zero
     reproducibility: float | None  # s_R
+    # Where cells differ in size, each has critical values of its own, at the first of `LEVELS`.
+    h_limits: list[float | None] = field(default_factory=list)
+    k_limits: list[float | None] = field(default_factory=list)
 
 
 @cache
@@ -56,16 +59,20 @@ def critical_h(labs: int, level: float) -> float | None:
 
 
 @cache
-def critical_k(labs: int, replicates: int, level: float, others: int | None = None) -> float | None:
-    """`others` is the degrees of freedom of the other cells, where they differ in size."""
+def critical_k(labs: int, replicates: int, level: float) -> float | None:
     if labs < 2 or replicates < 2:
         return None
-    f = scipy.special.fdtri(replicates - 1, others or (labs - 1) * (replicates - 1), 1 - level)
+    f = scipy.special.fdtri(replicates - 1, (labs - 1) * (replicates - 1), 1 - level)
     return math.sqrt(labs / (1 + (labs - 1) / f))
 
 
 def mandel(frame: DataFrame) -> list[Material]:
-    """From rows of `material`, `lab` and `value`. Cells may be unequal or missing."""
+    """From rows of `material`, `lab` and `value`. Cells may be unequal or missing.
+
+    Without `material`, all rows are of one.
+    """
+    if "material" not in frame:
+        frame = frame.assign(material="all")
     table = cells(frame, "material", "lab").reset_index()
     labs, numbers = table["lab"].to_numpy(), table[["count", "mean", "var"]].to_numpy(float)
     materials = [
@@ -82,16 +89,22 @@ def _material(name: str, labs: list[str], count: Floats, mean: Floats, var: Floa
     spread = scatter(mean) if p > 1 else None
     h = (mean - mean.mean()) / (spread or math.nan)
     k = np.sqrt(var / (var[repeated].mean() if var[repeated].any() else math.nan))
-    with_k, freedom = int(repeated.sum()), int(count.sum()) - p
+    with_k = int(repeated.sum())
     usual = int(np.bincount(count[repeated].astype(int), minlength=1).argmax())
     critical = [Critical(a, critical_h(p, a), critical_k(with_k, usual, a)) for a in LEVELS]
-    own_k = [critical_k(with_k, int(n), LEVELS[0], freedom - int(n) + 1) or math.inf for n in count]
 
     grand, within = float(count @ mean / count.sum()), pooled_variance(count, var)
     between = None
     if within is not None and p > 1:
         size = (count.sum() - count @ count / count.sum()) / (p - 1)
         between = max(float((count @ (mean - grand) ** 2 / (p - 1) - within) / size), 0.0)
+
+    h_limits = np.array([critical[0].h], dtype=float)
+    k_limits = np.array([critical[0].k], dtype=float)
+    unequal = count.min() < count.max()
+    if unequal:
+        h_limits = _own_critical_h(count, mean, within or 0)
+        k_limits = _own_critical_k(count, var)
     return Material(
         name,
         labs,
@@ -101,14 +114,48 @@ def _material(name: str, labs: list[str], count: Floats, mean: Floats, var: Floa
         h=_defined(h),
         k=_defined(k),
         critical=critical,
-        beyond_h=[labs[i] for i in np.flatnonzero(np.abs(h) > (critical[0].h or math.inf))],
-        beyond_k=[labs[i] for i in np.flatnonzero(k > own_k)],
+        beyond_h=[labs[i] for i in np.flatnonzero(np.abs(h) > h_limits)],
+        beyond_k=[labs[i] for i in np.flatnonzero(k > k_limits)],
         mean=grand,
         sd_of_means=spread,
         repeatability=None if within is None else math.sqrt(within),
         between_labs=None if between is None else math.sqrt(between),
         reproducibility=None if between is None else math.sqrt(between + (within or 0)),
+        h_limits=_defined(h_limits) if unequal else [],
+        k_limits=_defined(k_limits) if unequal else [],
     )
+
+
+def _own_critical_h(count: Floats, mean: Floats, within: float) -> Floats:
+    """h is a t test of one mean against the rest, and the mean of a small cell scatters more."""
+    p = len(count)
+    if p < 3:
+        return np.full(p, math.nan)
+    squares = (mean - mean.mean()) ** 2
+    seen = (squares.sum() - squares * p / (p - 1)) / (p - 2)  # the variance of the other means
+    noise = within / count
+    other_noise = (noise.sum() - noise) / (p - 1)
+    others = np.maximum(seen, other_noise)
+    excess = np.divide(noise - other_noise, others, out=np.zeros(p), where=others > 0)
+    t = scipy.special.stdtrit(p - 2, 1 - LEVELS[0] / 2) * np.sqrt(1 + excess * (p - 1) / p)
+    return (p - 1) * t / np.sqrt(p * (t * t + p - 2))
+
+
+def _own_critical_k(count: Floats, var: Floats) -> Floats:
+    """The k at which a cell's variance fails the F test against the pooled variance of the rest."""
+    limits = np.full(len(count), math.nan)
+    repeated = count > 1
+    if repeated.sum() < 2:
+        return limits
+    own, freedom = var[repeated], count[repeated] - 1
+    other_freedom = freedom.sum() - freedom
+    pooled = np.maximum((freedom * own).sum() - freedom * own, 0) / other_freedom
+    f = scipy.special.fdtri(freedom, other_freedom, 1 - LEVELS[0])
+    # The sum of the other variances, in units of their pooled one.
+    others = np.full(len(own), len(own) - 1.0)
+    np.divide(own.sum() - own, pooled, out=others, where=pooled > 0)
+    limits[repeated] = np.sqrt(len(own) / (1 + others / f))
+    return limits
 
 
 def _defined(values: Floats) -> list[float | None]:
