@@ -1,6 +1,7 @@
 import io
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -103,6 +104,117 @@ def test_a_column_of_remarks_is_no_rater_but_a_steady_dissenter_is(run):
     assert result.panel.raters == ["a", "b", "c"] and result.notes[0].endswith("others: text.")
 
 
+VOTES = ["item,gold,a,b", "1,yes,yes,no", "2,no,no,no", "3,yes,no,yes", "4,no,yes,NA"]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        ["Remarks", "checked", "checked", "checked", "checked"],
+        ["status", "done", "done", "done", "done"],
+        ["status", "", "late", "", "NA"],
+        ["status", "", "", "", ""],
+        ["Comment", "no", "unclear", "", ""],
+        ["opened,closed", "May,May", "May,June", "June,June", "June,July"],
+    ],
+)
+def test_other_columns_beside_the_votes_are_no_raters(run, extra):
+    text = "\n".join(f"{row},{cell}" for row, cell in zip(VOTES, extra, strict=True))
+    assert run("panel", text).panel == run("panel", "\n".join(VOTES)).panel
+
+
+def test_a_column_that_shares_one_word_with_the_votes_is_questioned(run):
+    result = run("panel", "item,a,b,seconds\n1,1,0,1\n2,0,0,7\n3,1,1,9")
+    assert any("Most votes of seconds" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("options", "abstentions"),
+    [
+        ({"abstain": ["unsure"]}, {"na": 1, "unsure": 1}),
+        ({"abstain": ["unsure"], "vote": ["NA"]}, {"unsure": 1}),
+        ({"abstain": []}, {}),
+    ],
+)
+def test_naming_an_abstention_does_not_turn_na_into_a_vote(run, options, abstentions):
+    result = run("panel", "\n".join([*VOTES, "5,yes,unsure,yes"]), **options)
+    assert result.panel.abstentions == abstentions
+
+
+def test_a_sparse_panel_is_printed_and_drawn_without_eigenvalues(run):
+    random = np.random.default_rng(0)
+    rows = [
+        f"{item},{rater},{int(random.random() < 0.3)},0"
+        for item in range(300)
+        for rater in random.choice(12, 3, replace=False)
+    ]
+    result = run("panel", "\n".join(["item,rater,label,gold", *rows]))
+    assert result.panel.pooled.dependence.n_eff_eigen is None
+    assert "12 raters count as" in printed(result) and "that it judged" in printed(result)
+    assert "effective-raters" in [plot.name for plot in plots(result)]
+
+
+def test_a_level_of_a_thousand_is_its_own_material(run):
+    rows = [f"{level},{lab},2" for level in ("1", '"1,000"', "100") for lab in "AB"]
+    found = run("mandel", "\n".join(["material,lab,value", *rows])).mandel
+    assert [material.name for material in found] == ["1", "100", "1,000"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lab,value\nA,1\nA,2\nB,3\nB,5\nC,4\nC,7",
+        "lab,replicate,value\nA,1,1\nA,2,2\nB,1,3\nB,2,5\nC,1,4\nC,2,7",
+        "lab,rep 1,rep 2\nA,1,2\nB,3,5\nC,4,7",
+        "lab,lead\nA,1\nA,2\nB,3\nB,5\nC,4\nC,7",
+        "replicate,A,B,C\n1,1,3,4\n2,2,5,7",
+        "material,A,B,C\nlead,1,3,4\nlead,2,5,7",
+        "material,lab,r1\nlead,A,1\nlead,A,2\nlead,B,3\nlead,B,5\nlead,C,4\nlead,C,7",
+    ],
+)
+def test_one_material_in_any_layout(run, text):
+    (found,) = run("mandel", text).mandel
+    assert (found.labs, found.counts, found.means) == (list("ABC"), [2] * 3, [1.5, 4, 5.5])
+
+
+def test_a_column_for_each_material_with_a_row_for_each_replicate(run):
+    found = run("mandel", "lab,lead,zinc\nA,1,10\nA,2,20\nB,3,30\nB,5,50").mandel
+    assert {m.name: m.means for m in found} == {"lead": [1.5, 4], "zinc": [15, 40]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "header"),
+    [("mandel", "lab,Level,value"), ("mandel", "lab,Level,r1"), ("agreement", "subject,Level,a")],
+)
+def test_a_key_under_another_name_is_not_pooled_in_silence(run, kind, header):
+    with pytest.raises(InputError, match=r"'Level' has the same entries.*--column"):
+        run(kind, f"{header}\nA,1,1.1\nA,2,20\nB,1,1.2\nB,2,21")
+
+
+def test_readings_taken_together_give_narrow_limits_long_or_wide(run):
+    random = np.random.default_rng(0)
+    truth = random.normal(50, 5, 80)
+    wide = pd.DataFrame({"subject": np.arange(80) // 4, "replicate": np.arange(80) % 4})
+    wide["a"], wide["b"] = truth + random.normal(0, 0.1, (2, 80))
+    long = wide.melt(["subject", "replicate"], var_name="method")
+    for frame in (long, wide, wide.drop(columns="replicate")):
+        result = run("agreement", frame.to_csv(index=False))
+        assert result.agreement[0].limits == approx((-0.28, 0.28), abs=0.05)
+        assert "The paired method" in printed(result)
+    apart = run("agreement", long.to_csv(index=False), paired=False)
+    assert apart.agreement[0].sd > 5 and "The unpaired method" in printed(apart)
+    with pytest.raises(InputError, match="same `replicate`"):
+        run("agreement", long.drop(columns="replicate").to_csv(index=False), paired=True)
+
+
+def test_a_lab_that_swapped_its_samples_is_named_in_words_and_on_the_plot(run):
+    text = "lab,x,y\nA,9,13.1\nB,10,13.9\nC,11,15.1\nD,12,16\nE,10.5,14.4\nOslo,14,10"
+    result = run("youden", text)
+    assert "Oslo, whose samples seem swapped" in printed(result)
+    assert "systematic error is shown" in printed(result)
+    assert "Oslo" in [label.get_text() for label in plots(result)[0].figure.axes[0].texts]
+
+
 def test_an_option_of_another_kind_is_refused():
     with pytest.raises(ValueError, match="`order` is an option of the kind `convergence`"):
         TableConfig(kind="panel", file="a.csv", order=2)
@@ -114,14 +226,19 @@ CELL = st.sampled_from(["0", "1", "1", "2", "0.1", "-3e60", "1e-300", ""])
 @settings(
     derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
-@given(st.sampled_from(list(TABLES)), st.lists(st.lists(CELL, min_size=4, max_size=4), max_size=8))
+@given(
+    st.sampled_from(list(TABLES)),
+    st.lists(st.lists(CELL, min_size=4, max_size=4), max_size=8),
+    st.sampled_from([None, 0, 1]),
+)
 @pytest.mark.filterwarnings("error")
-def test_degenerate_numbers_give_strict_json_or_a_clear_error(run, kind, cells):
+def test_degenerate_numbers_give_strict_json_or_a_clear_error(run, kind, cells, exact):
+    options = {"exact": exact, "order": 2} if kind == "convergence" else {}
     header = TABLES[kind].splitlines()[0].split(",")
     keys = ["A"] * (kind == "mandel")
     rows = [[*keys, str(i**2), *row][: len(header)] for i, row in enumerate(cells, 1)]
     try:
-        result = run(kind, "\n".join(",".join(row) for row in [header, *rows]))
+        result = run(kind, "\n".join(",".join(row) for row in [header, *rows]), **options)
     except InputError as error:
         assert "data.csv: " in str(error)
     else:

@@ -68,6 +68,17 @@ def workbook(**sheets):
         "subject,a,Remarks,b\n1,1.5,checked 2x,-2.25\n2,1000,,0.004",
         "b,subject,a\n-2.25,1,1.5\n0.004,2,1000",
         ",subject,a,b\n0,1,1.5,-2.25\n1,2,1000,0.004",
+        CLEAN.encode("utf-16"),
+        ("Größe – µ\n" + CLEAN).encode("cp1252"),
+        CLEAN.replace(",", "   "),
+        "# value by subject\n#  subject  a  b\n  1\t1.5 -2.25\n# again\n  2  1000\t\t0.004",
+        "subject method value (mm)\n" + CLEAN.partition("\n")[2].replace(",", " "),
+        '"subject" "a" "b"\n"1" 1 1.5 -2.25\n"2" 2 1000 0.004',
+        "| subject | a | b |\n|---|--:|--:|\n| 1 | 1.5 | -2.25 |\n| 2 | 1000 | 0.004 |",
+        CLEAN.replace("1000", "1.0D+03").replace("0.004", "0.4-002").replace("1.5", "15d-1"),
+        CLEAN.replace("value\n", "value\n-,-,(mm)\n"),
+        CLEAN.replace("2,a", "# second day\n2,a"),
+        "subject,a,b,Notes\n1,1.5,-2.25,2 tries\n2,1000,0.004,",
     ],
 )
 def test_ordinary_variants_read_as_the_clean_file(read, text):
@@ -79,6 +90,27 @@ def test_a_wide_table_in_two_units_is_not_read_in_silence(read):
     assert (mixed.units, alike.units) == ({}, {"value": "mm"})
     assert "end in cm, mm" in mixed.notes[-1]
     assert alike.notes[1:] == []
+
+
+@pytest.mark.parametrize("unit", ["mm", "[m/s2]", "(°C)", "1/s", "%"])
+def test_a_row_of_units_gives_the_unit(read, unit):
+    table = read(f"subject,a,b\n,{unit},{unit}\n1,1.5,-2.25\n2,1000,0.004")
+    assert (rows(table), table.units) == (ROWS, {"value": unit.strip("[]()")})
+
+
+@FUZZ
+@given(st.text("aZéüßµ°€–±²", min_size=1), st.sampled_from(["utf-8", "utf-16", "cp1252"]))
+def test_names_survive_each_encoding(read, name, encoding):
+    name = "x".join(name)  # side by side, two letters of Windows-1252 can be one of UTF-8
+    text = f"subject,method,value\n1,x{name}x,2\n"
+    assert rows(read(text.encode(encoding))) == [("1", f"x{name}x", 2)]
+
+
+@FUZZ
+@given(st.integers(1, 999), st.sampled_from(",."))
+def test_a_label_in_thousands_is_not_joined_with_its_first_digits(read, number, mark):
+    table = read(f"subject;method;value\n{number};a;1\n{number}{mark}000;a;2")
+    assert table.frame.subject.nunique() == 2
 
 
 def test_renamed_columns_units_and_row_numbers(read):
@@ -116,7 +148,11 @@ def test_a_workbook_with_a_sheet_of_notes_and_a_title(read):
         (CLEAN.replace("2,a", ",a"), "row 4, column 'subject' has no value"),
         (CLEAN.replace("2,b", "1,b"), "rows 3 and 5 both give subject 1, method b"),
         (CLEAN.replace("2,a", "#REF!,a"), "row 4, column 'subject': .*spreadsheet's error"),
-        (CLEAN.replace("value\n", "value\n-,-,(mm)\n"), "row 2 .* units"),
+        (CLEAN.replace("1,a,1.5", ",,ca. 3"), "row 2, column 'subject' has no value"),
+        ("subject a b\n1 2 3\n2 4\n3 5 6", "row 3 has 2 of 3 cells"),
+        ("1 2 3\n2 4 5", "starts with numbers"),
+        ('"","id","tool","flow"\n"1",1,"a",2\n"2",1,"b",3', "header is 'id, tool, flow'"),
+        ("id;tool;flow\n1;a;2,5\n1;b;3,5", "header is 'id, tool, flow'"),
         (CLEAN + "Total,all,999", "row 6 .* totals"),
         (CLEAN.replace("value", "flow"), "no column 'value'.*--column"),
         (CLEAN.replace("method,value", "device,flow"), "wide.*device.*--column"),
@@ -127,7 +163,7 @@ def test_a_workbook_with_a_sheet_of_notes_and_a_title(read):
         ("subject;a;b\n1;1.234;987", "decimals or thousands"),
         ("subject,method,value\n", "no rows"),
         ("\n\n", "is empty"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"\x81\x8d\xff", "not UTF-8"),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_place(read, text, message):

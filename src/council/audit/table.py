@@ -22,3 +22,7 @@ class TableResult(Record):
     youden: Youden | None = None
     panel: Panel | None = None
     convergence: dict[str, Convergence] | None = None  # by series
+
+    def misses_order(self) -> bool:
+        studies = self.convergence or {}
+        return any(study.meets_order is False for study in studies.values())

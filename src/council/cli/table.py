@@ -15,7 +15,7 @@ Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 def table(
     context: typer.Context,
     kind: Literal["agreement", "mandel", "youden", "panel", "convergence"],
-    file: Annotated[str, Argument(help="CSV, TSV or xlsx; long or wide.")],
+    file: Annotated[str, Argument(help="CSV, TSV, columns of text or xlsx; long or wide.")],
     as_json: Json = False,
     plots: Annotated[
         Path | None,
@@ -24,6 +24,7 @@ def table(
     column: Annotated[
         list[str] | None, Option(metavar="OURS=THEIRS", help="A column's other name.")
     ] = None,
+    ignore: Annotated[list[str] | None, Option(help="A column to leave out.")] = None,
     sheet: str | None = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, where it is in doubt.")] = None,
     unit: str | None = None,
@@ -31,10 +32,28 @@ def table(
         float | None, Option(help="agreement: of the SD; 1.96 by default.")
     ] = None,
     reference: Annotated[str | None, Option(help="agreement: the method to compare with.")] = None,
-    abstain: Annotated[list[str] | None, Option(help="panel: a label that is no vote.")] = None,
+    paired: Annotated[
+        bool | None,
+        Option(help="agreement: replicates were taken together; by default the data decide."),
+    ] = None,
+    abstain: Annotated[
+        list[str] | None, Option(help="panel: a label that is no vote, besides NA and the like.")
+    ] = None,
+    vote: Annotated[
+        list[str] | None, Option(help="panel: a label such as NA that is a vote after all.")
+    ] = None,
     order: Annotated[float | None, Option(help="convergence: the formal order.")] = None,
+    exact: Annotated[
+        float | None, Option(help="convergence: the known value; 0 for error norms.")
+    ] = None,
+    dimension: Annotated[
+        int | None, Option(help="convergence: of the grids, to take h from a column `cells`.")
+    ] = None,
 ) -> None:
-    """Analyse a table of your own."""
+    """Analyse a table of your own.
+
+    Exits 1 if a series misses --order, and 2 for bad input.
+    """
     from council.jobs.documents import Document
     from council.jobs.table import analyse
     from council.jobs.table_config import TableConfig
@@ -51,3 +70,5 @@ def table(
         from council.jobs.steps.table import show
 
         show(result, plots or RESULTS / "plots" / Path(file).stem, quiet=as_json)
+    if result.misses_order():
+        raise typer.Exit(1)

@@ -7,18 +7,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from pandas import DataFrame
 
 from council.audit.table import TableResult
 from council.errors import InputError
 from council.jobs.table_config import Kind, TableConfig
+from council.jobs.table_convergence import step_columns, studies
 from council.stats.ballots import Ballots
 from council.stats.bland_altman import method_agreement
-from council.stats.convergence import convergence
 from council.stats.mandel import mandel
 from council.stats.panel import panel
 from council.stats.youden import youden
-from council.tables import Column, Wide, read_table
+from council.tables import Column, Table, Wide, read_table
 
 Analysis = tuple[Any, list[str]]  # the kind's field of `TableResult`, and notes
 
@@ -26,62 +27,89 @@ Analysis = tuple[Any, list[str]]  # the kind's field of `TableResult`, and notes
 def analyse(config: TableConfig) -> TableResult:
     """Raises an `InputError` that names the file, and the place in it where there is one."""
     kind = _KINDS[config.kind]
+    columns = list(kind.columns)
+    if config.kind == "convergence":
+        columns = step_columns(config) + columns
     table = read_table(
         config.file,
-        kind.columns,
+        columns,
         wide=kind.wide,
         unique=kind.unique,
         rename=config.columns,
+        ignore=config.ignore,
         sheet=config.sheet,
         decimal=config.decimal,
     )
     try:
-        figures, notes = kind.analyse(table.frame, config)
+        figures, notes = kind.analyse(table, config)
     except InputError as error:
         raise InputError(" ".join([f"{config.file}: {error}.", *table.notes])) from None
     return TableResult(
         kind=config.kind,
         unit=config.unit or table.units.get("value") or table.units.get("x", ""),
-        step_unit=table.units.get("h", ""),
+        step_unit="" if config.dimension else table.units.get("h", ""),
         notes=table.notes + notes,
         **{str(config.kind): figures},
     )
 
 
-def _agreement(frame: DataFrame, config: TableConfig) -> Analysis:
-    pairs = method_agreement(frame, reference=config.reference, multiplier=config.multiplier)
-    methods, notes = frame["method"].nunique(), []
-    if absent := (methods - 1 if config.reference else math.comb(methods, 2)) - len(pairs):
+def _agreement(table: Table, config: TableConfig) -> Analysis:
+    frame = table.frame
+    notes = _repeats(frame, "subject", "method")
+    if "replicate" not in frame and frame.index.has_duplicates:
+        frame = frame.assign(replicate=frame.index)  # a wide table's row may be taken together
+    elif notes:
+        notes.append("If readings were taken in pairs, number them in a column `replicate`.")
+    pairs = method_agreement(
+        frame, reference=config.reference, multiplier=config.multiplier, paired=config.paired
+    )
+    methods = frame["method"].nunique()
+    possible = methods - 1 if config.reference else math.comb(methods, 2)
+    if absent := possible - len(pairs):
         notes.append(f"{absent} pairs of methods share fewer than two subjects, and were left out.")
-    if "replicate" not in frame and (again := frame.duplicated(["subject", "method"])).any():
-        notes.append(
-            f"Rows that repeat a subject and method were taken as replicates ({again.sum():,} of "
-            f"them; the first is row {again.idxmax()})."
-        )
     return pairs, notes
 
 
-def _mandel(frame: DataFrame, config: TableConfig) -> Analysis:
+def _repeats(frame: DataFrame, first: str, second: str) -> list[str]:
+    keys = [name for name in (first, second, "replicate") if name in frame]
+    again = frame.index[frame.duplicated(keys)].unique()
+    if again.empty:
+        return []
+    return [
+        f"Rows that repeat a {first} and {second} were taken as replicates ({len(again):,} of "
+        f"them; the first is row {again[0]})."
+    ]
+
+
+def _mandel(table: Table, config: TableConfig) -> Analysis:
+    frame, notes = table.frame, []
+    if "material" not in frame:
+        notes.append("With no column `material`, all rows are of one.")
+    if frame.index.has_duplicates:  # a wide table, in which a repeat may be a slip
+        notes += _repeats(frame, "material", "lab")
     materials = mandel(frame)
     labs = min(len(material.labs) for material in materials)
-    note = (
-        f"With {labs} laboratories |h| cannot exceed {(labs - 1) / math.sqrt(labs):.2f}, "
-        "so it can barely flag one; use six or more."
-    )
-    return materials, [note] if labs < 6 else []
+    if labs < 6:
+        notes.append(
+            f"With {labs} laboratories |h| cannot exceed {(labs - 1) / math.sqrt(labs):.2f}, "
+            "so it can barely flag one; use six or more."
+        )
+    return materials, notes
 
 
-def _youden(frame: DataFrame, config: TableConfig) -> Analysis:
-    frame = frame.sort_values("lab")
+def _youden(table: Table, config: TableConfig) -> Analysis:
+    frame = table.frame.sort_values("lab")
     return youden(frame["x"], frame["y"], frame["lab"]), []
 
 
-def _panel(frame: DataFrame, config: TableConfig) -> Analysis:
-    result = panel(Ballots.from_long(frame, config.abstain))
+def _panel(table: Table, config: TableConfig) -> Analysis:
+    ballots = Ballots.from_long(table.frame, config.abstain, config.vote)
+    result = panel(ballots)
     notes = [
-        f"{count:,} votes of {word!r} were taken as abstentions; see the option `abstain`."
+        f"Taken as no vote: {word!r} ({count:,}); see the options `abstain` and `vote`."
         for word, count in result.abstentions.items()
     ]
+    notes += _strangers(ballots)
     if result.pooled is None:
         notes.append(
             "With no `gold` labels this is agreement only: raters who agree may be right together "
@@ -92,35 +120,40 @@ def _panel(frame: DataFrame, config: TableConfig) -> Analysis:
         notes.append(
             f"{unjudged:,} items with no gold label or no vote are left out of the errors."
         )
+    sizes = result.pooled.dependence if result.pooled else None
+    if sizes and sizes.n_eff and not sizes.n_eff_eigen:
+        notes.append("Most votes are missing: k/λ_max is not given, and a rater may rank by luck.")
     return result, notes
 
 
-def _convergence(frame: DataFrame, config: TableConfig) -> Analysis:
-    if (flat := frame["h"] <= 0).any():
-        raise InputError(f"row {flat.idxmax()} has a step h of zero or less; give a positive one")
-    if "series" not in frame:
-        frame = frame.assign(series="value")
-    studies, numbers = {}, frame[["h", "value"]].to_numpy()
-    known = frame["value"].notna().to_numpy()
-    for name, rows in frame.groupby("series", observed=True).indices.items():
-        try:
-            h, values = numbers[rows[known[rows]]].T
-            studies[name] = convergence(h, values, formal_order=config.order)
-        except InputError as error:
-            raise InputError(f"series {name!r}: {error}") from None
-    return studies, []
+def _strangers(ballots: Ballots) -> list[str]:
+    """A column of scores or times may pass for a rater by sharing one word with the votes."""
+    size = len(ballots.labels) + 1
+    columns = (*ballots.codes.T, ballots.gold)
+    uses = np.array([np.bincount(column + 1, minlength=size)[1:] for column in columns])
+    private = uses[:, (uses > 0).sum(axis=0) == 1].sum(axis=1)
+    return [
+        f"Most votes of {name} are labels that no one else uses. If it is no rater, leave it out "
+        "with the option `ignore`."
+        for name, own, votes in zip(ballots.raters, private, uses.sum(axis=1), strict=False)
+        if 2 * own > votes
+    ][:5]
+
+
+def _convergence(table: Table, config: TableConfig) -> Analysis:
+    return studies(table.frame, config, table.units.get("h", ""))
 
 
 @dataclass(frozen=True)
 class _Kind:
-    analyse: Callable[[DataFrame, TableConfig], Analysis]
+    analyse: Callable[[Table, TableConfig], Analysis]
     columns: Sequence[Column]
     unique: Sequence[str]
     wide: Wide | None = None
 
 
 _VALUE = Column("value", blanks=True)
-_REPLICATE = Column("replicate", "label", optional=True)
+_REPLICATE = Column("replicate", "label", optional=True, counter=True)
 _KINDS: dict[Kind, _Kind] = {
     "agreement": _Kind(
         _agreement,
@@ -130,7 +163,7 @@ _KINDS: dict[Kind, _Kind] = {
     ),
     "mandel": _Kind(
         _mandel,
-        (Column("material", "label"), Column("lab", "label"), _VALUE, _REPLICATE),
+        (Column("material", "label", optional=True), Column("lab", "label"), _VALUE, _REPLICATE),
         ("material", "lab", "replicate"),
         Wide(("material", "lab", "replicate"), "value"),
     ),
@@ -151,8 +184,8 @@ _KINDS: dict[Kind, _Kind] = {
     ),
     "convergence": _Kind(
         _convergence,
-        (Column("h"), _VALUE, Column("series", "label", optional=True)),
-        ("series", "h"),
+        (_VALUE, Column("series", "label", optional=True)),
+        ("series", "h", "cells"),
         Wide(("series",), "value"),
     ),
 }

@@ -8,16 +8,19 @@ from rich.console import Console
 
 from council.audit.advice import worth
 from council.audit.table import TableResult
-from council.report import grids, statements
-from council.report.summary import Summary, cell, estimate, grid, in_unit, print_summary
+from council.report import grids, statements, table_statements
+from council.report.summary import Grid, Summary, cell, estimate, grid, in_unit, print_summary
 from council.report.wording import count, percent
 from council.stats.bland_altman import BlandAltman
 from council.stats.convergence import Convergence
+from council.stats.dependence import Dependence
+from council.stats.error_study import ErrorStudy
 from council.stats.mandel import Material
 from council.stats.panel import Panel
 from council.stats.youden import Youden
 
 SENTENCES = 10  # for as many pairs or series; the grids go on from there
+ORDERS = 15  # of one series
 
 
 def print_table(result: TableResult, console: Console) -> None:
@@ -35,11 +38,14 @@ def summarise(result: TableResult) -> Summary:
         summary = _panel(result.panel)
     else:
         summary = _convergence(result.convergence or {}, result.unit)
-    return Summary(summary.sentences + [f"Note: {note}" for note in result.notes], summary.grids)
+    sentences = [sentence for sentence in summary.sentences if sentence]
+    return Summary(sentences + [f"Note: {note}" for note in result.notes], summary.grids)
 
 
 def _agreement(pairs: list[BlandAltman], unit: str) -> Summary:
-    sentences = [statements.bland_altman(pair, unit) for pair in pairs[:SENTENCES]]
+    sentences = []
+    for pair in pairs[:SENTENCES]:
+        sentences += [statements.bland_altman(pair, unit), table_statements.replicates(pair)]
     sentences.append("There is no pass line: whether these limits are narrow enough is your call.")
     details = (
         (
@@ -89,9 +95,12 @@ def _youden(study: Youden, unit: str) -> Summary:
         "Radius, 95% of a bivariate normal (2.448 SD)": study.radius,
         "Radius, Student's t × SD": study.radius_t,
     }
-    outside = f"Outside the 95% circle of random error: {statements.some(study.outside) or 'none'}."
     return Summary(
-        [statements.youden(study, unit), outside],
+        [
+            table_statements.blunders(study),
+            statements.youden(study, unit),
+            table_statements.outside(study),
+        ],
         grid(
             f"Youden, {len(study.labs):,} labs", ["Figure", in_unit("Value", unit)], figures.items()
         ),
@@ -99,13 +108,25 @@ def _youden(study: Youden, unit: str) -> Summary:
 
 
 def _convergence(studies: dict[str, Convergence], unit: str) -> Summary:
+    sentences = [
+        f"{table_statements.convergence(name, study, unit)} {study.policy}"
+        for name, study in islice(studies.items(), SENTENCES)
+    ]
+    sentences += table_statements.formal_order(studies)
+    exact = next(iter(studies.values())).exact
+    if exact is None:
+        finest = _three_finest(studies, unit)
+    else:
+        rows = ((name, s.kind, s.order, s.band) for name, s in studies.items())
+        title = in_unit(f"Against {exact:g}, from the two finest steps", unit)
+        finest = grid(title, ["Series", "Kind", "Order", "Error"], rows)
+    return Summary(sentences, finest + _all_steps(studies, unit))
+
+
+def _three_finest(studies: dict[str, Convergence], unit: str) -> list[Grid]:
     def share(value: float | None) -> str | None:
         return None if value is None else f"{100 * value:.3g}%"
 
-    sentences = [
-        f"{statements.convergence(name, study, unit)} {study.policy}"
-        for name, study in islice(studies.items(), SENTENCES)
-    ]
     rows = (
         (
             *(name, s.kind, s.order, None if s.extrapolated is None else f"{s.extrapolated:.7g}"),
@@ -114,7 +135,38 @@ def _convergence(studies: dict[str, Convergence], unit: str) -> Summary:
         for name, s in studies.items()
     )
     header = ["Series", "Kind", "Order", "Limit", "e_a", "e_ext", "GCI", "Band"]
-    return Summary(sentences, grid(in_unit("From the three finest steps", unit), header, rows))
+    return grid(in_unit("From the three finest steps", unit), header, rows)
+
+
+def _all_steps(studies: dict[str, Convergence], unit: str) -> list[Grid]:
+    def row(name: str, study: Convergence) -> list[object]:
+        orders = ["–" if order is None else f"{order:z.2f}" for order in study.orders[:ORDERS]]
+        if study.orders[ORDERS:]:
+            orders.append("…")
+        fitted: list[object] = [None, None]
+        if study.fit:
+            fitted = [study.fit.order, f"{study.fit.limit:.7g}"]
+        return [name, ", ".join(orders), *fitted]
+
+    rows = (row(name, study) for name, study in studies.items() if len(study.orders) > 1)
+    header = ["Series", "Orders, finest first", "Order of the fit", "Limit of the fit"]
+    return grid(in_unit("From all steps", unit), header, rows)
+
+
+def _worth(d: Dependence) -> str:
+    if d.reason or d.n_eff_eigen:
+        return worth(d, "raters")
+    size = estimate(d.n_eff, d.n_eff_interval, ".2f")
+    return f"{d.k} raters count as {size} independent ones (Kish, with its 95% interval)"
+
+
+def _best_rater(study: ErrorStudy) -> str:
+    """By the bound on the error rate, so that a few lucky votes do not make a rater the best."""
+    best = min(study.members, key=lambda member: member.errors.high).errors
+    clause = f"the best rater on {percent(1 - (best.value or 0))}"
+    if best.total < study.dependence.items:
+        clause += f" of the {best.total:,} that it judged"
+    return clause
 
 
 def _panel(panel: Panel) -> Summary:
@@ -131,15 +183,16 @@ def _panel(panel: Panel) -> Summary:
         return Summary(sentences, kappas)
 
     studies = {"all items": pooled} | {f"gold {c}": study for c, study in panel.by_class.items()}
-    sentences += [f"On {name}, {worth(s.dependence, 'raters')}." for name, s in studies.items()]
-    best = min(m.errors.value for m in pooled.members if m.errors.value is not None)
+    sentences += [f"On {name}, {_worth(s.dependence)}." for name, s in studies.items()]
     sentences.append(
-        f"The commonest vote is right on {percent(panel.accuracy)} of the items, and the best "
-        f"rater on {percent(1 - best)}."
+        f"The commonest vote is right on {percent(panel.accuracy)} of the items, and "
+        f"{_best_rater(pooled)}."
     )
     nulls = {name: study.null for name, study in studies.items() if study.null}
     if pooled.stratified_null:
         nulls["all items, rates by class"] = pooled.stratified_null
+    for reason in {null.coincidence.reason for null in nulls.values()} - {""}:
+        sentences.append(f"Where Knight and Leveson's test has no p, {reason}: go by the mean φ.")
     rules = {
         f"{name}: {rule}": gap
         for name, null in nulls.items()

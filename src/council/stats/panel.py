@@ -5,13 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from council.stats.ballots import Ballots
 from council.stats.error_study import ErrorStudy, study_errors
+from council.stats.inputs import Floats
 from council.stats.kappa import Kappa, fleiss_kappa, pair_kappas, tallies
 
 MAX_PAIRED = 50  # raters whose pairs are listed
 MAX_CLASSES = 20  # gold classes that are studied one by one
+SPARSE = 0.5  # a convention: the share of missing votes beyond which a panel is sparse
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,20 @@ def panel(ballots: Ballots, seed: int = 0) -> Panel:
     return replace(
         result,
         accuracy=_plurality_accuracy(known),
-        pooled=study_errors(errors, raters, strata=known.gold if apart else None, seed=seed),
-        by_class={
-            labels[c]: study_errors(errors[known.gold == c], raters, seed=seed) for c in apart
-        },
+        pooled=_study(errors, raters, known.gold if apart else None, seed),
+        by_class={labels[c]: _study(errors[known.gold == c], raters, None, seed) for c in apart},
     )
+
+
+def _study(errors: Floats, raters: list[str], strata: ArrayLike | None, seed: int) -> ErrorStudy:
+    """Where most votes are missing, the eigenvalues of φ are mostly noise, and are left out."""
+    study = study_errors(errors, raters, strata=strata, seed=seed)
+    if np.isnan(errors).mean() <= SPARSE:
+        return study
+    kish_only = replace(
+        study.dependence, n_eff_eigen=None, n_eff_eigen_interval=None, participation=None
+    )
+    return replace(study, dependence=kish_only)
 
 
 def _plurality_accuracy(ballots: Ballots) -> float:

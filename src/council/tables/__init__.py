@@ -1,5 +1,6 @@
-"""The one reader of users' tables: CSV, TSV and xlsx, long or wide."""
+"""The one reader of users' tables: text or xlsx, long or wide."""
 
-from council.tables.read import Column, Table, Wide, read_table
+from council.tables.layout import Column, Wide
+from council.tables.read import Table, read_table
 
 __all__ = ["Column", "Table", "Wide", "read_table"]

@@ -22,9 +22,12 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+([{mark}]\d*)?")
     for mark, other in _OTHER_MARK.items()
 }
+_TYPED = str.maketrans("−－．", "--.")  # `float` itself reads the digits of other scripts
 _SHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-_DIGITS = re.compile(r"\d+")
-_WHOLE = re.compile(r"(-?\d+)[.,]0+")
+_DIGITS = re.compile(r"\d+(,\d{3})*")
+_WHOLE = re.compile(r"(-?\d+)[.,](0|00|0000+)")  # three zeros may be a thousand
+# Fortran writes a double's exponent with D, and drops the letter before three digits.
+_FORTRAN = re.compile(r"([-+]?[\d.,]+)[dDqQ]([-+]?\d+)|([-+]?\d?\.\d+)([-+]\d{3})")
 
 
 class UnreadableCell(Exception):
@@ -79,12 +82,30 @@ def _number(text: str, mark: str, stated: bool) -> float:
         text = re.sub(f"[{_OTHER_MARK[mark]} '’]", "", text)
     if "_" in text or _OTHER_MARK[mark] in text:
         raise ValueError(text)
-    return float(text.replace(",", "."))
+    return _float(text)
+
+
+def _float(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        fortran = _FORTRAN.fullmatch(text)
+        if not fortran:
+            raise
+        return _float("e".join(filter(None, fortran.groups())))
+
+
+def is_number(text: str) -> bool:
+    try:
+        _float(_plain(text))
+    except ValueError:
+        return False
+    return True
 
 
 def _plain(text: str) -> str:
     if not text.isascii():
-        text = " ".join(text.replace("−", "-").split())
+        text = " ".join(text.translate(_TYPED).split())
     return text.strip()
 
 
@@ -110,4 +131,4 @@ def label(text: str) -> str:
 
 def _natural(name: str) -> tuple[str, str]:
     """Puts "lab 2" before "lab 10"."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), name).casefold(), name
+    return _DIGITS.sub(lambda digits: digits[0].replace(",", "").zfill(20), name).casefold(), name

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import csv
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -17,13 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from council.errors import InputError
+from council.tables.header import HEADER_ROWS, Row, header_index, names_held
+from council.tables.text import text_rows
 
 MAX_BYTES = 512 * 2**20  # for a workbook, once unpacked
 MAX_CELLS = 50_000_000
-HEADER_ROWS = 100  # the header must lie within the first so many rows
-SEPARATORS = ",;\t|"
 
-Row = list[str]
+_RULE = re.compile(r"[-=:+|\s]{3,}|```")  # a line drawn across a printed table
+
 Cells = NDArray[np.object_]
 
 
@@ -35,63 +35,20 @@ class Grid:
     separator: str = ""
 
 
-def header_key(text: str) -> str:
-    """A column's name without what people vary: case, spacing, the # of a comment."""
-    return " ".join(text.lstrip("# ").casefold().split())
-
-
-def split_unit(text: str) -> tuple[str, str]:
-    """The name and the unit in "value (mm)" or "value [mm]"."""
-    match = re.fullmatch(r"([^(\[]+)[(\[](.*)[)\]]", text.strip())
-    return (match[1].strip(), match[2].strip()) if match else (text, "")
-
-
 def read_grid(path: Path, names: Collection[str], sheet: str | None, decimal: str) -> Grid:
     """The table whose header holds most of `names`. A workbook's numbers come with `decimal`."""
     try:
         _require_size(path.stat().st_size)
         if path.suffix.lower() in (".xlsx", ".xlsm"):
             return _workbook(path, names, sheet, decimal)
-        return _text(path, names)
+        return _collect(*text_rows(path, names))
     except OSError as error:
         raise InputError(f"cannot be opened ({error.strerror}); check the path") from None
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8 text; save it as CSV UTF-8 or as .xlsx") from None
 
 
 def _require_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"holds more than the limit of {MAX_BYTES >> 20} MB; split it")
-
-
-def _text(path: Path, names: Collection[str]) -> Grid:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        top = list(islice(file, HEADER_ROWS))
-
-        def fit(separator: str) -> tuple[int, int]:
-            return max((_fit(_split(line, separator), names) for line in top), default=(0, 0))
-
-        separator = max(SEPARATORS, key=fit)
-        above = _header_index([_split(line, separator) for line in top], names)
-        file.seek(0)
-        # A title is no part of the table, so a stray quote in it does no harm.
-        rows = _records(islice(file, above, None), separator, above)
-        return _collect(rows, above, separator)
-
-
-def _split(line: str, separator: str) -> Row:
-    text = line[: csv.field_size_limit()]
-    return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-
-
-def _records(lines: Iterable[str], separator: str, above: int) -> Iterator[Row]:
-    done = above
-    try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
-            done += 1
-            yield row
-    except csv.Error as error:
-        raise InputError(f"row {done + 1}: {error}; check its quotation marks") from None
 
 
 def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: str) -> Grid:
@@ -108,7 +65,7 @@ def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: st
             pages = {page.title: (page, as_typed[page.title]) for page in book.worksheets}
             tops = {t: list(islice(_sheet_rows(p, "."), HEADER_ROWS)) for t, p in pages.items()}
             title = _choose_sheet(tops, names, sheet)
-            above = _header_index(tops[title], names)
+            above = header_index(tops[title], names)
             return _collect(islice(_sheet_rows(pages[title], decimal), above, None), above)
     except InputError:
         raise
@@ -137,24 +94,11 @@ def _choose_sheet(tops: dict[str, list[Row]], names: Collection[str], sheet: str
         if sheet not in tops:
             raise InputError(f"has no sheet {sheet!r}; its sheets are {', '.join(tops)}")
         return sheet
-    found = {t: max((_fit(row, names)[0] for row in top), default=0) for t, top in tops.items()}
+    found = {t: max((names_held(row, names) for row in top), default=0) for t, top in tops.items()}
     best = [title for title, count in found.items() if count == max(found.values())]
     if len(best) > 1 and found[best[0]]:
         raise InputError(f"the sheets {', '.join(best)} all fit; name one with the option `sheet`")
     return best[0]
-
-
-def _fit(row: Row, names: Collection[str]) -> tuple[int, int]:
-    """How well a row would serve as the header: the names that it holds, then its width."""
-    keys = {header_key(form) for cell in row for form in (cell, split_unit(cell)[0])}
-    return sum(header_key(name) in keys for name in names), sum(bool(c.strip()) for c in row)
-
-
-def _header_index(top: list[Row], names: Collection[str]) -> int:
-    fits = [_fit(row, names) for row in top]
-    if not any(width for _, width in fits):
-        raise InputError("is empty; give a row of column names with the data below it")
-    return fits.index(max(fits))
 
 
 def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
@@ -165,7 +109,8 @@ def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
     width, cells, numbers = len(header), [], []
     for number, row in enumerate(rows, above + 2):
         # Files joined end to end repeat their header.
-        if row == first or not "".join(row).strip():
+        joined = "".join(row).strip()
+        if row == first or not joined or _RULE.fullmatch(joined):
             continue
         if len(row) != width:
             if extra := "".join(row[width:]).strip():

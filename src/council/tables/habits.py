@@ -4,28 +4,39 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from council.errors import InputError
-from council.tables.cells import label, labels
+from council.tables.cells import MISSING, label, labels
 from council.tables.grid import Grid
+from council.tables.header import header_key
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std)\W*", re.IGNORECASE)
-_UNIT = re.compile(r"-?|\(.*\)|\[.*\]")
+_NO_NAME = re.compile(r"[-–—]*|\(.*\)|\[.*\]|units?:?", re.IGNORECASE)
+_AMOUNT = re.compile(r"(^|\s)\W*\d(?!/)")  # "ca. 3", but neither "m2" nor "1/s"
 _NUMBER_LIKE = re.compile(r"\W*\d")
+_REMARKS = re.compile(r"(remark|comment|note|reason|explanation)s?|rationale|unnamed: \d+")
 
 
-def refuse_other_rows(grid: Grid, places: Sequence[int]) -> None:
-    """Units or totals would otherwise pass for one more subject. `places` identify a row."""
-    if places and all(_UNIT.fullmatch(grid.cells[0, place].strip()) for place in places):
-        raise InputError(
-            f"row {grid.rows[0]} looks like a row of units; delete it, and write a unit in its "
-            "header, as in 'value (mm)'"
-        )
+def row_of_units(grid: Grid, names: Sequence[int], values: Sequence[int]) -> list[str] | None:
+    """The unit of each column, if the first row names nothing at `names` and holds no `values`."""
+    row = [cell.strip() for cell in grid.cells[0]]
+    units = [cell.strip("()[] ") for cell in row]
+    if not all(_NO_NAME.fullmatch(row[place]) for place in names):
+        return None
+    for place in values:
+        if _AMOUNT.search(units[place]) and row[place] != "[1]":
+            return None
+        if units[place].startswith("#") or units[place].lower() in MISSING - {""}:
+            return None
+    return [unit if unit.strip("-–—1") else "" for unit in units]
+
+
+def refuse_totals(grid: Grid, places: Sequence[int]) -> None:
+    """They would otherwise pass for one more subject. `places` identify a row."""
     for place in places:
         text = grid.cells[-1, place]
         if _SUMMARY.fullmatch(text.strip()) and (grid.cells[:, place] == text).sum() == 1:
@@ -35,18 +46,41 @@ def refuse_other_rows(grid: Grid, places: Sequence[int]) -> None:
             )
 
 
-def remarks(grid: Grid, places: Sequence[int], kind: str) -> list[int]:
-    """The columns of a wide table that hold no values: no number, or words that no other uses."""
+def remarks(grid: Grid, places: Sequence[int], kind: str, truths: Sequence[int]) -> list[int]:
+    """The columns of a wide table that hold no values, by their name or by their entries."""
+    rest = [place for place in places if not _REMARKS.fullmatch(header_key(grid.header[place]))]
     if kind == "number":
-        found = [p for p in places if not any(map(_NUMBER_LIKE.match, grid.cells[:, p]))]
-        return found if len(found) < len(places) else []
-    words = {p: {label(text).casefold() for text in set(grid.cells[:, p])} for p in places}
-    uses = Counter(word for column in words.values() for word in column if word)
-    # One word throughout may be a rater who always dissents, so that column stays.
-    found = [
-        p for p, column in words.items() if len(column) > 1 and all(uses[w] < 2 for w in column)
-    ]
-    return found if len(found) < len(places) - 1 else []
+        kept = [place for place in rest if any(map(_NUMBER_LIKE.match, grid.cells[:, place]))]
+    else:
+        kept = _voters(grid, rest, truths)
+    kept = kept or rest or list(places)
+    return sorted(set(places) - set(kept))
+
+
+def _voters(grid: Grid, places: Sequence[int], truths: Sequence[int]) -> list[int]:
+    """The largest group of columns that share words, with each other or with the `truths`."""
+    entries = {place: set(map(_vote, set(grid.cells[:, place]))) for place in (*truths, *places)}
+    words = {place: found - MISSING for place, found in entries.items()}
+    groups: list[set[str]] = []
+    for own in words.values():
+        linked = [group for group in groups if group & own]
+        groups = [group for group in groups if not group & own]
+        groups.append(own.union(*linked))
+    sizes = [sum(bool(group & own) for own in words.values()) for group in groups]
+    shared = groups[np.argmax(sizes)] if groups else set()
+
+    kept = []
+    for place in places:
+        abstains = not words[place] and entries[place] != {""}
+        # Beside others who always give one answer, so may a rater who always dissents.
+        dissents = len(shared) == len(entries[place]) == len(words[place]) == 1
+        if words[place] & shared or abstains or dissents:
+            kept.append(place)
+    return kept if len(kept) > 1 else []
+
+
+def _vote(text: str) -> str:
+    return label(text).casefold().removesuffix(".000")
 
 
 def unify_spellings(frame: pd.DataFrame, keys: list[str]) -> list[str]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,32 +13,16 @@ from numpy.typing import NDArray
 
 from council.errors import InputError
 from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers, refuse_sheet_errors
-from council.tables.grid import Grid, header_key, read_grid, split_unit
-from council.tables.habits import refuse_other_rows, remarks, unify_spellings
-
-_RENAME = "name the file's own columns with the option `columns` (--column OURS=THEIRS)"
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Literal["number", "label"] = "number"
-    optional: bool = False  # the file may lack it
-    blanks: bool = False  # its cells may be empty; they become NaN, and a note names them
-
-
-@dataclass(frozen=True)
-class Wide:
-    """A file that lacks `value` and one of `keys` is wide: its other headers are that key."""
-
-    keys: tuple[str, ...]
-    value: str
+from council.tables.grid import Grid, read_grid
+from council.tables.habits import refuse_totals, row_of_units, unify_spellings
+from council.tables.header import split_unit
+from council.tables.layout import RENAME, Column, Layout, Wide, lay_out, refuse_hidden_key, without
 
 
 @dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame  # floats and categorical labels; the index is the row in the file
-    units: dict[str, str]  # from headers such as "value (mm)"
+    units: dict[str, str]  # from headers such as "value (mm)", or from a row of units
     notes: list[str]  # what the user should know about how the file was read
 
 
@@ -49,6 +33,7 @@ def read_table(
     wide: Wide | None = None,
     unique: Sequence[str] = (),
     rename: Mapping[str, str] | None = None,
+    ignore: Collection[str] = (),
     sheet: str | None = None,
     decimal: Literal[".", ","] | None = None,
 ) -> Table:
@@ -56,86 +41,72 @@ def read_table(
 
     `rename` maps our names to the file's. No two rows may agree in all of `unique`.
     """
-    headers = {column.name: column.name for column in columns} | dict(rename or {})
-    layout = ""
+    rename = rename or {}
+    known = [column.name for column in columns]
+    described = ""
     try:
-        if strange := headers.keys() - {column.name for column in columns}:
-            known = ", ".join(column.name for column in columns)
-            raise InputError(f"there is no column {min(strange)!r} to rename; choose from {known}")
-        grid = read_grid(Path(path), list(headers.values()), sheet, decimal or ".")
-        places = _places(grid, headers, rename or {})
-        key = _spread(grid, places, wide) if wide else None
-        _require(grid, [c for c in columns if c.name not in places and c.name != key], headers)
-        if wide and key:
-            kind = next(column.kind for column in columns if column.name == wide.value)
-            aside = remarks(grid, places[wide.value], kind)
-            places[wide.value] = [place for place in places[wide.value] if place not in aside]
-            layout = _layout(grid, key, places[wide.value], aside)
-        frame, notes = _frame(grid, columns, places, key, decimal)
-        keys = [name for name in unique if name in frame]
-        notes += unify_spellings(frame, keys)
-        if key or len(keys) == len(unique):
-            _require_unique(frame, keys)
+        for name in rename:
+            if name not in known:
+                choices = ", ".join(known)
+                raise InputError(f"there is no column {name!r} to rename; choose from {choices}")
+        headers = [rename.get(name, name) for name in known]
+        grid = without(read_grid(Path(path), headers, sheet, decimal or "."), ignore)
+        layout = lay_out(grid, columns, wide, rename)
+        described = layout.describe(grid)
+        grid, units, unit_notes = _take_units(grid, columns, layout)
+        frame, notes = _frame(grid, columns, layout.places, layout.key, decimal)
+        notes += unify_spellings(frame, [name for name in unique if name in frame])
+        _require_keys(grid, frame, [c for c in columns if c.name in unique], layout)
     except InputError as error:
-        hint = f" {layout} If it is not one, {_RENAME}." if layout else ""
+        hint = f" {described} If it is not one, {RENAME}." if described else ""
         raise InputError(f"{path}: {error}.{hint}") from None
-    units = {name: {split_unit(grid.header[p])[1] for p in at} for name, at in places.items()}
-    shared = {name: min(unit) for name, unit in units.items() if len(unit) == 1 and any(unit)}
-    notes += [
-        f"The headers of {name} end in {', '.join(found)[:200]}. If those are units, the figures "
-        "mix them: nothing is converted."
-        for name, unit in units.items()
-        if len(found := sorted(unit - {""})) > 1
-    ]
-    return Table(frame, shared, [layout, *notes] if layout else notes)
+    if described:
+        notes.insert(0, described)
+    return Table(frame, units, notes + unit_notes)
 
 
-def _places(
-    grid: Grid, headers: Mapping[str, str], rename: Mapping[str, str]
-) -> dict[str, list[int]]:
-    """Where each of our columns stands in the header; the closest spelling wins."""
-    forms = [(text, header_key(text), header_key(split_unit(text)[0])) for text in grid.header]
-    claimed = {header_key(header) for header in rename.values()}
-    places = {}
-    for name, header in headers.items():
-        if name not in rename and header_key(header) in claimed:
-            continue
-        for level, wanted in enumerate((header, header_key(header), header_key(header))):
-            if found := [place for place, form in enumerate(forms) if form[level] == wanted]:
-                if len(found) > 1:
-                    raise InputError(f"{len(found)} columns are called {header!r}; rename one")
-                places[name] = found
-                break
-    _require(grid, [Column(name) for name in rename if name not in places], headers)
-    return places
+def _take_units(
+    grid: Grid, columns: Sequence[Column], layout: Layout
+) -> tuple[Grid, dict[str, str], list[str]]:
+    """The grid without its row of units, the unit of each of our columns, and notes."""
+    found = [split_unit(header)[1] for header in grid.header]
+    names: list[int] = []
+    values: list[int] = []
+    for column in columns:
+        places = layout.places.get(column.name, [])
+        if column.kind == "number":
+            values += places
+        elif not (column.optional and column.blanks):  # such a column identifies no row
+            names += places
+    notes = []
+    below = row_of_units(grid, names, values) if len(grid.rows) else None
+    if below:
+        notes.append(f"Row {grid.rows[0]} was read as a row of units.")
+        found = [unit or headed for unit, headed in zip(below, found, strict=True)]
+        grid = replace(grid, cells=grid.cells[1:], rows=grid.rows[1:])
+
+    units = {}
+    for name, places in layout.places.items():
+        own = {found[place] for place in places}
+        stated = sorted(own - {""})
+        if len(stated) > 1:
+            notes.append(
+                f"The headers of {name} end in {', '.join(stated)[:200]}. If those are units, the "
+                "figures mix them: nothing is converted."
+            )
+        elif stated and len(own) == 1:
+            units[name] = stated[0]
+    return grid, units, notes
 
 
-def _spread(grid: Grid, places: dict[str, list[int]], wide: Wide) -> str | None:
-    """For a wide table, add the places of its values and give the key that their headers hold."""
-    lacking = [key for key in wide.keys if key not in places]
-    taken = {place for found in places.values() for place in found}
-    others = [place for place, text in enumerate(grid.header) if text and place not in taken]
-    if wide.value in places or len(lacking) != 1 or not (others and taken):
-        return None
-    for place, text in enumerate(grid.header):
-        if place and not text and "".join(grid.cells[:, place]).strip():
-            raise InputError(f"column {place + 1} holds values but has no name; name it")
-    places[wide.value] = others
-    return lacking[0]
-
-
-def _layout(grid: Grid, key: str, spread: list[int], aside: list[int]) -> str:
-    read, left = (", ".join(sorted(grid.header[p] for p in at))[:200] for at in (spread, aside))
-    text = f"Read as a wide table, with a column for each {key}: {read}."
-    return f"{text} Left out, as holding nothing like the others: {left}." if left else text
-
-
-def _require(grid: Grid, absent: Sequence[Column], headers: Mapping[str, str]) -> None:
-    if names := [repr(headers[column.name]) for column in absent if not column.optional]:
-        raise InputError(
-            f"has no column {', '.join(names)}; the row read as its header is "
-            f"{', '.join(grid.header)[:200]!r}. Correct the header, or {_RENAME}"
-        )
+def _require_keys(grid: Grid, frame: pd.DataFrame, keys: list[Column], layout: Layout) -> None:
+    """Rows may repeat only as replicates, in a file that does not number them."""
+    own = [key.name for key in keys if key.name in layout.places and key.name in frame]
+    absent = [key for key in keys if key.name not in own]
+    if not any(key.counter for key in absent):
+        _require_unique(frame, [key.name for key in keys if key.name in frame])
+    elif len(absent) > 1:
+        refuse_hidden_key(grid, layout, own[0], [key.name for key in absent])
 
 
 def _frame(
@@ -148,7 +119,7 @@ def _frame(
     if not len(grid.rows):
         raise InputError("has no rows below its header; add the data")
     present = [column for column in columns if column.name in places]
-    refuse_other_rows(grid, [places[c.name][0] for c in present if not c.blanks])
+    refuse_totals(grid, [places[c.name][0] for c in present if not c.blanks])
     numeric = [place for c in present if c.kind == "number" for place in places[c.name]]
     mark = decimal or decimal_mark((grid.cells[:, place] for place in numeric), grid.separator)
     *_, widest = places.values()  # a wide table's values come last; all else is one column

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from council.audit.agreement import Agreement, Measurand
-from council.report import statements
+from council.report import statements, table_statements
 from council.report.audit_summary import centredness
 from council.report.plots import laboratories, panels
 from council.report.plots.style import BLUE, INK, PALE, Plot, canvas, legend
@@ -108,4 +108,5 @@ def _youden(record: Agreement, measurand: Measurand) -> Iterator[Plot]:
             laboratories.youden(axes, measurand.youden, samples, measurand.unit)
             legend(axes)
         caption = statements.youden(measurand.youden, measurand.unit)
-        yield Plot(f"youden-{measurand.name}", figure, caption)
+        caption += f" {table_statements.blunders(measurand.youden)}"
+        yield Plot(f"youden-{measurand.name}", figure, caption.strip())

@@ -14,11 +14,13 @@ from council.report.statements import Statistic
 from council.report.summary import in_unit
 from council.report.wording import printable
 from council.stats.bland_altman import BlandAltman
+from council.stats.inputs import Floats
 from council.stats.mandel import Material
 from council.stats.youden import Youden
 
 MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 15, 2000
 CROWDED = (0.12, 0.12)  # across and up, in half-widths of a Youden plot
+EDGE = 0.92  # where a point beyond such a plot is drawn, in the same measure
 
 
 def short(name: str, width: int = 22) -> str:
@@ -43,7 +45,7 @@ def bland_altman(axes: Axes, pair: BlandAltman) -> None:
             ends, pair.trend.intercept + pair.trend.slope * ends, "-.", color=RED, label="trend"
         )
     axes.plot(
-        pair.means, pair.differences, "o", color=BLUE, markersize=4 if pair.subjects < 200 else 2
+        pair.means, pair.differences, "o", color=BLUE, markersize=4 if len(pair.means) < 200 else 2
     )
 
 
@@ -70,6 +72,10 @@ def mandel(
             linewidth=0.5,
             **bars(index),
         )
+        own = dict(zip(material.labs, getattr(material, f"{statistic}_limits"), strict=False))
+        marks = {places[lab]: limit for lab, limit in own.items() if lab in kept and limit}
+        left = np.array(list(marks)) - 0.4 + width * index
+        _critical_marks(axes, left, width, list(marks.values()), statistic)
     _critical_lines(axes, shown, statistic)
     labels = [short(names.get(lab, lab)) for lab in places]
     turned = sum(map(len, labels)) > 45
@@ -83,48 +89,75 @@ def mandel(
         )
 
 
+def _critical_marks(
+    axes: Axes, left: Floats, width: float, limits: list[float], statistic: Statistic
+) -> None:
+    """A mark over each bar, for a material whose cells differ in size."""
+    if not limits:
+        return
+    label = "0.5% critical, by cell"
+    for side in (1, -1) if statistic == "h" else (1,):
+        if label in axes.get_legend_handles_labels()[1]:
+            label = ""
+        axes.hlines(side * np.array(limits), left, left + width, RED, label=label)
+
+
 def _critical_lines(axes: Axes, materials: Sequence[Material], statistic: Statistic) -> None:
-    """A line for each number of laboratories or replicates that the materials have."""
+    """A line for each number of laboratories or replicates that the even materials have."""
     axes.axhline(0, color=GREY, linewidth=0.6)
+    even = [material for material in materials if not material.k_limits]
     for level, style in ((0, LIMIT), (-1, REFERENCE)):
         label = f"{100 * materials[0].critical[level].level:g}% critical"
-        for value in sorted({getattr(m.critical[level], statistic) for m in materials} - {None}):
+        for value in sorted({getattr(m.critical[level], statistic) for m in even} - {None}):
             for side in (value, -value) if statistic == "h" else (value,):
                 axes.axhline(side, label=label, **style)
                 label = ""
 
 
 def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None:
-    step = math.ceil(len(study.labs) / MAX_POINTS)
+    """The axes fit the laboratories behind the figures. Others may be drawn at the edge."""
+    offsets = np.c_[study.x, study.y] - study.centre
+    aside = np.isin(study.labs, study.set_aside)
+    reach = 1.5 * np.abs(offsets[~aside]).max(initial=study.radius)
+    reach = max(reach, 1e-6 * max(map(abs, study.centre))) or 1.0
+    beyond = np.maximum(np.abs(offsets).max(axis=1) / (EDGE * reach), 1)
+    points = study.centre + offsets / beyond[:, None]
+
     axes.axvline(study.centre[0], color=PALE)
     axes.axhline(study.centre[1], color=PALE)
     axes.add_patch(
         Circle(study.centre, study.radius, fill=False, label="95% circle: 2.448 random SD", **LIMIT)
     )
-    axes.plot(study.x[::step], study.y[::step], "o", color=BLUE)
-    reach = 1.5 * np.abs(np.c_[study.x, study.y] - study.centre).max(initial=study.radius)
-    reach = max(reach, 1e-6 * max(map(abs, study.centre))) or 1.0
+    step = math.ceil(len(study.labs) / MAX_POINTS)
+    axes.plot(*points[~aside][::step].T, "o", color=BLUE)
     (left, right), (low, high) = np.add.outer(study.centre, (-reach, reach))
     axes.plot([left, right], [low, high], label="purely systematic", **REFERENCE)
-    _name_points(axes, study, reach)
+    for marked, marker, label in (
+        (aside & (beyond == 1), "X", "left out"),
+        (beyond > 1, "D", "left out, and beyond the edge"),
+    ):
+        if marked.any():
+            axes.plot(*points[marked].T, marker, color=RED, label=label)
+    _name_points(axes, study, points, reach)
     axes.set(xlim=(left, right), ylim=(low, high), aspect="equal")
     axes.set(xlabel=in_unit(samples[0], unit), ylabel=in_unit(samples[1], unit))
     axes.locator_params(nbins=4)
 
 
-def _name_points(axes: Axes, study: Youden, reach: float) -> None:
-    """The farthest first. Points too close for names of their own share one."""
-    points = (np.c_[study.x, study.y] - study.centre) / reach
-    groups: dict[int, int] = {}
-    for index in np.argsort(-np.hypot(*points.T), kind="stable")[:MAX_NAMED].tolist():
-        near = (first for first in groups if (abs(points[first] - points[index]) < CROWDED).all())
-        first = next(near, index)
-        groups[first] = groups.get(first, -1) + 1
-    for index, others in groups.items():
-        side = -1 if points[index, 1] > points[index, 0] else 1  # away from the diagonal
+def _name_points(axes: Axes, study: Youden, points: Floats, reach: float) -> None:
+    """The farthest first. Points too close for labels of their own share one."""
+    scaled = (points - study.centre) / reach
+    groups: dict[int, list[str]] = {}
+    for index in np.argsort(-np.hypot(*scaled.T), kind="stable")[:MAX_NAMED].tolist():
+        near = (first for first in groups if (abs(scaled[first] - scaled[index]) < CROWDED).all())
+        groups.setdefault(next(near, index), []).append(study.labs[index])
+    for index, names in groups.items():
+        side = -1 if scaled[index, 1] > scaled[index, 0] else 1  # away from the diagonal
+        if np.abs(scaled[index]).max() > 0.8:
+            side = -int(np.sign(scaled[index, 0])) or side  # away from the edge
         axes.annotate(
-            short(study.labs[index]) + f" and {others} more" * bool(others),
-            (study.x[index], study.y[index]),
+            _shared_label(names, study.set_aside),
+            tuple(points[index]),
             (14 * side, -14 * side),
             textcoords="offset points",
             ha="left" if side > 0 else "right",
@@ -132,3 +165,14 @@ def _name_points(axes: Axes, study: Youden, reach: float) -> None:
             arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0},
             fontsize=8,
         )
+
+
+def _shared_label(names: list[str], set_aside: list[str]) -> str:
+    """All the names where they are short, and always those that were left out."""
+    if len(", ".join(names)) <= 22:
+        return short(", ".join(names))
+    named = [name for name in names if name in set_aside] or names[:1]
+    label = "\n".join(map(short, named))
+    if len(named) < len(names):
+        label += f" and {len(names) - len(named)} more"
+    return label

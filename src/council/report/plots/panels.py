@@ -109,7 +109,10 @@ def effective_size(noun: str, panels: Mapping[str, Dependence]) -> Iterator[Plot
         axes.barh(rows, [d.k for d in known.values()], 0.7, color=PALE, label="if independent")
         for index, (label, found) in enumerate(estimators.items()):
             style, y = series(index) | {"linestyle": ""}, rows + 0.3 * index - 0.15
-            axes.hlines(y, *np.array([ends for _, ends in found]).T, color=style["color"])
+            if not any(value for value, _ in found):
+                continue
+            ends = np.array([interval or (np.nan, np.nan) for _, interval in found])
+            axes.hlines(y, *ends.T, color=style["color"])
             axes.plot([value for value, _ in found], y, label=label, **style)
         axes.set_yticks(rows, [short(name, 26) for name in known])
         axes.set_xlabel(f"effective number of {noun}")

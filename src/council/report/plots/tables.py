@@ -5,23 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
-
 from council.audit.table import TableResult
-from council.report import statements
-from council.report.plots import laboratories, panels
+from council.report import statements, table_statements
+from council.report.plots import laboratories, panels, refinement
 from council.report.plots.laboratories import short
-from council.report.plots.style import BLUE, REFERENCE, Plot, canvas, legend
+from council.report.plots.style import Plot, canvas, legend
 from council.report.statements import Statistic
 from council.report.summary import in_unit
 from council.stats.bland_altman import BlandAltman
-from council.stats.convergence import Convergence
 from council.stats.mandel import Material
 from council.stats.panel import Panel
 from council.stats.youden import Youden
 
 MAX_PLOTS = 15  # pairs of methods, or series
-MAX_STEPS = 50
 
 
 def plots(result: TableResult) -> list[Plot]:
@@ -34,8 +30,11 @@ def plots(result: TableResult) -> list[Plot]:
         return [_youden(result.youden, unit)]
     if result.panel:
         return list(_panel(result.panel))
-    studies = islice((result.convergence or {}).items(), MAX_PLOTS)
-    return [_convergence(name, study, unit, short(result.step_unit)) for name, study in studies]
+    studies, step_unit = result.convergence or {}, short(result.step_unit)
+    drawn = refinement.log_log(studies, unit, step_unit)
+    for name, study in islice(studies.items(), MAX_PLOTS):
+        drawn.append(refinement.values(name, study, unit, step_unit))
+    return drawn
 
 
 def _bland_altman(pair: BlandAltman, unit: str) -> Plot:
@@ -61,30 +60,8 @@ def _youden(study: Youden, unit: str) -> Plot:
     with canvas(height=4.6) as (figure, axes):
         laboratories.youden(axes, study, ("x", "y"), unit)
         legend(axes)
-    return Plot("youden", figure, statements.youden(study, unit))
-
-
-def _convergence(name: str, study: Convergence, unit: str, step_unit: str) -> Plot:
-    h, values = study.h[:MAX_STEPS], study.values[:MAX_STEPS]
-    with canvas() as (figure, axes):
-        axes.plot(h, values, "o", color=BLUE, label="computed")
-        if study.band:
-            axes.errorbar(h[0], values[0], study.band, color=BLUE, linestyle="", label="band")
-        if study.extrapolated is not None:
-            axes.axhline(study.extrapolated, label="extrapolated", **REFERENCE)
-            if study.kind == "monotone" and study.order:
-                x = np.geomspace(h[0] / 2, h[2])
-                fit = (values[2] - study.extrapolated) * (x / h[2]) ** study.order
-                label = f"order {study.order:.3g}"
-                axes.plot(x, study.extrapolated + fit, color=BLUE, linewidth=0.8, label=label)
-        axes.set(
-            xscale="log", xlabel=in_unit("step h", step_unit), ylabel=in_unit(short(name), unit)
-        )
-        ticks = h[:: 1 + len(h) // 7]
-        axes.set_xticks(ticks, [f"{step:.3g}" for step in ticks])
-        axes.minorticks_off()
-        legend(axes, 4)
-    return Plot(f"convergence-{name}", figure, statements.convergence(name, study, unit))
+    caption = f"{statements.youden(study, unit)} {table_statements.blunders(study)}"
+    return Plot("youden", figure, caption.strip())
 
 
 def _panel(panel: Panel) -> Iterator[Plot]:
@@ -108,7 +85,7 @@ def _panel(panel: Panel) -> Iterator[Plot]:
     yield from panels.correlation("raters", pooled)
     curves = {
         "majority": pooled.accuracy.majority,
-        "majority, best first": pooled.accuracy.best_first,
+        "best first, as ranked on these items": pooled.accuracy.best_first,
     }
     yield panels.accuracy("raters", curves)
     yield panels.mean_error("raters", pooled.mean_error, "a wrong vote is 1")

@@ -1,0 +1,54 @@
+"""Which row names the columns, and what a name means."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from council.errors import InputError
+
+HEADER_ROWS = 100  # the header must lie within the first so many rows
+
+Row = list[str]
+
+
+def header_key(text: str) -> str:
+    """A column's name without what people vary: case, spacing, the # of a comment."""
+    return " ".join(text.lstrip("# ").casefold().split())
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """The name and the unit in "value (mm)" or "value [mm]"."""
+    match = re.fullmatch(r"([^(\[]+)[(\[](.*)[)\]]", text.strip())
+    return (match[1].strip(), match[2].strip()) if match else (text, "")
+
+
+def names_held(row: Row, names: Collection[str]) -> int:
+    keys = {header_key(form) for cell in row for form in (cell, split_unit(cell)[0])}
+    return sum(header_key(name) in keys for name in names)
+
+
+def width(row: Row) -> int:
+    """Up to the last cell that holds something."""
+    return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The width that holds most cells, so that a long preamble does not outvote a short table."""
+    cells: Counter[int] = Counter()
+    for row in rows:
+        cells[width(row)] += width(row)
+    return max(cells, key=cells.__getitem__, default=0)
+
+
+def header_index(top: list[Row], names: Collection[str]) -> int:
+    """The fullest row with most of `names`; failing that, the first that spans the table."""
+    usual = usual_width(top)
+    if not usual:
+        raise InputError("is empty; give a row of column names with the data below it")
+    held = [names_held(row, names) for row in top]
+    if not any(held):
+        return next(index for index, row in enumerate(top) if width(row) >= usual)
+    filled = [sum(bool(cell.strip()) for cell in row) for row in top]
+    return max(range(len(top)), key=lambda index: (held[index], filled[index]))

@@ -1,0 +1,187 @@
+"""Which of a file's columns holds what: by name in a long table, by exclusion in a wide one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import pandas as pd
+
+from council.errors import InputError
+from council.tables.cells import is_number
+from council.tables.grid import Grid
+from council.tables.habits import remarks
+from council.tables.header import header_key, split_unit
+
+RENAME = "name the file's own columns with the option `columns` (--column OURS=THEIRS)"
+
+_COUNTED = re.compile(
+    r"(r|rep|replicate|repeat|run|trial|test|result|reading|value|x|y)?[ _.-]?\d+"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["number", "label"] = "number"
+    optional: bool = False  # the file may lack it
+    blanks: bool = False  # its cells may be empty; they become NaN, and a note names them
+    counter: bool = False  # it only numbers repeats, so rows may repeat in a file without it
+    advice: str = ""  # a sentence for a file that lacks it
+
+
+@dataclass(frozen=True)
+class Wide:
+    """A file that lacks `value` and one of `keys` is wide: its other headers are that key."""
+
+    keys: tuple[str, ...]
+    value: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    places: dict[str, list[int]]  # of each of our columns; only a wide table's values have several
+    key: str | None = None  # what the headers of a wide table's values stand for
+    aside: list[int] = field(default_factory=list)  # a wide table's columns of remarks
+
+    def describe(self, grid: Grid) -> str:
+        if not self.key:
+            return ""
+        *_, spread = self.places.values()
+        text = f"Read as a wide table, with a column for each {self.key}: {_listed(grid, spread)}."
+        if self.aside:
+            text += f" Left out, as holding nothing like the others: {_listed(grid, self.aside)}."
+        return text
+
+
+def without(grid: Grid, ignored: Collection[str]) -> Grid:
+    unwanted: set[int] = set()
+    for name in ignored:
+        found = _called(grid, name)
+        if not found:
+            raise InputError(f"has no column {name!r} to ignore; {_header_as_read(grid)}")
+        unwanted.update(found)
+    if not unwanted:
+        return grid
+    kept = [place for place in range(len(grid.header)) if place not in unwanted]
+    return replace(grid, header=[grid.header[place] for place in kept], cells=grid.cells[:, kept])
+
+
+def lay_out(
+    grid: Grid, columns: Sequence[Column], wide: Wide | None, rename: Mapping[str, str]
+) -> Layout:
+    layout = Layout(_places(grid, columns, rename))
+    if wide and wide.value not in layout.places:
+        layout = _spread(grid, layout.places, columns, wide)
+    absent = [c for c in columns if c.name not in layout.places and c.name != layout.key]
+    _require(grid, [column for column in absent if not column.optional])
+    return layout
+
+
+def _called(grid: Grid, name: str) -> list[int]:
+    """The places of the headers that are closest to this name in spelling."""
+    key = header_key(name)
+    exact, alike, with_unit = [], [], []
+    for place, text in enumerate(grid.header):
+        if text == name:
+            exact.append(place)
+        elif header_key(text) == key:
+            alike.append(place)
+        elif header_key(split_unit(text)[0]) == key:
+            with_unit.append(place)
+    return exact or alike or with_unit
+
+
+def _places(
+    grid: Grid, columns: Sequence[Column], rename: Mapping[str, str]
+) -> dict[str, list[int]]:
+    claimed = {header_key(header) for header in rename.values()}
+    places = {}
+    for column in columns:
+        if column.name not in rename and header_key(column.name) in claimed:
+            continue
+        header = rename.get(column.name, column.name)
+        found = _called(grid, header)
+        if len(found) > 1:
+            raise InputError(f"{len(found)} columns are called {header!r}; rename one")
+        if found:
+            places[column.name] = found
+    _require(grid, [Column(header) for name, header in rename.items() if name not in places])
+    return places
+
+
+def _spread(
+    grid: Grid, places: dict[str, list[int]], columns: Sequence[Column], wide: Wide
+) -> Layout:
+    by_name = {column.name: column for column in columns}
+    lacking = [by_name[key] for key in wide.keys if key not in places]
+    taken = {found[0] for found in places.values()}
+    others = [place for place, text in enumerate(grid.header) if text and place not in taken]
+    if not (lacking and others and taken):
+        return Layout(places)
+    for place, text in enumerate(grid.header):
+        if place and not text and "".join(grid.cells[:, place]).strip():
+            raise InputError(f"column {place + 1} holds values but has no name; name it")
+
+    value = by_name[wide.value]
+    truths = [places[c.name][0] for c in columns if c.blanks and c.name in places]
+    aside = remarks(grid, others, value.kind, truths)
+    spread = [place for place in others if place not in aside]
+    key = _key(lacking, [grid.header[place] for place in spread])
+    return Layout(places | {wide.value: spread}, key, aside)
+
+
+def _key(lacking: list[Column], headers: list[str]) -> str:
+    """What the headers stand for: a column that is needed, or else repeats if they count up."""
+    for column in lacking:
+        if not column.optional:
+            return column.name
+    keys = [header_key(split_unit(header)[0]) for header in headers]
+    counted = all(map(_COUNTED.fullmatch, keys))
+    if all(map(str.isdecimal, keys)):  # 1, 10 and 100 are levels
+        counted = sorted(map(int, keys)) == list(range(1, len(keys) + 1))
+    return next((column for column in lacking if column.counter == counted), lacking[0]).name
+
+
+def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[str]) -> None:
+    """Where a file lacks a key, a column with the same few entries for most `within` may be it."""
+    (own,) = layout.places[within]
+    groups = pd.Series(grid.cells[:, own])
+    count = groups.nunique()
+    if not 1 < count < len(groups):
+        return
+    named = list(layout.places.values())
+    if layout.key:
+        named.pop()
+    for place, header in enumerate(grid.header):
+        if [place] in named:
+            continue
+        entries = pd.Series(grid.cells[:, place])
+        reach = groups.groupby(entries).nunique().drop("", errors="ignore")
+        if len(reach) > 1 and (reach > count / 2).all():
+            raise InputError(
+                f"the column {header!r} has the same entries for each {within}, so it may be the "
+                f"{' or '.join(absent)}; {RENAME}, or leave it out with the option `ignore`"
+            )
+
+
+def _require(grid: Grid, absent: Sequence[Column]) -> None:
+    if not absent:
+        return
+    names = ", ".join(repr(column.name) for column in absent)
+    if all(is_number(text) for text in grid.header if text):
+        raise InputError(f"starts with numbers; add a row above them that names {names}")
+    advice = "".join(f". {column.advice}" for column in absent if column.advice)
+    raise InputError(
+        f"has no column {names}; {_header_as_read(grid)}. Correct the header, or {RENAME}{advice}"
+    )
+
+
+def _header_as_read(grid: Grid) -> str:
+    return f"the row read as its header is {', '.join(filter(None, grid.header))[:200]!r}"
+
+
+def _listed(grid: Grid, places: list[int]) -> str:
+    return ", ".join(sorted(grid.header[place] for place in places))[:200]
