@@ -74,6 +74,16 @@ def test_counts_of_cells_are_not_taken_for_steps(run, header, options):
         run(f"{header},value\n{COUNTS}", options)
 
 
+def test_a_mark_in_a_count_of_cells_is_for_thousands(run):
+    for text in (
+        'cells,a\n400,2.6\n"1,600",1.4\n"6,400",1.1',
+        "cells;a\n400;2,6\n1.600;1,4\n6.400;1,1",
+    ):
+        assert run(text, "--dimension 2")[1]["a"]["order"] == approx(2)
+    with pytest.raises(InputError, match=r"row 3 .* not whole"):
+        run("cells,a\n400,2.6\n1.600,1.4\n6.400,1.1", "--dimension 2")
+
+
 def test_cells_beside_h_are_no_series(run):
     text = "cells,h,drag\n-,m,N\n100,0.4,17\n400,0.2,5\n1600,0.1,2"
     assert list(run(text)[1]) == list(run(text, "--dimension 2")[1]) == ["drag"]

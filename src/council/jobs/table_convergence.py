@@ -22,7 +22,10 @@ def step_columns(config: TableConfig) -> list[Column]:
     """The step comes from `h` or from `cells`. The other is claimed, so that it is no series."""
     if config.dimension:
         advice = "For counts of cells under another name, give --column cells=THEIRS"
-        return [Column("cells", advice=advice), Column("h", "label", optional=True, blanks=True)]
+        return [
+            Column("cells", "count", advice=advice),
+            Column("h", "label", optional=True, blanks=True),
+        ]
     advice = f"For counts of cells, {_AS_CELLS}"
     return [Column("h", advice=advice), Column("cells", "label", optional=True, blanks=True)]
 
@@ -57,9 +60,15 @@ def _steps(frame: DataFrame, config: TableConfig) -> Series:
     flat = frame[column] <= 0
     if flat.any():
         raise InputError(f"row {flat.idxmax()} has a {noun} of zero or less; give a positive one")
-    if config.dimension:
-        return frame["cells"] ** (-1 / config.dimension)
-    return frame["h"]
+    if not config.dimension:
+        return frame["h"]
+    broken = ~np.isclose(frame["cells"], frame["cells"].round(), rtol=1e-9)
+    if broken.any():
+        raise InputError(
+            f"row {frame.index[broken][0]} has a count of cells that is not whole; write it in "
+            "full, with no mark for thousands"
+        )
+    return frame["cells"] ** (-1 / config.dimension)
 
 
 def _question_counts(

@@ -25,7 +25,7 @@ _COUNTED = re.compile(
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["number", "label"] = "number"
+    kind: Literal["number", "count", "label"] = "number"  # in a count, 1,600 is no fraction
     optional: bool = False  # the file may lack it
     blanks: bool = False  # its cells may be empty; they become NaN, and a note names them
     counter: bool = False  # it only numbers repeats, so rows may repeat in a file without it

@@ -74,7 +74,7 @@ def _take_units(
     values: list[int] = []
     for column in columns:
         places = layout.places.get(column.name, [])
-        if column.kind == "number":
+        if column.kind != "label":
             values += places
         elif not (column.optional and column.blanks):  # such a column identifies no row
             names += places
@@ -131,7 +131,8 @@ def _frame(
         try:
             refuse_sheet_errors(cells)
             label = column.kind == "label"
-            values = labels(cells) if label else numbers(cells, mark, stated=bool(decimal))
+            stated = bool(decimal) or column.kind == "count"
+            values = labels(cells) if label else numbers(cells, mark, stated=stated)
         except UnreadableCell as cell:
             text = cells[cell.index].strip()[:40]
             raise InputError(f"{_where(grid, at, cell.index)}: {text!r} {cell.reason}") from None
