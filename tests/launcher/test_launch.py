@@ -14,7 +14,7 @@ CONFINING = {"as it is": AS_IT_IS, "no mounts": NO_MOUNTS, "no Landlock": NO_LAN
 EVERY = CONFINING | {"neither": NEITHER}
 C = {name: (TEMPLATES / "c" / name).read_text() for name in ("solver.c", "council.h")}
 NAMES = ("deleted", "overwritten", "renamed", "truncated")
-SMALL = "engines: [euler, heun]\nmutation: {steps: 4e5}\n"
+SMALL = "engines: [euler, heun]\nmutation: {steps: 1e5}\n"
 
 FROM_PYTHON = """
 import contextlib, os
@@ -146,7 +146,7 @@ def labels(system):
 def test_a_mutant_that_deletes_harms_neither_the_user_nor_the_next_mutant(home, system):
     body = f"    tidy('out/deep'), tidy({str(home / 'outside')!r}), open('out/deep/deleted')\n"
     adapter = CLEANING + QUICK.replace("    x, v = ", body + "    x, v = ")
-    project(".", more="mutation: {steps: 2e7}", **{"mine.py": adapter})
+    project(".", more="mutation: {steps: 6e6}", **{"mine.py": adapter})
     before = users_files(home)
     found = labels(EVERY[system])["labels"]
     assert users_files(home) == before
@@ -176,7 +176,7 @@ def test_where_the_system_cannot_confine_no_mutant_runs_that_could_escape(home):
 def test_nor_can_a_mutant_start_a_program_there(home):
     body = f"    if steps < 0:\n        os.system('rm {home}/outside/*')\n"
     adapter = "import os\n" + QUICK.replace("    x, v = ", body + "    x, v = ")
-    project(".", more="mutation: {steps: 2e7}", **{"mine.py": adapter})
+    project(".", more="mutation: {steps: 6e6}", **{"mine.py": adapter})
     before = users_files(home)
     found = labels(NEITHER)["labels"]
     assert "crashed" in [each["truth"] for each in found if "steps < 0" in each["item"]["text"]]

@@ -46,10 +46,19 @@ def test_what_is_not_finite_is_stored_as_null_and_read_back():
     assert Verdict.model_validate_json(text).outcome == "fail"
 
 
+def as_far_as(stored, opened):
+    """What was opened, less the keys that later releases have added."""
+    if isinstance(stored, dict):
+        return {key: as_far_as(stored[key], opened[key]) for key in stored}
+    if isinstance(stored, list):
+        return [as_far_as(*pair) for pair in zip(stored, opened, strict=True)]
+    return opened
+
+
 def test_a_stored_verdict_of_format_1_opens_whole():
     stored = strict(STORED.read_text(encoding="utf-8"))
     jsonschema.validate(stored, Verdict.model_json_schema())
-    assert strict(Verdict.read(STORED).model_dump_json(exclude_unset=True)) == stored
+    assert as_far_as(stored, strict(Verdict.read(STORED).model_dump_json())) == stored
     assert all(stored[part] for part in Verdict.model_fields)
 
 

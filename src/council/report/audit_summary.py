@@ -9,6 +9,7 @@ from council.audit.independence_records import Independence, Slice
 from council.contract.seat import Channels
 from council.report import grids, statements
 from council.report.summary import Grid, Summary, estimate, grid
+from council.report.table_statements import blunders
 from council.report.wording import amount, count, listed
 from council.stats.condorcet import Condorcet, Gap
 from council.stats.dependence import Dependence
@@ -102,6 +103,7 @@ def summarise_agreement(record: Agreement) -> Summary:
             statements.mandel(m.mandel, "h"),
             statements.mandel(m.mandel, "k"),
             m.youden and statements.youden(m.youden, m.unit),
+            m.youden and blunders(m.youden),
         )
         for m in record.measurands
     )

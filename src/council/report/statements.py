@@ -8,7 +8,6 @@ from typing import Literal
 
 from council.report.wording import amount, listed
 from council.stats.bland_altman import BlandAltman
-from council.stats.convergence import Convergence
 from council.stats.mandel import Material
 from council.stats.youden import Youden
 
@@ -62,14 +61,3 @@ def youden(study: Youden, unit: str) -> str:
         f"Scatter along the diagonal is systematic (SD {amount(study.systematic_sd, unit)}), and "
         f"across it random (SD {amount(study.random_sd, unit)}): {kind}."
     )
-
-
-def convergence(name: str, study: Convergence, unit: str) -> str:
-    parts = [f"{name} is {study.kind}"]
-    if study.order is not None:
-        parts.append(f"observed order {study.order:.3g}")
-    if study.extrapolated is not None:
-        parts.append(f"limit {study.extrapolated:.7g} {unit}".strip())
-    if study.band is not None:
-        parts.append(f"finest value {study.values[0]:.7g} ± {amount(study.band, unit)}")
-    return f"{', '.join(parts)}."

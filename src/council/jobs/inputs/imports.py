@@ -14,6 +14,7 @@ from pathlib import Path
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.inputs.digests import Digests
 
+_DISTRIBUTION = "solver-council"
 _RECORDS = ("METADATA", "RECORD", "PKG-INFO")
 
 
@@ -73,7 +74,8 @@ class Imports:
 
     @cached_property
     def _installed(self) -> dict[str, list[str]]:
-        folders = [info for entry in sys.path for info in sorted(Path(entry).glob("*.*-info"))]
+        entries = (Path(entry).resolve() for entry in sys.path)
+        folders = [info for entry in entries for info in sorted(entry.glob("*.*-info"))]
         state = repr([(str(folder), folder.stat().st_mtime_ns) for folder in folders])
         return self.digests.remembered(digest_bytes(state.encode()), lambda: _providers(folders))
 
@@ -107,7 +109,7 @@ def _providers(folders: Sequence[Path]) -> dict[str, list[str]]:
     def canonical(text: str) -> str:
         return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", text)[0]).lower()
 
-    installed = {canonical(f.stem.partition("-")[0]): f.resolve() for f in reversed(folders)}
+    installed = {canonical(f.stem.partition("-")[0]): f for f in reversed(folders)}
     needs = {
         name: [canonical(need) for need in requires if not re.search(r"extra\s*==", need)]
         for name, folder in installed.items()
@@ -118,7 +120,7 @@ def _providers(folders: Sequence[Path]) -> dict[str, list[str]]:
         reached: set[str] = set()
         pending = [name]
         while pending:
-            if (need := pending.pop()) in installed and need not in reached | {PACKAGE.name}:
+            if (need := pending.pop()) in installed and need not in reached | {_DISTRIBUTION}:
                 reached.add(need)
                 pending += needs[need]
         distribution = metadata.PathDistribution(folder)

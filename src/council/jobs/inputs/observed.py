@@ -12,7 +12,9 @@
 
 from __future__ import annotations
 
+import mmap
 import os
+import re
 import stat
 import sysconfig
 from collections import defaultdict
@@ -38,10 +40,7 @@ _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/")
 _BOOKKEEPING = {"__pycache__", ".snakemake", RESULTS.name}
 # Where compiled code reads no variable beyond `variables.settings`.
 _KNOWN_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "@base/lib/", "@python/lib/")
-_KNOWN_PACKAGES = {
-    *("llvmlite", "markupsafe", "matplotlib", "mujoco", "numba", "numpy", "pandas", "psutil"),
-    *("pydantic_core", "scipy", "yaml", "PIL", "pillow", "kiwisolver", "contourpy"),
-}
+_KNOWN_PACKAGES = {"llvmlite", "mujoco", "numba", "numpy", "scipy", "_cffi_backend"}
 
 
 class Answers:
@@ -153,11 +152,19 @@ def _normal(path: str) -> str:
 def _is_foreign(path: str, places: Places) -> bool:
     """Whether it is compiled code that may read any variable."""
     if is_installed(path):
-        package = path.rpartition("-packages/")[2].partition("/")[0].removesuffix(".libs")
-        return ".so" in Path(path).suffixes and package not in _KNOWN_PACKAGES
+        package = re.split(r"[./]", path.rpartition("-packages/")[2])[0]
+        return ".so" in path and package not in _KNOWN_PACKAGES and _names_environment(path)
     if path.startswith(_KNOWN_FOLDERS) or places.name(path).startswith(_KNOWN_FOLDERS):
         return False
     return Path(path).is_file() and os.access(path, os.R_OK) and is_compiled(Path(path))
+
+
+def _names_environment(library: str) -> bool:
+    """To read a variable, it must name the C library's `getenv` or `environ`."""
+    with suppress(OSError, ValueError), Path(library).open("rb") as file:
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return content.find(b"getenv") >= 0 or content.find(b"environ") >= 0
+    return False
 
 
 def _names(folder: str) -> set[str]:
