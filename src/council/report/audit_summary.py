@@ -102,8 +102,7 @@ def summarise_agreement(record: Agreement) -> Summary:
             m.name,
             statements.mandel(m.mandel, "h"),
             statements.mandel(m.mandel, "k"),
-            m.youden and statements.youden(m.youden, m.unit),
-            m.youden and blunders(m.youden),
+            m.youden and f"{statements.youden(m.youden, m.unit)} {blunders(m.youden)}".strip(),
         )
         for m in record.measurands
     )

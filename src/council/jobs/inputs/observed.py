@@ -40,7 +40,7 @@ _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/")
 _BOOKKEEPING = {"__pycache__", ".snakemake", RESULTS.name}
 # Where compiled code reads no variable beyond `variables.settings`.
 _KNOWN_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "@base/lib/", "@python/lib/")
-_KNOWN_PACKAGES = {"llvmlite", "mujoco", "numba", "numpy", "scipy", "_cffi_backend"}
+_KNOWN_PACKAGES = {"llvmlite", "mujoco", "numba", "numpy", "pandas", "scipy", "_cffi_backend"}
 
 
 class Answers:

@@ -34,4 +34,5 @@ def keep_compiled(*entries: Any) -> None:
 
 
 def _changes_code(variable: str) -> bool:
-    return variable.startswith("NUMBA_") and variable != "NUMBA_NUM_THREADS"
+    incidental = ("NUMBA_NUM_THREADS", "NUMBA_CACHE_DIR")
+    return variable.startswith("NUMBA_") and variable not in incidental
