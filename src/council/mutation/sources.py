@@ -7,7 +7,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from council.contract.card import Card
@@ -60,6 +60,7 @@ class Sources:
         self.text: dict[Path, bytes] = {}
         self._packages: dict[Path, set[str]] = {}  # that each file imports
         self.libraries: set[str] = set()  # the packages among those that are not its own
+        self._is_file, self._resolved = cache(Path.is_file), cache(Path.resolve)
         adapter = self._adapter()
         pending = adapter[:]
         while pending:
@@ -135,12 +136,19 @@ class Sources:
         tree.body.insert(start, ast.parse(_PRELUDE).body[0])
         return ast.fix_missing_locations(tree)
 
+    def _along(self, home: Path, name: str) -> list[Path]:
+        """The files that importing a dotted name from `home` would run."""
+        parts = name.split(".")
+        stems = (home.joinpath(*parts[: n + 1]) for n in range(len(parts)))
+        files = (file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")))
+        return [self._resolved(file) for file in files if self._is_file(file)]
+
     def _adapter(self) -> list[Path]:
         source = self._card.python
         if source is None or source.endswith(".py"):
             return [Path(source).resolve()] if source else []
         homes = [Path.cwd(), *map(Path, sys.path), _BUNDLED.parents[1]]
-        return [path for home in homes for path in _along(home, source.split("."))[-1:]][:1]
+        return [path for home in homes for path in self._along(home, source)[-1:]][:1]
 
     def _imported(self, path: Path, adapter: Path) -> Iterator[Path]:
         """The solver's own files that a file imports, wherever in it the import stands."""
@@ -150,11 +158,11 @@ class Sources:
         own = [_BUNDLED] if bundled else [top / adapter.relative_to(top).parts[0]]
         homes = [top] if bundled or installed else [adapter.parent, top, Path.cwd().resolve()]
         own += [] if bundled or installed else homes
-        imports = list(_imports(ast.parse(self.text[path], str(path))))
+        imports = _imports(self.text[path], str(path))
         self._packages[path] = {name.partition(".")[0] for level, name in imports if not level}
         for level, name in imports:
             starts = [path.parents[level - 1]] if level else homes
-            files = [file for home in starts for file in _along(home, name.split("."))]
+            files = [file for home in starts for file in self._along(home, name)]
             if not (level or files):
                 self.libraries.add(name.partition(".")[0])
             yield from (f for f in files if any(f.is_relative_to(folder) for folder in own))
@@ -173,20 +181,17 @@ def _zero_filled(tree: ast.Module) -> None:
                 each.name = each.name.replace("empty", "zeros")
 
 
-def _along(home: Path, parts: list[str]) -> list[Path]:
-    """The files that importing a dotted name from `home` would run."""
-    stems = (home.joinpath(*parts[: n + 1]) for n in range(len(parts)))
-    files = (file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")))
-    return [file.resolve() for file in files if file.is_file()]
-
-
-def _imports(tree: ast.Module) -> Iterator[tuple[int, str]]:
-    for node in ast.walk(tree):
+@cache
+def _imports(text: bytes, file: str) -> list[tuple[int, str]]:
+    """Each imported name, with the number of its leading dots."""
+    found = []
+    for node in ast.walk(ast.parse(text, file)):
         if isinstance(node, ast.Import):
-            yield from ((0, alias.name) for alias in node.names)
+            found += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             stem = f"{node.module}." if node.module else ""
-            yield from ((node.level, stem + alias.name) for alias in node.names)
+            found += [(node.level, stem + alias.name) for alias in node.names]
+    return found
 
 
 def _name(path: Path, home: Path) -> str:
