@@ -48,13 +48,17 @@ def compiled() -> Path:
 
 def adopt() -> None:
     """After the unchanged solver has run: what it changed in the project is to stay so."""
-    for view in _views:
+    for view in _changed_views():
         with notes.unwatched():
             view.adopt()
 
 
 def mend() -> None:
     """After a planted item has run: put back whatever else of the project it changed."""
-    for view in _views:
+    for view in _changed_views():
         with notes.unwatched():
             view.mend()
+
+
+def _changed_views() -> list[View]:
+    return [view for view in _views if not view.is_quiet()]

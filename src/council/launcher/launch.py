@@ -162,6 +162,7 @@ def _confine(view: View) -> bool:
     tempfile.tempdir = None
     os.environ.update(dict.fromkeys(_TEMPORARY, str(temporary)))
     os.environ.update({name: str(view.scratch / "caches" / name) for name in _CACHES})
+    sys.dont_write_bytecode = True  # it would be refused, or thrown away
     os.environ.update(PWD=str(view.folder), NUMBA_CACHE_DIR=str(view.cache / "numba"))
     writable = [view.scratch, view.folder, view.cache]
     if may_share_memory(view):

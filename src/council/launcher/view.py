@@ -98,6 +98,10 @@ class View:
                         _restore(home / name, self.folder / name)
                     break
 
+    def is_quiet(self) -> bool:
+        """Whether a quick look shows that nothing has changed."""
+        return False
+
     def _suspects(self) -> Iterable[Path]:
         """The names of all that may have been changed or deleted."""
         raise NotImplementedError
@@ -131,9 +135,18 @@ class Overlay(View):
             (self.layer / HIDDEN.parent).mkdir(exist_ok=True)
             os.mknod(self.layer / HIDDEN, stat.S_IFCHR)
         _overlay(self.project, self.scratch / "project", as_root)
+        folders = filter(Path.is_dir, (self.layer, self.layer / HIDDEN.parent))
+        self._first = [os.open(folder, os.O_RDONLY) for folder in folders]
+        for folder in self._first:
+            os.utime(folder, ns=(0, 0))
+        self._has_products = any(name != HIDDEN for name in _files(self.layer))
         if may_share_memory(self):
             _overlay(SHARED_MEMORY, self.scratch / "shared-memory", as_root)
         super().enter()
+
+    def is_quiet(self) -> bool:
+        """The first change anywhere adds to one of the folders with which the layer starts."""
+        return not (self._has_products or any(os.fstat(each).st_mtime_ns for each in self._first))
 
     def _suspects(self, folder: Path = Path()) -> Iterator[Path]:
         original, present = (_names(home / folder) for home in (self._original, self.folder))

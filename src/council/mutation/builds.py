@@ -19,7 +19,7 @@ from council.contract.card import Card
 from council.contract.solver import Solver
 from council.launcher.notes import unwatched
 from council.mutation.isolation import COMPILING, allow
-from council.mutation.sources import Sources
+from council.mutation.sources import Sources, resolved
 from council.solvers.build import source_files
 from council.solvers.load import open_solver
 
@@ -86,7 +86,7 @@ def _import_from(trees: dict[Path, ast.Module]) -> None:
     names = {path.name for path in trees}
     for name, module in list(sys.modules.items()):
         file = vars(module).get("__file__") if hasattr(module, "__dict__") else None
-        if file and file.rpartition("/")[2] in names and Path(file).resolve() in trees:
+        if file and file.rpartition("/")[2] in names and resolved(file) in trees:
             del sys.modules[name]
             package, _, attribute = name.rpartition(".")
             if package in sys.modules:
@@ -94,7 +94,7 @@ def _import_from(trees: dict[Path, ast.Module]) -> None:
     get_code, source_to_code = SourceFileLoader.get_code, SourceFileLoader.source_to_code
 
     def rewritten(path: str) -> CodeType | None:
-        tree = trees.get(Path(path).resolve()) if Path(path).name in names else None
+        tree = trees.get(resolved(path)) if Path(path).name in names else None
         return compile(tree, path, "exec", dont_inherit=True) if tree else None
 
     def from_source(self: Any, data: Any, path: str, **options: Any) -> CodeType:

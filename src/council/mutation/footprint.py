@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from council.mutation.sources import Sources
+from council.mutation.sources import Sources, resolved
 
 # Libraries in which a solver keeps no state, but for the parts that `_UNSEEN` names.
 _STATELESS = {
@@ -99,9 +99,7 @@ def _modules(sources: Sources) -> dict[types.ModuleType, Path]:
         return {}
     every = chain(gc.get_objects(), sys.modules.values())
     files = {m: vars(m).get("__file__") or "" for m in every if type(m) is types.ModuleType}
-    named = {
-        m: Path(file).resolve() for m, file in files.items() if file.rpartition("/")[2] in names
-    }
+    named = {m: resolved(file) for m, file in files.items() if file.rpartition("/")[2] in names}
     return {module: path for module, path in named.items() if path in sources.text}
 
 

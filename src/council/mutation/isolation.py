@@ -75,15 +75,15 @@ def planted(
     found: list[T | Lost] = []
 
     def remaining() -> Iterator[T | Lost]:
-        process = psutil.Process()
-        most = process.memory_info().vms + _LEAKED
+        sizes = os.open("/proc/self/statm", os.O_RDONLY)  # once, since each opening is traced
+        most = _size(sizes) + _LEAKED
         for work in works[len(found) :]:
             allow(seconds)
             try:
                 answer: T | Lost = work()
             except Exception:
                 answer = Lost.crashed
-            last = not (restore and restore()) or process.memory_info().vms > most
+            last = not (restore and restore()) or _size(sizes) > most
             yield answer
             if last:
                 return
@@ -93,6 +93,11 @@ def planted(
         found += _answers(remaining, seconds)
         inside.mend()
     return found
+
+
+def _size(sizes: int) -> int:
+    """The bytes of this process's address space."""
+    return int(os.pread(sizes, 32, 0).split()[0]) * mmap.PAGESIZE
 
 
 def _answers(work: Callable[[], Iterable[T]], seconds: float | None) -> list[T | Lost]:

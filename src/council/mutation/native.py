@@ -31,6 +31,7 @@ from numba.extending import lower_builtin, overload, register_jitable
 
 from council.mutation import switch
 from council.mutation.isolation import COMPILING, Lost, allow, give_up
+from council.mutation.sources import resolved
 
 # For a solver's own vectors of doubles, which may have nothing but + - and *: Veltkamp's split
 # keeps the 24 bits of a single, and a sum with the rounder keeps the whole part.
@@ -236,7 +237,7 @@ def _globals(files: set[Path]) -> str:
         for module in list(sys.modules.values())
         if (file := getattr(module, "__dict__", {}).get("__file__"))
         and file.rpartition("/")[2] in names
-        and Path(file).resolve() in files
+        and resolved(file) in files
     }
     public = (v for _, own in sorted(spaces.items()) for k, v in own.items() if k[:2] != "__")
     return hashlib.sha256(repr(list(_frozen(public))).encode()).hexdigest()
@@ -254,7 +255,7 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
     class Locator(caching.InTreeCacheLocator):
         def get_cache_path(self) -> str:
             # Not by its path, which a copy of the project changes.
-            return str(folder / str(sorted(files).index(Path(self._py_file).resolve())))
+            return str(folder / str(sorted(files).index(resolved(self._py_file))))
 
     class Implementation(caching.CompileResultCacheImpl):
         _locator_classes = [Locator]
@@ -270,7 +271,7 @@ def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]
 
     def ours(dispatcher: Any) -> bool:
         file = Path(dispatcher.py_func.__code__.co_filename)
-        return file.name in names and file.resolve() in files
+        return file.name in names and resolved(str(file)) in files
 
     def init(self: Any, *arguments: Any, **keywords: Any) -> None:
         construct(self, *arguments, **keywords)

@@ -60,7 +60,7 @@ class Sources:
         self.text: dict[Path, bytes] = {}
         self._packages: dict[Path, set[str]] = {}  # that each file imports
         self.libraries: set[str] = set()  # the packages among those that are not its own
-        self._is_file, self._resolved = cache(Path.is_file), cache(Path.resolve)
+        self._is_file = cache(Path.is_file)
         adapter = self._adapter()
         pending = adapter[:]
         while pending:
@@ -141,7 +141,7 @@ class Sources:
         parts = name.split(".")
         stems = (home.joinpath(*parts[: n + 1]) for n in range(len(parts)))
         files = (file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")))
-        return [self._resolved(file) for file in files if self._is_file(file)]
+        return [resolved(str(file)) for file in files if self._is_file(file)]
 
     def _adapter(self) -> list[Path]:
         source = self._card.python
@@ -166,6 +166,12 @@ class Sources:
             if not (level or files):
                 self.libraries.add(name.partition(".")[0])
             yield from (f for f in files if any(f.is_relative_to(folder) for folder in own))
+
+
+@cache
+def resolved(file: str) -> Path:
+    """For a module's file, which is asked about again and again."""
+    return Path(file).resolve()
 
 
 def _zero_filled(tree: ast.Module) -> None:
