@@ -13,7 +13,6 @@ report: "workflow/report/workflow.rst"
 rule all:
     input:
         council.targets,
-    default_target: True
 
 
 include: "workflow/rules/seats.smk"

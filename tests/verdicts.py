@@ -5,11 +5,23 @@ from pathlib import Path
 from council.audit.referee.records import Integrity, Ruling
 from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.reach import Reach
 from council.report.assemble import assemble
 from council.report.verdict import Examined
 
 STORED = Path(__file__).parent / "report" / "verdict-format-1.json"
 CARD = Card(python="mine.py", order=4, features=("springs", "tethers"))
+REACH = Reach(
+    steps=2048,
+    nodes=70,
+    position=90,
+    speed=95,
+    displacement=0.1,
+    dt=(1e-4, 0.5),
+    mass=(0.5, 2),
+    spring=(0.25, 4),
+    threads=(1, 2),
+)
 VOTING = ("manufactured", "metamorphic", "conservation", "differential")
 
 
@@ -30,7 +42,7 @@ def verdict(checks=None, **records):
     """Each of the four seats passes one check, unless `checks` gives it others."""
     checks = {seat: [check()] for seat in VOTING} | (checks or {})
     seats = {
-        seat: Examined(question="Is it so?", blind_spot="All else.", checks=own)
+        seat: Examined(question="Is it so?", blind_spot="All else.", checks=own, reach=REACH)
         for seat, own in checks.items()
     }
     return assemble(**{"solver": "mine", "version": "abc", "card": CARD, "seats": seats} | records)

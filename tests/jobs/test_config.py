@@ -61,7 +61,6 @@ def test_a_name_stays_as_it_was_written(name):
         (MINE + "    envelope: {speed: .nan}", "envelope.speed: give a finite number"),
         (MINE + "    operating_point: {dt: 1}", "is unstable"),
         (MINE + "    library: a.so", "give exactly one of"),
-        (MINE + "    build: make", "line 6: solvers.mine.build: list the files that it compiles"),
         (MINE + "    experiments: [beam]", "declare beam under `experiments`, or choose from"),
         (MINE + "accepted: none.yaml", "line 6: accepted: there is no file none.yaml"),
         (MINE + "seats: [none.py]", "seats.0: there is no file none.py"),

@@ -1,9 +1,12 @@
 """The Snakefile itself: a whole run, its report, its lint, and its use from elsewhere."""
 
 import json
+import re
 import shutil
 import sys
 import zipfile
+from contextlib import chdir
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -20,7 +23,10 @@ from projects import (
     write,
 )
 
-from council.jobs.files import HOME
+from council.errors import InputError
+from council.jobs.config import read_project
+from council.jobs.files import HOME, SNAKEFILE
+from council.jobs.workflow import Workflow
 
 EVERYTHING = """\
   broken: {python: broken.py, order: 1, features: [tethers]}
@@ -87,10 +93,8 @@ def test_snakemakes_own_report_holds_the_pages(mended):
 
 
 def test_a_later_jobs_failure_still_leaves_the_voting_seats_report(mended):
-    (labels,) = mended.glob("results/store/mine/labels-boundary/*/result.json")
-    labels.write_text("[]")
-    for step in ("audit", "report"):
-        shutil.rmtree(mended / "results/store/mine" / step)
+    with (mended / "seats/own.py").open("a") as seat:
+        seat.write("\nimport sys\nassert 'council.mutation.voting' not in sys.modules\n")
     assert run(mended, "run").returncode == 2
     verdict = json.loads((mended / "results/mine/verdict.json").read_bytes())
     assert (verdict["outcome"], verdict["faults"]["generated"]) == ("pass", 0)
@@ -151,3 +155,53 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     edit(tmp_path / "new/config/config.yaml", "[springs, tethers, force]", "[tethers]")
     done = run(tmp_path / "new", "check", "mine", **options)
     assert done.returncode == 0, done.stderr
+
+
+TYPED = "{python: mine.py, order: 1, features: [tethers], options: {a: false, b: 1e-9, c: '1.10'}}"
+
+
+@pytest.mark.parametrize("way", ["command line", "module", "module's command line"])
+def test_options_keep_their_types_however_they_are_given(tmp_path, way):
+    module = (HOME / "docs/ci.md").read_text(encoding="utf-8").split("```python\n")[1]
+    solvers = f"{{mine: {TYPED}}}"
+    adapter = "def simulate(scene, dt, steps, **options):\n    raise ValueError(options)"
+    write(tmp_path, {"mine.py": adapter})
+    words = ["--snakefile", SNAKEFILE, "--config", f"solvers={solvers}"]
+    if way != "command line":
+        config = f"council: {{solvers: {solvers}}}" if way == "module" else "theirs: 1"
+        write(tmp_path, {"Snakefile": module.split("```")[0], "config/config.yaml": config})
+        words = [] if way == "module" else ["--config", f"council={{solvers: {solvers}}}"]
+    run(tmp_path, "-Pm", "snakemake", "-c1", *words, program=[sys.executable])
+    (error,) = tmp_path.glob("results/store/mine/self-test/*/error.txt")
+    assert "{'a': False, 'b': 1e-09, 'c': '1.10'}" in error.read_text()
+
+
+def test_a_projects_own_profile_takes_nothing_away(tmp_path):
+    broken = "  broken: {python: absent.py, order: 1, features: [tethers]}"
+    project(tmp_path, more=broken, **{"profiles/default/config.yaml": "printshellcmds: true"})
+    write(tmp_path, {".snakemake/locks/0.output.lock": "results/mine/verdict.json\n"})
+    run(tmp_path, "-c1", "--prioritize", "self_test", "--until", "examine", program=SNAKEMAKE)
+    assert {path.parts[-3] for path in stored(tmp_path)} >= SEATS
+
+
+def test_a_job_asks_for_the_memory_that_its_card_allows(tmp_path):
+    project(tmp_path, CARD.replace("}", ", limits: {memory: 30000}}"))
+    jobs = run(tmp_path, "--dry-run", program=SNAKEMAKE).stdout.split("rule ")[1:]
+    solving = [job for job in jobs if job.startswith(("self_test", "examine", "label", "vote"))]
+    assert len(solving) > 10
+    assert all(int(re.search(r"mem_mb=(\d+)", job)[1]) > 30000 * 2**20 / 1e6 for job in solving)
+
+
+def test_the_config_may_name_the_conda_environment(tmp_path):
+    project(tmp_path, more="conda: mine.yaml", **{"mine.yaml": "dependencies: [python]"})
+    with chdir(tmp_path):
+        workflow = Workflow(read_project(), conda=True)
+        assert workflow.environment == str(tmp_path / "mine.yaml")
+        assert all(tmp_path / "mine.yaml" in job.keyed for job in workflow.jobs.values())
+
+
+def test_a_nearly_full_disk_is_named_before_anything_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(project(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=300_000))
+    with pytest.raises(InputError, match=r"holds results/store is nearly full \(292 KiB"):
+        Workflow(read_project()).start()

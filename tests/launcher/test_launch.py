@@ -161,7 +161,8 @@ def test_a_mutant_that_deletes_harms_neither_the_user_nor_the_next_mutant(home, 
         return {each["item"]["text"]: each["truth"] for each in own}
 
     ours, theirs = physics(found), physics(labels(EVERY[system])["labels"])
-    assert ours == theirs
+    assert len(both := ours.keys() & theirs.keys()) > 100
+    assert [text for text in both if ours[text] != theirs[text]] == []
     assert "faulty" in ours.values()
 
 

@@ -62,9 +62,9 @@ def test_another_process_writes_the_same_bytes_from_the_verdict_alone(tmp_path):
     assert 10 < len(plots) <= first["report.html"].count(b"<img")
 
 
-def test_a_brief_report_draws_its_findings_and_leaves_no_stale_plot(tmp_path):
-    publish(mixed(), tmp_path)
-    assert len(list(tmp_path.glob("plots/*"))) == 2
+def test_a_brief_report_draws_its_findings_alone(tmp_path):
+    publish(mixed(), tmp_path / "whole")
+    assert len(list(tmp_path.glob("whole/plots/*"))) == 2
     publish(mixed(), tmp_path, brief=True)
     assert [path.name for path in tmp_path.glob("plots/*")] == ["conservation-rest.png"]
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -76,7 +76,7 @@ def test_a_users_seat_votes_and_is_graded_like_the_rest():
     assert (made.outcome, made.grade) == ("fail", "HOLLOW")
     assert [name for name, _ in made.seats] == [*SEVEN, "own"]
     assert made.claim == (
-        "Tested up to ±100 m and 100 m/s, mine (version abc) fails 1 of 5 checks (grade HOLLOW)."
+        "Tested up to ±90 m and 95 m/s, mine (version abc) fails 1 of 5 checks (grade HOLLOW)."
     )
 
 
@@ -123,7 +123,10 @@ def test_what_nobody_checked_is_listed():
     assert found["Validation"] == "not applicable: nothing here was compared with reality."
     assert found["Not on the card"] == "cubic, force, area and contact."
     assert found["Did not apply"] == "conservation/ring."
-    assert "±100 m" in found["Beyond the envelope"]
+    assert found["Beyond the envelope"] == (
+        "anything past ±90 m and 95 m/s; masses outside 0.5 to 2 kg; runs over 2,048 steps; "
+        "over 70 nodes; springs that start outside 0.25 to 4 m long."
+    )
     assert {"Read-outs", "Power"} <= found.keys()
     stored = topics(Verdict.read(STORED))
     assert "Phenomena with no experiment" in stored

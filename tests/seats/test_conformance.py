@@ -2,6 +2,8 @@
 
 import re
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -14,7 +16,7 @@ from council.contract.seat import Family
 from council.contract.wire import to_json
 from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import ENGINES
-from council.jobs.voters import open_seat, source_of
+from council.jobs.voters import module_of, open_seat
 from council.seats.validation.voting import voting_seat
 from council.solvers.load import bundled_card, open_solver, reference
 from council.solvers.schemes import scheme_card
@@ -81,5 +83,5 @@ def test_its_checks_repeat_and_show_their_evidence(seat):
 
 @pytest.mark.parametrize("name", [*BUILT_IN, "validation"])
 def test_it_imports_no_solver(name):
-    path = source_of({} if name == "validation" else name)
+    path = Path(find_spec(module_of(name)).origin)
     assert seat_code(path, CARDS["tissue"]).solver_code == ()

@@ -31,7 +31,7 @@ def test_make_rebuilds_from_a_source_with_an_older_date():
     write("Makefile", "out: in\n\tcp in out\n")
     for text in ("first", "second"):
         write("in", text)
-        os.utime("in", (0, 0))
+        os.utime("in", (1000, 1000))
         build(card(library="out", build="make"))
     assert Path("out").read_text() == "second"
 

@@ -88,6 +88,7 @@ def _attach(workflow: Workflow, snakemake: Any, is_main: bool) -> None:
         has_jobs = any(True for _ in snakemake.dag.needrun_jobs())
         if has_jobs or (workflow.checks and workflow.unpublished()):
             workflow.start()
+            snakemake.iocache.deactivate()  # it remembers the files that were just withdrawn
         workflow.announce()
 
     def require_ours() -> None:

@@ -136,9 +136,7 @@ class Overlay(View):
             os.mknod(self.layer / HIDDEN, stat.S_IFCHR)
         _overlay(self.project, self.scratch / "project", as_root)
         folders = filter(Path.is_dir, (self.layer, self.layer / HIDDEN.parent))
-        self._first = [os.open(folder, os.O_RDONLY) for folder in folders]
-        for folder in self._first:
-            os.utime(folder, ns=(0, 0))
+        self._first = {os.open(folder, os.O_RDONLY): len(_entries(folder)) for folder in folders}
         self._has_products = any(name != HIDDEN for name in _files(self.layer))
         if may_share_memory(self):
             _overlay(SHARED_MEMORY, self.scratch / "shared-memory", as_root)
@@ -146,7 +144,8 @@ class Overlay(View):
 
     def is_quiet(self) -> bool:
         """The first change anywhere adds to one of the folders with which the layer starts."""
-        return not (self._has_products or any(os.fstat(each).st_mtime_ns for each in self._first))
+        grown = any(len(os.listdir(each)) > count for each, count in self._first.items())  # noqa: PTH208
+        return not (grown or self._has_products)
 
     def _suspects(self, folder: Path = Path()) -> Iterator[Path]:
         original, present = (_names(home / folder) for home in (self._original, self.folder))

@@ -60,10 +60,10 @@ def _outdate_products(card: Card) -> None:
     for path in _below(Path()):
         with suppress(OSError):
             if is_compiled(path):
-                os.utime(path, (1, 1))
+                os.utime(path, (0, 0))
     if card.library:
         with suppress(OSError):
-            os.utime(card.library, (1, 1))
+            os.utime(card.library, (0, 0))
 
 
 def is_compiled(path: Path) -> bool:

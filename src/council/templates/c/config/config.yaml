@@ -3,7 +3,6 @@ solvers:
   mine:
     library: libsolver.so
     build: cc -O2 -shared -fPIC -o libsolver.so solver.c -lm
-    sources: [solver.c, council.h]  # an edit of these rebuilds the library and reruns its seats
     order: 1
     numbers: float64  # float32, or fixed point: {position: 1.0e-6, velocity: 1.0e-6}
     features: [springs, tethers, force]  # also cubic, area, contact

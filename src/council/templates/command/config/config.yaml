@@ -2,7 +2,6 @@
 solvers:
   mine:
     command: [python3, solver.py]  # a compiled program can have a `build` command too
-    sources: [solver.py]  # an edit of these reruns its seats
     order: 1
     numbers: float64  # float32, or fixed point: {position: 1.0e-6, velocity: 1.0e-6}
     features: [springs, tethers, force]  # also cubic, area, contact
