@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from council.contract.card import Card
+from council.modules import files_along, imported_names, top_folder
 from council.mutation import switch
 from council.mutation.power import Power
 from council.mutation.sites import Site, Visit, Walk
@@ -60,7 +61,8 @@ class Sources:
         self.text: dict[Path, bytes] = {}
         self._packages: dict[Path, set[str]] = {}  # that each file imports
         self.libraries: set[str] = set()  # the packages among those that are not its own
-        self._is_file = cache(Path.is_file)
+        self._along = cache(_python_along)
+        self._top_folder = cache(top_folder)
         adapter = self._adapter()
         pending = adapter[:]
         while pending:
@@ -136,13 +138,6 @@ class Sources:
         tree.body.insert(start, ast.parse(_PRELUDE).body[0])
         return ast.fix_missing_locations(tree)
 
-    def _along(self, home: Path, name: str) -> list[Path]:
-        """The files that importing a dotted name from `home` would run."""
-        parts = name.split(".")
-        stems = (home.joinpath(*parts[: n + 1]) for n in range(len(parts)))
-        files = (file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")))
-        return [resolved(str(file)) for file in files if self._is_file(file)]
-
     def _adapter(self) -> list[Path]:
         source = self._card.python
         if source is None or source.endswith(".py"):
@@ -152,7 +147,7 @@ class Sources:
 
     def _imported(self, path: Path, adapter: Path) -> Iterator[Path]:
         """The solver's own files that a file imports, wherever in it the import stands."""
-        top = next(f for f in adapter.parents if not (f / "__init__.py").is_file())
+        top = self._top_folder(adapter)
         bundled = adapter.is_relative_to(_BUNDLED)
         installed = "site-packages" in top.parts
         own = [_BUNDLED] if bundled else [top / adapter.relative_to(top).parts[0]]
@@ -187,17 +182,13 @@ def _zero_filled(tree: ast.Module) -> None:
                 each.name = each.name.replace("empty", "zeros")
 
 
+def _python_along(folder: Path, name: str) -> list[Path]:
+    return [resolved(str(file)) for file in files_along(folder, name) if file.suffix == ".py"]
+
+
 @cache
 def _imports(text: bytes, file: str) -> list[tuple[int, str]]:
-    """Each imported name, with the number of its leading dots."""
-    found = []
-    for node in ast.walk(ast.parse(text, file)):
-        if isinstance(node, ast.Import):
-            found += [(0, alias.name) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            stem = f"{node.module}." if node.module else ""
-            found += [(node.level, stem + alias.name) for alias in node.names]
-    return found
+    return imported_names(ast.parse(text, file))
 
 
 def _name(path: Path, home: Path) -> str:

@@ -21,6 +21,7 @@ from typing import Any
 
 from council.errors import InputError
 from council.launcher.notes import unwatched
+from council.modules import top_folder
 
 
 def open_python(source: str, root: Path) -> SimpleNamespace:
@@ -28,7 +29,7 @@ def open_python(source: str, root: Path) -> SimpleNamespace:
     file = root / source if source.endswith(".py") else None
     if file and not file.is_file():
         raise InputError(f"there is no file {source} in {root}; correct `python` on the card")
-    folders = [file.parent, _top_folder(file), root] if file else [root]
+    folders = [file.parent, top_folder(file), root] if file else [root]
     imports = Imports([str(folder) for folder in dict.fromkeys(folders)])
     try:
         with imports.active():
@@ -65,7 +66,7 @@ class Imports:
         weakref.finalize(self, shutil.rmtree, self._numba_cache, ignore_errors=True)
 
     def load(self, file: Path) -> ModuleType:
-        parts = file.with_suffix("").relative_to(_top_folder(file)).parts
+        parts = file.with_suffix("").relative_to(top_folder(file)).parts
         if len(parts) > 1 and parts[0] in self._names:
             return import_module(".".join(parts).removesuffix(".__init__"))
         name = file.stem if file.stem in self._names else "council_adapter"
@@ -161,8 +162,3 @@ def _is_users(spec: ModuleSpec | None) -> bool:
         or path.is_relative_to(sysconfig.get_path("stdlib"))
         for path in paths
     )
-
-
-def _top_folder(file: Path) -> Path:
-    """The folder from which `file` is imported: the first above it that is no package."""
-    return next(folder for folder in file.parents if not (folder / "__init__.py").is_file())

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from council import modules
 from council.jobs.files import MISSING, STORE, digest_bytes, digest_file, write_atomically
 from council.jobs.inputs import syntax
 
@@ -28,7 +29,9 @@ class Digests:
     def __init__(self) -> None:
         self._raw: dict[str, str] = {}
         self._used: dict[str, Any] = {}
-        readers = [digest_file(Path(file)) for file in (__file__, syntax.__file__)]
+        readers = [
+            digest_file(Path(file)) for file in (__file__, syntax.__file__, modules.__file__)
+        ]
         self._dialect = " ".join([*readers, sys.version])
         self._memo = self._stored()
 

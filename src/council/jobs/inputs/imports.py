@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from importlib import metadata
-from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
 
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.inputs.digests import Digests
+from council.modules import files_along
 
 _DISTRIBUTION = "solver-council"
 _RECORDS = ("METADATA", "RECORD", "PKG-INFO")
@@ -40,7 +40,7 @@ class Imports:
     def module(self, name: str, search: Sequence[Path] = ()) -> list[Path]:
         """The files that importing `name` runs first: the module and its packages."""
         homes = [*search, *_homes(name.partition(".")[0])]
-        return [path for home in homes for path in _along(home, name.split("."))]
+        return [path for home in homes for path in files_along(home, name)]
 
     def distribution(self, package: str) -> list[Path]:
         """The records of the distributions that provide a top-level package."""
@@ -54,13 +54,13 @@ class Imports:
             return self._imported(path, ())
         found: set[Path] = set()
         for level, name in self.digests.syntax(path).imports:
-            parts = name.split(".")
             if level:
                 home = path.joinpath(*[".."] * level).resolve()
-                found.update(_along(home.parent, [home.name, *parts]))
+                found.update(files_along(home, name))
+                found.update(filter(Path.is_file, [home / "__init__.py"]))
                 continue
-            found.update(file for home in search for file in _along(home, parts))
-            if parts[0] not in sys.stdlib_module_names:
+            found.update(file for home in search for file in files_along(home, name))
+            if name.partition(".")[0] not in sys.stdlib_module_names:
                 found.update(self._environment(name))
         return found
 
@@ -70,7 +70,7 @@ class Imports:
         # An editable install has records, but they say nothing of its files.
         installed = {record.parents[1] for record in records}
         homes = [home for home in _homes(package) if home not in installed]
-        return records + [path for home in homes for path in _along(home, name.split("."))]
+        return records + [path for home in homes for path in files_along(home, name)]
 
     @cached_property
     def _installed(self) -> dict[str, list[str]]:
@@ -92,15 +92,6 @@ def _homes(package: str) -> list[Path]:
         return []
     places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
     return [Path(place).parent.resolve() for place in places]
-
-
-def _along(folder: Path, parts: Sequence[str]) -> Iterator[Path]:
-    for part in parts:
-        for ending in ("/__init__.py", ".py", *EXTENSION_SUFFIXES):
-            if (path := folder / (part + ending)).is_file():
-                yield path
-        if not (folder := folder / part).is_dir():
-            return
 
 
 def _providers(folders: Sequence[Path]) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from council.contract.card import Card, Feature
 from council.errors import InputError
 from council.jobs.inputs.imports import Imports
+from council.modules import top_folder
 from council.solvers.build import program_files, source_files
 
 
@@ -59,4 +60,4 @@ def _import_roots(path: Path) -> list[Path]:
     """A script's folder, and the first above it that is no package."""
     if path.suffix != ".py":
         return []
-    return [path.parent, next(up for up in path.parents if not (up / "__init__.py").is_file())]
+    return [path.parent, top_folder(path)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from warnings import catch_warnings
 
 from council.jobs.files import digest_bytes
+from council.modules import imported_names
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -20,16 +21,10 @@ def parse(content: bytes) -> Syntax:
     try:
         with catch_warnings(action="ignore"):
             tree = ast.parse(content)
-        imports = set()
         for node in ast.walk(tree):
             if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
                 del node.body[0]
-            elif isinstance(node, ast.Import):
-                imports |= {(0, alias.name) for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                prefix = f"{node.module}." if node.module else ""
-                imports |= {(node.level, prefix + alias.name) for alias in node.names}
-        return Syntax(digest_bytes(ascii(_plain(tree)).encode()), sorted(imports))
+        return Syntax(digest_bytes(ascii(_plain(tree)).encode()), imported_names(tree))
     except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
         return Syntax(digest_bytes(content), [])
 

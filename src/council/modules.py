@@ -1,0 +1,37 @@
+"""Which files Python would import, found without running any."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+
+def imported_names(tree: ast.Module) -> list[tuple[int, str]]:
+    """Each dotted name, wherever its import stands, after the number of its leading dots."""
+    found = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found.update((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = f"{node.module}." if node.module else ""
+            found.update((node.level, package + alias.name) for alias in node.names)
+    return sorted(found)
+
+
+def files_along(folder: Path, name: str) -> Iterator[Path]:
+    """The files that importing a dotted name from `folder` runs: its packages, then the module."""
+    for part in name.split("."):
+        for ending in ("/__init__.py", ".py", *EXTENSION_SUFFIXES):
+            path = folder / (part + ending)
+            if path.is_file():
+                yield path
+        folder = folder / part
+        if not folder.is_dir():
+            return
+
+
+def top_folder(file: Path) -> Path:
+    """The folder from which `file` is imported: the first above it that is no package."""
+    return next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
