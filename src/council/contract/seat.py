@@ -15,6 +15,10 @@ from council.contract.solver import Trajectory
 # "short" is what each planted fault faces. It holds every check, on fewer and shorter scenes.
 Effort = Literal["short", "standard", "thorough"]
 
+# The seats that compare a solver with the mathematics, and then all seven.
+VERIFICATION = ("manufactured", "metamorphic", "conservation", "differential")
+BUILT_IN = (*VERIFICATION, "validation", "mutation", "sensitivity")
+
 # The kinds of fault that can be planted in any solver, by wrapping it.
 Family = Literal[
     "parameter",

@@ -24,7 +24,6 @@ from council.solvers.load import bundled_card, open_solver
 
 DEFAULT = Path("config", "config.yaml")
 BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"
-VOTING = ("manufactured", "metamorphic", "conservation", "differential")
 TAKEN = (*RESERVED, "self-test", "agreement", "audit", "report")  # steps of the store too
 T = TypeVar("T")
 

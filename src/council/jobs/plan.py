@@ -12,7 +12,8 @@ from typing import Any, get_args
 from council.audit.engines import design
 from council.audit.referee.records import Code
 from council.contract.card import Feature
-from council.jobs.config import VOTING, Project, Subject
+from council.contract.seat import VERIFICATION
+from council.jobs.config import Project, Subject
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.keys import Keys
 from council.jobs.seat_code import seat_code
@@ -96,7 +97,7 @@ class Examination:
     @cached_property
     def seats(self) -> dict[str, Job]:
         jobs = {}
-        for name in (*VOTING, *self.project.seats):
+        for name in (*VERIFICATION, *self.project.seats):
             own = self.project.seats.get(name)  # a user's seat is never imported to plan
             features = get_args(Feature) if own else open_seat(name).features
             files = self._code(name) | self.references

@@ -19,20 +19,11 @@ from typing import get_args
 from council.contract.card import Card, Feature
 from council.contract.check import Check
 from council.contract.scene import Scene
-from council.contract.seat import Effort, Family, Run, Seat, Trial
+from council.contract.seat import BUILT_IN, Effort, Family, Run, Seat, Trial
 from council.contract.solver import Trajectory
 from council.errors import InputError
 
 NAME = r"[a-z][a-z0-9_-]{0,40}"
-BUILT_IN = (
-    "manufactured",
-    "metamorphic",
-    "conservation",
-    "differential",
-    "validation",
-    "mutation",
-    "sensitivity",
-)
 RESERVED = (*BUILT_IN, "council", "independence")  # other subjects of the report
 ENGINES = ("scipy", "mujoco-rk4")
 MOST_TRIALS = 10_000

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from council.contract.card import Card, Feature
+from council.contract.quantities import CONSTANTS, SIGNALS, changed
 from council.contract.scales import axes, speed, swing
 from council.contract.scene import Scene
 from council.contract.seat import Family
@@ -25,25 +26,6 @@ from council.mutation.wrapper import Wrapper, with_velocities
 
 CUTS = (0.99, 0.9, 0.75, 0.5, 0.25)
 Motion = tuple[Array, Array]
-
-_PARAMETERS: dict[str, Feature | None] = {
-    "mass": None,
-    "tethers.stiffness": "tethers",
-    "tethers.damping": "tethers",
-    "springs.stiffness": "springs",
-    "springs.damping": "springs",
-    "springs.rest_length": "springs",
-    "springs.cubic": "cubic",
-    "rings.stiffness": "area",
-    "rings.rest_area": "area",
-    "contact.stiffness": "contact",
-    "contact.radius": "contact",
-}
-_INPUTS: dict[str, Feature] = {
-    "force": "force",
-    "tethers.anchor": "tethers",
-    "contact.indenter": "contact",
-}
 
 
 @dataclass(frozen=True)
@@ -64,13 +46,13 @@ def _every(dimensions: int) -> Iterator[Fault]:
     def fault(family: Family, name: str, text: str, make: Any, *given: Any, **more: Any) -> Fault:
         return Fault(family, name, text, partial(make, *given), **more)
 
-    for path, feature in _PARAMETERS.items():
+    for path, feature in CONSTANTS.items():
         yield fault("parameter", path, f"{path} too large by {{}}", _biased, path, feature=feature)
     yield fault("parameter", "force", "force too large by {}", _stronger, None, feature="force")
     yield fault("parameter", "dt", "each step too long by {}", _hasty)
     yield fault("drag", "world", "a drag of {} ω against the world", _drag)
     yield fault("drag", "fading", "velocities fade at {} ω", _fading)
-    for path, feature in _INPUTS.items():
+    for path, feature in SIGNALS.items():
         yield fault("late-input", path, f"{path} read {{}}/ω late", _late, path, feature=feature)
     for name, make in (("speed", _speed_limit), ("velocity", _axis_limit), ("position", _walls)):
         yield fault("clamp", name, f"{name} held {{}} short of the envelope", make, sizes=CUTS)
@@ -91,19 +73,13 @@ def _every(dimensions: int) -> Iterator[Fault]:
     for axis in (0, 2) if dimensions == 3 else (2,):
         name, text = "xyz"[axis], f"turned {{}} rad about {'xyz'[axis]}"
         yield fault("wrong-frame", f"motion-{name}", f"the motion {text}", _veering, axis)
-        for path, feature in _INPUTS.items():
+        for path, feature in SIGNALS.items():
             label = f"{path}-{name}"
             yield fault("wrong-frame", label, f"{path} {text}", _askew, path, axis, feature=feature)
 
 
-def _changed(thing: Any, path: str, change: Callable[[Any], Any]) -> Any:
-    name, _, rest = path.partition(".")
-    old = getattr(thing, name)
-    return replace(thing, **{name: _changed(old, rest, change) if rest else change(old)})
-
-
 def _changing(path: str, change: Callable[[Any], Any]) -> Wrapper:
-    return Wrapper(lambda scene, dt: _changed(scene, path, change))
+    return Wrapper(lambda scene, dt: changed(scene, path, change))
 
 
 def _reading(change: Callable[[float, Array, Array], Motion]) -> Wrapper:
@@ -250,8 +226,8 @@ def decoys(card: Card) -> dict[str, tuple[str, Wrapper]]:
     """Handles of the right shape with the content taken out."""
 
     def deaf(scene: Scene, dt: float) -> Scene:
-        for path in _INPUTS:
-            scene = _changed(scene, path, lambda signal: signal(0.0) * (path != "force"))  # noqa: B023
+        for path in SIGNALS:
+            scene = changed(scene, path, lambda signal: signal(0.0) * (path != "force"))  # noqa: B023
         return scene
 
     def frozen(dt: float, x: Array, v: Array) -> Motion:

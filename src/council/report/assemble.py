@@ -13,6 +13,7 @@ from council.audit.rollup import roll_up, vote
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.reach import farthest
+from council.contract.seat import VERIFICATION
 from council.mutation.power import Faults, Power
 from council.report.gaps import unchecked
 from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, Voter
@@ -47,9 +48,7 @@ def assemble(
 ) -> Verdict:
     """`seats` holds the voting seats but validation, the user's own included."""
     validation, integrity = validation or _NO_EXPERIMENT, integrity or Integrity()
-    examined = dict.fromkeys(
-        ("manufactured", "metamorphic", "conservation", "differential"), _ABSENT
-    )
+    examined = dict.fromkeys(VERIFICATION, _ABSENT)
     examined |= {**seats, "validation": _validation(validation)}
     voters = {
         name: _voter(name, seat, integrity.grade(name), accepted, mutation)

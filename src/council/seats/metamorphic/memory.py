@@ -9,38 +9,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from council.contract.card import Feature
-from council.contract.scene import Scene
+from council.contract.quantities import CONSTANTS, SIGNALS, START, changed
 from council.contract.seat import Run, Trial
-from council.contract.signal import Signal
+from council.contract.signal import Array, Signal
 from council.seats.metamorphic.symmetries import rescale
 from council.seats.shared.bodies import describe, lively
 from council.seats.shared.stage import Stage
 
 CHANGE = 1 - 2.0**-5
-# Each quantity by its path in a scene, with the feature that it needs.
-QUANTITIES: dict[str, Feature | None] = {
-    "mass": None,
-    "position": None,
-    "velocity": None,
-    "springs.stiffness": "springs",
-    "springs.damping": "springs",
-    "springs.rest_length": "springs",
-    "springs.cubic": "cubic",
-    "tethers.stiffness": "tethers",
-    "tethers.damping": "tethers",
-    "tethers.anchor": "tethers",
-    "force": "force",
-    "rings.stiffness": "area",
-    "rings.rest_area": "area",
-    "contact.stiffness": "contact",
-    "contact.radius": "contact",
-    "contact.indenter": "contact",
-}
 
 
 def forgets(stage: Stage) -> Iterator[Trial]:
-    for seed, (path, feature) in enumerate(QUANTITIES.items(), 100):
+    for seed, (path, feature) in enumerate((START | CONSTANTS | SIGNALS).items(), 100):
         if feature is None or feature in stage.features:
             steps = stage.steps_for(0.6)
             scene = lively(stage, seed, 4, stage.features, steps * stage.dt)
@@ -49,7 +29,7 @@ def forgets(stage: Stage) -> Iterator[Trial]:
 
 def _after(stage: Stage, before: Run, path: str) -> Trial:
     hair = 1 + 2.0 ** (-21 if stage.card.numbers == "float32" else -40)
-    second = replace(before, scene=_changed(before.scene, path))
+    second = replace(before, scene=changed(before.scene, path, _nudged))
     relation = replace(
         rescale(second, length=hair, mass=hair),
         how=f"After a scene that differs only in `{path}`",
@@ -63,11 +43,7 @@ def _after(stage: Stage, before: Run, path: str) -> Trial:
     )
 
 
-def _changed(whole: Scene, path: str) -> Scene:
-    name, _, rest = path.partition(".")
-    part = getattr(whole, name)
-    if rest:
-        part = _changed(part, rest)
-    else:
-        part = part.slowed(1 / CHANGE) if isinstance(part, Signal) else part * CHANGE
-    return replace(whole, **{name: part})
+def _nudged(quantity: Array | Signal) -> Array | Signal:
+    if isinstance(quantity, Signal):
+        return quantity.slowed(1 / CHANGE)
+    return quantity * CHANGE
