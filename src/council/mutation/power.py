@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+
 from council.contract.check import Outcome
 from council.contract.record import Record
+from council.stats.rates import Rate
 
 
-class Rate(Record):
-    """`count` of `of`, with a 95% interval. With nothing to count, the interval is 0 to 1."""
+def _opened(stored: Any) -> Any:
+    if isinstance(stored, dict) and stored.keys() == _KEYS.keys():
+        count, total = stored["count"], stored["of"]
+        return Rate(count, total, count / total if total else None, stored["low"], stored["high"])
+    return stored
 
-    count: int
-    of: int
-    low: float
-    high: float
+
+def _stored(rate: Rate) -> dict[str, int | float]:
+    return {"count": rate.count, "of": rate.total, "low": rate.low, "high": rate.high}
+
+
+# In this part of a verdict, format 1 calls a rate's total `of`, and leaves out its value.
+_KEYS = {"count": "integer", "of": "integer", "low": "number", "high": "number"}
+_SCHEMA = {"type": "object", "properties": {key: {"type": kind} for key, kind in _KEYS.items()}}
+StoredRate = Annotated[
+    Rate, BeforeValidator(_opened), PlainSerializer(_stored), WithJsonSchema(_SCHEMA)
+]
 
 
 class Faults(Record):
@@ -23,16 +38,16 @@ class Faults(Record):
 
 class FamilyPower(Record):
     family: str
-    caught: Rate  # over the family's share of `Faults.faulty`
+    caught: StoredRate  # over the family's share of `Faults.faulty`
     floor: float | None  # the smallest rung from which all were caught; None if there is none
-    rungs: dict[str, Rate] = {}  # by size, as "0.001"; faulty rungs of every size
+    rungs: dict[str, StoredRate] = {}  # by size, as "0.001"; faulty rungs of every size
 
 
 class Admission(Record):
     check: str
     admitted: bool
     caught: int  # faulty items of any size
-    rejected: Rate  # twins
+    rejected: StoredRate  # twins
     borrowed: bool  # measured on the stand-in, since the parent fails this check
     reason: str
 
@@ -41,10 +56,10 @@ class SeatPower(Record):
     seat: str  # or "council", for any seat
     admitted: bool
     reason: str
-    caught: Rate
-    held_out: Rate
+    caught: StoredRate
+    held_out: StoredRate
     alone: int  # faults that no other seat caught
-    rejected: Rate  # twins, before admission
+    rejected: StoredRate  # twins, before admission
     families: list[FamilyPower]
     checks: list[Admission] = []
 

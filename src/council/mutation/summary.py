@@ -12,13 +12,12 @@ from council.mutation.power import (
     FamilyPower,
     Faults,
     Power,
-    Rate,
     Rejection,
     SeatPower,
     Survivor,
 )
 from council.mutation.records import Column, Matrix, Row, floor
-from council.stats.rates import rate_over_sites
+from council.stats.rates import Rate, rate_over_sites
 
 MOST_REJECTED = 0.01  # of the twins; a convention
 
@@ -54,8 +53,7 @@ def summarise(matrix: Matrix) -> Power:
 
 def _rate(rows: Iterable[Row], counts: Callable[[Row], bool]) -> Rate:
     rows = list(rows)
-    found = rate_over_sites(list(map(counts, rows)), [row.item.site for row in rows])
-    return Rate(count=found.count, of=found.total, low=found.low, high=found.high)
+    return rate_over_sites(list(map(counts, rows)), [row.item.site for row in rows])
 
 
 def _seat(column: Column | None, faults: Sequence[Row], twins: Sequence[Row]) -> SeatPower:
@@ -118,8 +116,8 @@ def _check(column: Column, n: int, faulty: Sequence[Row], twins: Sequence[Row]) 
 
 
 def _admit(caught: int, rejected: Rate, passed: bool) -> tuple[bool, str]:
-    twins = f"{rejected.count} of {rejected.of} twins"
-    if rejected.count > MOST_REJECTED * rejected.of:
+    twins = f"{rejected.count} of {rejected.total} twins"
+    if rejected.count > MOST_REJECTED * rejected.total:
         return False, f"It rejected {twins}, which is over {MOST_REJECTED:.0%}."
     if not caught:
         return False, "It caught no planted fault."
@@ -143,10 +141,10 @@ def _conclusion(
 ) -> tuple[Outcome, str]:
     caught, rejected = council.caught, council.rejected
     message = (
-        f"The seats caught {caught.count:,} of {caught.of:,} planted faults and rejected "
-        f"{rejected.count} of {rejected.of} correct twins."
+        f"The seats caught {caught.count:,} of {caught.total:,} planted faults and rejected "
+        f"{rejected.count} of {rejected.total} correct twins."
     )
-    if not (caught.of and seats):
+    if not (caught.total and seats):
         return "inconclusive", "No planted fault changed the solver's answers enough to count."
     if refused := [seat.seat for seat in seats if not seat.admitted]:
         return "fail", f"{message} Not admitted: {', '.join(refused)}."

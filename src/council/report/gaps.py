@@ -78,8 +78,8 @@ def _faults(power: Power | None) -> Iterator[tuple[str, str]]:
     if power is None:
         yield "Power", "no faults were planted here. The full run measures what each seat catches."
         return
-    tried = {each.family: each.caught for each in power.council.families if each.caught.of}
-    if missed := [f"{name} (0 of {rate.of})" for name, rate in tried.items() if not rate.count]:
+    tried = {each.family: each.caught for each in power.council.families if each.caught.total}
+    if missed := [f"{name} (0 of {rate.total})" for name, rate in tried.items() if not rate.count]:
         yield "Fault families that no seat caught", f"{listed(missed)}."
     if untried := [name for name in get_args(Family) if name not in tried]:
         yield "Fault families with no measurable fault", f"{listed(untried)}."

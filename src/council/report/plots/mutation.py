@@ -34,7 +34,7 @@ def _by_size(seat: SeatPower) -> tuple[list[float], list[float]]:
     for family in seat.families:
         for size, rate in family.rungs.items():
             decade = 10.0 ** Decimal(size).adjusted()
-            totals[decade] = totals.get(decade, 0) + np.array([rate.count, rate.of])
+            totals[decade] = totals.get(decade, 0) + np.array([rate.count, rate.total])
     sizes = sorted(size for size, (_, of) in totals.items() if of)
     return sizes, [totals[size][0] / totals[size][1] for size in sizes]
 
