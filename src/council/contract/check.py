@@ -11,6 +11,16 @@ from council.contract.record import Record
 
 Outcome = Literal["pass", "fail", "inconclusive", "not-applicable"]
 Origin = Literal["exact", "derived", "measured", "user", "convention"]
+# Why a check was settled before any judge saw its runs, or against what the judge said.
+Reason = Literal[
+    "broke",  # the solver raised, crashed or answered in the wrong shape
+    "not-finite",
+    "refused",
+    "stopped",  # at its limit of time or memory
+    "clamped",
+    "outside-envelope",
+    "no-reference",  # the foreign engine failed
+]
 
 _WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "pass", "not-applicable")
 
@@ -41,6 +51,7 @@ class Figure(Record):
 class Check(Record):
     id: str = ""  # stable, and unique within its seat; set from the trial
     outcome: Outcome
+    reason: Reason | None = None  # None where a judge decided
     measured: float | None = None
     limit: float | None = None
     unit: str = ""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.check import Check, decisive
+from council.contract.check import Check, Reason, decisive
 from council.contract.envelope import excess
 from council.contract.seat import Run, Trial
 from council.contract.solver import Solver, Trajectory
@@ -111,13 +111,13 @@ def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial
         if run.optional and isinstance(answer, SolverError):
             message = f"The solver broke at the coarse step dt = {run.dt:.3g} s: {answer}. "
             remedy = "If it is not meant for such steps, set the envelope's `max_dt`."
-            flaws.append(Check(outcome="inconclusive", message=message + remedy))
+            flaws.append(_doubt("broke", message + remedy))
         elif run.optional and (flaw or left):
             blank = np.full((run.steps // run.stride + 1, len(run.scene.mass), 3), np.nan)
             trajectories.append(Trajectory(blank, blank))
         elif flaw:
             if trial.refusable and flaw.outcome != "fail" and not isinstance(answer, SolverError):
-                flaw = Check(outcome="not-applicable", message=flaw.message)
+                flaw = Check(outcome="not-applicable", reason=flaw.reason, message=flaw.message)
             flaws.append(flaw.showing(dt=run.dt))
         elif isinstance(answer, Trajectory):
             trajectories.append(answer)
@@ -127,37 +127,46 @@ def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial
     result = trial.judge(trajectories)
     # A plan keeps the true motion inside the envelope, so a failure outside it still stands.
     if outside and isinstance(result, Check) and result.outcome == "pass":
-        return Check(outcome="inconclusive", message=f"The motion left the envelope: {outside}.")
+        return _doubt("outside-envelope", f"The motion left the envelope: {outside}.")
     return result
 
 
 def _flaw(run: Run, answer: Answer) -> Check | None:
+    """Why no judge may see this answer."""
     if isinstance(answer, Trajectory):
-        if not answer.finite:
-            return Check(
-                outcome="inconclusive" if run.engine else "fail",
-                message=f"{run.engine or 'The solver'} returned NaN or infinity "
-                f"at dt = {run.dt:.3g} s.",
-                cause="a division by zero, an overflow or an unstable step",
-            )
-        if answer.clamp_hits:
-            return Check(
-                outcome="inconclusive",
-                message=f"The solver's clamp was hit {answer.clamp_hits} times, and saturated "
-                "output says nothing about an integrator. Narrow the card's envelope.",
-            )
-        return None
+        return _flaw_of_motion(run, answer)
     if run.engine:
-        return Check(outcome="inconclusive", message=f"The reference {run.engine} broke: {answer}")
+        return _doubt("no-reference", f"The reference {run.engine} broke: {answer}")
     if isinstance(answer, Unsupported):
-        return Check(outcome="inconclusive", message=f"The solver refused the scene: {answer}")
+        return _doubt("refused", f"The solver refused the scene: {answer}")
     if isinstance(answer, Runaway):
-        return Check(outcome="inconclusive", message=f"The solver was stopped: {answer}")
+        return _doubt("stopped", f"The solver was stopped: {answer}")
     return Check(
         outcome="fail",
+        reason="broke",
         message=f"The solver broke on a valid scene: {answer}",
         cause="a case that the solver or its adapter does not handle",
     )
+
+
+def _flaw_of_motion(run: Run, motion: Trajectory) -> Check | None:
+    if not motion.finite:
+        message = f"{run.engine or 'The solver'} returned NaN or infinity at dt = {run.dt:.3g} s."
+        if run.engine:
+            return _doubt("no-reference", message)
+        cause = "a division by zero, an overflow or an unstable step"
+        return Check(outcome="fail", reason="not-finite", message=message, cause=cause)
+    if motion.clamp_hits:
+        return _doubt(
+            "clamped",
+            f"The solver's clamp was hit {motion.clamp_hits} times, and saturated output says "
+            "nothing about an integrator. Narrow the card's envelope.",
+        )
+    return None
+
+
+def _doubt(reason: Reason, message: str) -> Check:
+    return Check(outcome="inconclusive", reason=reason, message=message)
 
 
 def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from council.contract.card import Card
 from council.contract.check import Check
@@ -17,7 +17,7 @@ from council.mutation.records import BROKE, LETTERS, worst_letter
 from council.solvers.load import reference
 
 Letters = dict[str, str]  # by check id
-_JUDGED = {outcome: Check(outcome=outcome, message="judged") for outcome in LETTERS}
+_JUDGED = {outcome: Check(outcome=outcome, message="") for outcome in LETTERS}
 
 
 class References:
@@ -51,6 +51,11 @@ class Part:
     def contact(self) -> bool:
         return _has_contact(self.runs)
 
+    @cached_property
+    def _numbered(self) -> list[Trial]:
+        """Each under an id of its own, so that none hides another's breakdown."""
+        return [replace(trial, id=str(number)) for number, trial in enumerate(self.trials)]
+
     def prepare(self) -> None:
         """Compute the references now, so that every child inherits them."""
         for run in self.runs:
@@ -58,17 +63,17 @@ class Part:
                 self.references(run)
 
     def __call__(self, solver: Solver) -> Letters:
-        checks = examine(self.trials, solver, self.references, replays=False)
+        checks = examine(self._numbered, solver, self.references, replays=False)
         found: Letters = {}
-        for check in checks:
-            broke = check.outcome == "fail" and check.message != "judged"
-            id, letter = check.id.partition(" ")[2], BROKE if broke else LETTERS[check.outcome]
-            found[id] = worst_letter([letter, found.get(id, "N")])
+        for trial, check in zip(self.trials, checks, strict=True):
+            broke = check.outcome == "fail" and check.reason is not None
+            letter = BROKE if broke else LETTERS[check.outcome]
+            found[trial.id] = worst_letter([letter, found.get(trial.id, "N")])
         return found
 
     def lost(self, reason: Lost) -> Letters:
         letter = BROKE if reason is Lost.crashed else "I"
-        return {trial.id.partition(" ")[2]: letter for trial in self.trials}
+        return {trial.id: letter for trial in self.trials}
 
 
 class Ballot:
@@ -79,11 +84,8 @@ class Ballot:
         trials = list(seat.plan(card, "short"))
         self.checks = list(dict.fromkeys(trial.id for trial in trials))
         wanted = set(self.checks if only is None else only)
-        own = [
-            replace(trial, id=f"{n} {trial.id}", judge=partial(_judge, trial))
-            for n, trial in enumerate(trials)
-            if trial.id in wanted
-        ]
+        kept = [trial for trial in trials if trial.id in wanted]
+        own = [replace(trial, judge=partial(_judge, trial)) for trial in kept]
         self.parts = [Part(tuple(group), references) for group in _groups(own)]
 
 
