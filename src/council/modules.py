@@ -10,7 +10,7 @@ from pathlib import Path
 
 def imported_names(tree: ast.Module) -> list[tuple[int, str]]:
     """Each dotted name, wherever its import stands, after the number of its leading dots."""
-    found = set()
+    found: set[tuple[int, str]] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             found.update((0, alias.name) for alias in node.names)

@@ -63,12 +63,19 @@ def test_a_fifth_order_shows_in_singles_and_a_fourth_cannot_claim_it(checks):
     assert fourth["manufactured.order-of-positions"].outcome != "pass"
 
 
-def test_coarse_steps_that_share_an_inner_step_are_not_taken_for_the_limit(checks):
-    solver = outsiders.solver("capped-substeps", features=["springs", "tethers", "force"])
-    only = ["manufactured.limit", "metamorphic.unit-rescale", "conservation.energy"]
-    assert [check.outcome for check in checks(solver, "standard", only=only).values()] == [
-        "pass"
-    ] * 3
+@pytest.mark.parametrize("dt", [2**-8, 1 / 60])
+def test_declared_substeps_pass_and_undeclared_ones_get_a_hint(checks, dt):
+    card = {"features": ["springs", "tethers", "force"], "operating_point": {"dt": dt}}
+    declared = outsiders.solver("capped-substeps", substep=0.004, **card)
+    assert not_passed(checks(declared, "short")) == {}
+    found = checks(outsiders.solver("capped-substeps", **card), "short")
+    assert found["metamorphic.unit-rescale"].outcome == "fail"
+    assert "declare its longest as `substep`" in found["metamorphic.unit-rescale"].message
+
+
+def test_a_substep_on_the_card_hides_no_fault(checks):
+    solver = zoo.solver_from(zoo.source(1, "step-cap"), 1, substep=0.004)
+    assert not_passed(checks(solver, "standard", ["metamorphic"]))
 
 
 def test_a_body_that_is_given_too_few_steps_to_rest_does_not_fail(checks):

@@ -52,17 +52,16 @@ def test_a_ragged_drift_may_be_small_by_luck_at_the_first_step():
 
 
 @pytest.mark.parametrize(
-    ("error", "outcome"),
+    ("error", "hinted"),
     [
-        (lambda h: np.minimum(h, 0.04) / 10, "pass"),
-        (lambda h: np.minimum(h, 0.04) / 10 + 1e-5, "fail"),  # finer levels show the fault
-        (lambda h: np.minimum(h, h[-1]) / 10, "inconclusive"),  # every level has one inner step
-        (lambda h: 0.5 + 0 * h, "fail"),  # more than any inner step explains
-        (lambda h: 1e-4 + h**6, "fail"),  # flat only since it has converged
+        (lambda h: np.minimum(h, 0.04) / 10, True),
+        (lambda h: 0.5 + 0 * h, False),  # more than any inner step explains
+        (lambda h: 1e-4 + h**6, False),  # flat only since it has converged
     ],
 )
-def test_levels_that_share_an_inner_step(error, outcome):
-    assert study(1, error).limit_is_zero("{}").outcome == outcome
+def test_levels_that_may_share_an_inner_step_fail_with_a_hint(error, hinted):
+    check = study(1, error).limit_is_zero("{}")
+    assert (check.outcome, "`substep`" in check.message) == ("fail", hinted)
 
 
 def test_a_coarse_format_that_freezes_at_fine_steps_is_judged_at_the_coarse_ones():
@@ -71,15 +70,9 @@ def test_a_coarse_format_that_freezes_at_fine_steps_is_judged_at_the_coarse_ones
     assert replace(frozen, floor=floor).limit_is_zero("{}").outcome == "fail"
 
 
-def test_a_failure_that_substeps_may_explain_never_becomes_a_pass():
-    flat = study(1, lambda h: np.maximum(h, h[-2]) / 10 + 1e-4)
-    assert flat.limit_is_zero("{}").outcome == "inconclusive"
-    assert flat.vanishes("{}").outcome == "inconclusive"
-
-
-def test_nor_does_one_in_velocities_alone():
+def test_an_error_in_velocities_alone_fails():
     trial = next(t for t in differential.SEAT.plan(zoo.card(1), "short") if t.id == "scipy")
     theirs = [reference(run) for run in trial.runs if run.engine]
     ours = Trajectory(theirs[-1].positions, theirs[-1].velocities + 1e-4)
     check = trial.judge([*theirs, *[ours] * (len(trial.runs) - len(theirs))])
-    assert check.outcome == "inconclusive"
+    assert check.outcome == "fail"

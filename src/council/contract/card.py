@@ -25,6 +25,8 @@ Promise = Literal[
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
+MOST_SUBSTEPS = 64  # in a step of the operating point
+
 
 class FixedPoint(Record):
     """The coarsest steps to which a position and a velocity are rounded."""
@@ -86,6 +88,7 @@ class Card(Record):
     hidden_state: bool = False  # a step needs more than positions and velocities
     tolerance: NonNegative | None = None  # relative error a step: iteration, step control, guards
     adaptive: bool = False  # dt sets only the output times, so no order can be observed
+    substep: Positive | None = None  # s: it divides a longer dt into steps of at most this
     planar: bool = False  # moves in the xy-plane only
     drag: NonNegative = 0.0  # 1/s: a deliberate force of -drag m v on every node
     scheme: str | None = None
@@ -108,6 +111,11 @@ class Card(Record):
             raise ValueError(
                 f"operating_point.dt = {point.dt:g} s is unstable for explicit schemes in networks "
                 f"of that mass, stiffness and damping; give at most {stable:.3g} s"
+            )
+        if self.substep and point.dt > MOST_SUBSTEPS * self.substep:
+            raise ValueError(
+                f"over {MOST_SUBSTEPS} substeps would make the order studies too long; give an "
+                f"operating_point.dt of at most {MOST_SUBSTEPS * self.substep:.3g} s"
             )
         if not (self.envelope.min_dt or 0) <= point.dt <= (self.envelope.max_dt or math.inf):
             raise ValueError("operating_point.dt must lie between envelope.min_dt and max_dt")

@@ -84,8 +84,8 @@ class Study:
         return ""
 
     def _drift(self, values: Array, floor: Array, unit: str, signal: float, name: str) -> Check:
-        drift, momentum = values - values[:, :1], name.endswith("momentum")
-        study = Refined(self.ladder, drift, floor, unit, signal, self.smooth, conserved=momentum)
+        drift = values - values[:, :1]
+        study = Refined(self.ladder, drift, floor, unit, signal, self.smooth)
         return study.vanishes(f"{name} drifts by {{}} in {self.ladder.duration:.3g} s")
 
     def _undragged(self, v: Array, mass: Array) -> Array:

@@ -9,16 +9,15 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.check import Check, Curve, Figure, Origin, decisive
-from council.contract.envelope import allows_step
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.seats.shared.refinement import plottable
+from council.seats.shared.substeps import halvings_to, with_substep_hint
 
 States = tuple[Array, Array]  # positions and velocities
 _UNITS = (("positions", "m"), ("velocities", "m/s"))
-FINER = 32  # times shorter than the step, where a solver is taken to have no substeps
 
 
 def _as_is(trajectory: Trajectory) -> States:
@@ -38,44 +37,40 @@ class Relation:
     slack: tuple[float, float] = (0, 0)  # m and m/s that the relation allows beyond rounding
     offset: bool = False  # `back` subtracts, which itself rounds
     origin: Origin = "derived"  # of the limit, unless the card promises every bit
+    at_any_step: bool = False  # every scheme gets its motion exactly, in substeps or not
 
     def trial(self, card: Card, scene: str, cause: str) -> Trial:
-        def judge(trajectories: Sequence[Trajectory]) -> Check | Trial:
-            check = self.judge(card, *trajectories)
-            if check.outcome == "fail" and self._may_be_substeps(card, *trajectories):
-                return self._refined(card, check, scene, cause)
-            return check
-
-        return Trial(self.id, scene, (self.base, self.image), judge, cause)
-
-    def _may_be_substeps(self, card: Card, base: Trajectory, image: Trajectory) -> bool:
-        """Whether the steps differ, and the runs by no more than a first-order scheme's error."""
-        dt, other = self.base.dt, self.image.dt
-        if dt == other or not allows_step(card, min(dt, other) / FINER):
-            return False
-        motion = np.ptp(base.positions, axis=0).max()
-        return self._gap(base, image) <= card.operating_point.frequency * dt * motion
-
-    def _refined(self, card: Card, failed: Check, scene: str, cause: str) -> Trial:
-        """A solver that divides long steps meets a relation in time only at short ones."""
-        base, image = (
-            replace(run, dt=run.dt / FINER, steps=run.steps * FINER, stride=run.stride * FINER)
-            for run in (self.base, self.image)
-        )
-        fine = replace(
-            self, how=f"{self.how}, in steps too short to divide", base=base, image=image
-        )
+        relation = self._undivided(card)
 
         def judge(trajectories: Sequence[Trajectory]) -> Check:
-            check = fine.judge(card, *trajectories[2:])
-            before, after = self._gap(*trajectories[:2]), self._gap(*trajectories[2:])
-            # A fault that merely shrinks with the step, perhaps into the rounding, still counts.
-            return check if check.outcome == "pass" and after <= before / FINER / 2 else failed
+            check = relation.judge(card, *trajectories)
+            failed_in_time = check.outcome == "fail" and self._rescales_time
+            if failed_in_time and self._is_slight(card, *trajectories):
+                return with_substep_hint(check, card)
+            return check
 
-        return Trial(self.id, scene, (self.base, self.image, base, image), judge, cause)
+        return Trial(self.id, scene, (relation.base, relation.image), judge, cause)
 
-    def _gap(self, base: Trajectory, image: Trajectory) -> float:
-        return float(np.abs(self.back(image)[0] - base.positions).max())
+    @property
+    def _rescales_time(self) -> bool:
+        return self.base.dt != self.image.dt and not self.at_any_step
+
+    def _is_slight(self, card: Card, base: Trajectory, image: Trajectory) -> bool:
+        """Whether the runs differ by no more than a first-order scheme's error."""
+        gap = np.abs(self.back(image)[0] - base.positions).max()
+        motion = np.ptp(base.positions, axis=0).max()
+        return bool(gap <= card.operating_point.frequency * self.base.dt * motion)
+
+    def _undivided(self, card: Card) -> Relation:
+        """A solver that divides long steps meets a relation in time only at short ones."""
+        if not (card.substep and self._rescales_time):
+            return self
+        parts = 2 ** halvings_to(max(self.base.dt, self.image.dt), card.substep)
+        base, image = (
+            replace(run, dt=run.dt / parts, steps=run.steps * parts, stride=run.stride * parts)
+            for run in (self.base, self.image)
+        )
+        return replace(self, base=base, image=image)
 
     def limits(self, card: Card, base: Trajectory, image: Trajectory) -> list[float]:
         """On positions and on velocities."""

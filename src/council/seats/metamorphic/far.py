@@ -75,7 +75,9 @@ def _slow(stage: Stage) -> Iterator[Relation]:
     """A calm body that is carried along: every scheme gets it exactly, in substeps or not."""
     body = carried(calm(stage, 29, 4, stage.features), 0.0, [stage.speed, 0, 0])
     base = Run(body, stage.dt, stage.steps_for(1))
-    return (rescale(base, mass=n, time=n) for n in _halvings(stage.card.mass_range) if n > 1)
+    for slower in _halvings(stage.card.mass_range):
+        if slower > 1:
+            yield replace(rescale(base, mass=slower, time=slower), at_any_step=True)
 
 
 def _crushed(stage: Stage) -> Iterator[Relation]:

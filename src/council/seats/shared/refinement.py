@@ -18,10 +18,13 @@ from council.contract.seat import Run
 from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.seats.shared.stage import Stage
+from council.seats.shared.substeps import halvings_to, with_substep_hint
 
 # The largest ω·dt at which every scheme is stable and its leading error term rules.
 ASYMPTOTIC = 0.1
 _FINEST = {"short": 0.005, "standard": 0.0012, "thorough": 0.0003}  # ω·dt, about
+SAME_ANSWER = 1e-9  # of their error: two levels this close did not come to that by converging
+LEVELS = 6  # that a ladder keeps below a declared substep: three slopes, and room to extrapolate
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Ladder:
         if stage.card.adaptive:
             last = first / 4
         dts = [first / 2**level for level in range(round(math.log2(first / last)) + 1)]
+        if stage.card.substep and not stage.card.adaptive:
+            dts = _undivided(dts, stage.card.substep)
         allowed = [dt for dt in dts if stage.allows(dt)]
         return cls(stage, tuple(allowed or [stage.dt]), max(first, stage.dt), rows)
 
@@ -64,6 +69,13 @@ class Ladder:
             Run(scene, dt, self.rows * stride, stride, optional=dt > coarse)
             for dt, stride in zip(self.dts, strides, strict=True)
         ]
+
+
+def _undivided(dts: list[float], substep: float) -> list[float]:
+    """Only steps that the solver takes as they are, with finer ones added if few are left."""
+    first = dts[0] / 2 ** halvings_to(dts[0], substep)
+    levels = max(sum(dt <= first for dt in dts), min(len(dts), LEVELS))
+    return [first / 2**level for level in range(levels)]
 
 
 def floors(card: Card, runs: Sequence[Run], trajectories: Sequence[Trajectory]) -> Array:
@@ -92,8 +104,6 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
     change before last must vouch as well.
     """
     best = Limit(fields[-1], math.inf)
-    first = _start_of_convergence(fields, floor)
-    fields, floor = fields[first:], floor[first:]
     for power in range(order, order + (6 if smooth else 1 + (order == 1))):
         if len(fields) < 2:
             break
@@ -111,17 +121,6 @@ def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) ->
     return best
 
 
-def _start_of_convergence(fields: Array, floor: Array) -> int:
-    """The level before the largest change, if rounding cannot explain it and the rest die away.
-
-    Coarser levels may agree for another reason: substeps bring them all down to one inner step.
-    """
-    change = np.append(0, np.fmax(size(fields[1:] - fields[:-1]), 0))
-    largest = int(change.argmax())
-    real = change[largest] > floor[largest] + floor[largest - 1]
-    return largest - 1 if real and change[-1] < 0.75 * change[largest] else 0
-
-
 @dataclass(frozen=True)
 class Refined:
     """An error that should vanish with the step, at each level of a ladder."""
@@ -132,7 +131,6 @@ class Refined:
     unit: str
     signal: float  # the size of the quantity that is in error
     smooth: bool = True  # False where contacts open or close
-    conserved: bool = False  # by common schemes at any step, so that a fault's error may be flat
 
     @cached_property
     def sizes(self) -> Array:
@@ -140,7 +138,7 @@ class Refined:
 
     def limit_is_zero(self, what: str, allowance: float = 0.0) -> Check:
         """`allowance` is the uncertainty of whatever the error was measured against."""
-        return self._unless_substeps(self._limit(what, allowance))
+        return self._hinted(self._limit(what, allowance))
 
     def _limit(self, what: str, allowance: float = 0.0) -> Check:
         limit = extrapolate(self.errors, self.floor, self.ladder.stage.card.order, self.smooth)
@@ -155,23 +153,14 @@ class Refined:
             sentence = f"Even at dt = {self.ladder.dts[-1]:.3g} s, {what}"
         return Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
 
-    def _unless_substeps(self, check: Check) -> Check:
-        """A failure proves nothing if it is an inner step's error, which no finer level reached."""
-        stage, change = self.ladder.stage, size(self.errors[1:] - self.errors[:-1])
-        if check.outcome != "fail" or self.conserved or stage.card.adaptive:
+    def _hinted(self, check: Check) -> Check:
+        """Substeps give the two coarsest levels one answer, with a first-order error at most."""
+        if check.outcome != "fail" or len(self.errors) < 2:
             return check
-        # Two levels agree to nine digits, and did not come to that by converging.
-        error, dts = self.sizes[1:], np.array(self.ladder.dts[1:])
-        same, before = change < 1e-9 * error, np.append(np.nan, change[:-1])
-        plateau = same & np.maximum.accumulate(same & ~(before < 1e-3 * error))
-        slight = error < 4 * stage.frequency * dts * self.signal  # a first-order scheme's at most
-        if not (plateau & slight & (error > self.floor[1:]))[-3:].any():
-            return check
-        return Check(
-            outcome="inconclusive",
-            message="Two step sizes gave the same answer, and too few finer ones follow. If the "
-            "solver takes substeps, have the adapter take one for each dt.",
-        )
+        stage, error = self.ladder.stage, self.sizes[1]
+        same = np.abs(self.errors[1] - self.errors[0]).max() < SAME_ANSWER * error
+        slight = error < stage.frequency * self.ladder.dts[1] * self.signal
+        return with_substep_hint(check, stage.card) if same and slight else check
 
     def _most_at_finest(self) -> float:
         """Rounding, and what half an order leaves of any of the three errors before."""
@@ -184,7 +173,7 @@ class Refined:
         checks = [self._limit(what), self._falls(what)]
         failed = [check for check in checks if check.outcome == "fail"]
         passed = [check for check in checks if check.outcome == "pass"]
-        return self._unless_substeps((failed or passed or checks)[0]).showing(self.figure("drift"))
+        return self._hinted((failed or passed or checks)[0]).showing(self.figure("drift"))
 
     def _falls(self, what: str) -> Check:
         """From the level whose limit is tightest down to the finest, each error must have fallen.
