@@ -203,7 +203,7 @@ def seats_among(steps):
 def test_tissues_contact_law_reruns_only_what_uses_contact(stale):
     steps = stale["solvers/tissue/contact.py"]
     assert seats_among(steps) == {f"tissue/{seat}" for seat in SEATS - {"manufactured"}}
-    assert all(step.startswith(("tissue/", "_all/")) and "smooth" not in step for step in steps)
+    assert all(step.startswith(("tissue/", "_all/")) and "without" not in step for step in steps)
 
 
 def test_the_rest_of_tissue_reruns_all_of_tissue_and_nothing_else(stale):

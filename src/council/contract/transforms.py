@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from council.contract.scene import Contact, Indices, Rings, Scene, Springs, Tethers
 from council.contract.signal import Array, Signal
 
+DRAG_FEATURES = frozenset({"tethers", "force"})  # what `with_drag` can add to a scene
+
 
 def _with_signals(
     scene: Scene, path: Callable[[Signal], Signal], force: Signal, x: Array, v: Array

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from council.contract.card import Card
+from council.contract.card import Card, Feature
 from council.contract.check import Check
 from council.contract.examine import examine
 from council.contract.seat import Run, Seat, Trial
@@ -14,6 +14,7 @@ from council.contract.solver import Solver, Trajectory
 from council.contract.wire import to_json
 from council.mutation.isolation import Lost
 from council.mutation.records import BROKE, LETTERS, worst_letter
+from council.mutation.shards import late_feature
 from council.solvers.load import reference
 
 Letters = dict[str, str]  # by check id
@@ -48,8 +49,8 @@ class Part:
         return [run for trial in self.trials for run in trial.runs]
 
     @property
-    def contact(self) -> bool:
-        return _has_contact(self.runs)
+    def features(self) -> frozenset[Feature]:
+        return _features(self.runs)
 
     @cached_property
     def _numbered(self) -> list[Trial]:
@@ -86,7 +87,7 @@ class Ballot:
         wanted = set(self.checks if only is None else only)
         kept = [trial for trial in trials if trial.id in wanted]
         own = [replace(trial, judge=partial(_judge, trial)) for trial in kept]
-        self.parts = [Part(tuple(group), references) for group in _groups(own)]
+        self.parts = [Part(tuple(group), references) for group in _groups(own, late_feature(card))]
 
 
 def letters(checks: Sequence[str], parts: Iterable[Mapping[str, str]]) -> str:
@@ -106,16 +107,17 @@ def _judge(trial: Trial, trajectories: Sequence[Trajectory]) -> Check | Trial:
     return _JUDGED[result.outcome]
 
 
-def _has_contact(runs: Iterable[Run]) -> bool:
-    return any("contact" in run.scene.features for run in runs)
+def _features(runs: Iterable[Run]) -> frozenset[Feature]:
+    return frozenset().union(*(run.scene.features for run in runs))
 
 
-def _groups(trials: Sequence[Trial]) -> list[list[Trial]]:
+def _groups(trials: Sequence[Trial], late: Feature | None) -> list[list[Trial]]:
+    """Trials that could share a batch go together, unless only one has the `late` feature."""
     groups: list[tuple[set[object], list[Trial]]] = []
     for trial in trials:
-        contact = _has_contact(trial.runs)
+        is_late = late in _features(trial.runs)
         keys: set[object] = {
-            (contact, run.scene.topology, run.dt, run.steps, run.stride) for run in trial.runs
+            (is_late, run.scene.topology, run.dt, run.steps, run.stride) for run in trial.runs
         } or {None}
         joined = [group for group in groups if group[0] & keys]
         groups = [group for group in groups if not group[0] & keys]

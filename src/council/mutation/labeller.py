@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Card, FixedPoint
+from council.contract.card import Card, Feature, FixedPoint
 from council.contract.rounding import rounding_bound
 from council.contract.scales import speed, swing
 from council.contract.seat import Run
@@ -46,7 +46,7 @@ class Finding(NamedTuple):
 
 class Question(NamedTuple):
     task: Task[Finding]
-    contact: bool
+    features: frozenset[Feature]  # of its scenes
 
 
 def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
@@ -54,16 +54,17 @@ def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> La
         return Labels(shard=shard.name, labels=[], notes=[_UNCONFINED])
     drawn = roster(card, steps, shard)
     labels = label_items(card, shard, drawn.items, cache)
-    return labels.model_copy(update={"population": drawn.population})
+    # A second shard draws from all that its first does, so it counts for both.
+    return labels.model_copy(update={"population": drawn.population if shard.final else 0})
 
 
 def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
     bench.preload(sources := Sources(card))
     questions = _questions(card, shard, cache)
     # A shard that completes another leaves out what the other has asked.
-    late = sources.contact_files
-    left = [n for n, question in enumerate(questions) if question.contact or not shard.after]
-    asked = [(item, range(len(questions)) if item.file in late else left) for item in items]
+    every = range(len(questions))
+    left = [n for n in every if not shard.after or shard.is_late(questions[n].features)]
+    asked = [(item, every if item.file in sources.late_files else left) for item in items]
     tasks = [question.task for question in questions]
     return bench.in_session(
         partial(_source if shard.source else _wrapped, card, shard, tasks, asked, cache)
@@ -78,7 +79,7 @@ def _source(
 ) -> Labels:
     runner = bench.Mutants(card, shard, tasks, cache)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
-    sites = sum(file not in runner.sources.contact_files for file, _ in runner.sources.sites)
+    sites = sum(file not in runner.sources.late_files for file, _ in runner.sources.sites)
     compiles = min(_MOST_COMPILES, max(1, _COMPILED_SITES // (sites + 1)))
     answers = runner.run([(by_id[item.id], among) for item, among in asked], compiles)
     labels = [
@@ -126,8 +127,9 @@ def _label(item: Item, findings: Iterable[Finding] | Lost) -> Label:
 
 def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
     """A comparison for each probe that the parent answers, and each promise that it keeps."""
-    chosen = [probe for probe in probes(card) if shard.final or not probe.contact]
-    tests = [test for test in promises(card, chosen) if shard.final or not test.contact]
+    every = list(probes(card))
+    chosen = [probe for probe in every if shard.runs(probe.features)]
+    tests = [test for test in promises(card, every) if shard.runs(test.features)]
 
     def ask() -> tuple[list[object], list[object]]:
         parent = bench.open_parent(card, cache)
@@ -137,12 +139,12 @@ def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
 
     answers, kept = bench.in_session(ask)
     questions = [
-        Question(_comparison(card, probe, answer), probe.contact)
+        Question(_comparison(card, probe, answer), probe.features)
         for probe, answer in zip(chosen, answers, strict=True)
         if isinstance(answer, Trajectory) and not answer.clamp_hits.any()
     ]
     return questions + [
-        Question(partial(_keeps, test.holds), test.contact)
+        Question(partial(_keeps, test.holds), test.features)
         for test, finding in zip(tests, kept, strict=True)
         if finding == Finding("identical")
     ]

@@ -35,16 +35,11 @@ def assemble(labels: Sequence[Labels], votes: Sequence[Votes]) -> Matrix:
         for label in merged(labels)
         if sound or label.item.family not in WRAPPED_TWINS
     ]
-    # A shard that completes another has drawn from all that the other has, and more.
-    wholes = {part.shard.partition("-")[0] for part in labels}
-    population = sum(
-        max(part.population for part in labels if part.shard.startswith(whole)) for whole in wholes
-    )
     controls = [part.switched_off for part in labels if part.switched_off is not None]
     return Matrix(
         columns=columns,
         rows=sorted(rows, key=lambda row: row.item.id),
-        population=population,
+        population=sum(part.population for part in labels),
         switched_off=all(controls) if controls else None,
         notes=notes,
     )

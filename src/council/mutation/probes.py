@@ -27,8 +27,8 @@ class Probe:
     rests: bool = False  # a damped body that is left alone for long
 
     @property
-    def contact(self) -> bool:
-        return any("contact" in scene.features for scene in self.scenes)
+    def features(self) -> frozenset[Feature]:
+        return frozenset().union(*(scene.features for scene in self.scenes))
 
     def run(self, solver: Solver) -> Trajectory:
         if len(self.scenes) > 1:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Card, FixedPoint
+from council.contract.card import Card, Feature, FixedPoint
 from council.contract.scales import axes, swing
 from council.contract.scene import Scene
 from council.contract.signal import Array, Signal
@@ -22,16 +22,17 @@ _STEPS = 12
 
 class Promise(NamedTuple):
     holds: Callable[[Solver], bool]
-    contact: bool
+    features: frozenset[Feature]  # of its scene
 
 
 def promises(card: Card, probes: Sequence[Probe]) -> Iterator[Promise]:
     """One test for each promise. Only those that the parent is seen to keep are used."""
-    firsts = {probe.contact: probe.scenes[0] for probe in reversed(probes)}
-    for contact, scene in firsts.items():
+    # The first smooth scene, and the first whose forces have a kink.
+    firsts = {"contact" in probe.features: probe.scenes[0] for probe in reversed(probes)}
+    for scene in firsts.values():
         for name, holds in _tests(card, _on_a_grid(card, scene)):
             if card.promises(name):
-                yield Promise(holds, contact)
+                yield Promise(holds, scene.features)
 
 
 def _tests(card: Card, scene: Scene) -> Iterator[tuple[str, Callable[[Solver], bool]]]:

@@ -13,7 +13,7 @@ from council.mutation import boundary, twins
 from council.mutation.boundary import Fault
 from council.mutation.records import LARGE, WRAPPED_TWINS, Item
 from council.mutation.scales import LADDER, draw
-from council.mutation.shards import BOUNDARY, SOURCE, Shard, splits
+from council.mutation.shards import BOUNDARY, SOURCE, Shard, late_feature
 from council.mutation.sources import Mutant, Sources
 from council.mutation.wrapper import Wrapper
 
@@ -22,7 +22,7 @@ ITEM_STEPS = 20_000  # what one item costs, on the probes and all the short plan
 PLAIN, BATCHING, COMPILED = 2_200_000, 8_000_000, 100_000_000
 # How a budget is shared among source mutants, boundary faults, and twins made of the parent.
 SOURCE_SHARE, BOUNDARY_SHARE, TWIN_SHARE = 0.68, 0.29, 0.03
-CONTACT_SHARE = 0.07  # of the source mutants, where contact's files are drawn from apart
+LATE_SHARE = 0.07  # of the source mutants, for the files of the feature that divides the shards
 
 HELD_OUT_SITES = 0.15
 HELD_OUT_OPERATORS = ("comparison", "emptied")
@@ -108,12 +108,15 @@ def source_item(mutant: Mutant) -> Item:
 
 def _source(card: Card, sources: Sources, count: float, shard: Shard) -> Roster:
     count *= SOURCE_SHARE
-    pools = [(list(mutants(sources)), count)]
-    if splits(card):
-        late = [m for m in pools[0][0] if m.file in sources.contact_files]
-        early = [m for m in pools[0][0] if m.file not in sources.contact_files]
-        pools = [(early, count * (1 - CONTACT_SHARE)), (late, count * CONTACT_SHARE)]
-        pools = pools if shard.final else pools[:1]
+    every = list(mutants(sources))
+    pools = [(every, count)]
+    if late_feature(card):
+        # Each is drawn from apart, so that an edit of the late files leaves the first draw alone.
+        early = [mutant for mutant in every if mutant.file not in sources.late_files]
+        late = [mutant for mutant in every if mutant.file in sources.late_files]
+        pools = [(early, count * (1 - LATE_SHARE))]
+        if shard.final:
+            pools.append((late, count * LATE_SHARE))
     drawn = [mutant for pool, share in pools for mutant in _stratified(pool, round(share))]
     return Roster(list(map(source_item, drawn)), sum(len(pool) for pool, _ in pools))
 

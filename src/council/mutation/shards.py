@@ -2,51 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from typing import get_args
 
 from council.contract.card import Card, Feature
 from council.contract.record import Record
+from council.contract.transforms import DRAG_FEATURES
 
 
 class Shard(Record):
     """The source mutants or the other items, on the scenes that use no more than `features`.
 
-    Where contact has files of its own, items first face the scenes without contact, and that work
+    Where a feature has files of its own, items first face the scenes without it, and that work
     outlives an edit of those files. A second shard then does what the first left.
     """
 
     name: str
     source: bool  # source mutants, or else boundary faults, twins and decoys
-    features: tuple[Feature, ...] = get_args(Feature)  # its results depend on their files alone
+    late: Feature | None = None  # the feature that the work is divided by
     after: str | None = None  # the shard that it completes
+
+    @property
+    def final(self) -> bool:
+        return self.late is None or self.after is not None
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        """Its results depend on the files of these alone."""
+        return tuple(each for each in get_args(Feature) if self.final or each != self.late)
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The shards whose labels its votes need."""
         return (self.after, self.name) if self.after else (self.name,)
 
-    @property
-    def final(self) -> bool:
-        return "contact" in self.features
+    def is_late(self, features: Set[Feature]) -> bool:
+        """Whether scenes with these features are left to the second shard."""
+        return self.late in features
+
+    def runs(self, features: Set[Feature]) -> bool:
+        return self.final or not self.is_late(features)
 
 
 SOURCE, BOUNDARY = Shard(name="source", source=True), Shard(name="boundary", source=False)
 
 
-def splits(card: Card) -> bool:
-    return "contact" in card.feature_files and "contact" in card.features
+def late_feature(card: Card) -> Feature | None:
+    """Of the features with files of their own, the last: later ones are in fewer scenes."""
+    declared = [f for f in get_args(Feature) if f in card.features and card.feature_files.get(f)]
+    return declared[-1] if declared and len(card.features) > 1 else None
 
 
 def shards(card: Card) -> list[Shard]:
-    wholes = [SOURCE, BOUNDARY] if card.python else [BOUNDARY]
-    if not splits(card):
-        return wholes
-    smooth = tuple(feature for feature in get_args(Feature) if feature != "contact")
-    return [
-        shard
-        for whole in wholes
-        for shard in (
-            Shard(name=f"{whole.name}-smooth", source=whole.source, features=smooth),
-            Shard(name=f"{whole.name}-contact", source=whole.source, after=f"{whole.name}-smooth"),
-        )
-    ]
+    late = late_feature(card)
+    found = _divided(SOURCE, late) if card.python else []
+    # A planted drag would bring its features into the first shard's scenes.
+    return found + _divided(BOUNDARY, None if late in DRAG_FEATURES else late)
+
+
+def _divided(whole: Shard, late: Feature | None) -> list[Shard]:
+    if late is None:
+        return [whole]
+    first = Shard(name=f"{whole.name}-without-{late}", source=whole.source, late=late)
+    second = Shard(name=f"{whole.name}-{late}", source=whole.source, late=late, after=first.name)
+    return [first, second]

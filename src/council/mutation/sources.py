@@ -14,6 +14,7 @@ from council.contract.card import Card
 from council.modules import files_along, imported_names, top_folder
 from council.mutation import switch
 from council.mutation.power import Power
+from council.mutation.shards import late_feature
 from council.mutation.sites import Site, Visit, Walk
 
 _BUNDLED = Path(__file__).resolve().parents[1] / "solvers"
@@ -77,8 +78,10 @@ class Sources:
         # A file that imports llvmlite builds or stores machine code, and holds no arithmetic.
         own = sorted(path for path in self.text if "llvmlite" not in self._packages[path])
         self.files = {_name(path, home): path for path in own}
-        late = {(folder / name).resolve() for name in card.feature_files.get("contact", ())}
-        self.contact_files = {name for name, path in self.files.items() if path in late}
+        feature = late_feature(card)
+        names = card.feature_files[feature] if feature else ()
+        late = {(folder / name).resolve() for name in names}
+        self.late_files = {name for name, path in self.files.items() if path in late}
 
     @cached_property
     def digest(self) -> str:

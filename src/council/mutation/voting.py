@@ -19,7 +19,7 @@ from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.shards import Shard
 from council.mutation.twins import stand_in
 
-Asked = Sequence[tuple[Item, bool]]  # each item, and whether it has faced the smooth scenes already
+Asked = Sequence[tuple[Item, bool]]  # each item, and whether it has faced the first shard's scenes
 Entry = tuple[
     Callable[[], Solver], list[Part] | None
 ]  # a solver to make, and the parts to put to it
@@ -35,7 +35,7 @@ def vote(card: Card, seat: Seat, shard: Shard, labels: Sequence[Labels], cache: 
 
 
 def _parts(ballot: Ballot, shard: Shard) -> list[Part]:
-    parts = [part for part in ballot.parts if shard.final or not part.contact]
+    parts = [part for part in ballot.parts if shard.runs(part.features)]
     for part in parts:
         part.prepare()
     return parts
@@ -54,8 +54,8 @@ def _source(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) -> 
     runner = bench.Mutants(card, shard, parts, cache)
     parent = _found(parts, runner.baselines)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
-    touching = [n for n, part in enumerate(parts) if part.contact]
-    jobs = [(by_id[item.id], touching if done else range(len(parts))) for item, done in asked]
+    late = [n for n, part in enumerate(parts) if shard.is_late(part.features)]
+    jobs = [(by_id[item.id], late if done else range(len(parts))) for item, done in asked]
     rows = {}
     for (mutant, among), found in zip(jobs, runner.run(jobs), strict=True):
         if isinstance(found, Lost):  # it ended its own process, which is no seat's catch
@@ -107,7 +107,9 @@ class _Poll:
             inner = self._reader if wrapper.reads_only else self._parent
             make = partial(wrapper.around, inner, card)
         parts = self.parts_for(card)
-        return make, parts and [part for part in parts if part.contact or not done]
+        if parts and done:
+            parts = [part for part in parts if self._shard.is_late(part.features)]
+        return make, parts
 
     def parts_for(self, card: Card, only: Sequence[str] | None = None) -> list[Part] | None:
         """None where the seat cannot plan for that card."""
