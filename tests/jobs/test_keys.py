@@ -120,6 +120,16 @@ def test_a_features_file_reruns_only_the_seats_that_use_it():
     assert after_edit("a/c.py", "1", "2") & MINE == MINE - {"mine/manufactured"}
 
 
+@pytest.mark.parametrize("feature", ["cubic", "area", "contact"])
+def test_planted_faults_are_divided_by_whichever_feature_has_files(feature):
+    features = f"features: [springs, tethers, {feature}], feature_files: {{{feature}: [c.py]}}"
+    project(".", f"{{python: m.py, order: 1, {features}}}", **{"m.py": "import c", "c.py": "K = 1"})
+    labels = {step for step in keys() if "labels" in step}
+    rerun = after_edit("c.py", "1", "2") & labels
+    assert rerun == {f"mine/labels-{kind}-{feature}" for kind in ("source", "boundary")}
+    assert len(labels) == 4
+
+
 def test_the_card_is_in_the_keys():
     project(".")
     assert after_edit("config/config.yaml", "order: 1", "order: 2") >= MINE

@@ -166,7 +166,9 @@ def test_tissue_s_labels_are_those_of_a_process_each(tissue, cache, monkeypatch)
     assert {"faulty", "identical", "crashed"} <= {label.truth for label in shared.labels}
 
 
-def test_split_shards_give_the_same_matrix_as_a_whole_one(tissue, cache):
+@pytest.mark.parametrize("late", ["contact", "area"])
+def test_split_shards_give_the_same_matrix_as_a_whole_one(tissue, cache, late):
+    tissue = tissue.model_copy(update={"feature_files": {late: tissue.feature_files[late]}})
     items = wrapped(
         tissue, "parameter/contact.radius@0.01", "drag/world@0.01", "twin/Verlet in float32"
     )

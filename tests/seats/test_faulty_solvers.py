@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import zoo
 
+from council.contract.quantities import CONSTANTS, SIGNALS, START
 from council.contract.solver import Solver
-from council.seats.metamorphic import memory
 
 LIMIT, BOOST, REST = (
     "manufactured.limit",
@@ -127,7 +127,11 @@ def simulate(scene, dt, steps):
     key += repr([part.breaks.tobytes() for part in parts if hasattr(part, "breaks")])
     return plain(seen.setdefault(key, scene), dt, steps)
 """
-KEYS = [path for path, needs in memory.QUANTITIES.items() if needs in (None, *zoo.card(1).features)]
+KEYS = [
+    path
+    for path, needs in START | CONSTANTS | SIGNALS.items()
+    if needs in (None, *zoo.card(1).features)
+]
 
 
 @pytest.mark.parametrize("forgotten", [None, *KEYS])

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
+from ruamel import yaml
+from ruamel.yaml.error import MarkedYAMLError
 
 from council.errors import InputError
 
@@ -24,21 +25,8 @@ Place = tuple[str | int, ...]
 T = TypeVar("T")
 
 _TAG = "tag:yaml.org,2002:"
-# PyYAML follows YAML 1.1, where 1e4 is text, 010 is eight and `no` is false. These are 1.2's rules.
-_SCALARS = {
-    "null": r"~|null|Null|NULL|",
-    "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?[0-9]{1,100}",
-    "float": r"[-+]?(\.[0-9]+|[0-9]+\.?[0-9]*)([eE][-+]?[0-9]+)?|[-+]?\.inf|\.nan",
-    "merge": r"<<",
-}
-_NOT_TEXT = re.compile("|".join(_SCALARS[tag] for tag in ("null", "bool", "int", "float")))
-
-
-class _Loader(yaml.SafeLoader):
-    yaml_implicit_resolvers = {
-        None: [(_TAG + tag, re.compile(rf"(?:{form})\Z")) for tag, form in _SCALARS.items()]
-    }
+_TEXT = ("str", "timestamp", "value")  # a date stays text until a record asks for a date
+_TYPED = ("null", "bool", "int", "float")
 
 
 @dataclass(frozen=True)
@@ -86,10 +74,10 @@ def read_document(path: Path) -> Document:
 
 def read_text(content: str | bytes, source: str) -> Document:
     try:
-        root = yaml.compose(content, _Loader)
+        root = _reader().compose(content)
         lines: dict[Place, int] = {}
         return Document(source, _plain(root, (), lines) if root else {}, lines)
-    except yaml.MarkedYAMLError as error:
+    except MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: {error.problem}; correct the YAML there") from None
     except yaml.YAMLError:
@@ -106,7 +94,9 @@ def retyped(data: Any, documents: Iterable[str]) -> Any:
     bare: set[str] = set()
     for text in documents:
         with suppress(yaml.YAMLError):
-            scalars = (token for token in yaml.scan(text) if isinstance(token, yaml.ScalarToken))
+            scalars = (
+                token for token in _reader().scan(text) if isinstance(token, yaml.ScalarToken)
+            )
             bare.update(token.value for token in scalars if token.plain)
 
     def typed(value: Any) -> Any:
@@ -114,15 +104,22 @@ def retyped(data: Any, documents: Iterable[str]) -> Any:
             return {key: typed(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(typed, value))
-        if isinstance(value, str) and value in bare and _NOT_TEXT.fullmatch(value):
-            return read_text(value, "the given config").data
+        if isinstance(value, str) and value in bare:
+            tag = _reader().resolver.resolve(yaml.ScalarNode, value, (True, False))
+            if str(tag).removeprefix(_TAG) in _TYPED:
+                return read_text(value, "the given config").data
         return value
 
     return typed(data)
 
 
-def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+def _reader() -> yaml.YAML:
+    """It follows YAML 1.2, where 1e4 is a number, 010 is ten and `no` is text."""
+    return yaml.YAML(typ="safe", pure=True)
+
+
+def _refusal(node: yaml.Node, problem: str) -> MarkedYAMLError:
+    return MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
 def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
@@ -133,14 +130,15 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
         return [_plain(item, (*place, n), lines) for n, item in enumerate(node.value)]
     if isinstance(node, yaml.MappingNode):
         return _mapping(node, place, lines)
-    kind = node.tag.removeprefix(_TAG)
-    if kind == "str":
+    kind = str(node.tag).removeprefix(_TAG)
+    if kind in _TEXT:
         if "\0" in node.value or re.search("[\ud800-\udfff]", node.value):
             raise _refusal(node, "this text holds a character that no file can")
         return node.value
-    if kind not in _SCALARS or kind == "merge" or not re.fullmatch(_SCALARS[kind], node.value):
-        raise _refusal(node, f"{node.value!r} is tagged {node.tag}, but only plain values are read")
-    return int(node.value) if kind == "int" else _Loader("").construct_object(node)
+    if kind in _TYPED:
+        with suppress(ValueError, KeyError, IndexError):  # the tag was given, and does not fit
+            return _reader().constructor.construct_object(node)
+    raise _refusal(node, f"{node.value!r:.60} is tagged {node.tag}, but only plain values are read")
 
 
 def _mapping(node: yaml.MappingNode, place: Place, lines: dict[Place, int]) -> dict[str, Any]:
