@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from council.errors import InputError
-from council.mutation.isolation import Lost, isolated, planted
+from council.mutation.isolation import Lost, forked, planted
 
 
 def spin():
@@ -41,7 +41,7 @@ def test_an_error_outside_an_item_reaches_the_caller():
         raise InputError("no such file")
 
     with pytest.raises(InputError, match="no such file"):
-        isolated(refuse)
+        forked(refuse)
 
 
 def test_items_that_leave_nothing_behind_share_a_process_until_it_has_grown():

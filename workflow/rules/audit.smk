@@ -1,3 +1,4 @@
+# Reads all labels and votes. Makes each seat's power, and the effective number of seats.
 use rule self_test as audit with:
     wildcard_constraints:
         key=council.keys_of("audit:audit_matrix"),
@@ -6,6 +7,7 @@ use rule self_test as audit with:
         runtime=15,
 
 
+# Reads the labels, and one seat with its votes. Makes that seat's grade.
 use rule self_test as referee with:
     wildcard_constraints:
         key=council.keys_of("referee:grade_seat"),
@@ -14,6 +16,7 @@ use rule self_test as referee with:
         runtime=60,
 
 
+# Reads an operating point. Makes the bundled engines' measurements, which solvers share.
 use rule self_test as measure_engines with:
     wildcard_constraints:
         key=council.keys_of("engines:measure_engines"),
@@ -22,6 +25,7 @@ use rule self_test as measure_engines with:
         runtime=15,
 
 
+# Reads those measurements and the solver. Makes Bland–Altman's, Mandel's and Youden's figures.
 use rule self_test as compare_engines with:
     wildcard_constraints:
         key=council.keys_of("engines:compare_solver"),
@@ -30,6 +34,7 @@ use rule self_test as compare_engines with:
         runtime=15,
 
 
+# Reads a table in the config. Makes its figures and plots.
 use rule self_test as table with:
     wildcard_constraints:
         key=council.keys_of("table:write_table"),

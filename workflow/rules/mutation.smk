@@ -1,4 +1,6 @@
 # These are the longest jobs, and the audit and the referee wait for them, so they start first.
+#
+# Reads the solver. Makes one shard's planted faults and twins, each with the truth about it.
 use rule self_test as label with:
     wildcard_constraints:
         key=council.keys_of("label:label_shard"),
@@ -8,6 +10,7 @@ use rule self_test as label with:
         runtime=120,
 
 
+# Reads a shard's labels, the solver and one seat. Makes that seat's outcome on each item.
 use rule self_test as vote with:
     wildcard_constraints:
         key=council.keys_of("vote:vote_on_shard"),

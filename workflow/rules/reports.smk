@@ -1,3 +1,4 @@
+# Reads all of a solver's results. Makes its plots, then its verdict and pages, and last the index.
 use rule self_test as render with:
     wildcard_constraints:
         key=council.keys_of("render:draw", "render:report", "render:index"),
@@ -6,6 +7,7 @@ use rule self_test as render with:
         runtime=10,
 
 
+# Reads a stored report. Makes its copies under fixed names.
 # With `update`, Snakemake removes no file here. The script replaces only the council's own.
 rule publish_report:
     input:
@@ -37,6 +39,7 @@ rule publish_report:
         "{params.publish:q} {input:q} {output.page:q} > {log:q} 2>&1"
 
 
+# Reads the stored index. Makes its copy.
 use rule publish_report as publish_index with:
     input:
         lambda wildcards: council.stored(),
@@ -51,6 +54,7 @@ use rule publish_report as publish_index with:
         "results/store/_all/publish.log",
 
 
+# Reads a table's stored figures. Makes their copies.
 use rule publish_report as publish_table with:
     input:
         lambda wildcards: council.stored("tables", wildcards.table),

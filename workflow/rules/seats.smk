@@ -1,5 +1,8 @@
 # A job's path names a stored result that still holds, or else a new folder. So a result that exists
 # is current, whatever the dates say, and the other rules differ from this one only in their jobs.
+#
+# Reads the card and the built solver. Makes the adapter's probes.
+# All that runs the solver waits for it.
 rule self_test:
     input:
         council.needs,
@@ -21,6 +24,7 @@ rule self_test:
         "NUMBA_NUM_THREADS={threads} {params.run:q} {output:q} > {log:q} 2>&1"
 
 
+# Reads the card's `build` and what it compiles. Makes the files that the solver's other jobs see.
 use rule self_test as build with:
     wildcard_constraints:
         key=council.keys_of("build:build_solver"),
@@ -29,6 +33,7 @@ use rule self_test as build with:
         runtime=60,
 
 
+# Reads the solver and one voting seat. Makes that seat's checks.
 use rule self_test as examine with:
     wildcard_constraints:
         key=council.keys_of("examine:examine_solver"),
@@ -37,6 +42,7 @@ use rule self_test as examine with:
         runtime=60,
 
 
+# Reads the solver, its experiments and the manufactured seat's outcome. Makes the comparisons.
 use rule self_test as validate with:
     wildcard_constraints:
         key=council.keys_of("validate:validate_solver"),
@@ -45,6 +51,7 @@ use rule self_test as validate with:
         runtime=120,
 
 
+# Reads the solver. Makes the study of where its error comes from.
 use rule self_test as sensitivity with:
     wildcard_constraints:
         key=council.keys_of("sensitivity:locate_error"),

@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from council.errors import InputError, SolverError
-from council.jobs.desk import Desk
+from council.jobs.context import JobContext
 from council.jobs.files import (
     COMPILED,
     ERROR,
@@ -68,16 +68,16 @@ def _run(folder: Path) -> None:
     _require_unchanged(path for path, digest in keyed.items() if digests.raw(path) != digest)
     for path in keyed:
         _distrust_dates(path)
-    desk = Desk(folder)
-    shutil.rmtree(desk.files, ignore_errors=True)
-    work = _bound(ticket["function"], desk, ticket["arguments"])
+    context = JobContext(folder)
+    shutil.rmtree(context.files, ignore_errors=True)
+    work = _bound(ticket["function"], context, ticket["arguments"])
     if "launch" in ticket:
-        text, receipt = _launched(work, ticket, desk, digests)
+        text, receipt = _launched(work, ticket, context, digests)
     else:
         text, receipt = _as_json(work), {"used": {}, "reusable": True}
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
-    made = {str(path.relative_to(folder)): digest_file(path) for path in desk.files.rglob("*")}
+    made = {str(path.relative_to(folder)): digest_file(path) for path in context.files.rglob("*")}
     receipt["made"] = made | {RESULT: digest_bytes(text)}
     digests.save(only_used=False)
     write_atomically(folder / RECEIPT, json.dumps(receipt, indent=1).encode())
@@ -85,7 +85,7 @@ def _run(folder: Path) -> None:
 
 
 def _launched(
-    work: Callable[[], Any], ticket: Mapping[str, Any], desk: Desk, digests: Digests
+    work: Callable[[], Any], ticket: Mapping[str, Any], context: JobContext, digests: Digests
 ) -> tuple[bytes, dict[str, Any]]:
     how = ticket["launch"]
     built = Path(how["built"]) if how["built"] else None
@@ -93,11 +93,11 @@ def _launched(
     answers = observed.Answers(digests, places, how["environment"])
     with launch(partial(_as_json, work), built=built, cache=COMPILED, traced=True) as done:
         if ticket["function"] == BUILD:
-            done.view.keep_written(desk.files)
+            done.view.keep_written(context.files)
         known = {*ticket["keyed"], *how["waived"]}
         asked = observed.questions(done.trace, places, known, built=built is not None)
         used = {question: answers.to(question) for question in sorted(asked)}
-        settled = observed.settled(done.trace, done.view, places, desk.started)
+        settled = observed.settled(done.trace, done.view, places, context.started)
     receipt = {
         "used": used,
         "reusable": done.trace.complete and settled,
@@ -110,13 +110,13 @@ def _as_json(work: Callable[[], Any]) -> bytes:
     return to_json(work(), inf_nan_mode="null")
 
 
-def _bound(name: str, desk: Desk, arguments: Mapping[str, Any]) -> Callable[[], Any]:
+def _bound(name: str, context: JobContext, arguments: Mapping[str, Any]) -> Callable[[], Any]:
     """Each argument is read as the type that the function declares for it."""
     function = resolve_name(name)
     kinds = get_type_hints(function, include_extras=True)
     typed = {k: TypeAdapter(kinds[k]).validate_python(_fetch(v)) for k, v in arguments.items()}
-    if "desk" in kinds:
-        typed["desk"] = desk
+    if "context" in kinds:
+        typed["context"] = context
     return partial(function, **typed)
 
 

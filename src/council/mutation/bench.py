@@ -19,7 +19,7 @@ from council.launcher import inside
 from council.mutation import switch
 from council.mutation.builds import compiling, open_build
 from council.mutation.footprint import restorer, unbound_caches
-from council.mutation.isolation import Lost, allow, isolated, planted
+from council.mutation.isolation import Lost, allow, forked, planted
 from council.mutation.probes import warm_up
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
@@ -37,7 +37,7 @@ GRACE = 20.0  # s past the card's limit, for the counters, the switches and the 
 
 def in_session(work: Callable[[], R]) -> R:
     """Open solvers in a child, since that changes how its process imports and compiles."""
-    result = isolated(work)
+    result = forked(work)
     if isinstance(result, Lost):
         raise SolverError("the solver crashed while it was loaded for planting faults")
     return result
@@ -67,7 +67,7 @@ def baseline(task: Task[R], solver: Solver) -> Baseline[R]:
         result = task(solver)
         return Baseline(result, *switch.stop_watching(), switch.COMPILER.ran)
 
-    found = isolated(watched, patience(solver.card))
+    found = forked(watched, patience(solver.card))
     return Baseline(found) if isinstance(found, Lost) else found
 
 
@@ -237,7 +237,7 @@ class Remembering(Solver):
                 task(reader)
             return self._answers
 
-        found = isolated(answers, patience(self.card))
+        found = forked(answers, patience(self.card))
         self._answers = {} if isinstance(found, Lost) else found
 
     def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:

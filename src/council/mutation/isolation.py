@@ -21,7 +21,7 @@ import psutil
 
 from council.contract.card import Limits
 from council.errors import Runaway
-from council.launcher import inside
+from council.launcher import inside, kernel
 from council.solvers.budget import TICK, Budget
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ def allow(seconds: float) -> float:
     return before
 
 
-def isolated(work: Callable[[], T], seconds: float | None = None) -> T | Lost:
+def forked(work: Callable[[], T], seconds: float | None = None) -> T | Lost:
     """What `work` returns or raises. With `seconds` on its clock, it also runs silenced.
 
     Loops are counted elsewhere. The clock is the last resort, for time that goes inside one call.
@@ -68,7 +68,7 @@ def isolated(work: Callable[[], T], seconds: float | None = None) -> T | Lost:
 def planted(
     works: Sequence[Callable[[], T]], seconds: float, restore: Callable[[], bool] | None = None
 ) -> list[T | Lost]:
-    """As `isolated` for each work on a planted item, where an error is one more way to be lost.
+    """As `forked` for each work on a planted item, where an error is one more way to be lost.
 
     A child goes on to the next work only while `restore` says that the last left nothing behind.
     """
@@ -161,7 +161,7 @@ def _serve(work: Callable[[], Iterable[object]], writer: Connection, confined: b
 
 
 def _confine() -> None:
-    ctypes.CDLL(None).prctl(_ON_PARENTS_END, signal.SIGKILL)  # since the parent keeps its clock
+    kernel.call("prctl", _ON_PARENTS_END, signal.SIGKILL)  # since the parent keeps its clock
     faulthandler.disable()
     warnings.simplefilter("ignore")
     nowhere = os.open(os.devnull, os.O_RDWR)

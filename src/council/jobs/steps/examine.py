@@ -8,13 +8,13 @@ from council.contract.reach import Reach, farthest
 from council.contract.seat import Run
 from council.contract.solver import Trajectory
 from council.errors import InputError
-from council.jobs.desk import Desk
+from council.jobs.context import JobContext
 from council.jobs.voters import open_seat
 from council.solvers.isolated import isolated
 from council.solvers.load import reference
 
 
-def examine_solver(desk: Desk, card: Card, seat: str) -> dict[str, object]:
+def examine_solver(context: JobContext, card: Card, seat: str) -> dict[str, object]:
     """What a report's `Examined` holds. That is not imported, lest a report's edit rerun seats."""
     examiner = open_seat(seat)
     trials = list(examiner.plan(card, card.effort))
@@ -26,7 +26,7 @@ def examine_solver(desk: Desk, card: Card, seat: str) -> dict[str, object]:
     def advance(steps: int) -> None:
         nonlocal done
         done += steps
-        desk.progress(done / max(planned, 1))
+        context.progress(done / max(planned, 1))
 
     reaches = []
 

@@ -16,7 +16,7 @@ from council.audit.table import TableResult
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.record import Record
-from council.jobs.desk import Desk
+from council.jobs.context import JobContext
 from council.jobs.files import MISSING, digest_bytes
 from council.mutation.power import Power
 from council.mutation.sources import locate
@@ -90,16 +90,16 @@ def draw(evidence: Evidence) -> list[Picture]:
 
 
 def report(
-    desk: Desk, evidence: Evidence, pictures: list[Picture], baseline: str | None
+    context: JobContext, evidence: Evidence, pictures: list[Picture], baseline: str | None
 ) -> Verdict:
     """With no `pictures` it is brief, and draws only its findings."""
     verdict, old = evidence.verdict(), None
     if baseline:
         old = Verdict.model_validate_json(baseline)
         old = without_private(old, old.card)
-    publish(verdict, desk.files, brief=True, baseline=old, pictures=pictures)
+    publish(verdict, context.files, brief=True, baseline=old, pictures=pictures)
     return verdict
 
 
-def index(desk: Desk, verdicts: list[Verdict], tables: dict[str, TableResult]) -> None:
-    publish_index(verdicts, desk.files, tables)
+def index(context: JobContext, verdicts: list[Verdict], tables: dict[str, TableResult]) -> None:
+    publish_index(verdicts, context.files, tables)

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from council.audit.table import TableResult
 from council.jobs import publication
-from council.jobs.desk import Desk
+from council.jobs.context import JobContext
 from council.jobs.files import write_atomically
 from council.jobs.table import analyse
 from council.jobs.table_config import TableConfig
@@ -17,11 +17,11 @@ from council.report.publish import plot_files
 from council.report.table_summary import print_table
 
 
-def write_table(desk: Desk, config: TableConfig) -> TableResult:
+def write_table(context: JobContext, config: TableConfig) -> TableResult:
     result = analyse(config)
-    write_atomically(desk.files / "figures.json", result.model_dump_json(indent=2).encode())
+    write_atomically(context.files / "figures.json", result.model_dump_json(indent=2).encode())
     for name, content in plot_files(plots(result)).items():
-        write_atomically(desk.files / name, content)
+        write_atomically(context.files / name, content)
     return result
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from council.jobs.files import FILES, PROGRESS
 
 
-class Desk:
+class JobContext:
     def __init__(self, folder: Path) -> None:
         self.files = folder / FILES  # a launched job cannot write there
         # It stays open, so that a launched job can write to it.
