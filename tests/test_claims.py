@@ -148,8 +148,27 @@ def test_units_formulas_and_relative_paths_stay(text):
         {"command": "./sim --api-key abcd1234"},
         {"command": ["./sim", "--password=abcd1234"]},
         {"build": "LICENSE_TOKEN=abcd1234 make"},
+        {"options": {"args": ["--token", "abcd1234"]}},
+        {"options": {"extra": "-v --password=abcd1234"}},
+        {"options": {"authorization": "abcd1234", "licenseserver": "abcd1234"}},
+        {"options": {"db": "postgres://bob:abcd1234@db/x"}},
         {"options": {"hosts": [{"PASSWORD": "abcd1234"}]}},
     ],
 )
 def test_a_secret_is_hidden_wherever_the_card_gives_it(keys):
     assert "abcd1234" not in cleaned("bad abcd1234", **keys).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("sqlite:////srv/alice/a.db", "sqlite:…/a.db"),
+        ("file:///srv/alice/a.db", "file:…/a.db"),
+        ("-isystem/srv/alice/inc", "-isystem…/inc"),
+        ("//srv/alice/x", "…/x"),
+        ("/scratch", "…/scratch"),
+        ("x=/srv/alice/My Runs/case 1/m.txt", "x=…/m.txt"),
+    ],
+)
+def test_a_path_in_an_option_is_hidden_however_it_is_spelt(given, shown):
+    assert cleaned("", options={"data": given}).card.options == {"data": shown}

@@ -34,6 +34,11 @@ def test_comments_docstrings_and_layout_rerun_no_simulation():
     assert not after_edit("config/config.yaml", "solvers:", "solvers:  # two")
 
 
+def test_a_docstring_counts_in_a_file_that_reads_docstrings():
+    project(".", **{"mine.py": '"""1"""\nDRAG = float(__doc__)'})
+    assert after_edit("mine.py", "1", "2") >= MINE
+
+
 def test_an_edit_reruns_all_of_that_solver_and_nothing_of_another_and_a_revert_is_free():
     project(".", more=OTHER)
     before = keys()

@@ -92,6 +92,17 @@ def test_a_published_file_that_the_user_has_edited_is_named_and_kept(checked):
     assert "my own words" in (checked / "results/mine/summary.md").read_text()
 
 
+def test_a_moved_project_owns_its_reports_without_its_store_but_not_anothers(checked):
+    shutil.rmtree(checked / "results/store")
+    theirs = files_in(checked / "results/mine", but=())
+    edit(checked / "config/config.yaml", "mine:", "renamed:")
+    assert run(checked, "check", "other").returncode == 0
+    assert files_in(checked / "results/mine", but=()) == theirs
+    edit(checked / "config/config.yaml", "renamed:", "mine:")
+    edit(checked / "mine.py", "0.0", "0.5")
+    assert run(checked, "check", "mine").returncode == 1
+
+
 def test_a_tables_plots_replace_only_the_councils_own(tmp_path):
     write(tmp_path, {"t.csv": "lab,x,y\na,1,2\nb,2,2.5\nc,4,3\nd,3,5"})
     words = ("table", "youden", "t.csv", "--plots", "figures")
@@ -141,7 +152,7 @@ def test_no_order_of_events_loses_a_users_file(tmp_path_factory, actions):
                 theirs |= files
                 write(folder, files)
             elif action == "withdraw":
-                publication.withdraw_stale(set())
+                publication.withdraw_stale(set(), {folder})
                 assert files_in(folder, but=[".published"]).keys() == theirs.keys()
             elif action == "delete the store":
                 shutil.rmtree("results/store", ignore_errors=True)

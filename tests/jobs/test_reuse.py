@@ -61,6 +61,8 @@ def compile_c(line):
         ("open('../outside/gain').read()", "../outside/gain"),
         ("(Path(__file__).resolve().parents[1] / 'outside/gain').read_text()", "../outside/gain"),
         ("os.path.exists('override.txt')", "override.txt"),
+        ("os.path.getmtime('params')", "params"),
+        ("subprocess.run(['test', 'params', '-nt', 'mine.py'])", "params"),
         ("list(Path('lib').glob('*.cal'))", "lib/new.cal"),
         ("sqlite3.connect('file:params?mode=ro', uri=True)", "params"),
         ("ctypes.CDLL(None).open(b'params', 0)", "params"),
@@ -85,7 +87,7 @@ def test_a_file_that_python_uses_in_any_way_is_an_input(code, file):
 @either_view
 def test_plain_python_reruns_for_nothing_else_and_a_revert_is_free(system, monkeypatch):
     head = "import numba, scipy.linalg, os\nos.getenv('GAIN')\nopen('data/gain').read()\n"
-    head += "open('logs/steps.txt', 'a').write('step')\n"
+    head += "open('logs/steps.txt', 'a').write('step')\nopen('new.txt', 'w')\n"
     project(".", **{"mine.py": head + QUICK, "data/gain": "1", "logs/steps.txt": "", "old/a": ""})
     monkeypatch.setenv("GAIN", "a-secret")
     examined(system)
@@ -196,6 +198,18 @@ def test_a_build_depends_on_all_that_its_compiler_reads(system):
     assert not Path("l.so").exists()
     edit("../include/k.h", "1", "2")
     assert not holds()
+
+
+@either_view
+@pytest.mark.parametrize(
+    ("build", "content"), [("touch gain", "K"), ("'true'", "\x7fELF"), ("'true'", "{project}")]
+)
+def test_a_build_never_covers_a_later_edit_with_its_own_old_copy(system, build, content):
+    adapter = "print('gain', open('gain').read()[-1])\n" + QUICK
+    project(".", card(f"python: mine.py, build: {build}"), **{"mine.py": adapter})
+    for gain in "12":
+        write(".", {"gain": content.format(project=Path.cwd()) + gain})
+        assert f"gain {gain}" in execute(planned(), **system).stderr
 
 
 def test_the_whole_project_as_sources_can_be_stored_and_reused():

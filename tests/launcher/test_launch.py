@@ -10,6 +10,8 @@ from adapters import TEMPLATES, needs_cc
 from projects import CARD, QUICK, edit, execute, files_in, planned, project, run, write
 from systems import AS_IT_IS, NEITHER, NO_LANDLOCK, NO_MOUNTS
 
+from council.jobs.files import HOME
+
 CONFINING = {"as it is": AS_IT_IS, "no mounts": NO_MOUNTS, "no Landlock": NO_LANDLOCK}
 EVERY = CONFINING | {"neither": NEITHER}
 C = {name: (TEMPLATES / "c" / name).read_text() for name in ("solver.c", "council.h")}
@@ -236,3 +238,42 @@ def test_each_card_builds_its_own_product_whatever_the_user_has_built(home, syst
         assert not execute(job, **system).returncode
         assert f"built as {owner}".encode() in (job.folder / "files/libsolver.so").read_bytes()
     assert users_files(home) == before
+
+
+CMAKE = """\
+cmake_minimum_required(VERSION 3.10)
+project(mine C)
+add_library(gain SHARED gain.c)
+add_library(solver SHARED solver.c uses.c)
+target_link_libraries(solver gain m)
+"""
+
+
+@needs_cc
+@pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not installed")
+@pytest.mark.parametrize("system", [AS_IT_IS, NO_MOUNTS], ids=["overlay", "copy"])
+def test_a_build_may_hold_absolute_paths_and_make_empty_folders(home, system):
+    uses = """#include <stdio.h>
+        double gain(void);
+        __attribute__((constructor)) static void load(void) {
+            fprintf(stderr, "gain %g, log %d", gain(), fopen("logs/log", "w") != NULL);
+        }"""
+    files = C | {"CMakeLists.txt": CMAKE, "uses.c": uses, "gain.c": "double gain() { return 1; }"}
+    build = "cmake -S . -B build && cmake --build build"
+    way = f"library: build/libsolver.so, build: '{build} && mkdir logs'"
+    project(".", CARD.replace("python: mine.py", way), **files)
+    assert not run(".", "-c", build, program=["sh"]).returncode
+    edit("gain.c", "1", "2")
+    before = users_files(home)
+    assert "gain 2, log 1" in execute(planned(), **system).stderr
+    assert users_files(home) == before
+
+
+def test_a_volume_that_is_mounted_inside_the_project_is_seen(home):
+    mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs t out; echo 2 > out/gain; exec "$@"']
+    if run(".", "sh", "true", program=mounted).returncode:
+        pytest.skip("this system allows no private mounts")
+    project(".", **{"mine.py": "print('gain', open('out/gain').read())\n" + QUICK, "out/gain": "1"})
+    (job := planned()).stage()
+    words = ("sh", sys.executable, HOME / "scripts/run_job.py", job.result)
+    assert "gain 2" in run(".", *words, program=mounted).stderr

@@ -127,11 +127,8 @@ def simulate(scene, dt, steps):
     key += repr([part.breaks.tobytes() for part in parts if hasattr(part, "breaks")])
     return plain(seen.setdefault(key, scene), dt, steps)
 """
-KEYS = [
-    path
-    for path, needs in START | CONSTANTS | SIGNALS.items()
-    if needs in (None, *zoo.card(1).features)
-]
+QUANTITIES = START | CONSTANTS | SIGNALS
+KEYS = [path for path, needs in QUANTITIES.items() if needs in (None, *zoo.card(1).features)]
 
 
 @pytest.mark.parametrize("forgotten", [None, *KEYS])

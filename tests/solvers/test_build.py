@@ -36,6 +36,17 @@ def test_make_rebuilds_from_a_source_with_an_older_date():
     assert Path("out").read_text() == "second"
 
 
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+@pytest.mark.parametrize("newer", ["default", "edited"])
+def test_make_regenerates_text_only_where_the_users_own_make_would(newer):
+    write("Makefile", "out: edited\n\tcp edited out\nedited: default\n\tcp default edited\n")
+    for name in ("default", "edited"):
+        write(name, name)
+        os.utime(name, (2000, 2000) if name == newer else (1000, 1000))
+    build(card(library="out", build="make", sources=["Makefile", "default"]))
+    assert Path("out").read_text() == newer
+
+
 def test_sources_expand_patterns_and_folders():
     names = ["a[1].c", "inc/deep/b.h", "src/c.c"]
     for name in [*names, "src/notes.txt", "inc/__pycache__/d.pyc"]:

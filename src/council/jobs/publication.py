@@ -33,7 +33,8 @@ TABLES = RESULTS / "tables"
 class Mark(Record):
     """What the council wrote in a folder."""
 
-    place: str = ""  # a digest of the folder's real path, so that a copy's mark counts for nothing
+    folder: str = ""  # as the project names it, so that a copy's mark counts for nothing
+    place: str = ""  # a digest of its real path
     files: dict[str, str] = {}  # each one's digest
     claims: list[str] = []  # see `Job.claims`
 
@@ -79,25 +80,31 @@ def require_room(folder: Path) -> None:
         _require_free(folder, name, ours)
 
 
-def withdraw_stale(current: Set[str]) -> None:
-    """Take down what each folder holds, unless all its claims are `current`."""
+def withdraw_stale(current: Set[str], configured: Set[Path]) -> None:
+    """Take down what each folder holds, unless all its claims are `current`.
+
+    A folder that is not `configured` may be a copy from another project, with its name kept.
+    """
     marks = [RESULTS / MARK, *RESULTS.glob(f"*/{MARK}"), *TABLES.glob(f"*/{MARK}")]
     with locked(STORE / ".publishing"):
         for folder in (mark.parent for mark in marks):
             mark = _read_mark(folder)
             # A mark that cannot be read vouches for nothing. One with no claims is `add`'s.
             stale = not mark.place or not current >= set(mark.claims)
-            if stale and (ours := _ours(folder)):
+            ours = _ours(folder, by_name=folder in configured) if stale else {}
+            if ours:
                 _remove(folder, [*ours, MARK])
 
 
-def _ours(folder: Path) -> dict[str, str]:
+def _ours(folder: Path, *, by_name: bool = True) -> dict[str, str]:
     """The digests of the files there that the council wrote and nobody has changed.
 
-    The mark vouches for them. So does the store's own copy, which serves a project that was moved.
+    The mark vouches for them if it was made at that path or, `by_name`, at that place in a project
+    that has since moved. So does the store's own copy.
     """
     mark = _read_mark(folder)
-    proofs = [mark.files] if mark.place == _place(folder) else []
+    made_here = mark.place == _place(folder) or (by_name and mark.folder == str(folder))
+    proofs = [mark.files] if made_here else []
     if step := _step(folder):
         proofs += [_digests(stored) for stored in step.glob(f"*/{FILES}")]
     return {
@@ -155,7 +162,7 @@ def _remove(folder: Path, names: Iterable[str]) -> None:
 
 
 def _mark(folder: Path, files: dict[str, str], claims: list[str]) -> None:
-    mark = Mark(place=_place(folder), files=files, claims=claims)
+    mark = Mark(folder=str(folder), place=_place(folder), files=files, claims=claims)
     write_atomically(folder / MARK, mark.model_dump_json(indent=1).encode())
 
 

@@ -93,7 +93,9 @@ def _launched(
     answers = observed.Answers(digests, places, how["environment"])
     with launch(partial(_as_json, work), built=built, cache=COMPILED, traced=True) as done:
         if ticket["function"] == BUILD:
-            done.view.keep_written(context.files)
+            # What it keeps will cover the project's own file, so an edit of that must be seen.
+            kept = done.view.keep_written(context.files)
+            done.trace.found.update(str(done.view.project / name) for name in kept)
         known = {*ticket["keyed"], *how["waived"]}
         asked = observed.questions(done.trace, places, known, built=built is not None)
         used = {question: answers.to(question) for question in sorted(asked)}

@@ -148,7 +148,9 @@ class Workflow(Rules):
         require_space(STORE)
         claims = [each.claims for each in self.examinations.values()]
         claims += [job.claims for job in self.tables.values()]
-        publication.withdraw_stale(frozenset().union(*claims))
+        configured = {RESULTS, *(RESULTS / name for name in self.examinations)}
+        configured |= {publication.TABLES / name for name in self.tables}
+        publication.withdraw_stale(frozenset().union(*claims), configured)
         for job in self.jobs.values():
             job.stage()
         self._tidy()

@@ -46,6 +46,12 @@ def compiled() -> Path:
     return _views[0].cache
 
 
+def redirect_paths() -> None:
+    """Before a build: have the project's absolute path, as in CMake's cache, lead to the view."""
+    for view in _views:
+        view.redirect_paths()
+
+
 def adopt() -> None:
     """After the unchanged solver has run: what it changed in the project is to stay so."""
     for view in _changed_views():

@@ -19,9 +19,11 @@ from typing import Generic, NoReturn, TypeVar
 
 from council.errors import InputError, SolverError, Unsupported, plainly
 from council.launcher import confine, inside, trace
+from council.launcher.copy import Copy
 from council.launcher.guard import Guard
+from council.launcher.overlay import Overlay
 from council.launcher.trace import Trace
-from council.launcher.view import SHARED_MEMORY, Copy, Overlay, View, may_share_memory
+from council.launcher.view import SHARED_MEMORY, View, may_share_memory
 
 T = TypeVar("T")
 

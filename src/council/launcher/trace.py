@@ -167,7 +167,11 @@ class Trace:
             self._starting.add(thread)
         if made.use is Use.moves and os.path.isdir(self._view.real(name) or ""):  # noqa: PTH112
             self.complete = False  # its files now have names that stand for nothing real
-        return self._add(name, read=_reads(thread, made, arguments))
+        flags = _flags(thread, made, arguments)
+        if flags & os.O_CREAT and flags & (os.O_WRONLY | os.O_TRUNC) and not flags & os.O_EXCL:
+            # What was there plays no part in a write, but the folder must exist.
+            return self._add(name.rpartition("/")[0] or "/", read=False)
+        return self._add(name, read=not flags & (os.O_WRONLY | os.O_TRUNC | os.O_PATH))
 
     def _add(self, name: str, *, read: bool) -> None:
         if (read, name) in self._heard:
@@ -204,13 +208,13 @@ class Trace:
         self.complete &= family not in (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6)
 
 
-def _reads(thread: int, made: Call, arguments: list[int]) -> bool:
-    if made.use not in (Use.opens, Use.opens_with):
-        return made.use is not Use.finds
-    flags = arguments[made.path + 1]
+def _flags(thread: int, made: Call, arguments: list[int]) -> int:
+    """Those of `open`, or those that an `open` to the same effect would have."""
+    if made.use is Use.opens:
+        return arguments[made.path + 1]
     if made.use is Use.opens_with:
-        flags = int.from_bytes(_peek(thread, flags, 8), "little")
-    return not flags & (os.O_WRONLY | os.O_TRUNC | os.O_PATH)
+        return int.from_bytes(_peek(thread, arguments[made.path + 1], 8), "little")
+    return os.O_PATH if made.use is Use.finds else os.O_RDONLY
 
 
 def _parent(thread: int) -> int:

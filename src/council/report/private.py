@@ -16,20 +16,23 @@ R = TypeVar("R", bound=Record)
 
 HIDDEN = "(hidden)"
 _SECRET = re.compile(
-    r"(key|token|pass(word|wd|phrase)|secret|credential|licen[cs]e)s?(?![a-z])|\bpwd?\b|\bauth\b"
+    r"(key|token|secret|credential)s?(?![a-z])|pass(word|wd|phrase)|licen[cs]e|authori[sz]ation"
+    r"|\b(pwd?|pass|auth)\b"
 )
+_LOGIN = re.compile(r"://[^/\s:@]*:([^/\s]+)@")  # the password in a URL
 _SHORTEST = 4  # characters. A shorter secret is not sought in other text, where it means nothing
-# From the root, or a drive-less file URL, to the last slash. `m/s` and `1 /s` are no paths.
-_FOLDERS = re.compile(r"(?:(?<![\w./)\]}…*²³~-])|(?<=\s-[A-Za-z])|file://)(?:/[\w.@+~%-]+)+/(?=\S)")
+# A path starts a word, or follows a compiler's flag or a URL's empty host. `m/s` is no path.
+_START = r"(?<![\w./)\]}…*²³~-])(?P<flag>-[A-Za-z]+)?(?!(?<=:)//[^/])/+"
+_FOLDERS = re.compile(_START + r"(?:[\w.@+~%-]+/+)+(?=\S)")
 
 
 def without_private(record: R, card: Card) -> R:
     """A path in the project becomes relative, and any other keeps its last name alone."""
     secrets = sorted(set(_secrets(card)), key=len, reverse=True)
+    roots = {word for word in _words_of(card) if re.fullmatch(r"/[\w.-]+/?", word)}
     # These may hold spaces, where a path in a sentence otherwise ends.
     homes = {str(Path.cwd()): ".", sys.prefix: "/python", str(Path.home()): "/home"}
-    given = (text for text in _texts(card.model_dump()) if re.fullmatch(r"/[^/]+/.*", text))
-    homes = {str(Path(path).parent): "/given" for path in given if " " in path} | homes
+    homes = dict.fromkeys(_given_folders(card), "/given") | homes
 
     def clean(text: str) -> str:
         for secret in secrets:
@@ -38,7 +41,9 @@ def without_private(record: R, card: Card) -> R:
             return text
         for home in sorted(homes.keys() - {"/"}, key=len, reverse=True):
             text = re.sub(rf"(?<![\w.]){re.escape(home)}(?![\w.-])", homes[home], text)
-        return _FOLDERS.sub("…/", text)
+        if text in roots:
+            return f"…{text}"
+        return _FOLDERS.sub(r"\g<flag>…/", text)
 
     def cleaned(value: Any) -> Any:
         if isinstance(value, str):
@@ -63,15 +68,30 @@ def _masked(value: Any) -> Any:
     return list(map(_masked, value)) if isinstance(value, list) else value
 
 
+def _given_folders(card: Card) -> Iterator[str]:
+    """The folders with a space in them, of the paths that the card gives."""
+    for word in _words_of(card):
+        path = _FOLDERS.search(word)
+        if path and " " in word:
+            yield word[path.start() + len(path["flag"] or "") : word.rindex("/")]
+
+
+def _words_of(card: Card) -> list[str]:
+    """Each piece of text on the card, with its command and its build divided as a shell would."""
+    lines = filter(None, (card.command, card.build))
+    others = _texts(card.model_dump(exclude={"command", "build"}))
+    return [*others, *(word for line in lines for word in _words(line))]
+
+
 def _secrets(card: Card) -> Iterator[str]:
-    """The values of such options, on the card or among the words of its command and build."""
+    """The values of such options: on the card, or among any words that it hands on."""
     found = list(_secret_values(card.options))
-    for line in filter(None, (card.command, card.build)):
-        words = _words(line)
-        for word, following in zip(words, [*words[1:], ""], strict=True):
-            name, equals, value = word.partition("=")
-            if _is_secret(name) and (equals or name.startswith("-")):
-                found.append(value if equals else following)
+    words = [*_words_of(card), *(word for text in _texts(card.options) for word in _words(text))]
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        name, equals, value = word.partition("=")
+        if _is_secret(name) and (equals or name.startswith("-")):
+            found.append(value if equals else following)
+        found += _LOGIN.findall(word)
     return (secret for secret in found if len(secret) >= _SHORTEST)
 
 

@@ -6,18 +6,20 @@ import glob
 import os
 import shlex
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from council.contract.card import Card
 from council.errors import InputError
+from council.launcher import inside
 from council.launcher.notes import unwatched
 from council.launcher.view import HIDDEN, is_tooling
 from council.solvers.child import hint
 
 QUOTED_LINES = 30
+# How files start: ELF, an archive of objects, LLVM's bitcode, a Java class and WebAssembly.
+_COMPILED = (b"\x7fELF", b"!<arch>", b"BC\xc0\xde", b"\xca\xfe\xba\xbe", b"\0asm")
 
 
 def build(card: Card) -> str:
@@ -25,7 +27,9 @@ def build(card: Card) -> str:
     if not card.build:
         return ""
     with unwatched():
+        source_files(card)  # it raises for one that is missing
         _outdate_products(card)
+        inside.redirect_paths()
     line = card.build if isinstance(card.build, str) else shlex.join(card.build)
     done = subprocess.run(
         line,
@@ -49,14 +53,10 @@ def build(card: Card) -> str:
 
 
 def _outdate_products(card: Card) -> None:
-    """make goes by dates, and what it finds may come from other sources or other flags.
+    """make goes by dates, and a compiled file that it finds may come from other flags.
 
-    So compiled files become the oldest, and the sources the newest. No rule is forced to run.
+    So those become the oldest files. All other dates stay, and no rule is forced to run.
     """
-    now = time.time_ns()
-    for path in source_files(card):
-        with suppress(OSError):  # it lies outside the project
-            os.utime(path, ns=(now, now))
     for path in _below(Path()):
         with suppress(OSError):
             if is_compiled(path):
@@ -69,7 +69,7 @@ def _outdate_products(card: Card) -> None:
 def is_compiled(path: Path) -> bool:
     """An object file, an archive of them, a library or a program."""
     with path.open("rb") as file:
-        return file.read(8).startswith((b"\x7fELF", b"!<arch>", b"BC\xc0\xde"))
+        return file.read(8).startswith(_COMPILED)
 
 
 def source_files(card: Card) -> list[Path]:

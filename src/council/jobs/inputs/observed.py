@@ -4,7 +4,7 @@
 |------------------|----------------------------------------------------|
 | `reads PATH`     | the file's digest                                  |
 | `lists PATH`     | the names in the folder                            |
-| `finds PATH`     | whether it is a file, a folder, a link or nothing  |
+| `finds PATH`     | what stands there, and the digest if it is a file  |
 | `imports F/NAME` | what the folder F holds that could be that module  |
 | `variable NAME`  | its value                                          |
 | `environment`    | all variables                                      |
@@ -69,6 +69,9 @@ class Answers:
             return " ".join(self._modules(folder).get(module, ()))
         if os.path.isdir(path):  # noqa: PTH112
             return "folder"
+        return self._content(path)
+
+    def _content(self, path: str) -> str:
         unedited = is_installed(path) or path.startswith(self._standard_library)
         return self.digests.raw(path) if unedited else self.digests.meaning(path)
 
@@ -82,7 +85,9 @@ class Answers:
             return MISSING + link
         if stat.S_ISDIR(mode):
             return "folder" + link
-        return ("program" if mode & stat.S_IXUSR else "file") + link
+        # make, or a solver's own cache, may go by the date of a file that it does not open.
+        content = "" if is_installed(path) else f" {self._content(path)}"
+        return ("program" if mode & stat.S_IXUSR else "file") + content + link
 
 
 def questions(trace: Trace, places: Places, known: Collection[str], built: bool) -> set[str]:

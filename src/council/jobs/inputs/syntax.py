@@ -21,7 +21,8 @@ def parse(content: bytes) -> Syntax:
     try:
         with catch_warnings(action="ignore"):
             tree = ast.parse(content)
-        for node in ast.walk(tree):
+        reads_docstrings = b"__doc__" in content or b"getdoc" in content
+        for node in () if reads_docstrings else ast.walk(tree):
             if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
                 del node.body[0]
         return Syntax(digest_bytes(ascii(_plain(tree)).encode()), imported_names(tree))
