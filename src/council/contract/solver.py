@@ -133,10 +133,7 @@ class Solver:
         except (Unsupported, SolverError):
             raise
         except (Exception, SystemExit) as error:
-            frames = traceback.extract_tb(error.__traceback__)[1:]
-            own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-            place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
-            raise SolverError(f"{type(error).__name__}{place}: {error}") from error
+            raise SolverError(f"{type(error).__name__}{_place(error)}: {error}") from error
         try:
             x, v = (np.asarray(part, dtype=np.float64) for part in answer)
         except (TypeError, ValueError):
@@ -151,3 +148,11 @@ class Solver:
         if isinstance(answer, Trajectory):
             return Trajectory(x, v, answer.clamp_hits, answer.realised)
         return Trajectory(x, v)
+
+
+def _place(error: BaseException) -> str:
+    """The last line of the solver's own code on the way to the error, or else of a library."""
+    _, *frames = traceback.walk_tb(error.__traceback__)
+    lines = [(frame.f_code.co_filename, line) for frame, line in frames]
+    own = [(file, line) for file, line in lines if "site-packages" not in file] or lines
+    return f" at {Path(own[-1][0]).name}:{own[-1][1]}" if own else ""
