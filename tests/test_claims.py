@@ -12,7 +12,13 @@ from projects import CARD, QUICK, execute, files_in, planned, project, run
 from verdicts import verdict
 
 from council.contract.card import Card
+from council.errors import Runaway
 from council.report.private import HIDDEN, without_private
+from council.seats.metamorphic import MOST_NODES
+from council.seats.runner import Runner
+from council.seats.sensitivity.analyse import analyse
+from council.seats.sensitivity.conditions import conditions
+from council.solvers.load import bundled_card, open_solver, reference
 
 FORCED = """\
 import numpy as np
@@ -172,3 +178,19 @@ def test_a_secret_is_hidden_wherever_the_card_gives_it(keys):
 )
 def test_a_path_in_an_option_is_hidden_however_it_is_spelt(given, shown):
     assert cleaned("", options={"data": given}).card.options == {"data": shown}
+
+
+def test_the_sensitivity_study_keeps_its_scenes_small_and_owns_up_to_a_stop():
+    euler, sizes = open_solver(bundled_card("euler")), []
+
+    def simulate(scenes, *arguments):
+        sizes.append(len(scenes[0].mass))
+        return euler.simulate_batch(scenes, *arguments)
+
+    def stopped(*_):
+        raise Runaway("it gave no answer within its time")
+
+    assert conditions(Runner(euler.card, simulate)).influences
+    assert max(sizes) <= MOST_NODES
+    made = verdict(sensitivity=analyse(euler.card, stopped, reference))
+    assert any("no answer within its time" in gap.text for gap in made.unchecked)

@@ -16,7 +16,6 @@ import mmap
 import os
 import re
 import stat
-import sysconfig
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -37,9 +36,18 @@ ENVIRONMENT = "environment"
 
 # What the kernel makes up, and the machine's own settings, which differ between a cluster's nodes.
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/")
+_STANDARD_LIBRARY = re.compile(r"/lib(64)?/python3\.\d+/")  # of any Python: a job may have its own
 _BOOKKEEPING = {"__pycache__", ".snakemake", RESULTS.name}
 # Where compiled code reads no variable beyond `variables.settings`.
-_KNOWN_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "@base/lib/", "@python/lib/")
+_KNOWN_FOLDERS = (
+    "/lib/",
+    "/lib64/",
+    "/usr/lib/",
+    "/usr/lib64/",
+    "@base/lib/",
+    "@python/lib/",
+    "@project/.snakemake/conda/",
+)
 _KNOWN_PACKAGES = {"llvmlite", "mujoco", "numba", "numpy", "pandas", "scipy", "_cffi_backend"}
 
 
@@ -49,7 +57,6 @@ class Answers:
     def __init__(self, digests: Digests, places: Places, environment: str = "") -> None:
         self.digests, self.places = digests, places
         self.environment = environment or variables.whole(places)
-        self._standard_library = sysconfig.get_path("stdlib")
         self._modules = cache(_modules)
         self.to = cache(self._answer)
 
@@ -72,7 +79,7 @@ class Answers:
         return self._content(path)
 
     def _content(self, path: str) -> str:
-        unedited = is_installed(path) or path.startswith(self._standard_library)
+        unedited = is_installed(path) or _STANDARD_LIBRARY.search(path)
         return self.digests.raw(path) if unedited else self.digests.meaning(path)
 
     def _kind(self, path: str) -> str:
