@@ -15,10 +15,11 @@ dependencies:
       - pandas==3.1.2
       - psutil==7.2.2
       - pydantic==2.14.4
+      - pyyaml==6.0.5
       - rich==15.0.0
-      - ruamel-yaml==0.19.1
       - salib==1.6.0
       - scipy==1.17.1
       - snakemake==9.27.2
       - sympy==1.14.0
       - typer==0.35.0
+      - yamlcore==0.1.1

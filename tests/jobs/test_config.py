@@ -91,6 +91,13 @@ def test_an_error_names_the_file_the_place_and_the_remedy(text, said):
     assert said in str(error.value)
 
 
+def test_what_the_first_release_read_keeps_its_meaning():
+    options = "{a:{b: [1_000, 2027-01-02, no, =, 1:30]}, c: .5, d: ~, e: -.inf}"
+    found = read(f"{MINE}    options: {options}").subject("mine").card.options
+    texts = ["1_000", "2027-01-02", "no", "=", "1:30"]
+    assert found == {"a": {"b": texts}, "c": 0.5, "d": None, "e": -float("inf")}
+
+
 def test_anchors_and_merges_work():
     found = read(f"solvers:\n  a: &a {CARD}\n  b: {{<<: *a, order: 2}}")
     assert [subject.card.order for subject in found.subjects.values()] == [1, 2]

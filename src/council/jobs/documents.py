@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel import yaml
-from ruamel.yaml.error import MarkedYAMLError
+from yamlcore import CoreLoader  # YAML 1.2: 1e4 is a number, 010 is ten and `no` is text
 
 from council.errors import InputError
 
@@ -25,7 +25,6 @@ Place = tuple[str | int, ...]
 T = TypeVar("T")
 
 _TAG = "tag:yaml.org,2002:"
-_TEXT = ("str", "timestamp", "value")  # a date stays text until a record asks for a date
 _TYPED = ("null", "bool", "int", "float")
 
 
@@ -74,10 +73,10 @@ def read_document(path: Path) -> Document:
 
 def read_text(content: str | bytes, source: str) -> Document:
     try:
-        root = _reader().compose(content)
+        root = yaml.compose(content, CoreLoader)
         lines: dict[Place, int] = {}
         return Document(source, _plain(root, (), lines) if root else {}, lines)
-    except MarkedYAMLError as error:
+    except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: {error.problem}; correct the YAML there") from None
     except yaml.YAMLError:
@@ -94,9 +93,7 @@ def retyped(data: Any, documents: Iterable[str]) -> Any:
     bare: set[str] = set()
     for text in documents:
         with suppress(yaml.YAMLError):
-            scalars = (
-                token for token in _reader().scan(text) if isinstance(token, yaml.ScalarToken)
-            )
+            scalars = (token for token in yaml.scan(text) if isinstance(token, yaml.ScalarToken))
             bare.update(token.value for token in scalars if token.plain)
 
     def typed(value: Any) -> Any:
@@ -105,21 +102,16 @@ def retyped(data: Any, documents: Iterable[str]) -> Any:
         if isinstance(value, list):
             return list(map(typed, value))
         if isinstance(value, str) and value in bare:
-            tag = _reader().resolver.resolve(yaml.ScalarNode, value, (True, False))
-            if str(tag).removeprefix(_TAG) in _TYPED:
+            tag = CoreLoader("").resolve(yaml.ScalarNode, value, (True, False))
+            if tag.removeprefix(_TAG) in _TYPED:
                 return read_text(value, "the given config").data
         return value
 
     return typed(data)
 
 
-def _reader() -> yaml.YAML:
-    """It follows YAML 1.2, where 1e4 is a number, 010 is ten and `no` is text."""
-    return yaml.YAML(typ="safe", pure=True)
-
-
-def _refusal(node: yaml.Node, problem: str) -> MarkedYAMLError:
-    return MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
 def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
@@ -130,14 +122,14 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
         return [_plain(item, (*place, n), lines) for n, item in enumerate(node.value)]
     if isinstance(node, yaml.MappingNode):
         return _mapping(node, place, lines)
-    kind = str(node.tag).removeprefix(_TAG)
-    if kind in _TEXT:
+    kind = node.tag.removeprefix(_TAG)
+    if kind == "str":
         if "\0" in node.value or re.search("[\ud800-\udfff]", node.value):
             raise _refusal(node, "this text holds a character that no file can")
         return node.value
     if kind in _TYPED:
         with suppress(ValueError, KeyError, IndexError):  # the tag was given, and does not fit
-            return _reader().constructor.construct_object(node)
+            return CoreLoader("").construct_object(node)
     raise _refusal(node, f"{node.value!r:.60} is tagged {node.tag}, but only plain values are read")
 
 

@@ -7,7 +7,8 @@ from importlib import import_module, resources
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from ruamel.yaml import YAML
+import yaml
+from yamlcore import CoreLoader
 
 from council.contract.card import Card
 from council.contract.seat import Run
@@ -26,7 +27,7 @@ def bundled_card(name: str) -> Card:
     }
     if name not in cards:
         raise InputError(f"no bundled solver is called {name!r}; choose from {sorted(cards)}")
-    return Card.model_validate(YAML(typ="safe", pure=True).load(cards[name].read_text("utf-8")))
+    return Card.model_validate(yaml.load(cards[name].read_text("utf-8"), CoreLoader))
 
 
 def open_solver(card: Card) -> Solver:
