@@ -86,7 +86,7 @@ def test_a_file_that_python_uses_in_any_way_is_an_input(code, file):
 
 @either_view
 def test_plain_python_reruns_for_nothing_else_and_a_revert_is_free(system, monkeypatch):
-    head = "import numba, scipy.linalg, os\nos.getenv('GAIN')\nopen('data/gain').read()\n"
+    head = "import mujoco, numba, scipy.linalg, os\nos.getenv('GAIN')\nopen('data/gain').read()\n"
     head += "open('logs/steps.txt', 'a').write('step')\nopen('new.txt', 'w')\n"
     project(".", **{"mine.py": head + QUICK, "data/gain": "1", "logs/steps.txt": "", "old/a": ""})
     monkeypatch.setenv("GAIN", "a-secret")

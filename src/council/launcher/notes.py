@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import importlib.metadata
 import os
+import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum, auto
 from importlib.machinery import FileFinder
 from types import FrameType
@@ -20,6 +21,8 @@ PREFIX = "/council-note/"
 
 # These list the environment only to find settings whose names the keys know, or to hand it on.
 _KNOWN_LISTERS = {"council", "numba", "numpy", "scipy", "subprocess"}
+# As they are imported, these may start a program to learn about the machine.
+_KNOWN_STARTERS = {"glfw", "mujoco", "numba", "numpy", "scipy", "subprocess"}
 _GO_BETWEENS = {"os", "collections", "copy"}
 
 
@@ -62,6 +65,14 @@ def tell() -> None:
         return spec
 
     finder.find_spec = noted
+    popen: Any = subprocess.Popen
+    start = popen.__init__
+
+    def started(*arguments: Any, **options: Any) -> None:
+        with unwatched() if _importing_a_known_library(sys._getframe(1)) else nullcontext():
+            start(*arguments, **options)
+
+    popen.__init__ = started
     os.environ.__class__ = os.environb.__class__ = _Environment
     note(Note.watched)
 
@@ -84,8 +95,19 @@ class _Environment(os._Environ):
 
 def _package_of_caller(frame: FrameType | None) -> str:
     while frame:
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package not in _GO_BETWEENS:
-            return package
+        if _package(frame) not in _GO_BETWEENS:
+            return _package(frame)
         frame = frame.f_back
     return ""
+
+
+def _importing_a_known_library(frame: FrameType | None) -> bool:
+    while frame and _package(frame) in _KNOWN_STARTERS:
+        if frame.f_code.co_name == "<module>":
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
