@@ -48,7 +48,16 @@ _KNOWN_FOLDERS = (
     "@python/lib/",
     "@project/.snakemake/conda/",
 )
-_KNOWN_PACKAGES = {"llvmlite", "mujoco", "numba", "numpy", "pandas", "scipy", "_cffi_backend"}
+_KNOWN_PACKAGES = {
+    "glfw",
+    "llvmlite",
+    "mujoco",
+    "numba",
+    "numpy",
+    "pandas",
+    "scipy",
+    "_cffi_backend",
+}
 
 
 class Answers:
