@@ -93,7 +93,7 @@ def test_plain_python_reruns_for_nothing_else_and_a_revert_is_free(system, monke
     examined(system)
     write(".", {"other.py": "", "new.txt": "", "data/more": "", "logs/steps.txt": "mine"})
     shutil.rmtree("old")
-    edit("mine.py", "import numba", "# a remark\nimport numba")
+    edit("mine.py", "import", "# a remark\nimport")
     monkeypatch.setenv("OTHER", "1")
     assert holds()
     assert not any(b"a-secret" in path.read_bytes() for path in RESULTS.rglob("*.json"))
