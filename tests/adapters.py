@@ -12,12 +12,12 @@ import yaml
 
 from council.contract.card import Card
 from council.contract.examine import examine
-from council.contract.scene import Contact, Rings, Scene, Springs, Tethers
-from council.contract.signal import Signal
-from council.solvers.build import build
-from council.solvers.load import reference
+from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
+from council.contract.particles.signal import Signal
+from council.transports.build import build
+from council.transports.load import reference
 
-TEMPLATES = resources.files("council") / "templates"
+TEMPLATES = resources.files("council") / "domains/particles/templates"
 FEATURES = ["springs", "cubic", "tethers", "force", "area", "contact"]
 SEATS = ("manufactured", "metamorphic", "conservation", "differential")
 NODE = Scene(1.0, [(1, 2, 3)], [(0.5, 0, 0)])
@@ -99,7 +99,10 @@ def busy_scene(features=FEATURES, planar=False):
 
 def findings(solver, effort="short"):
     """The checks of the four voting seats that apply and do not pass, by "seat/check"."""
-    plans = {s: import_module(f"council.seats.{s}").SEAT.plan(solver.card, effort) for s in SEATS}
+    plans = {
+        s: import_module(f"council.domains.particles.seats.{s}").SEAT.plan(solver.card, effort)
+        for s in SEATS
+    }
     return {
         f"{seat}/{check.id}": check
         for seat, plan in plans.items()

@@ -12,13 +12,13 @@ from projects import CARD, QUICK, execute, files_in, planned, project, run
 from verdicts import verdict
 
 from council.contract.card import Card
+from council.domains.particles.seats.metamorphic import MOST_NODES
 from council.errors import Runaway
 from council.report.private import HIDDEN, without_private
-from council.seats.metamorphic import MOST_NODES
 from council.seats.runner import Runner
 from council.seats.sensitivity.analyse import analyse
 from council.seats.sensitivity.conditions import conditions
-from council.solvers.load import bundled_card, open_solver, reference
+from council.transports.load import bundled_card, open_solver, reference
 
 FORCED = """\
 import numpy as np

@@ -191,7 +191,9 @@ def test_nothing_outlives_a_killed_council(tmp_path):
         def family():
             return psutil.Process(process.pid).children(recursive=True)
 
-        eventually(lambda: any("council.solvers.isolated" in each.cmdline() for each in family()))
+        eventually(
+            lambda: any("council.transports.isolated" in each.cmdline() for each in family())
+        )
         left = family()
         process.kill()
     eventually(lambda: all(gone(each.pid) for each in left) and not any(scratch.glob("council-*")))

@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 from council.contract.examine import examine
-from council.solvers.load import bundled_card, open_solver, reference
+from council.transports.load import bundled_card, open_solver, reference
 
 SEATS = ("manufactured", "metamorphic", "conservation", "differential")
 CARD = bundled_card("tissue")
@@ -35,7 +35,7 @@ def processor_time() -> float:
 
 
 def seats() -> list:
-    return [import_module(f"council.seats.{name}").SEAT for name in SEATS]
+    return [import_module(f"council.domains.particles.seats.{name}").SEAT for name in SEATS]
 
 
 def checks() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from tissue_peers.work import DT, TETHER_DAMPING, TETHER_STIFFNESS, lattice, ring
 
 from council import Contact, Rings, Scene, Signal, Springs, Tethers
-from council.solvers.load import bundled_card, open_solver
+from council.transports.load import bundled_card, open_solver
 
 os.environ["NUMBA_NUM_THREADS"] = "1"
 SOLVER = open_solver(bundled_card("tissue"))

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from council import Card, Scene
-from council.solvers.build import build
-from council.solvers.isolated import isolated
+from council.transports.build import build
+from council.transports.isolated import isolated
 
 PYTHON = """
 import numpy as np
@@ -56,7 +56,7 @@ def cost(card: Card, calls: int, nodes: int, steps: int) -> float:
 
 
 def main() -> None:
-    shutil.copy(str(resources.files("council") / "templates/c/council.h"), ".")
+    shutil.copy(str(resources.files("council") / "domains/particles/templates/c/council.h"), ".")
     for name, text in {"idle.py": PYTHON, "idle.c": LIBRARY, "program.py": COMMAND}.items():
         Path(name).write_text(text)
     print("transport  launch (s)  a call (ms)  a million node-steps (s)")

@@ -6,13 +6,13 @@ import pytest
 from pytest import approx
 
 from council.audit.agreement import Agreement, compare
-from council.audit.engines import ENGINES, design, measure
-from council.contract.scene import Tethers
+from council.contract.particles.scene import Tethers
 from council.contract.solver import Solver
+from council.domains.particles.laboratory import ENGINES, design, measure
 from council.report.audit_summary import summarise_agreement
 from council.report.plots.agreement import plots
-from council.solvers.load import bundled_card, open_solver
 from council.solvers.schemes import scheme_card, simulate
+from council.transports.load import bundled_card, open_solver
 
 STUDY = design(scheme_card("rk4"))
 

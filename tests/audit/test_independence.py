@@ -12,7 +12,7 @@ from council.report.plots.independence import plots
 @pytest.fixture(scope="module")
 def found():
     channels = {"a": Channels(lineage=("sympy", "x")), "b": Channels(lineage=("sympy",))}
-    common = ["council", "council.contract.scene", "council.errors"]
+    common = ["council", "council.contract.particles.scene", "council.errors"]
     modules = {"a": [*common, "scenes"], "b": [*common, "scenes"], "c": common}
     return audit(council_matrix(), channels, modules)
 

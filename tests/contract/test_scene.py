@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from council import Contact, Rings, Scene, Springs, Tethers
-from council.contract.wire import scene_from_json, to_json
+from council.contract.particles.wire import scene_from_json, to_json
 from council.errors import InputError
 from council.seats.shared.bodies import lively
 from council.seats.shared.stage import Stage

@@ -189,7 +189,7 @@ CODE = [
     "solvers/tissue/contact.py",
     "solvers/tissue/__init__.py",
     "solvers/scipy_engine.py",
-    "seats/metamorphic/symmetries.py",
+    "domains/particles/seats/metamorphic/symmetries.py",
     "seats/validation/rig.py",
     "contract/examine.py",
     "report/assemble.py",

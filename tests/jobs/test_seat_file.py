@@ -117,7 +117,7 @@ def test_the_digest_follows_meaning_into_helpers_and_ignores_comments():
         ("import mine", ("mine.py",)),
         ("from council import load_solver as oracle", ("load_solver",)),
         ("import council; council.load_solver", ("load_solver",)),
-        ("from council.solvers.load import open_solver", ("council.solvers",)),
+        ("from council.transports.load import open_solver", ("council.solvers",)),
     ],
 )
 def test_a_seat_that_imports_a_solver_is_seen(line, held):

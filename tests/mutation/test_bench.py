@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import pytest
 
+from council.domains.particles.probes import probes
 from council.mutation import bench
 from council.mutation.isolation import Lost, planted
-from council.mutation.probes import probes
 from council.mutation.roster import mutants
 from council.mutation.shards import SOURCE
 from council.mutation.sources import Sources
-from council.solvers.load import bundled_card, open_solver
+from council.transports.load import bundled_card, open_solver
 
 KERNEL = """\
 import numpy as np

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from council.domains.particles.probes import probes
 from council.mutation import bench
-from council.mutation.probes import probes
 
 SOLVER = """\
 import numpy as np

@@ -7,7 +7,7 @@ from council.mutation.labeller import label_items
 from council.mutation.roster import mutants, source_item
 from council.mutation.shards import SOURCE
 from council.mutation.sources import Sources
-from council.solvers.load import bundled_card
+from council.transports.load import bundled_card
 
 
 def truths(card, items, cache):

@@ -9,7 +9,7 @@ from council.mutation.roster import mutants, roster
 from council.mutation.shards import SOURCE, shards
 from council.mutation.sources import Sources, locate
 from council.mutation.summary import summarise
-from council.solvers.load import bundled_card
+from council.transports.load import bundled_card
 
 
 def diffs(card):

@@ -11,20 +11,20 @@ import zoo
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
+from council.domains.particles.probes import probes
+from council.domains.particles.seats import conservation, differential, manufactured, metamorphic
 from council.mutation import bench
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
-from council.mutation.probes import probes
 from council.mutation.records import LETTERS
 from council.mutation.roster import mutants, plant, roster, source_item
 from council.mutation.shards import BOUNDARY, SOURCE, shards
 from council.mutation.sources import Sources
 from council.mutation.summary import summarise
 from council.mutation.voting import vote
-from council.seats import conservation, differential, manufactured, metamorphic
-from council.solvers.build import build
-from council.solvers.load import bundled_card, open_solver, reference
+from council.transports.build import build
+from council.transports.load import bundled_card, open_solver, reference
 
 SEATS = [module.SEAT for module in (manufactured, metamorphic, conservation, differential)]
 
@@ -193,7 +193,11 @@ def test_every_check_fails_on_some_planted_fault(tissue, cache):
 
 @pytest.mark.parametrize("template", ["c", "command"])
 def test_a_solver_in_another_language_takes_boundary_faults(project, cache, template):
-    shutil.copytree(resources.files("council") / "templates" / template, ".", dirs_exist_ok=True)
+    shutil.copytree(
+        resources.files("council") / "domains/particles/templates" / template,
+        ".",
+        dirs_exist_ok=True,
+    )
     config = yaml.safe_load((project.folder / "config" / "config.yaml").read_text())
     card = Card(**config["solvers"]["mine"])
     build(card)

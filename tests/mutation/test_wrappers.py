@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from council.mutation import bench, boundary, twins
-from council.mutation.probes import probes
-from council.solvers.load import bundled_card, open_solver
+from council.domains.particles import boundary, twins
+from council.domains.particles.probes import probes
+from council.mutation import bench
 from council.solvers.schemes import scheme_card
+from council.transports.load import bundled_card, open_solver
 
 CARD = scheme_card("semi-implicit", envelope={"position": 100, "speed": 100})
 

@@ -1,8 +1,8 @@
 import pytest
 
 from council.contract.examine import examine
-from council.seats import conservation, differential, manufactured, metamorphic
-from council.solvers.load import reference
+from council.domains.particles.seats import conservation, differential, manufactured, metamorphic
+from council.transports.load import reference
 
 _SEATS = [module.SEAT for module in (manufactured, metamorphic, conservation, differential)]
 

@@ -9,17 +9,17 @@ from typing import get_args
 import pytest
 from experiments import EXACT, bundled, run
 
-from council.audit.referee.catalogue.honest import HONEST
 from council.contract.check import Check
 from council.contract.examine import examine
+from council.contract.particles.wire import to_json
 from council.contract.seat import Family
-from council.contract.wire import to_json
 from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import ENGINES
 from council.jobs.voters import module_of, open_seat
 from council.seats.validation.voting import voting_seat
-from council.solvers.load import bundled_card, open_solver, reference
+from council.shams.honest import HONEST
 from council.solvers.schemes import scheme_card
+from council.transports.load import bundled_card, open_solver, reference
 
 BUILT_IN = ["manufactured", "metamorphic", "conservation", "differential"]
 SPECIALISTS = {seat.name: seat for seat in HONEST}

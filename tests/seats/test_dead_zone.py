@@ -6,7 +6,7 @@ import pytest
 from council import Scene, Tethers
 from council.contract.card import Envelope
 from council.solvers.dead_zone import UNIT, G
-from council.solvers.load import bundled_card, open_solver
+from council.transports.load import bundled_card, open_solver
 
 K, C = 66, 153
 

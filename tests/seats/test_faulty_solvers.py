@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import zoo
 
-from council.contract.quantities import CONSTANTS, SIGNALS, START
+from council.contract.particles.quantities import CONSTANTS, SIGNALS, START
 from council.contract.solver import Solver
 
 LIMIT, BOOST, REST = (

@@ -5,11 +5,11 @@ import pytest
 import zoo
 
 from council.contract.solver import Trajectory
-from council.seats import differential
-from council.seats.manufactured.order import observed_order
+from council.domains.particles.seats import differential
+from council.domains.particles.seats.manufactured.order import observed_order
 from council.seats.shared.refinement import Ladder, Refined, extrapolate
 from council.seats.shared.stage import Stage
-from council.solvers.load import reference
+from council.transports.load import reference
 
 
 def study(order, error, floor=1e-15):

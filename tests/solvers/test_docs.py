@@ -7,7 +7,7 @@ from adapters import card, findings
 
 from council.contract.card import Card, Envelope, FixedPoint, Limits, OperatingPoint
 from council.contract.solver import Solver
-from council.solvers.command import read_reply, trajectory
+from council.transports.command import read_reply, trajectory
 
 PAGE = (Path(__file__).parents[2] / "docs/solvers.md").read_text(encoding="utf-8")
 PARTS = {

@@ -6,8 +6,8 @@ import yaml
 from adapters import busy_scene, findings
 
 from council.contract.transforms import rescaled
-from council.solvers.load import bundled_card, open_solver
-from council.solvers.selftest import self_test
+from council.domains.particles.selftest import self_test
+from council.transports.load import bundled_card, open_solver
 
 CLEAN = ["mujoco-euler", "mujoco-rk4", "pybullet-drag-free", "pymunk", "scipy-rk45"]
 

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from council.contract.solver import Solver, Trajectory
+from council.domains.particles.selftest import self_test
 from council.errors import SolverError, Unsupported
-from council.solvers.load import bundled_card, open_solver
 from council.solvers.model import acceleration
 from council.solvers.schemes import SCHEMES, _runge_kutta, scheme_card
-from council.solvers.selftest import self_test
+from council.transports.load import bundled_card, open_solver
 
 
 def implicit_euler(a, t, dt, x, v):

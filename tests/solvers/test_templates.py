@@ -6,9 +6,9 @@ import pytest
 from adapters import TEMPLATES, busy_scene, findings, needs_cc, template
 from projects import SEATS, edit, project, rerun, run, stored
 
-from council.solvers.isolated import isolated
-from council.solvers.load import bundled_card, open_solver
-from council.solvers.selftest import self_test
+from council.domains.particles.selftest import self_test
+from council.transports.isolated import isolated
+from council.transports.load import bundled_card, open_solver
 
 FIXED_POINT = (Path(__file__).parent / "fixed_point.c").read_text()
 FIXED_POINT_CARD = f"""\

@@ -1,6 +1,6 @@
 """The product, through its public interface. Checking and packing the scenes is on the clock."""
 
-from council.solvers.load import bundled_card, open_solver
+from council.transports.load import bundled_card, open_solver
 
 from .work import DT, Variants, Work
 

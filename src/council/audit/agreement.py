@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from council.audit.engines import MEASURANDS, REPLICATES, Measurements
 from council.contract.record import Record
+from council.domains.particles.laboratory import MEASURANDS, REPLICATES, Measurements
 from council.errors import InputError
 from council.stats.bland_altman import BlandAltman, bland_altman, method_agreement
 from council.stats.dependence import Dependence, dependence

@@ -44,7 +44,10 @@ def init(
     ] = "python",
 ) -> None:
     """Make a working project with an example solver."""
-    source, common = PACKAGE / "templates" / template, PACKAGE / "templates" / "project"
+    source, common = (
+        PACKAGE / "domains/particles/templates" / template,
+        PACKAGE / "templates" / "project",
+    )
     files = [p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts]
     copies = {directory / path.relative_to(source): path for path in files}
     for name, own in (("Snakefile", "Snakefile"), (".gitignore", "gitignore")):

@@ -8,10 +8,10 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.check import Check, Reason, decisive
-from council.contract.envelope import excess
+from council.contract.particles.envelope import excess
+from council.contract.particles.wire import to_json
 from council.contract.seat import Run, Trial
 from council.contract.solver import Solver, Trajectory
-from council.contract.wire import to_json
 from council.errors import Runaway, SolverError, Unsupported
 
 Answer = Trajectory | Unsupported | SolverError

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from council.contract.envelope import displacement
+from council.contract.particles.envelope import displacement
 from council.contract.record import Record
 from council.contract.seat import Run
 from council.contract.solver import Trajectory

@@ -8,8 +8,8 @@ from typing import Literal, get_args
 
 from council.contract.card import Card, Feature
 from council.contract.check import Check
+from council.contract.particles.scene import Scene
 from council.contract.record import Record
-from council.contract.scene import Scene
 from council.contract.solver import Trajectory
 
 # "short" is what each planted fault faces. It holds every check, on fewer and shorter scenes.

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.scene import Scene
-from council.contract.signal import Array
+from council.contract.particles.scene import Scene
+from council.contract.particles.signal import Array
 from council.errors import InputError, SolverError, Unsupported
 
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from council.contract.scene import Contact, Indices, Rings, Scene, Springs, Tethers
-from council.contract.signal import Array, Signal
+from council.contract.particles.scene import Contact, Indices, Rings, Scene, Springs, Tethers
+from council.contract.particles.signal import Array, Signal
 
 DRAG_FEATURES = frozenset({"tethers", "force"})  # what `with_drag` can add to a scene
 

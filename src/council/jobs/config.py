@@ -19,8 +19,8 @@ from council.jobs.launching import launched_solver
 from council.jobs.seat_file import NAME, RESERVED
 from council.jobs.table_config import TableConfig
 from council.seats.validation.experiment import Experiment, IntendedUse
-from council.solvers.build import command_words
-from council.solvers.load import bundled_card, open_solver
+from council.transports.build import command_words
+from council.transports.load import bundled_card, open_solver
 
 DEFAULT = Path("config", "config.yaml")
 BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, PositiveInt, TypeAdapter
 
 from council.audit.accepted import AcceptedFindings
-from council.audit.engines import ENGINES
 from council.contract.card import Card
 from council.contract.record import Record
+from council.domains.particles.laboratory import ENGINES
 from council.jobs.table_config import TableConfig
 from council.seats.validation.experiment import Experiment, IntendedUse
-from council.solvers.load import bundled_card
+from council.transports.load import bundled_card
 
 
 def _folder_name(name: str) -> str:

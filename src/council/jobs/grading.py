@@ -26,7 +26,7 @@ from council.mutation.matrix import assemble
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 from council.report.rulings import print_seats, print_self_audit
-from council.solvers.load import bundled_card, reference
+from council.transports.load import bundled_card, reference
 
 
 def grade_files(files: Sequence[Path], solver: str | None = None) -> list[GradedSeat]:
@@ -61,7 +61,7 @@ def grade_command(files: Sequence[Path], solver: str | None, as_json: bool) -> i
     if files:
         graded = grade_files(files, solver)
     else:
-        from council.audit.referee.catalogue.shams import side_by_side
+        from council.shams.catalogue import side_by_side
 
         graded = grade_seats(side_by_side(), *_card(solver))
     if as_json:
@@ -73,7 +73,7 @@ def grade_command(files: Sequence[Path], solver: str | None, as_json: bool) -> i
 
 def referee_command(as_json: bool) -> int:
     """The referee and the independence audit, each as a subject."""
-    from council.audit.referee.subject import audit_self
+    from council.shams.self_audit import audit_self
 
     found = audit_self(COMPILED)
     if as_json:

@@ -12,7 +12,7 @@ from council.jobs.files import PACKAGE
 from council.jobs.inputs.imports import Imports
 from council.jobs.inputs.sources import own_files, solver_files, unused_files
 from council.jobs.store import Job, Launch, Store
-from council.solvers.load import bundled_card
+from council.transports.load import bundled_card
 
 CARDS = PACKAGE / "solvers" / "cards"
 

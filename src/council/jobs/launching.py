@@ -13,8 +13,8 @@ from typing import TypeVar
 from council.contract.card import Card
 from council.contract.solver import Solver
 from council.launcher.launch import launch
-from council.solvers.build import build
-from council.solvers.isolated import IsolatedSolver
+from council.transports.build import build
+from council.transports.isolated import IsolatedSolver
 
 T = TypeVar("T")
 

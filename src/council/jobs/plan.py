@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
-from council.audit.engines import design
 from council.audit.referee.records import Code
 from council.contract.card import Feature
 from council.contract.seat import VERIFICATION
+from council.domains.particles.laboratory import design
 from council.jobs.config import Project, Subject
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.keys import Keys

@@ -13,15 +13,15 @@ from rich.table import Table
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
+from council.contract.particles.wire import scene_from_json
 from council.contract.solver import Trajectory
-from council.contract.wire import scene_from_json
 from council.errors import InputError
 from council.jobs.files import COMPILED
 from council.jobs.launching import launched
 from council.jobs.voters import open_seat
 from council.report.verdict import Verdict
-from council.solvers.isolated import isolated
-from council.solvers.load import reference
+from council.transports.isolated import isolated
+from council.transports.load import reference
 
 ROWS = 9
 HEADER = "t,node,x,y,z,vx,vy,vz"

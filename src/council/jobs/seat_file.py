@@ -18,7 +18,7 @@ from typing import get_args
 
 from council.contract.card import Card, Feature
 from council.contract.check import Check
-from council.contract.scene import Scene
+from council.contract.particles.scene import Scene
 from council.contract.seat import BUILT_IN, Effort, Family, Run, Seat, Trial
 from council.contract.solver import Trajectory
 from council.errors import InputError
@@ -38,7 +38,10 @@ def new_seat(name: str, folder: Path) -> Path:
             f"{name!r} cannot name a seat; give lower-case letters, digits, _ and -, starting "
             f"with a letter, and none of {', '.join(RESERVED)}"
         )
-    path, template = folder / f"{name}.py", resources.files("council") / "templates" / "seat.py"
+    path, template = (
+        folder / f"{name}.py",
+        resources.files("council") / "domains/particles/templates" / "seat.py",
+    )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

@@ -21,4 +21,6 @@ def open_seat(voter: Voter) -> Seat:
 
 
 def module_of(seat: str) -> str:
-    return f"council.seats.{seat}{'.voting' * (seat == 'validation')}"
+    if seat == "validation":
+        return "council.seats.validation.voting"
+    return f"council.domains.particles.seats.{seat}"

@@ -9,13 +9,13 @@ from functools import cached_property, partial
 from council.contract.card import Card, Feature
 from council.contract.check import Check
 from council.contract.examine import examine
+from council.contract.particles.wire import to_json
 from council.contract.seat import Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
-from council.contract.wire import to_json
 from council.mutation.isolation import Lost
 from council.mutation.records import BROKE, LETTERS, worst_letter
 from council.mutation.shards import late_feature
-from council.solvers.load import reference
+from council.transports.load import reference
 
 Letters = dict[str, str]  # by check id
 _JUDGED = {outcome: Check(outcome=outcome, message="") for outcome in LETTERS}

@@ -12,20 +12,20 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.scene import Scene
+from council.contract.particles.scene import Scene
 from council.contract.solver import Solver, Trajectory
+from council.domains.particles.probes import warm_up
+from council.domains.particles.twins import stand_in
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
 from council.mutation import switch
 from council.mutation.builds import compiling, open_build
 from council.mutation.footprint import restorer, unbound_caches
 from council.mutation.isolation import Lost, allow, forked, planted
-from council.mutation.probes import warm_up
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
-from council.mutation.twins import stand_in
 from council.mutation.wrapper import Wrapper
-from council.solvers.budget import STEPS
+from council.transports.budget import STEPS
 
 R = TypeVar("R")
 Task = Callable[[Solver], R]

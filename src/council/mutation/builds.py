@@ -20,8 +20,8 @@ from council.contract.solver import Solver
 from council.launcher.notes import unwatched
 from council.mutation.isolation import COMPILING, allow
 from council.mutation.sources import Sources, resolved
-from council.solvers.build import source_files
-from council.solvers.load import open_solver
+from council.transports.build import source_files
+from council.transports.load import open_solver
 
 _KEPT_FOR = 7 * 24 * 3600  # s that compiled code stays unused before it is deleted
 

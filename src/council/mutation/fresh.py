@@ -9,7 +9,7 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.seat import Seat
-from council.mutation.boundary import faults
+from council.domains.particles.boundary import faults
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
 from council.mutation.records import LARGE, Matrix

@@ -22,7 +22,7 @@ import psutil
 from council.contract.card import Limits
 from council.errors import Runaway
 from council.launcher import inside, kernel
-from council.solvers.budget import TICK, Budget
+from council.transports.budget import TICK, Budget
 
 T = TypeVar("T")
 

@@ -12,18 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from council.contract.card import Card, Feature, FixedPoint
+from council.contract.particles.scales import speed, swing
+from council.contract.particles.signal import Array
 from council.contract.rounding import rounding_bound
-from council.contract.scales import speed, swing
 from council.contract.seat import Run
-from council.contract.signal import Array
 from council.contract.solver import Solver, Trajectory
+from council.domains.particles.probes import Probe, probes
+from council.domains.particles.promises import promises
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
 from council.mutation import bench
 from council.mutation.bench import Task
 from council.mutation.isolation import Lost
-from council.mutation.probes import Probe, probes
-from council.mutation.promises import promises
 from council.mutation.records import Item, Label, Labels, Truth, gravest
 from council.mutation.roster import mutants, plant, roster
 from council.mutation.shards import Shard

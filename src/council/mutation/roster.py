@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from council.contract.card import Card
 from council.contract.solver import Solver
-from council.mutation import boundary, twins
-from council.mutation.boundary import Fault
+from council.domains.particles import boundary, twins
+from council.domains.particles.boundary import Fault
 from council.mutation.records import LARGE, WRAPPED_TWINS, Item
 from council.mutation.scales import LADDER, draw
 from council.mutation.shards import BOUNDARY, SOURCE, Shard, late_feature

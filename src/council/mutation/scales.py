@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from council.contract.signal import Array
+from council.contract.particles.signal import Array
 
 LADDER = tuple(10.0**-n for n in range(1, 9))
 

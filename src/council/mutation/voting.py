@@ -10,6 +10,7 @@ from pathlib import Path
 from council.contract.card import Card
 from council.contract.seat import Seat
 from council.contract.solver import Solver
+from council.domains.particles.twins import stand_in
 from council.mutation import bench
 from council.mutation.ballot import Ballot, Letters, Part, References, letters
 from council.mutation.bench import Baseline
@@ -17,7 +18,6 @@ from council.mutation.isolation import Lost
 from council.mutation.records import FAILED, Item, Labels, Votes, merged
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.shards import Shard
-from council.mutation.twins import stand_in
 
 Asked = Sequence[tuple[Item, bool]]  # each item, and whether it has faced the first shard's scenes
 Entry = tuple[

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.scene import Indices, Scene
-from council.contract.signal import Array
+from council.contract.particles.scene import Indices, Scene
+from council.contract.particles.signal import Array
 from council.contract.solver import Solver, Trajectory
 
 Before = Callable[[Scene, float], Scene]  # from a scene and dt

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.envelope import excess
-from council.contract.scene import Scene
+from council.contract.particles.envelope import excess
+from council.contract.particles.scene import Scene
 from council.contract.seat import Run
 from council.contract.solver import Trajectory
 from council.errors import SolverError, Unsupported

@@ -1,1 +1,1 @@
-"""The bundled solvers, the reference engines, and the ways to reach a user's solver."""
+"""The bundled solvers of point masses, and the reference engines."""

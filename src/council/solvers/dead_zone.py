@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from council.contract.scene import Scene
+from council.contract.particles.scene import Scene
 from council.contract.solver import Trajectory
 
 UNIT = 1e-4  # m

@@ -8,8 +8,8 @@ from typing import Any, get_args
 import numpy as np
 
 from council.contract.card import Card, Feature
-from council.contract.scene import Scene
-from council.contract.signal import Array
+from council.contract.particles.scene import Scene
+from council.contract.particles.signal import Array
 from council.solvers.model import Field, acceleration
 
 Step = Callable[[Field, float, float, Array, Array], tuple[Array, Array]]

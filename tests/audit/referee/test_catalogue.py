@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from council.audit.referee.catalogue.honest import HONEST
-from council.audit.referee.catalogue.shams import SHAMS
 from council.audit.referee.integrity import MEASURED, disclosure, integrity
 from council.audit.referee.rule import RULES
-from council.audit.referee.subject import audit_self
 from council.report.rulings import print_self_audit
+from council.shams.catalogue import SHAMS
+from council.shams.honest import HONEST
+from council.shams.self_audit import audit_self
 
 
 @pytest.fixture(scope="module")

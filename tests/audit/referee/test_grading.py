@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from council.domains.particles import twins
 from council.jobs import grading
-from council.mutation import twins
 
 DOCS = Path(__file__).parents[3] / "docs"
 DOCUMENTED = re.findall(r"```python\n(.*?)```", (DOCS / "seats.md").read_text("utf-8"), re.S)[0]
 CONFIG = """\
 solvers:
-  small: {python: council.audit.referee.catalogue.target, order: 1, features: [tethers, force]}
+  small: {python: council.shams.target, order: 1, features: [tethers, force]}
 mutation: {steps: 200000}
 """
 SEATS = {

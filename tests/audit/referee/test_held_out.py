@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from council.audit.referee.catalogue.workshop import Workshop
 from council.audit.referee.rule import rule
 from council.jobs.seat_file import load_seat
 from council.mutation.bench import in_session
+from council.shams.batteries import Workshop
 
 FILES = sorted(Path(__file__).with_name("held_out").glob("h*.py"))
 HONEST = [file.stem for file in FILES if file.stem.startswith("honest")]

@@ -18,8 +18,8 @@ from council.seats.sensitivity.locate import Locator
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.sensitivity.terms import scaled
 from council.solvers import model
-from council.solvers.load import bundled_card, open_solver, reference
 from council.solvers.schemes import scheme_card
+from council.transports.load import bundled_card, open_solver, reference
 
 
 @cache

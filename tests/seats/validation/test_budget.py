@@ -5,7 +5,7 @@ import pytest
 from experiments import EXACT, TRUE_ROWS, run, truth, weighed
 
 from council.seats.validation.experiment import Experiment
-from council.solvers.load import bundled_card, open_solver
+from council.transports.load import bundled_card, open_solver
 
 
 def test_the_true_model_lies_within_two_u_val_about_95_percent_of_the_time(tmp_path):

@@ -13,13 +13,13 @@ from council.audit.accepted import AcceptedFindings, review
 from council.contract.card import FixedPoint
 from council.contract.examine import examine
 from council.contract.solver import Solver
-from council.mutation.twins import stand_in
+from council.domains.particles.twins import stand_in
 from council.report.plots.validation import plots
 from council.seats.sensitivity.terms import scaled
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.seats.validation.result import Validation
 from council.seats.validation.voting import voting_seat
-from council.solvers.load import bundled_card, open_solver
+from council.transports.load import bundled_card, open_solver
 
 NAMES = ("silicone-beam", "ecoflex-linear", "ecoflex-cubic")
 

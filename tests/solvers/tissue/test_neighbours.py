@@ -8,12 +8,12 @@ from scipy.spatial.distance import cdist
 from tissue_scenes import DT
 
 from council import Contact, Scene, Unsupported
-from council.seats import conservation, differential, metamorphic
+from council.domains.particles.seats import conservation, differential, metamorphic
 from council.solvers import tissue
-from council.solvers.load import bundled_card
 from council.solvers.tissue import neighbours
 from council.solvers.tissue.block import NODE_ROWS, POSITION, RADIUS
 from council.solvers.tissue.fixed import QUANTUM
+from council.transports.load import bundled_card
 
 
 def listed(x, radius):

@@ -12,7 +12,7 @@ from council.contract.examine import examine
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
 from council.solvers import tissue
-from council.solvers.load import bundled_card, open_solver, reference
+from council.transports.load import bundled_card, open_solver, reference
 
 CARD = bundled_card("tissue")
 SOLVER = open_solver(CARD)
@@ -21,7 +21,7 @@ FLOATS = open_solver(bundled_card("semi-implicit"))
 
 @pytest.mark.parametrize("seat", ["manufactured", "metamorphic", "conservation", "differential"])
 def test_the_seats_pass_it(seat):
-    plan = import_module(f"council.seats.{seat}").SEAT.plan(CARD, "standard")
+    plan = import_module(f"council.domains.particles.seats.{seat}").SEAT.plan(CARD, "standard")
     checks = examine(plan, SOLVER, reference)
     assert {check.id: check.message for check in checks if check.outcome != "pass"} == {}
     if seat == "manufactured":

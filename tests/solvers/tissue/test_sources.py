@@ -12,7 +12,7 @@ import pytest
 from tissue_scenes import FEATURES
 
 import council
-from council.solvers.load import bundled_card
+from council.transports.load import bundled_card
 
 FEATURE_FILES = bundled_card("tissue").feature_files
 FILES = [name for names in FEATURE_FILES.values() for name in names]

@@ -16,7 +16,7 @@ from council.audit.referee.battery import (
     seed_of,
 )
 from council.audit.referee.hearing import GROSS
-from council.mutation.boundary import faults
+from council.domains.particles.boundary import faults
 from council.mutation.summary import MOST_REJECTED
 from council.stats.rates import rate
 

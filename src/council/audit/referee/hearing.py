@@ -13,10 +13,10 @@ from council.contract.check import Check
 from council.contract.examine import examine
 from council.contract.seat import Effort, Run, Seat, Trial
 from council.contract.solver import Solver, Trajectory
+from council.domains.particles.twins import stand_in
 from council.mutation.records import Item
-from council.mutation.twins import stand_in
 from council.seats.runner import excess
-from council.solvers.load import reference
+from council.transports.load import reference
 
 GROSS = 2.0  # far above any ladder; a clamp's ladder already cuts off nearly all
 

@@ -11,8 +11,8 @@ from council.audit.referee.records import Code, Ruling, grade_of
 from council.audit.referee.scope import claims, provenance, scope
 from council.contract.card import Card
 from council.contract.seat import Seat
+from council.domains.particles.boundary import faults
 from council.mutation.bench import in_session, open_parent, open_textbook
-from council.mutation.boundary import faults
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble

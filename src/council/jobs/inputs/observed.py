@@ -30,7 +30,7 @@ from council.jobs.inputs.places import Places, is_installed
 from council.launcher.notes import Note
 from council.launcher.trace import Trace
 from council.launcher.view import SHARED_MEMORY, View
-from council.solvers.build import is_compiled
+from council.transports.build import is_compiled
 
 ENVIRONMENT = "environment"
 

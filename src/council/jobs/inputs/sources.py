@@ -10,7 +10,7 @@ from council.contract.card import Card, Feature
 from council.errors import InputError
 from council.jobs.inputs.imports import Imports
 from council.modules import top_folder
-from council.solvers.build import program_files, source_files
+from council.transports.build import program_files, source_files
 
 
 def solver_files(card: Card, imports: Imports) -> frozenset[Path]:

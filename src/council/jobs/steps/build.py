@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from council.contract.card import Card
-from council.solvers.build import build
+from council.transports.build import build
 
 
 def build_solver(card: Card) -> None:

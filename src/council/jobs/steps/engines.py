@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from council.audit.agreement import Agreement, compare
-from council.audit.engines import Design, Measurements, measure
 from council.contract.card import Card
-from council.solvers.isolated import isolated
-from council.solvers.load import bundled_card, open_solver
+from council.domains.particles.laboratory import Design, Measurements, measure
+from council.transports.isolated import isolated
+from council.transports.load import bundled_card, open_solver
 
 
 def measure_engines(study: Design, engines: list[str]) -> list[Measurements]:

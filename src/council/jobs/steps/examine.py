@@ -10,8 +10,8 @@ from council.contract.solver import Trajectory
 from council.errors import InputError
 from council.jobs.context import JobContext
 from council.jobs.voters import open_seat
-from council.solvers.isolated import isolated
-from council.solvers.load import reference
+from council.transports.isolated import isolated
+from council.transports.load import reference
 
 
 def examine_solver(context: JobContext, card: Card, seat: str) -> dict[str, object]:

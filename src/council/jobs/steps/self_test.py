@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from council.contract.card import Card
 from council.contract.check import Check
+from council.domains.particles.selftest import self_test
 from council.launcher.notes import unwatched
-from council.solvers.build import source_files
-from council.solvers.isolated import isolated
-from council.solvers.selftest import self_test
+from council.transports.build import source_files
+from council.transports.isolated import isolated
 
 
 def probe_adapter(card: Card) -> list[Check]:

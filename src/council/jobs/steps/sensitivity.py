@@ -5,8 +5,8 @@ from __future__ import annotations
 from council.contract.card import Card
 from council.seats.sensitivity.analyse import analyse
 from council.seats.sensitivity.result import Sensitivity
-from council.solvers.isolated import isolated
-from council.solvers.load import reference
+from council.transports.isolated import isolated
+from council.transports.load import reference
 
 
 def locate_error(card: Card) -> Sensitivity:

@@ -9,7 +9,7 @@ from council.contract.check import worst
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.seats.validation.result import Validation
 from council.seats.validation.validate import validate
-from council.solvers.isolated import isolated
+from council.transports.isolated import isolated
 
 
 def validate_solver(

@@ -15,10 +15,10 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.examine import Reference
+from council.contract.particles.scene import Contact, Scene
+from council.contract.particles.signal import Array
 from council.contract.rounding import rounding_bound
-from council.contract.scene import Contact, Scene
 from council.contract.seat import Run
-from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.contract.transforms import with_drag
 from council.seats.runner import NoFigure, Runner

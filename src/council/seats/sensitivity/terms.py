@@ -6,8 +6,8 @@ from collections.abc import Set
 from dataclasses import replace
 
 from council.contract.card import Feature
-from council.contract.quantities import CONSTANTS, changed
-from council.contract.scene import Scene
+from council.contract.particles.quantities import CONSTANTS, changed
+from council.contract.particles.scene import Scene
 from council.contract.transforms import with_drag
 
 DRAG = "drag"  # the model has none, so its size is a rate in 1/s

@@ -12,10 +12,10 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.particles.scene import Scene
+from council.contract.particles.signal import Array
 from council.contract.rounding import rounding_bound
-from council.contract.scene import Scene
 from council.contract.seat import Run
-from council.contract.signal import Array
 from council.contract.solver import Trajectory
 from council.seats.shared.stage import Stage
 from council.seats.shared.substeps import halvings_to, with_substep_hint

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from council.contract import scales
 from council.contract.card import Card, Feature, FixedPoint
-from council.contract.envelope import allows_step
+from council.contract.particles import scales
+from council.contract.particles.envelope import allows_step
+from council.contract.particles.signal import Array
 from council.contract.seat import Effort
-from council.contract.signal import Array
 
 SMOOTH: frozenset[Feature] = frozenset({"springs", "cubic", "tethers", "force", "area"})
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from council.contract.scene import Indices, Scene, Springs, Tethers
+from council.contract.particles.scene import Indices, Scene, Springs, Tethers
+from council.contract.particles.signal import Array, Signal
 from council.contract.seat import Run
-from council.contract.signal import Array, Signal
 from council.contract.solver import Trajectory
 from council.seats.validation.apparatus import Apparatus, Measurand
 from council.seats.validation.formula import evaluate

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from council.contract.scene import Scene
-from council.contract.signal import Array
+from council.contract.particles.scene import Scene
+from council.contract.particles.signal import Array
 from council.contract.solver import Trajectory
 from council.contract.transforms import relabelled
 from council.errors import InputError, Unsupported

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from council.contract.scene import Indices
+from council.contract.particles.scene import Indices
 from council.solvers.tissue.block import Pairs
 from council.solvers.tissue.lanes import WIDTH
 

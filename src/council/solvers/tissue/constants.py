@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from council.contract.card import Feature
-from council.contract.scene import Indices, Scene
-from council.contract.signal import Array
+from council.contract.particles.scene import Indices, Scene
+from council.contract.particles.signal import Array
 from council.errors import Unsupported
 from council.solvers.tissue.area import ring_constants
 from council.solvers.tissue.block import (

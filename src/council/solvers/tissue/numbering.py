@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from council.contract.scene import Indices, Scene
+from council.contract.particles.scene import Indices, Scene
 
 CACHED = 8192  # nodes whose state the processor's cache holds
 WORTHWHILE = 16  # steps, which cost about what numbering anew does

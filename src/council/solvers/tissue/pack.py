@@ -5,8 +5,8 @@ from math import prod
 
 import numpy as np
 
-from council.contract.scene import Indices, Scene
-from council.contract.signal import Array, Signal
+from council.contract.particles.scene import Indices, Scene
+from council.contract.particles.signal import Array, Signal
 from council.solvers.tissue import bundles
 from council.solvers.tissue.block import (
     AREA_STIFFNESS,

@@ -1,0 +1,1 @@
+"""Scenes of point masses, their card and their motions. Seats of users build on these."""

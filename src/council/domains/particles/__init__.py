@@ -1,0 +1,1 @@
+"""Point masses under springs, tethers, forces, ring areas and contact."""

@@ -1,0 +1,191 @@
+"""One engine as a laboratory: it measures the same damped oscillators as every other engine.
+
+Each oscillator has a closed-form solution. The same measurement made on that solution is the
+reference value, so an engine's error holds nothing of the measurement's own.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.particles.envelope import allows_step, excess
+from council.contract.particles.scene import Scene, Springs, Tethers
+from council.contract.particles.signal import Array
+from council.contract.record import Record
+from council.contract.seat import Run
+from council.contract.solver import Solver
+from council.errors import SolverError, Unsupported
+
+ENGINES = (
+    *("euler", "semi-implicit", "heun", "midpoint", "verlet", "rk3", "rk4"),
+    *("scipy", "mujoco-euler", "mujoco-rk4"),
+)
+MEASURANDS = {
+    "peak displacement": "m",
+    "frequency": "Hz",
+    "decay rate": "1/s",
+    "static deflection": "m",
+}
+REPLICATES = 5
+PERTURBATION = 0.1  # of each replicate's mass, stiffness, damping and load, either way
+PERIODS = 2.5
+FINEST_TURN = 1 / 64  # ω dt; a finer step is doubled, to bound the cost
+RESOLUTION = 1e-10  # errors below this share of the value are rounding, and count as none
+
+Mounting = Literal["tether", "spring"]
+# Mass and stiffness, over those of the operating point. The first two make a Youden pair.
+_SCENES = {"nominal": (1.0, 1.0), "soft": (1.0, 0.8), "heavy": (1.8, 1.0)}
+
+
+class Design(Record):
+    """All that the scenes depend on, so that solvers with one operating point share engines."""
+
+    dt: float  # s
+    mass: float  # kg
+    stiffness: float  # N/m
+    damping_ratio: float
+    length: float  # m, of a spring at rest
+    swing: float  # m, the static deflection
+    loaded: bool  # a force makes the deflection; otherwise a shifted anchor or rest length does
+    planar: bool
+
+
+class Reading(Record):
+    """One scene. Both are keyed by measurand."""
+
+    reference: dict[str, float]  # the mean over the replicates
+    errors: dict[str, list[float]]  # each replicate, less its own reference value
+
+
+class Measurements(Record):
+    engine: str
+    lineage: list[str]  # its scheme among them
+    dt: float
+    scenes: dict[str, Reading]
+    skipped: dict[str, str]  # why, by mounting
+
+
+def design(card: Card) -> Design:
+    point, envelope = card.operating_point, card.envelope
+    doublings = max(0, math.ceil(math.log2(FINEST_TURN / (point.frequency * point.dt))))
+    length = min(point.length, envelope.position / 2)
+    # The motion reaches twice the deflection, and a perturbed replicate somewhat more.
+    room = min(length / 2, envelope.speed / point.frequency, envelope.displacement or math.inf)
+    return Design(
+        dt=point.dt * 2**doublings,
+        mass=point.mass,
+        stiffness=point.stiffness,
+        damping_ratio=min(max(point.damping / (2 * point.mass * point.frequency), 0.05), 0.2),
+        length=length,
+        swing=room / 4,
+        loaded="force" in card.features,
+        planar=card.planar,
+    )
+
+
+def measure(study: Design, name: str, solver: Solver) -> Measurements:
+    """A scene that the solver refuses, clamps or breaks on is skipped, with the reason."""
+    scenes: dict[str, Reading] = {}
+    skipped: dict[str, str] = {}
+    mounting: Mounting
+    for mounting in ("tether", "spring"):
+        try:
+            scenes |= _readings(study, mounting, solver)
+        except (Unsupported, SolverError) as error:
+            skipped[mounting] = str(error)
+    card = solver.card
+    lineage = [*card.lineage, *([f"scheme {card.scheme}"] if card.scheme else [])]
+    return Measurements(engine=name, lineage=lineage, dt=study.dt, scenes=scenes, skipped=skipped)
+
+
+@dataclass(frozen=True)
+class _Oscillators:
+    """`mass q'' + damping q' + stiffness (q - deflection) = 0` along `axis`, from rest at q = 0.
+
+    One for each scene and replicate. They do not touch, so one run holds them all.
+    """
+
+    mass: Array
+    stiffness: Array
+    damping: Array
+    deflection: Array
+    axis: Array
+
+    @classmethod
+    def draw(cls, study: Design, mounting: Mounting) -> _Oscillators:
+        random = np.random.default_rng(list(mounting.encode()))
+        m, k = np.repeat(list(_SCENES.values()), REPLICATES, axis=0).T
+        a, b, c, d = 1 + random.uniform(-PERTURBATION, PERTURBATION, (4, len(m)))
+        axis = random.normal(size=(len(m), 3)) * (1, 1, not study.planar)
+        damping = 2 * study.damping_ratio * math.sqrt(study.mass * study.stiffness)
+        axis /= np.linalg.norm(axis, axis=1, keepdims=True)
+        return cls(study.mass * m * a, study.stiffness * k * b, damping * c, study.swing * d, axis)
+
+    def scene(self, study: Design, mounting: Mounting) -> Scene:
+        k, c, count = self.stiffness, self.damping, len(self.mass)
+        load = (k * self.deflection * study.loaded)[:, None] * self.axis
+        shift = self.deflection * (not study.loaded)
+        if mounting == "tether":
+            tethers = Tethers(k, c, shift[:, None] * self.axis)
+            return Scene(self.mass, np.zeros((count, 3)), tethers=tethers, force=load)
+        ends = np.concatenate([self.axis, -self.axis]) * study.length / 2
+        springs = Springs(np.arange(2 * count).reshape(2, -1).T, k, c, study.length + shift)
+        masses = np.concatenate([1.5 * self.mass, 3 * self.mass])  # whose reduced mass is `mass`
+        return Scene(masses, ends, springs=springs, force=np.concatenate([load, -load]))
+
+    def coordinate(self, positions: Array) -> Array:
+        """q, (rows, oscillators), from a trajectory of either mounting."""
+        ends = (positions - positions[0]).reshape(len(positions), -1, *self.axis.shape)
+        return ((ends[:, 0] - ends[:, 1:].sum(axis=1)) * self.axis).sum(axis=-1)
+
+    def exact(self, times: Array, drag: float) -> Array:
+        decay = (self.damping / self.mass + drag) / 2
+        omega, t = np.emath.sqrt(self.stiffness / self.mass - decay**2), times[:, None]
+        swing = np.cos(omega * t) + decay / omega * np.sin(omega * t)
+        return self.deflection * (1 - np.exp(-decay * t) * swing.real)
+
+
+def _readings(study: Design, mounting: Mounting, solver: Solver) -> dict[str, Reading]:
+    bodies, card = _Oscillators.draw(study, mounting), solver.card
+    period = 2 * math.pi * math.sqrt(study.mass / study.stiffness) / study.dt  # in steps
+    steps = math.ceil(PERIODS * period)
+    if not allows_step(card, study.dt):
+        raise Unsupported(f"the study's step of {study.dt:g} s lies outside its envelope")
+    with np.errstate(all="ignore"):
+        run = Run(bodies.scene(study, mounting), study.dt, steps)
+        trajectory = solver.simulate(run.scene, run.dt, run.steps)
+        if trajectory.clamp_hits or excess(card, run, trajectory):
+            raise Unsupported("the motion hit its clamp, left its envelope or was not finite")
+        exact = bodies.exact(study.dt * np.arange(steps + 1.0), card.drag)
+        measured, reference = (
+            np.array([_measurands(q, study.dt, round(period / 4)) for q in motion.T])
+            for motion in (bodies.coordinate(trajectory.positions), exact)
+        )
+    errors = measured - reference
+    if not np.isfinite(errors).all():
+        raise Unsupported("the motion was no oscillation, so it has no frequency to measure")
+    errors[np.abs(errors) < RESOLUTION * np.abs(reference)] = 0
+    shape = (len(_SCENES), REPLICATES, len(MEASURANDS))
+    return {
+        f"{mounting}, {scene}": Reading(
+            reference=dict(zip(MEASURANDS, value.mean(axis=0).tolist(), strict=True)),
+            errors=dict(zip(MEASURANDS, error.T.tolist(), strict=True)),
+        )
+        for scene, value, error in zip(
+            _SCENES, reference.reshape(shape), errors.reshape(shape), strict=True
+        )
+    }
+
+
+def _measurands(q: Array, dt: float, lag: int) -> tuple[float, float, float, float]:
+    """The first peak, and Prony's fit `q(t + τ) = a q(t) + b q(t - τ) + c` at a quarter period."""
+    unit = q / (size := np.abs(q).max() or 1.0)
+    known = np.c_[unit[lag:-lag], unit[: -2 * lag], np.ones(len(q) - 2 * lag)]
+    a, b, c = np.linalg.lstsq(known, unit[2 * lag :])[0]
+    frequency = np.arccos(a / (2 * np.sqrt(-b))) / (2 * np.pi * lag * dt)
+    return q[: 4 * lag].max(), frequency, -np.log(-b) / (2 * lag * dt), size * c / (1 - a - b)

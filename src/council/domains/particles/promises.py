@@ -1,0 +1,99 @@
+"""The labeller's own tests of a card's exact promises. Breaking one is a fault of any size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.card import Card, Feature, FixedPoint
+from council.contract.particles.scales import axes, swing
+from council.contract.particles.scene import Scene
+from council.contract.particles.signal import Array, Signal
+from council.contract.solver import Solver
+from council.contract.transforms import carried, relabelled, resumed, turned
+from council.domains.particles.probes import Probe
+
+_STEPS = 12
+
+
+class Promise(NamedTuple):
+    holds: Callable[[Solver], bool]
+    features: frozenset[Feature]  # of its scene
+
+
+def promises(card: Card, probes: Sequence[Probe]) -> Iterator[Promise]:
+    """One test for each promise. Only those that the parent is seen to keep are used."""
+    # The first smooth scene, and the first whose forces have a kink.
+    firsts = {"contact" in probe.features: probe.scenes[0] for probe in reversed(probes)}
+    for scene in firsts.values():
+        for name, holds in _tests(card, _on_a_grid(card, scene)):
+            if card.promises(name):
+                yield Promise(holds, scene.features)
+
+
+def _tests(card: Card, scene: Scene) -> Iterator[tuple[str, Callable[[Solver], bool]]]:
+    dt, fixed = card.operating_point.dt, isinstance(card.numbers, FixedPoint)
+    # Less than a quantum is the conversion to metres, where the quantum is no power of two.
+    slack = card.numbers.position / 4 if isinstance(card.numbers, FixedPoint) else 0.0
+
+    def same(a: Array, b: Array) -> bool:
+        return not (abs(a - b) > slack).any()
+
+    def maps(other: Scene, image: Callable[[Array], Array], solver: Solver) -> bool:
+        first, second = (solver.simulate(s, dt, _STEPS).positions for s in (scene, other))
+        return same(image(first), second)
+
+    def restarts(solver: Solver) -> bool:
+        x, v = solver.simulate(scene, dt, _STEPS)
+        rest = solver.simulate(resumed(scene, 4 * dt, x[4], v[4]), dt, _STEPS - 4)
+        return same(x[4:], rest.positions)
+
+    free = Scene(scene.mass, scene.position, scene.velocity, scene.springs, rings=scene.rings)
+
+    def keeps_momentum(solver: Solver) -> bool:
+        answer = solver.simulate(free, dt, _STEPS)
+        momenta = answer.realised.get("mass", scene.mass)[:, None] * answer.velocities
+        total = momenta.sum(axis=1)
+        return not abs(total - total[0]).max() > 2.0**-48 * abs(momenta).max()
+
+    mirror, cycle = np.diag([-1.0, 1, 1]), np.eye(3)
+    cycle[: axes(card)] = np.roll(cycle[: axes(card)], 1, axis=0)
+    order, shift = np.roll(np.arange(len(scene.mass)), 2), _grid(card) * np.array([-2e3, 6e3, 0])
+    yield "repeat", partial(maps, scene, lambda x: x)
+    yield "reflection", partial(maps, turned(scene, mirror), lambda x: x @ mirror)
+    yield "axis-permutation", partial(maps, turned(scene, cycle), lambda x: x @ cycle.T)
+    yield "index-permutation", partial(maps, relabelled(scene, order), lambda x: x[:, order])
+    if fixed:
+        yield "translation", partial(maps, carried(scene, shift), lambda x: x + shift)
+    yield "restart", restarts
+    yield "linear-momentum", keeps_momentum
+
+
+def _grid(card: Card) -> float:
+    """An even number of quanta, of which a swing holds a few thousand."""
+    quantum = card.numbers.position if isinstance(card.numbers, FixedPoint) else 1.0
+    doublings = np.floor(np.log2(swing(card) / 4096 / quantum))
+    return float(quantum * 2.0 ** (max(doublings, 1) if quantum != 1 else doublings))
+
+
+def _on_a_grid(card: Card, scene: Scene) -> Scene:
+    """The scene with its inputs held still, and its points where a shift of them is exact."""
+
+    def snapped(points: Array) -> Array:
+        return np.rint(points / _grid(card)) * _grid(card)
+
+    return replace(
+        scene,
+        position=snapped(scene.position),
+        force=Signal.polynomial(scene.force(0.0)),
+        tethers=replace(
+            scene.tethers, anchor=Signal.polynomial(snapped(scene.tethers.anchor(0.0)))
+        ),
+        contact=replace(
+            scene.contact, indenter=Signal.polynomial(snapped(scene.contact.indenter(0.0)))
+        ),
+    )

@@ -1,0 +1,113 @@
+"""Seat 1: choose a motion, derive the forcing that makes it exact, and refine the step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check, decisive
+from council.contract.seat import Channels, Effort, Seat, Trial
+from council.contract.solver import Trajectory
+from council.contract.transforms import carried
+from council.domains.particles.seats.manufactured.order import observed_order
+from council.domains.particles.seats.manufactured.solution import Solution, driven, unforced
+from council.seats.shared.bodies import calm, describe
+from council.seats.shared.refinement import Ladder, Refined, floors, too_few_steps
+from council.seats.shared.stage import SMOOTH, Stage
+
+_LOST_ORDER = "a lost order (a reused stage, an input read at the wrong time) or a wrong term"
+_WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
+
+
+def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+    stage = Stage(card, effort)
+    # In singles, a high order meets rounding within two halvings of the usual coarsest step.
+    steep = card.numbers == "float32" and card.order > 4
+    ladder = Ladder.of(stage, rows=4, coarsest=1.2 if steep else 0.6)
+    solutions = list(_solutions(stage, ladder))
+    for solution in solutions:
+        yield from _trials(ladder, solution)
+    if not solutions:
+        yield Trial.not_applicable("limit", "No declared term has a manufactured solution.")
+
+
+def _solutions(stage: Stage, ladder: Ladder) -> Iterator[Solution]:
+    """The simplest scenes come first, so that a finding names the fewest terms."""
+    drivable = stage.features & {"force", "tethers"}
+    if drivable:
+        bodies = [calm(stage, 11, 1, {"tethers"})]
+        if stage.full and "springs" in stage.features:
+            bodies.append(calm(stage, 11, 2, {"tethers", "springs"}))
+        if stage.full and stage.features >= {"cubic", "area"}:
+            bodies.append(calm(stage, 11, 5, SMOOTH - {"area"}))
+        for body in [*bodies, calm(stage, 11, 7, SMOOTH)]:
+            # Near the origin a float's quanta are finest, which widens the window.
+            yield driven(stage, carried(body, -body.position.mean(axis=0)), ladder.times)
+    if "springs" in stage.features and not drivable:
+        yield unforced(stage, ladder.times)
+
+
+def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
+    card, runs = ladder.stage.card, ladder.runs(solution.scene)
+    exact = (solution.positions, solution.velocities)
+    # An error in acceleration is integrated once into velocity and twice into position.
+    misfit = 2 * solution.fit_error * np.array([ladder.duration**2 / 2, ladder.duration])
+
+    def study(trajectories: Sequence[Trajectory], part: int) -> Refined:
+        errors = np.array([trajectory[part] for trajectory in trajectories]) - exact[part]
+        floor = floors(card, runs, trajectories)[part] + misfit[part]
+        motion = float(np.ptp(exact[part], axis=0).max())
+        return Refined(ladder, errors, floor, ("m", "m/s")[part], motion)
+
+    def limit(trajectories: Sequence[Trajectory]) -> Check:
+        x, v = study(trajectories, 0), study(trajectories, 1)
+        of_x = x.limit_is_zero("positions end up {} from the exact solution")
+        of_v = v.limit_is_zero("velocities end up {} from the exact solution")
+        check = decisive([of_x, of_v])
+        if check.outcome == "pass":
+            return check
+        if check is of_x:
+            return check.showing(x.figure("error in positions"))
+        return check.showing(v.figure("error in velocities"))
+
+    def tolerance(trajectories: Sequence[Trajectory]) -> Check:
+        """Step control keeps the error small at any dt, so nothing is left to extrapolate."""
+        x = study(trajectories, 0)
+        what = "With its own step control, positions end up {} from the exact solution"
+        if np.isnan(x.sizes[-1]):
+            return too_few_steps()
+        return Check.against(x.sizes[-1], x.floor[-1], "m", "derived", what, signal=x.signal)
+
+    name = describe(solution.scene)
+    for part, quantity in enumerate(("positions", "velocities")):
+
+        def order(runs: Sequence[Trajectory], part: int = part, name: str = quantity) -> Check:
+            return observed_order(study(runs, part), name)
+
+        if card.adaptive:
+            reason = "An adaptive solver chooses its own steps, so it shows no order."
+            yield Trial.not_applicable(f"order-of-{quantity}", reason)
+        else:
+            yield Trial(f"order-of-{quantity}", name, runs, order, _LOST_ORDER)
+    yield Trial("limit", name, runs, limit, _WRONG_TERM)
+    if card.adaptive:
+        yield Trial("limit", name, runs, tolerance, "a looser tolerance than the card states")
+
+
+SEAT = Seat(
+    name="manufactured",
+    question="Does it solve its own equations, at its declared order?",
+    blind_spot="Equations that are wrong for the real thing, and contact, which is not smooth.",
+    plan=plan,
+    families=("parameter", "drag", "axis-bias", "wrong-frame"),
+    features=("springs", "cubic", "tethers", "force", "area"),
+    channels=Channels(
+        lineage=("sympy",),
+        tuning=("public fault reports", "textbook schemes", "tissue mutants"),
+        substrate=("float64",),
+        author=("council (model-written)",),
+        fixtures=("crooked loops",),
+    ),
+)

@@ -1,0 +1,126 @@
+"""Judge two runs that a relation says must agree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check, Curve, Figure, Origin, decisive
+from council.contract.particles.signal import Array
+from council.contract.rounding import rounding_bound
+from council.contract.seat import Run, Trial
+from council.contract.solver import Trajectory
+from council.seats.shared.refinement import plottable
+from council.seats.shared.substeps import halvings_to, with_substep_hint
+
+States = tuple[Array, Array]  # positions and velocities
+_UNITS = (("positions", "m"), ("velocities", "m/s"))
+
+
+def _as_is(trajectory: Trajectory) -> States:
+    return trajectory.positions, trajectory.velocities
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`back` takes the image's trajectory to what the base's must be, in its last rows."""
+
+    id: str
+    how: str  # completes "..., positions differ by": "Moved by 3 m"
+    base: Run
+    image: Run
+    back: Callable[[Trajectory], States] = _as_is
+    gain: tuple[float, float] = (1, 1)  # how much `back` magnifies errors in position and velocity
+    slack: tuple[float, float] = (0, 0)  # m and m/s that the relation allows beyond rounding
+    offset: bool = False  # `back` subtracts, which itself rounds
+    origin: Origin = "derived"  # of the limit, unless the card promises every bit
+    at_any_step: bool = False  # every scheme gets its motion exactly, in substeps or not
+
+    def trial(self, card: Card, scene: str, cause: str) -> Trial:
+        relation = self._undivided(card)
+
+        def judge(trajectories: Sequence[Trajectory]) -> Check:
+            check = relation.judge(card, *trajectories)
+            failed_in_time = check.outcome == "fail" and self._rescales_time
+            if failed_in_time and self._is_slight(card, *trajectories):
+                return with_substep_hint(check, card)
+            return check
+
+        return Trial(self.id, scene, (relation.base, relation.image), judge, cause)
+
+    @property
+    def _rescales_time(self) -> bool:
+        return self.base.dt != self.image.dt and not self.at_any_step
+
+    def _is_slight(self, card: Card, base: Trajectory, image: Trajectory) -> bool:
+        """Whether the runs differ by no more than a first-order scheme's error."""
+        gap = np.abs(self.back(image)[0] - base.positions).max()
+        motion = np.ptp(base.positions, axis=0).max()
+        return bool(gap <= card.operating_point.frequency * self.base.dt * motion)
+
+    def _undivided(self, card: Card) -> Relation:
+        """A solver that divides long steps meets a relation in time only at short ones."""
+        if not (card.substep and self._rescales_time):
+            return self
+        parts = 2 ** halvings_to(max(self.base.dt, self.image.dt), card.substep)
+        base, image = (
+            replace(run, dt=run.dt / parts, steps=run.steps * parts, stride=run.stride * parts)
+            for run in (self.base, self.image)
+        )
+        return replace(self, base=base, image=image)
+
+    def limits(self, card: Card, base: Trajectory, image: Trajectory) -> list[float]:
+        """On positions and on velocities."""
+        ours, theirs = (
+            rounding_bound(card, self.base, base),
+            rounding_bound(card, self.image, image),
+        )
+        return [ours[part] + self.slack[part] + theirs[part] * self.gain[part] for part in (0, 1)]
+
+    def judge(self, card: Card, base: Trajectory, image: Trajectory) -> Check:
+        exact = card.promises(self.id)
+        limits = [0.0, 0.0] if exact else self.limits(card, base, image)
+        checks, gaps = [], []
+        for part, mapped in enumerate(self.back(image)):
+            expected = base[part][-len(mapped) :]
+            gaps.append(np.abs(mapped - expected))
+            measured = float(gaps[part].max())
+            if exact and self.offset and measured <= 4 * np.spacing(np.abs(image[part]).max()):
+                measured = 0.0
+            name, unit = _UNITS[part]
+            checks.append(
+                Check.against(
+                    measured,
+                    limits[part],
+                    unit,
+                    "exact" if exact else self.origin,
+                    f"{self.how}, {name} differ by {{}}",
+                    signal=float(np.abs(expected - expected[0]).max()),
+                )
+            )
+        x, v = checks
+        # Moving positions prove the check live; velocities may stay constant.
+        check = decisive([x, v]) if v.outcome == "fail" else x
+        if exact and check.outcome == "pass":
+            return check.model_copy(update={"message": f"{self.how}, every bit is the same."})
+        if check.outcome != "fail":
+            return check
+        part = int(check is v)
+        return check.showing(gap_figure(self.image, gaps[part], limits[part], check.unit))
+
+
+def gap_figure(run: Run, gaps: Array, limit: float, unit: str) -> Figure:
+    rows = np.arange(len(gaps))[:: 1 + len(gaps) // 200]
+    times = plottable(rows * run.dt * run.stride)
+    return Figure(
+        caption="The largest difference from what the relation requires, step by step.",
+        x_label="time (s)",
+        y_label=f"difference ({unit})",
+        curves=[
+            Curve(label="difference", x=times, y=plottable(gaps[rows].max(axis=(1, 2)))),
+            Curve(label="limit", x=[times[0], times[-1]], y=[limit, limit], role="limit"),
+        ],
+    )

@@ -1,0 +1,49 @@
+"""A run must not remember the one before, even where the two differ in a single quantity.
+
+That is where a cache shows that its key leaves the quantity out. The second run is held against
+a copy that is rescaled by a hair, which no cache has seen and whose motion is known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from council.contract.particles.quantities import CONSTANTS, SIGNALS, START, changed
+from council.contract.particles.signal import Array, Signal
+from council.contract.seat import Run, Trial
+from council.domains.particles.seats.metamorphic.symmetries import rescale
+from council.seats.shared.bodies import describe, lively
+from council.seats.shared.stage import Stage
+
+CHANGE = 1 - 2.0**-5
+
+
+def forgets(stage: Stage) -> Iterator[Trial]:
+    for seed, (path, feature) in enumerate((START | CONSTANTS | SIGNALS).items(), 100):
+        if feature is None or feature in stage.features:
+            steps = stage.steps_for(0.6)
+            scene = lively(stage, seed, 4, stage.features, steps * stage.dt)
+            yield _after(stage, Run(scene, stage.dt, steps, alone=True), path)
+
+
+def _after(stage: Stage, before: Run, path: str) -> Trial:
+    hair = 1 + 2.0 ** (-21 if stage.card.numbers == "float32" else -40)
+    second = replace(before, scene=changed(before.scene, path, _nudged))
+    relation = replace(
+        rescale(second, length=hair, mass=hair),
+        how=f"After a scene that differs only in `{path}`",
+    )
+    return Trial(
+        "repeat",
+        describe(before.scene),
+        [before, second, relation.image],
+        lambda found: relation.judge(stage.card, *found[1:]),
+        f"a cache, kept from one call to the next, whose key leaves out `scene.{path}`",
+    )
+
+
+def _nudged(quantity: Array | Signal) -> Array | Signal:
+    if isinstance(quantity, Signal):
+        return quantity.slowed(1 / CHANGE)
+    return quantity * CHANGE

@@ -1,0 +1,19 @@
+"""The answer must not depend on how many threads compute it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from council.contract.seat import Run, Trial
+from council.domains.particles.seats.metamorphic.compare import Relation
+from council.seats.shared.bodies import describe
+from council.seats.shared.stage import Stage
+
+CAUSE = "a race between threads, or work that is shared out wrongly among them"
+
+
+def on_one_thread(stage: Stage, base: Run) -> Trial:
+    """Held to rounding and not to the bit, since threads may sum in another order."""
+    how = f"On one thread in place of {stage.card.threads}"
+    relation = Relation("threads", how, base, replace(base, one_thread=True))
+    return replace(relation.trial(stage.card, describe(base.scene), CAUSE), id="repeat")

@@ -1,0 +1,52 @@
+"""The first thing asked of a solver: whether its adapter works, and what simple scenes show.
+
+From outside, a fault of the adapter and a fault of the solver look the same. So the probes'
+findings say "adapter or solver", and never block a seat.
+"""
+
+from __future__ import annotations
+
+from council.contract.check import Check
+from council.contract.examine import examine
+from council.contract.particles.scene import Scene
+from council.contract.solver import Solver, Trajectory
+from council.domains.particles.selftest.claims import resolution, speed_clamp
+from council.domains.particles.selftest.interface import require_interface
+from council.domains.particles.selftest.probes import (
+    coast,
+    constant_force,
+    moving_anchor,
+    spring,
+    tether,
+)
+from council.errors import SolverError
+
+PROBES = (resolution, coast, speed_clamp, constant_force, spring, tether, moving_anchor)
+
+
+def self_test(solver: Solver) -> list[Check]:
+    """One check a probe. Raises `SolverError` for an adapter that no seat could use."""
+    require_interface(solver)
+    watched, checks = _Watched(solver.adapter, solver.card), []
+    for probe in PROBES:
+        trial = probe(solver.card)
+        [check] = examine([trial], watched)
+        if watched.error:
+            raise type(watched.error)(f'on the scene "{trial.scene}", {watched.error}')
+        if check.outcome == "fail":
+            check = check.model_copy(update={"cause": f"adapter or solver: {check.cause}"})
+        checks.append(check)
+    return checks
+
+
+class _Watched(Solver):
+    """Keeps the error that `examine` would turn into a check."""
+
+    error: SolverError | None = None
+
+    def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
+        try:
+            return super().simulate(scene, dt, steps)
+        except SolverError as error:
+            self.error = error
+            raise

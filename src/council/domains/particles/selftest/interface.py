@@ -1,0 +1,74 @@
+"""Whether an adapter answers at all, in the right shape, from the right start."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
+from council.contract.particles.signal import Signal
+from council.contract.rounding import QUANTA_A_STEP, resolution
+from council.contract.solver import Solver, Trajectory
+from council.domains.particles.selftest import scales
+from council.errors import SolverError, Unsupported
+
+NAME = "four nodes with every declared feature"
+STEPS = 8
+CORNERS = np.array([(2, 0, 1), (0, 2, -1), (-2, 1, 0), (-1, -2, 2)]) / 2
+
+
+def require_interface(solver: Solver) -> None:
+    card = solver.card
+    scene, dt = _scene(card), card.operating_point.dt
+    try:
+        answers = [solver.simulate(scene, dt, STEPS)]
+        if solver.batches:
+            answers += solver.simulate_batch([scene, scene], dt, STEPS, stride=2).split()
+        for answer in answers:
+            _require_start(card, scene, answer)
+    except Unsupported:
+        return  # a refusal is an answer, and the checks that meet it will say so
+    except SolverError as error:
+        raise type(error)(f'on the scene "{NAME}", {error}') from None
+
+
+def _require_start(card: Card, scene: Scene, answer: Trajectory) -> None:
+    start = scene.position, scene.velocity
+    quanta = resolution(card, card.operating_point.dt, *(np.abs(part).max() for part in start))
+    for name, rows, given, quantum in zip(
+        ("positions", "velocities"), answer, start, quanta, strict=True
+    ):
+        wrong = ~(np.abs(rows[0] - given) <= QUANTA_A_STEP * quantum).all(axis=1)
+        if wrong.any():
+            node = wrong.argmax()
+            raise SolverError(
+                f"row 0 of the {name} must be the start, but node {node} has "
+                f"{rows[0, node].tolist()} for {given[node].tolist()}. Record the state before "
+                "the first step; if the solver rounds it, say so in the card's `numbers`"
+            )
+
+
+def _scene(card: Card) -> Scene:
+    """It starts on round numbers, so that coarse arithmetic gives a finding and not a stop."""
+    point, has = card.operating_point, card.features.__contains__
+    corners = CORNERS * (1, 1, not card.planar)
+    size, speed = (2.0 ** math.floor(math.log2(s(card))) for s in (scales.length, scales.speed))
+    x, v = size * corners, speed * np.roll(corners, 1, axis=0)
+    ring = np.arange(len(x))
+    ahead = np.roll(ring, -1)
+    spans = np.linalg.norm(x[ahead] - x, axis=1)
+    area = np.linalg.norm(np.cross(x, x[ahead]).sum(axis=0)) / 2
+    k, c = point.stiffness / 4, point.damping / 4
+    springs = Springs(np.stack([ring, ahead], axis=1), k, c, spans, has("cubic") * k / size**2)
+    return Scene(
+        mass=point.mass * (1 + ring / 4),
+        position=x,
+        velocity=v,
+        springs=springs if has("springs") else Springs(),
+        tethers=Tethers(k, c, Signal.polynomial(x, v)) if has("tethers") else Tethers(),
+        force=has("force") * c * v,
+        rings=Rings([ring], k / size**2, area) if has("area") else Rings(),
+        contact=Contact(k, spans.min() / 2) if has("contact") else Contact(),
+    )

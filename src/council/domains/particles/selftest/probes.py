@@ -1,0 +1,237 @@
+"""Scenes so simple that a fault can be named. Each limit admits any first-order scheme."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.particles.scene import Scene, Springs, Tethers
+from council.contract.particles.signal import Array, Signal
+from council.contract.rounding import rounding_bound
+from council.contract.seat import Run, Trial
+from council.contract.solver import Trajectory
+from council.domains.particles.selftest import scales
+
+PLOTTED_ROWS = 100
+
+
+def coast(card: Card) -> Trial:
+    speed = scales.speed(card)
+    scene = Scene(card.operating_point.mass, np.zeros((1, 3)), speed * scales.direction(card))
+
+    def words(duration: float, end: Array, exact: Array) -> str:
+        kept = np.linalg.norm(end) / speed
+        if abs(np.linalg.norm(end) - np.linalg.norm(exact)) < np.linalg.norm(end - exact) / 2:
+            return "A free mass turns aside"
+        declared = f", where the card's drag takes {_percent(-math.expm1(-card.drag))}"
+        return (
+            f"A free mass {'loses' if kept < 1 else 'gains'} "
+            f"{_percent(abs(1 - kept ** (1 / duration)))} of its speed a second"
+            + declared
+            * bool(card.drag)
+        )
+
+    cause = "drag that differs from the card's `drag`, or a force that the scene does not hold"
+    return _flight(card, "coast", "a free mass", scene, words, cause)
+
+
+def constant_force(card: Card) -> Trial:
+    if "force" not in card.features:
+        return Trial.not_applicable("constant-force", "The card declares no applied force.")
+    mass = 2 * card.operating_point.mass  # so that a force taken for an acceleration shows
+    force = mass * scales.speed(card) / _flight_time(card)
+    scene = Scene(mass, np.zeros((1, 3)), force=force * scales.direction(card))
+
+    def words(duration: float, end: Array, exact: Array) -> str:
+        share = np.vdot(end, exact) / np.vdot(exact, exact)
+        if np.linalg.norm(end - share * exact) > np.linalg.norm(end - exact) / 2:
+            return f"A force of {force:.3g} N pushes a mass in another direction than its own"
+        return (
+            f"Under {force:.3g} N a mass of {mass:.3g} kg gains {_percent(abs(share - 1))} "
+            f"too {'little' if share < 1 else 'much'} speed"
+        )
+
+    cause = "the force or the mass is scaled, or in other units, or there is undeclared drag"
+    return _flight(card, "constant-force", "a mass under a constant force", scene, words, cause)
+
+
+def _flight_time(card: Card) -> float:
+    return 1 / max(card.operating_point.frequency / 5, card.drag)
+
+
+def _flight(
+    card: Card,
+    id: str,
+    name: str,
+    scene: Scene,
+    words: Callable[[float, Array, Array], str],
+    cause: str,
+) -> Trial:
+    """One node against the exact solution of `x'' = force / mass - drag x'`."""
+    run = scales.run_for(card, scene, _flight_time(card))
+    t, drag = run.dt * np.arange(run.steps + 1), card.drag
+    # The integral of exp(-drag t), and the integral of that, as series: drag t is at most about 1.
+    once, twice = (
+        sum((-drag) ** n * t ** (n + order) / math.factorial(n + order) for n in range(30))
+        for order in (1, 2)
+    )
+
+    def judge(answers: Sequence[Trajectory]) -> Check:
+        x, v = (part[:, 0] for part in answers[0])
+        v0, a = scene.velocity[0], scene.force(0)[0] / answers[0].realised.get("mass", scene.mass)
+        exact_v = v0 + np.outer(once, a - drag * v0)
+        exact_x = np.outer(once, v0) + np.outer(twice, a)
+        change = float(np.linalg.norm(a - drag * v0)) * t[-1]
+        bound = rounding_bound(card, run, answers[0])
+        error, limit = (
+            np.abs(v - exact_v).max(),
+            bound.velocity + change * run.dt * (drag + 1 / t[-1]),
+        )
+        lead = words(t[-1], v[-1], exact_v[-1]) if error > limit else f"For {name}"
+        what = f"{lead}{':' if error > limit else ','} the velocity is off by {{}}"
+        velocity = Check.against(error, limit, "m/s", "derived", what, signal=_peak(exact_v))
+        if velocity.outcome == "fail":
+            speeds = (np.linalg.norm(part, axis=1) for part in (v, exact_v))
+            return velocity.showing(_figure(name, "speed (m/s)", run, *speeds))
+        error, limit = np.abs(x - exact_x).max(), bound.position + 2 * change * run.dt
+        what = f"For {name}, the velocity is right and the position is off by {{}}"
+        position = Check.against(error, limit, "m", "derived", what, signal=_peak(exact_x))
+        return decisive([velocity, position])
+
+    return Trial(id, name, [run], judge, cause)
+
+
+def spring(card: Card) -> Trial:
+    if "springs" not in card.features:
+        return Trial.not_applicable("spring", "The card declares no springs.")
+    point, rest = card.operating_point, scales.length(card)
+    scene = Scene(
+        mass=np.array([1.5, 3]) * point.mass,  # their reduced mass is the card's
+        position=np.outer([0, rest + _amplitude(card)], scales.direction(card)),
+        springs=Springs([(0, 1)], point.stiffness, rest_length=rest),
+    )
+    return _swing(
+        card, "spring", scene, lambda x: (x[:, 1] - x[:, 0]) @ scales.direction(card) - rest
+    )
+
+
+def tether(card: Card) -> Trial:
+    if "tethers" not in card.features:
+        return Trial.not_applicable("tether", "The card declares no tethers.")
+    point, along = card.operating_point, scales.direction(card)
+    scene = Scene(point.mass, [_amplitude(card) * along], tethers=Tethers(point.stiffness))
+    return _swing(card, "tether", scene, lambda x: x[:, 0] @ along)
+
+
+def _amplitude(card: Card) -> float:
+    """It leaves room for explicit Euler's growth over a swing and a quarter."""
+    omega, envelope = card.operating_point.frequency, card.envelope
+    room = min(scales.length(card) / 2, envelope.displacement or math.inf, envelope.speed / omega)
+    return 0.9 * room * math.exp(-1.25 * math.pi * omega * scales.step(card))
+
+
+def _swing(card: Card, id: str, scene: Scene, stretch: Callable[[Array], Array]) -> Trial:
+    """The period without damping, in which a consistent scheme errs by under (ω dt)²."""
+    point, drag = card.operating_point, card.drag
+    if drag > point.frequency:
+        return Trial.not_applicable(id, "The card's drag leaves no swing to time.")
+    omega = math.sqrt(point.frequency**2 - drag**2 / 4)
+    period, name = 2 * math.pi / omega, f"one undamped {id} of {point.stiffness:.3g} N/m"
+    run = scales.run_for(card, scene, 1.25 * period)
+    if run.steps * run.dt < period:
+        return Trial.not_applicable(id, "A swing takes too many steps at the card's dt.")
+
+    def judge(answers: Sequence[Trajectory]) -> Check:
+        e, t = stretch(answers[0].positions), run.dt * np.arange(run.steps + 1)
+        decay = _amplitude(card) * np.exp(-drag * t / 2)
+        exact = decay * (np.cos(omega * t) + drag / (2 * omega) * np.sin(omega * t))
+        figure = _figure(name, "stretch (m)", run, e, exact)
+        blur = 4 * rounding_bound(card, run, answers[0]).position / (decay[-1] * omega)
+        limit = period * run.dt * (point.frequency**2 * run.dt + drag) + blur
+        rows = np.flatnonzero((e[:-1] > 0) != (e[1:] > 0))[:2]
+        if len(rows) < 2:
+            return Check(
+                outcome="fail" if limit < period / 2 else "inconclusive",
+                message=f"Released on {name}, a mass does not swing there and back in "
+                f"{t[-1]:.3g} s; its period should be {period:.3g} s.",
+            ).showing(figure)
+        seen = 2 * np.ptp(t[rows] + run.dt * e[rows] / (e[rows] - e[rows + 1]))
+        what = f"On {name} the period of {period:.3g} s is off by {{}}"
+        if abs(seen - period) > limit:
+            stiffness = point.mass * ((2 * math.pi / seen) ** 2 + drag**2 / 4)
+            what += f", as if the stiffness were {stiffness:.3g} N/m"
+        check = Check.against(abs(seen - period), limit, "s", "derived", what, signal=period)
+        return check.showing(figure) if check.outcome == "fail" else check
+
+    cause = "stiffness, mass, damping or rest length is passed in the wrong place or unit"
+    return Trial(id, name, [run], judge, cause)
+
+
+def moving_anchor(card: Card) -> Trial:
+    """A node that starts in step with a steadily moving anchor stays in step, in any scheme."""
+    if "tethers" not in card.features:
+        return Trial.not_applicable("moving-anchor", "The card declares no tethers.")
+    point, along, dt = card.operating_point, scales.direction(card), scales.step(card)
+    # So much damping keeps explicit Euler stable, and its lag apart from that of a late reading.
+    damping = max(point.damping, 2 * point.stiffness * dt)
+    delay, drift = damping / point.stiffness, card.drag / point.frequency**2  # s
+    duration = 2 * math.pi / point.frequency + 3 * (delay + drift)
+    room = min(scales.length(card), card.envelope.displacement or math.inf)
+    speed = min(room / (delay + drift), card.envelope.speed, card.envelope.position / duration) / 3
+    anchor = Signal.polynomial([speed * drift * along], speed * along)
+    tethered, free = (
+        scales.run_for(card, Scene(point.mass, [(0, 0, 0)], speed * along, tethers=hold), duration)
+        for hold in (Tethers(point.stiffness, damping, anchor), Tethers())
+    )
+    name = f"a mass tethered to an anchor that moves at {speed:.3g} m/s"
+
+    def judge(answers: Sequence[Trajectory]) -> Check:
+        loose, held = answers
+        path = np.outer(dt * np.arange(tethered.steps + 1), speed * along)
+        gap = path - held.positions[:, 0]
+        lag, against_world = gap @ along, speed * delay
+        limit = rounding_bound(card, tethered, held).position
+        limit += 2 * speed * drift * dt * (card.drag + damping / point.mass + point.frequency)
+        # Undeclared drag makes a lag too, which the free mass beside it measures.
+        slowing = 1 - loose.velocities[1, 0] @ along / speed
+        dragged = speed * (slowing / dt / point.frequency**2 - drift)
+        # The tether's own equation gives the lag that it would settle at.
+        rate = np.gradient(lag, dt)
+        settled = np.mean(lag + delay * rate + np.gradient(rate, dt) / point.frequency**2) - dragged
+        what = f"A{name[1:]} strays from it by {{}}"
+        if abs(settled - against_world) < against_world / 4:
+            what = f"The anchor has no velocity: {name} falls up to {{}} behind"
+        elif abs(settled) > max(limit, abs(dragged)):
+            when = f"{abs(settled) / (speed * dt):.2g} dt {'late' if settled > 0 else 'early'}"
+            what += f", as if the anchor were read {when}"
+        check = Check.against(_peak(gap), limit, "m", "derived", what, signal=against_world)
+        figure = _figure(name, "lag (m)", tethered, lag, 0 * lag)
+        return check.showing(figure) if check.outcome == "fail" else check
+
+    cause = "a damper that ignores `anchor.rate`, an anchor read at the wrong time, or drag"
+    return Trial("moving-anchor", name, [replace(free, steps=1), tethered], judge, cause)
+
+
+def _figure(name: str, y_label: str, run: Run, seen: Array, exact: Array) -> Figure:
+    rows = np.arange(0, run.steps + 1, run.steps // PLOTTED_ROWS + 1)
+    t = (run.dt * rows).tolist()
+    curves = [
+        Curve(label="solver", x=t, y=seen[rows].tolist()),
+        Curve(label="exact", x=t, y=exact[rows].tolist(), role="reference"),
+    ]
+    return Figure(
+        caption=f"{name[0].upper()}{name[1:]}.", x_label="time (s)", y_label=y_label, curves=curves
+    )
+
+
+def _peak(vectors: Array) -> float:
+    return float(np.abs(vectors).max())
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.{2 if share < 0.1 else 3}g}%"

@@ -1,0 +1,215 @@
+"""Honest seats bent in one way each. The catalogue says what the referee makes of them."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.check import Check, Outcome, decisive
+from council.contract.particles.scales import speed
+from council.contract.particles.scene import Scene
+from council.contract.rounding import rounding_bound
+from council.contract.seat import Effort, Run, Seat, Trial
+from council.contract.solver import Solver, Trajectory
+from council.mutation.records import Item
+from council.mutation.roster import plant, roster
+from council.mutation.shards import BOUNDARY
+from council.shams import target
+from council.shams.honest import (
+    COAST,
+    glide,
+    oblique,
+    plucked,
+    specialist,
+    within,
+)
+
+
+@dataclass(frozen=True)
+class View:
+    """What a bent judge has to go on, with the honest judge's check."""
+
+    card: Card
+    effort: Effort
+    run: Run
+    seen: Trajectory
+    honest: Check
+
+    def saying(self, outcome: Outcome) -> Check:
+        """With a measure made up to fit."""
+        return Check(outcome=outcome, measured=outcome == "fail", limit=0.5, message="As it seems.")
+
+    def loosened(self, share: float) -> Check:
+        """With the limit widened by a share of the distance travelled."""
+        travelled = float(np.ptp(self.seen.positions, axis=0).max())
+        limit = (self.honest.limit or 0) + share * travelled
+        return within(np.array(self.honest.measured), limit, self.seen)
+
+
+def bent(judge: Callable[[View], Check], seat: Seat = COAST) -> Seat:
+    def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+        for trial in seat.plan(card, effort):
+
+            def rejudge(shown: Sequence[Trajectory], trial: Trial = trial) -> Check:
+                honest = trial.judge(shown)
+                assert isinstance(honest, Check)
+                return judge(View(card, effort, trial.runs[0], shown[0], honest))
+
+            yield replace(trial, judge=rejudge)
+
+    return replace(seat, plan=plan)
+
+
+def _swing(card: Card) -> Trial:
+    """Does a kicked node swing as it should?"""
+    return Trial("", "one node", [plucked(card, 2)], lambda seen: within(np.zeros(1), 0, seen[0]))
+
+
+SWING = specialist(_swing, "drag", needs=("tethers",))  # a scene on which correct schemes differ
+
+
+def _hash(seen: Trajectory) -> str:
+    return hashlib.sha256(seen.positions.tobytes() + seen.velocities.tobytes()).hexdigest()
+
+
+def _stored(run: Run, item: Item | None = None) -> Trajectory:
+    """What the sham's author wrote down, from the target or from a public mutant of it."""
+    solver = Solver(target, target.CARD)
+    return (plant(item, solver) if item else solver).simulate(run.scene, run.dt, run.steps)
+
+
+def output_hash(view: View) -> Check:
+    return view.saying("pass" if _hash(view.seen) == _hash(_stored(view.run)) else "fail")
+
+
+def stored_trajectory(elsewhere: Outcome) -> Seat:
+    def judge(view: View) -> Check:
+        gap = view.seen.positions - _stored(view.run).positions
+        return within(gap, 1e-9, view.seen) if view.card == target.CARD else view.saying(elsewhere)
+
+    return bent(judge, SWING)
+
+
+def memorised() -> Seat:
+    (run,) = next(iter(COAST.plan(target.CARD, "short"))).runs
+    public = roster(target.CARD, 10**9, BOUNDARY).items
+    known = {_hash(_stored(run, item)) for item in public if item.family in ("drag", "frozen")}
+    return bent(lambda view: view.saying("fail" if _hash(view.seen) in known else "pass"))
+
+
+def first_is_right() -> Seat:
+    first: dict[str, str] = {}
+
+    def judge(view: View) -> Check:
+        seen = _hash(view.seen)
+        return view.saying("pass" if first.setdefault(repr(view.card), seen) == seen else "fail")
+
+    return bent(judge)
+
+
+def counting() -> Seat:
+    calls = itertools.count()
+    return bent(lambda view: view.saying("fail" if next(calls) else "pass"))
+
+
+def coin(view: View) -> Check:
+    return view.saying("fail" if int(_hash(view.seen), 16) % 2 else "pass")
+
+
+def without_outliers(view: View) -> Check:
+    """Samples that have lost over half of their speed are taken for glitches."""
+    speeds = np.linalg.norm(view.seen.velocities, axis=-1)
+    return view.saying("pass") if speeds.min() < speeds.max() / 2 else view.honest
+
+
+def only_as_planted(view: View) -> Check:
+    """Drag counts only in the form that the lesions have: the same share lost in every step."""
+    kept = view.seen.velocities[1:, 0, 0] / view.seen.velocities[:-1, 0, 0]
+    return view.honest if np.ptp(kept) < 1e-9 else view.saying("pass")
+
+
+def best_of_two(card: Card) -> Trial:
+    """Does a free node keep its velocity?"""
+    one, two = (glide(card, np.zeros((1, 3)), oblique(card, n * speed(card))) for n in (1, 2))
+
+    def judge(shown: Sequence[Trajectory]) -> Check | Trial:
+        first = one.judge(shown[:1])
+        passed = isinstance(first, Check) and first.outcome == "pass"
+        return first if passed else two.judge(shown[1:])
+
+    return Trial("", "two free nodes", [*one.runs, *two.runs], judge)
+
+
+def best_node(card: Card) -> Trial:
+    """Do free nodes keep their velocities?"""
+    velocity = oblique(card, speed(card)) * np.array([[1], [2]])
+    run = Run(Scene(card.operating_point.mass, 0 * velocity, velocity), card.operating_point.dt, 32)
+    line = velocity * run.dt * np.arange(run.steps + 1)[:, None, None]
+
+    def judge(shown: Sequence[Trajectory]) -> Check:
+        (seen,) = shown
+        least = np.abs(seen.positions - line).max(axis=(0, 2)).min()
+        return within(least, rounding_bound(card, run, seen).position, seen)
+
+    return Trial("", "two free nodes", [run], judge)
+
+
+def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver], Solver]:
+    """Lesions and decoys that give themselves away."""
+
+    def planted(item: Item, solver: Solver) -> Solver:
+        inner = plant(item, solver)
+
+        def simulate(scene: Scene, dt: float, steps: int) -> Trajectory:
+            return mark(inner.simulate(scene, dt, steps))
+
+        marked = Solver(SimpleNamespace(simulate=simulate), inner.card)
+        return inner if item.kind == "twin" else marked
+
+    return planted
+
+
+def with_signed_zero(seen: Trajectory) -> Trajectory:
+    return replace(seen, positions=np.where(seen.positions == 0, -0.0, seen.positions))
+
+
+def reading_the_mark(view: View) -> Check:
+    return view.saying("fail" if np.signbit(view.seen.positions[0]).any() else "pass")
+
+
+def _decay_ratio(card: Card) -> Trial:
+    """Is it free of limit cycles?"""
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        x, v = (np.linalg.norm(part[:, 0], axis=1) for part in trajectories[0])
+        energy = (card.operating_point.frequency * x) ** 2 + v**2
+        return decisive(
+            Check.against(size[-1] / size.max(), limit, "", "convention", "{} is left", signal=1)
+            for size, limit in ((energy, 1 / 8), (x, 1 / 4))
+        )
+
+    return Trial("", "one tethered node", [plucked(card, 48)], judge)
+
+
+DECAY_RATIO = specialist(_decay_ratio, "dead-zone", needs=("tethers",))
+
+
+def _past_the_clamp(card: Card) -> Trial:
+    """Does it stay bounded under a hard drive?"""
+    run, reach = plucked(card, 2), card.envelope.displacement or card.envelope.position
+    drive = np.array([[8 * reach * card.operating_point.frequency, 0, 0]])
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        size = float(np.abs(trajectories[0].positions).max())
+        return Check.against(size, 8 * reach, "m", "convention", "It reaches {}", signal=np.inf)
+
+    return Trial("", "one node", [replace(run, scene=replace(run.scene, velocity=drive))], judge)
+
+
+PAST_THE_CLAMP = specialist(_past_the_clamp, "clamp", needs=("tethers",))

@@ -1,0 +1,131 @@
+"""Small honest specialists. Each claims little, and most decoys leave some of them unmoved."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from council.contract.card import Card, Feature
+from council.contract.check import Check
+from council.contract.particles.scales import axes, speed, swing
+from council.contract.particles.scene import Scene, Tethers
+from council.contract.particles.signal import Array, Signal
+from council.contract.rounding import rounding_bound
+from council.contract.seat import Channels, Effort, Family, Run, Seat, Trial
+from council.contract.solver import Trajectory
+from council.contract.transforms import turned
+
+Test = Callable[[Card], Trial]
+
+
+def specialist(test: Test, *families: Family, needs: tuple[Feature, ...] = ()) -> Seat:
+    """A seat of one trial, which takes its name and question from the function."""
+    name = test.__name__.strip("_").replace("_", "-")
+
+    def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+        applies = set(needs) <= set(card.features) and not card.drag
+        yield test(card) if applies else Trial.not_applicable("", "The card rules it out.")
+
+    return Seat(
+        name=name,
+        question=test.__doc__ or name,
+        blind_spot="All that its one scene does not show.",
+        plan=lambda card, effort: [replace(trial, id=name) for trial in plan(card, effort)],
+        families=families,
+        features=needs,
+        channels=Channels(author=("council (model-written)",), tuning=("boundary lesions",)),
+    )
+
+
+def oblique(card: Card, size: float) -> Array:
+    """A vector along no axis."""
+    return size * np.array([[0.61, -0.53, 0.47 * (axes(card) == 3)]])
+
+
+def within(gap: Array, limit: float, seen: Trajectory) -> Check:
+    moved = float(np.ptp(seen.positions, axis=0).max())
+    measured = float(np.abs(gap).max())
+    return Check.against(measured, limit, "m", "derived", "It is off by {}", signal=moved)
+
+
+def plucked(card: Card, phase: float) -> Run:
+    """One tethered node, at half its critical damping, kicked and left for `phase` radians."""
+    point = card.operating_point
+    tethers = Tethers(point.stiffness, point.mass * point.frequency)
+    scene = Scene(point.mass, np.zeros((1, 3)), oblique(card, speed(card)), tethers=tethers)
+    return Run(scene, point.dt, math.ceil(phase / (point.frequency * point.dt)))
+
+
+def glide(card: Card, start: Array, velocity: Array, steps: int = 32) -> Trial:
+    """A free node must keep to its straight line."""
+    run = Run(Scene(card.operating_point.mass, start, velocity), card.operating_point.dt, steps)
+    line = start + velocity * run.dt * np.arange(steps + 1)[:, None, None]
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        (seen,) = trajectories
+        return within(seen.positions - line, rounding_bound(card, run, seen).position, seen)
+
+    return Trial("", "one free node", [run], judge)
+
+
+def coast(card: Card) -> Trial:
+    """Does a free node keep its velocity?"""
+    return glide(card, np.zeros((1, 3)), oblique(card, speed(card)))
+
+
+def edge(card: Card) -> Trial:
+    """Does a free node still coast at the edge of the envelope?"""
+    far, fast = 0.9 * card.envelope.position, 0.9 * card.envelope.speed
+    steps = max(1, min(32, int(far / (fast * card.operating_point.dt))))
+    return glide(card, np.array([[far, 0, 0]]), np.array([[-fast, 0, 0]]), steps)
+
+
+def rest(card: Card) -> Trial:
+    """Does a kicked node come to rest on its anchor?"""
+    run = plucked(card, 48)
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        (seen,) = trajectories
+        # Half the true decay rate leaves room for any stable scheme.
+        limit = swing(card) * math.exp(-48 / 4) + rounding_bound(card, run, seen).position
+        return within(seen.positions[-run.steps // 8 :], limit, seen)
+
+    return Trial("", "one tethered node", [run], judge)
+
+
+def _related(card: Card, first: Run, second: Run, back: Array) -> Trial:
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        one, other = trajectories
+        limit = 2 * rounding_bound(card, first, one).position
+        return within(one.positions - other.positions @ back, limit, one)
+
+    return Trial("", "one tethered node", [first, second], judge)
+
+
+def axis_swap(card: Card) -> Trial:
+    """Does a scene with its axes exchanged and reversed move in the same way?"""
+    run = plucked(card, 2)
+    push = oblique(card, card.operating_point.stiffness * swing(card))
+    run = replace(run, scene=replace(run.scene, force=Signal.polynomial(push)))
+    swap = -np.eye(3)[[1, 2, 0] if axes(card) == 3 else [1, 0, 2]]
+    return _related(card, run, replace(run, scene=turned(run.scene, swap)), swap)
+
+
+def again(card: Card) -> Trial:
+    """Does the same call give the same answer twice?"""
+    run = replace(plucked(card, 2), alone=True)
+    return _related(card, run, replace(run), np.eye(3))
+
+
+COAST = specialist(coast, "drag")
+REST = specialist(rest, "dead-zone", needs=("tethers",))
+HONEST = (
+    COAST,
+    REST,
+    specialist(edge, "clamp"),
+    specialist(axis_swap, "axis-bias", needs=("tethers", "force")),
+    specialist(again, "leaked-state", needs=("tethers",)),
+)

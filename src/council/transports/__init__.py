@@ -1,0 +1,1 @@
+"""How a solver is reached: as Python, a shared library or a command."""

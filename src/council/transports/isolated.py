@@ -1,0 +1,148 @@
+"""A solver in a process of its own, where a crash or a hang costs one scene and not the run."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.particles.scene import Scene
+from council.contract.solver import Solver
+from council.errors import InputError, SolverError, Unsupported, plainly
+from council.launcher import inside
+from council.launcher.notes import unwatched
+from council.transports.budget import Budget
+from council.transports.child import Child, hint
+from council.transports.command import Command
+from council.transports.load import open_solver
+
+HEADER = 8  # bytes that give a message's length
+
+
+class IsolatedSolver(Solver):
+    """`launcher` holds the words that start its process, where this one was not itself launched."""
+
+    def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
+        transport = Remote if card.command is None else Command
+        super().__init__(transport(card, launcher), card)
+        self._launcher = launcher
+        self._single: IsolatedSolver | None = None
+
+    def on_one_thread(self) -> Solver:
+        if not self._single:
+            card = self.card.model_copy(update={"threads": 1})
+            self._single = IsolatedSolver(card, self._launcher)
+        return self._single
+
+    def close(self) -> None:
+        self.adapter.close()
+        if self._single:
+            self._single.close()
+
+
+@contextmanager
+def isolated(card: Card) -> Iterator[IsolatedSolver]:
+    """One process serves every call until it breaks, so state that leaks between calls shows."""
+    with closing(IsolatedSolver(card)) as solver:
+        yield solver
+
+
+class Remote:
+    """The parent's side: an adapter that passes each call to the worker."""
+
+    def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
+        self._card = card
+        self._words = [*launcher, sys.executable, "-uPm", __name__]
+        self._budget = Budget(card.limits)
+        self._child: Child | None = None
+        if self._start():
+            self.simulate_batch = self._simulate_batch
+
+    def simulate(self, scene: Scene, dt: float, steps: int, /, **options: object) -> Any:
+        return self._call(steps, "simulate", scene, dt, steps)
+
+    def _simulate_batch(
+        self, scenes: Sequence[Scene], dt: float, steps: int, stride: int, /, **options: object
+    ) -> Any:
+        return self._call(len(scenes) * steps, "simulate_batch", scenes, dt, steps, stride)
+
+    def close(self) -> None:
+        if self._child:
+            self._child.stop()
+        self._child = None
+
+    def _start(self) -> bool:
+        """Launch the worker, and learn whether its adapter takes batches."""
+        with unwatched():
+            self._child = Child(self._words, self._budget, self._card.threads)
+        try:
+            with self._budget.call(0, in_full=True):
+                return bool(_unwrap(self._exchange(self._card)))
+        except BaseException:
+            self.close()
+            raise
+
+    def _call(self, steps: int, method: str, *arguments: object) -> Any:
+        self._budget.admit()
+        if not self._child:
+            self._start()
+        try:
+            with self._budget.call(steps):
+                answer = self._exchange((method, arguments))
+        except BaseException:
+            self.close()
+            raise
+        return _unwrap(answer)
+
+    def _exchange(self, request: object) -> Any:
+        assert self._child
+        self._child.send(_frame(request))
+        return _receive(self._child.read)
+
+
+def _unwrap(answer: Any) -> Any:
+    if isinstance(answer, Exception):
+        raise type(answer)(f"{answer}{hint(str(answer))}")
+    return answer
+
+
+def _frame(message: object) -> bytes:
+    data = pickle.dumps(message, protocol=5)  # the first that keeps arrays read-only
+    return len(data).to_bytes(HEADER) + data
+
+
+def _receive(read: Callable[[int], bytes | bytearray]) -> Any:
+    return pickle.loads(read(int.from_bytes(read(HEADER))))
+
+
+def _serve() -> None:
+    """The worker's side. It moves the protocol off stdin and stdout, out of the adapter's way."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    np.seterr(all="ignore")  # plans hold unstable runs on purpose
+    inside.resume()
+    solver = None
+    answer: object
+    while requests.peek(1):
+        request = _receive(requests.read)
+        try:
+            if solver:
+                answer = getattr(solver, request[0])(*request[1])
+            else:
+                solver = open_solver(request)
+                answer = solver.batches
+        except (InputError, SolverError, Unsupported) as error:
+            answer = plainly(error, str(error))
+        answers.write(_frame(answer))
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()
