@@ -3,6 +3,7 @@
 import shutil
 import sys
 import textwrap
+from contextlib import closing, contextmanager
 from importlib import import_module, resources
 from pathlib import Path
 
@@ -10,11 +11,15 @@ import numpy as np
 import pytest
 import yaml
 
-from council.contract.card import Card
+from council import Trajectory
+from council.contract.controls import solve_together
 from council.contract.examine import examine
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
+from council.domains.particles.adapters import for_users
 from council.transports.build import build
+from council.transports.isolated import IsolatedSolver
 from council.transports.load import reference
 
 TEMPLATES = resources.files("council") / "domains/particles/templates"
@@ -25,13 +30,25 @@ NODE = Scene(1.0, [(1, 2, 3)], [(0.5, 0, 0)])
 needs_cc = pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler `cc` is installed")
 
 
+@contextmanager
+def isolated(card):
+    """The solver in a process of its own, with the methods that users call."""
+    with closing(IsolatedSolver(card)) as solver:
+        yield for_users(solver)
+
+
+def motions(batch, solver):
+    """The solver's answers to one of the labeller's batches."""
+    return Trajectory.stack(solve_together(solver, batch.runs))
+
+
 def write(name, text):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(textwrap.dedent(text))
 
 
 def card(**fields):
-    return Card.model_validate({"order": 1, "features": FEATURES} | fields)
+    return ParticleCard.model_validate({"order": 1, "features": FEATURES} | fields)
 
 
 def python(body, head="", name="mine.py", **fields):
@@ -72,7 +89,7 @@ def library(source, flags="", **fields):
 def template(name):
     shutil.copytree(TEMPLATES / name, ".", dirs_exist_ok=True)
     config = yaml.safe_load(Path("config/config.yaml").read_text())
-    mine = Card.model_validate(config["solvers"]["mine"])
+    mine = ParticleCard.model_validate(config["solvers"]["mine"])
     build(mine)
     return mine
 

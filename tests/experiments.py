@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import yaml
 
-from council.contract.card import Card
-from council.contract.solver import Solver
+from council.contract.particles.card import ParticleCard
+from council.domains.particles.solver import ParticleSolver
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.seats.validation.validate import validate
 
@@ -25,7 +25,7 @@ def bundled(name, **changes):
 
 
 def run(solver, verified="pass", use=None, **experiments):
-    return validate(experiments, use or IntendedUse(), solver.card, solver.simulate_batch, verified)
+    return validate(experiments, use or IntendedUse(), solver.card, solver.solve, verified)
 
 
 class Oscillator:
@@ -42,7 +42,9 @@ class Oscillator:
         return level + wave.real, (root * wave).real
 
 
-EXACT = Solver(Oscillator, Card(python="exact.py", order=8, features=("tethers", "force")))
+EXACT = ParticleSolver(
+    Oscillator, ParticleCard(python="exact.py", order=8, features=("tethers", "force"))
+)
 
 
 def weighed(table, rows, **changes):

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from council.contract.card import Card
-from council.contract.solver import Solver
+from council.contract.particles.card import ParticleCard
 from council.contract.transforms import with_drag
+from council.domains.particles.solver import ParticleSolver
 from council.solvers.model import acceleration
 from council.solvers.schemes import SCHEMES
 
@@ -88,7 +88,7 @@ OUTSIDERS = {
 
 def solver(name, **fields):
     step, facts = OUTSIDERS[name]
-    card = Card.model_validate({"python": f"{name}.py"} | facts | fields)
+    card = ParticleCard.model_validate({"python": f"{name}.py"} | facts | fields)
 
     def simulate(scene, dt, steps):
         a, memory = acceleration(with_drag(scene, card.drag), card.numbers), []
@@ -100,4 +100,4 @@ def solver(name, **fields):
                 x[n + 1, :, 2] = v[n + 1, :, 2] = 0
         return x, v
 
-    return Solver(SimpleNamespace(simulate=simulate), card)
+    return ParticleSolver(SimpleNamespace(simulate=simulate), card)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from projects import CARD, QUICK, execute, files_in, planned, project, run
 from verdicts import verdict
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.domains.particles.seats.metamorphic import MOST_NODES
 from council.errors import Runaway
 from council.report.private import HIDDEN, without_private
@@ -128,7 +128,7 @@ def simulate(scene, dt, steps, licence_key, server, data):
 
 
 def cleaned(text, **keys):
-    card = Card(**{"command": "./sim", "order": 1, "features": ["force"]} | keys)
+    card = ParticleCard(**{"command": "./sim", "order": 1, "features": ["force"]} | keys)
     return without_private(verdict().model_copy(update={"card": card, "claim": text}), card)
 
 

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from council import Contact, Rings, Scene, Signal, Springs, Tethers
-from council.contract.card import Feature
+from council.contract.particles.card import Feature
 from council.solvers import tissue
 
 DT = 2.0**-8

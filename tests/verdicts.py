@@ -3,25 +3,24 @@
 from pathlib import Path
 
 from council.audit.referee.records import Integrity, Ruling
-from council.contract.card import Card
 from council.contract.check import Check
-from council.contract.reach import Reach
+from council.contract.particles.card import ParticleCard
 from council.report.assemble import assemble
 from council.report.verdict import Examined
 
 STORED = Path(__file__).parent / "report" / "verdict-format-1.json"
-CARD = Card(python="mine.py", order=4, features=("springs", "tethers"))
-REACH = Reach(
-    steps=2048,
-    nodes=70,
-    position=90,
-    speed=95,
-    displacement=0.1,
-    dt=(1e-4, 0.5),
-    mass=(0.5, 2),
-    spring=(0.25, 4),
-    threads=(1, 2),
-)
+CARD = ParticleCard(python="mine.py", order=4, features=("springs", "tethers"))
+REACH = {
+    "steps": (8, 2048),
+    "nodes": (1, 70),
+    "position": (1, 90),
+    "speed": (1, 95),
+    "displacement": (0, 0.1),
+    "dt": (1e-4, 0.5),
+    "mass": (0.5, 2),
+    "spring": (0.25, 4),
+    "threads": (1, 2),
+}
 VOTING = ("manufactured", "metamorphic", "conservation", "differential")
 
 

@@ -2,8 +2,8 @@
 
 from types import SimpleNamespace
 
-from council.contract.card import Card
-from council.contract.solver import Solver
+from council.contract.particles.card import ParticleCard
+from council.domains.particles.solver import ParticleSolver
 
 TEMPLATE = """\
 import numpy as np
@@ -150,7 +150,7 @@ def card(order, **overrides):
         "features": ["springs", "tethers", "force"],
         "envelope": {"position": 1e4, "speed": 500},
     }
-    return Card.model_validate(fields | overrides)
+    return ParticleCard.model_validate(fields | overrides)
 
 
 def solver(order, fault=None, **overrides):
@@ -160,4 +160,4 @@ def solver(order, fault=None, **overrides):
 def solver_from(text, order, **overrides):
     namespace = {}
     exec(text, namespace)
-    return Solver(SimpleNamespace(simulate=namespace["simulate"]), card(order, **overrides))
+    return ParticleSolver(SimpleNamespace(simulate=namespace["simulate"]), card(order, **overrides))

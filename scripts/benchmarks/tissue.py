@@ -16,7 +16,7 @@ from multiprocessing import get_context
 import numpy as np
 from tissue_peers.work import Work, lattice, ring
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 
 PEERS = ("taichi", "jax", "warp", "mujoco")
 WORK = {"ring": ring, "lattice": lattice, "single": lambda: ring(1, 4000, whole_trajectory=True)}

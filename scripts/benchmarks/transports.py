@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from council import Card, Scene
+from council import Run, Scene
+from council.contract.particles.card import ParticleCard
 from council.transports.build import build
 from council.transports.isolated import isolated
 
@@ -42,7 +43,7 @@ TRANSPORTS = {
 }
 
 
-def cost(card: Card, calls: int, nodes: int, steps: int) -> float:
+def cost(card: ParticleCard, calls: int, nodes: int, steps: int) -> float:
     """Processor seconds for a launch and its calls: the least of three."""
     scene = Scene(1, np.random.default_rng(0).normal(size=(nodes, 3)))
     times = []
@@ -50,7 +51,7 @@ def cost(card: Card, calls: int, nodes: int, steps: int) -> float:
         start = sum(os.times()[:4])
         with isolated(card) as solver:
             for _ in range(calls):
-                solver.simulate(scene, 0.01, steps)
+                solver.solve(Run(scene, 0.01, steps))
         times.append(sum(os.times()[:4]) - start)
     return min(times)
 
@@ -61,7 +62,7 @@ def main() -> None:
         Path(name).write_text(text)
     print("transport  launch (s)  a call (ms)  a million node-steps (s)")
     for name, fields in TRANSPORTS.items():
-        card = Card.model_validate({"order": 1, "features": ["force"], **fields})
+        card = ParticleCard.model_validate({"order": 1, "features": ["force"], **fields})
         build(card)
         launch = cost(card, 1, 1, 1)
         call = (cost(card, 2000, 4, 1) - launch) / 2

@@ -1,25 +1,25 @@
 """Examine a physics solver by seven methods, and measure what their agreement is worth."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 # Names resolve on first use, so that `council --help` and each Snakefile parse stay cheap.
 _HOMES = {
-    "Card": "contract.card",
-    "Check": "contract.check",
-    "Contact": "contract.particles.scene",
-    "Rings": "contract.particles.scene",
-    "Run": "contract.seat",
-    "SNAKEFILE": "jobs.files",
-    "Scene": "contract.particles.scene",
-    "Seat": "contract.seat",
-    "Signal": "contract.particles.signal",
-    "Springs": "contract.particles.scene",
-    "Tethers": "contract.particles.scene",
-    "Trajectory": "contract.solver",
-    "Trial": "contract.seat",
-    "Unsupported": "errors",
-    "load_solver": "jobs.config",
+    "Card": "contract.particles.card:ParticleCard",
+    "Check": "contract.check:Check",
+    "Contact": "contract.particles.scene:Contact",
+    "Rings": "contract.particles.scene:Rings",
+    "Run": "contract.seat:Run",
+    "SNAKEFILE": "jobs.files:SNAKEFILE",
+    "Scene": "contract.particles.scene:Scene",
+    "Seat": "contract.seat:Seat",
+    "Signal": "contract.particles.signal:Signal",
+    "Springs": "contract.particles.scene:Springs",
+    "Tethers": "contract.particles.scene:Tethers",
+    "Trajectory": "contract.particles.trajectory:Trajectory",
+    "Trial": "contract.seat:Trial",
+    "Unsupported": "errors:Unsupported",
+    "load_solver": "jobs.config:load_solver",
 }
 __all__ = list(_HOMES)
 
@@ -27,4 +27,4 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'council' has no attribute {name!r}")
-    return getattr(import_module(f"council.{_HOMES[name]}"), name)
+    return resolve_name(f"council.{_HOMES[name]}")

@@ -7,6 +7,21 @@ from collections.abc import Iterator
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
+PACKAGE = Path(__file__).resolve().parent
+
+
+def bundled_folder(file: Path) -> Path | None:
+    """The council's own folder of solvers that holds the file, if one does."""
+    if PACKAGE not in file.parents:
+        return None
+    within = [folder for folder in file.parents if PACKAGE in folder.parents]
+    return next((folder for folder in within if folder.name == "solvers"), None)
+
+
+def is_council_core(file: Path) -> bool:
+    """Whether it is the council's own code, and no bundled solver."""
+    return PACKAGE in file.parents and bundled_folder(file) is None
+
 
 def imported_names(tree: ast.Module) -> list[tuple[int, str]]:
     """Each dotted name, wherever its import stands, after the number of its leading dots."""

@@ -7,8 +7,8 @@ from pytest import approx
 
 from council.audit.agreement import Agreement, compare
 from council.contract.particles.scene import Tethers
-from council.contract.solver import Solver
 from council.domains.particles.laboratory import ENGINES, design, measure
+from council.domains.particles.solver import ParticleSolver
 from council.report.audit_summary import summarise_agreement
 from council.report.plots.agreement import plots
 from council.solvers.schemes import scheme_card, simulate
@@ -18,7 +18,7 @@ STUDY = design(scheme_card("rk4"))
 
 
 def measured(name, study=STUDY):
-    return measure(study, name, open_solver(bundled_card(name)))
+    return measure(study.model_dump(), name, open_solver(bundled_card(name)))
 
 
 def relative_errors(measurements, measurand):
@@ -57,7 +57,9 @@ def test_a_stiff_solver_is_seen_in_physical_units_and_flagged(peers):
         return simulate(replace(scene, tethers=tethers), dt, steps, **options)
 
     card = scheme_card("rk4", features=["tethers", "force"])
-    subject = measure(STUDY, "stiff", Solver(SimpleNamespace(simulate=stiff), card))
+    subject = measure(
+        STUDY.model_dump(), "stiff", ParticleSolver(SimpleNamespace(simulate=stiff), card)
+    )
     assert relative_errors(subject, "static deflection").mean(axis=1) == approx(1 / 1.1 - 1)
     found = compare(subject, peers)
     frequency = found.measurands[1]
@@ -88,7 +90,11 @@ def test_a_solver_that_does_not_oscillate_is_left_out_with_the_reason(peers, val
     def broken(scene, dt, steps, **options):
         return np.full((2, steps + 1, *scene.position.shape), value)
 
-    subject = measure(STUDY, "broken", Solver(SimpleNamespace(simulate=broken), scheme_card("rk4")))
+    subject = measure(
+        STUDY.model_dump(),
+        "broken",
+        ParticleSolver(SimpleNamespace(simulate=broken), scheme_card("rk4")),
+    )
     found = compare(subject, peers[:count])
     assert "broken" not in found.engines
     assert "broken did not measure" in summarise_agreement(found).sentences[2]

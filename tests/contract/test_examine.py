@@ -8,7 +8,7 @@ import zoo
 
 from council import Check, Run, Scene, Tethers, Trajectory, Trial, Unsupported
 from council.contract.examine import examine
-from council.contract.solver import Solver
+from council.domains.particles.solver import ParticleSolver
 from council.errors import InputError, Runaway
 
 SCENE = Scene(1, [[0, 0, 0]], [[1, 0, 0]])
@@ -23,7 +23,7 @@ def rows(steps, value=0.0):
 
 
 def solver_of(simulate, **more):
-    return Solver(SimpleNamespace(simulate=simulate, **more), zoo.card(1))
+    return ParticleSolver(SimpleNamespace(simulate=simulate, **more), zoo.card(1))
 
 
 def raising(error):

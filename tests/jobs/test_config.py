@@ -12,7 +12,7 @@ from projects import CARD, QUICK, project, write
 from council import Scene, load_solver
 from council.errors import InputError
 from council.jobs.config import read_project
-from council.jobs.config_model import Config, SolverConfig, schema
+from council.jobs.config_model import Config, schema, solver_config
 from council.jobs.files import HOME
 from council.report.verdict import Verdict
 
@@ -164,7 +164,9 @@ def test_the_schemas_are_those_of_the_models(name):
     assert kept == current, "run scripts/write_schemas.py"
 
 
-WORDS = st.sampled_from([*SolverConfig.model_fields, *Config.model_fields, "mine.py", "tethers"])
+WORDS = st.sampled_from(
+    [*solver_config("particles").model_fields, *Config.model_fields, "mine.py", "tethers"]
+)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | WORDS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
@@ -173,7 +175,9 @@ VALUES = st.recursive(
 CONFIGS = st.one_of(
     st.builds(
         lambda keys, top: yaml.safe_dump({"solvers": {"a": yaml.safe_load(CARD) | keys}} | top),
-        st.dictionaries(st.sampled_from(list(SolverConfig.model_fields)), VALUES, max_size=1),
+        st.dictionaries(
+            st.sampled_from(list(solver_config("particles").model_fields)), VALUES, max_size=1
+        ),
         st.dictionaries(st.sampled_from(list(Config.model_fields)), VALUES, max_size=1),
     ).map(str.encode),
     st.builds(

@@ -233,7 +233,7 @@ def test_a_comment_in_tissue_reruns_only_its_report_and_a_revert_nothing(stale):
 
 @pytest.mark.parametrize("file", CODE[3:5])
 def test_an_edited_seat_reruns_only_its_own_column(stale, file):
-    seat = file.split("/")[1]
+    seat = file.split("/")[-2]
     assert f"tissue/{seat}" in stale[file]
     assert all(
         seat in s or s.endswith(("/audit", "/report", ".plots", "/index")) for s in stale[file]

@@ -79,7 +79,7 @@ def test_an_existing_seat_is_kept():
         ("yield Trial(", "Trial(", "must yield 1 to"),
         ("yield Trial(", "while True: yield Trial(", "must yield 1 to"),
         ('yield Trial("my-check", ', 'yield ("my-check", ', "must yield Trial"),
-        ("[run], judge", "[scene], judge", "must each be Run"),
+        ("[run], judge", "[scene], judge", "must each be a run"),
         ("return Check.against", "Check.against", "must return a Check, not None"),
         (
             "        measured =",
@@ -117,7 +117,7 @@ def test_the_digest_follows_meaning_into_helpers_and_ignores_comments():
         ("import mine", ("mine.py",)),
         ("from council import load_solver as oracle", ("load_solver",)),
         ("import council; council.load_solver", ("load_solver",)),
-        ("from council.transports.load import open_solver", ("council.solvers",)),
+        ("from council.transports.load import open_solver", ("council.transports",)),
     ],
 )
 def test_a_seat_that_imports_a_solver_is_seen(line, held):

@@ -1,6 +1,6 @@
 import pytest
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.mutation.roster import mutants, source_item
 from council.mutation.sources import Sources
 
@@ -35,7 +35,9 @@ class Project:
 
     def write(self, text=TETHER, **fields):
         (self.folder / "mine.py").write_text(text)
-        self.card = Card(**{"python": "mine.py", "order": 1, "features": ["tethers"]} | fields)
+        self.card = ParticleCard(
+            **{"python": "mine.py", "order": 1, "features": ["tethers"]} | fields
+        )
         return self.card
 
     def edit(self, old, new, **fields):

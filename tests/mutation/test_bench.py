@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 import pytest
+from adapters import motions
 
-from council.domains.particles.probes import probes
+from council.domains.particles.probes import batches
 from council.mutation import bench
 from council.mutation.isolation import Lost, planted
 from council.mutation.roster import mutants
@@ -50,11 +51,11 @@ def impulse(k, stretch, dt):
 
 
 def output(card):
-    probe = next(probes(card))
+    probe = next(batches(card))
 
     def task(solver):
         with np.errstate(all="ignore"):
-            return np.array([*probe.run(solver)]).tobytes()
+            return np.array([*motions(probe, solver)]).tobytes()
 
     return task
 
@@ -192,10 +193,10 @@ def test_code_that_only_the_compiler_runs_is_unreached_with_or_without_a_cache(p
 def test_each_call_has_its_own_time_and_a_library_s_loop_is_counted(project, cache, monkeypatch):
     text = "import numpy as np\ndef ended():\n    return 1 < 2\n"
     card = project.write(text + FILLED.format("sum(iter(ended, True))"))
-    probe = next(probes(card))
+    probe = next(batches(card))
 
     def task(solver):
-        return [(time.sleep(0.15), probe.run(solver).positions.sum())[1] for _ in range(4)]
+        return [(time.sleep(0.15), motions(probe, solver).positions.sum())[1] for _ in range(4)]
 
     def run():
         return bench.baseline(task, bench.open_parent(card, cache)).result

@@ -3,8 +3,9 @@
 import os
 
 import pytest
+from adapters import motions
 
-from council.domains.particles.probes import probes
+from council.domains.particles.probes import batches
 from council.mutation import bench
 
 SOLVER = """\
@@ -45,10 +46,10 @@ def thrice(card, cache):
     """The process and the first answer of three items in a row."""
 
     def run():
-        parent, probe = bench.open_parent(card, cache), next(probes(card))
+        parent, probe = bench.open_parent(card, cache), next(batches(card))
 
         def work():
-            return os.getpid(), float(probe.run(parent).positions.flat[0])
+            return os.getpid(), float(motions(probe, parent).positions.flat[0])
 
         return bench.wrapping(parent, [work] * 3)
 

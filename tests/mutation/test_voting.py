@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import yaml
 import zoo
+from adapters import motions
 
-from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
-from council.domains.particles.probes import probes
+from council.contract.particles.card import ParticleCard
+from council.domains.particles.probes import batches
 from council.domains.particles.seats import conservation, differential, manufactured, metamorphic
 from council.mutation import bench
 from council.mutation.fresh import fresh_draw
@@ -131,13 +132,15 @@ def test_a_thousandth_in_any_force_term_of_tissue_is_caught(tissue, cache):
 
 
 def test_a_switched_mutant_of_tissue_equals_its_own_compile(tissue, cache):
-    probe = [*probes(tissue)][-2]
+    probe = [*batches(tissue)][-2]
     mutant = next(
         m for m in mutants(Sources(tissue)) if m.size == 1e-3 and m.diff.startswith("push =")
     )
 
     def work():
-        runner = bench.Mutants(tissue, SOURCE, [lambda s: probe.run(s).positions.tobytes()], cache)
+        runner = bench.Mutants(
+            tissue, SOURCE, [lambda s: motions(probe, s).positions.tobytes()], cache
+        )
         (switched,) = runner.run([(mutant, [0])])
         return runner.baselines[0].result, switched, runner._apart(mutant, {0: runner.baselines[0]})
 
@@ -147,8 +150,10 @@ def test_a_switched_mutant_of_tissue_equals_its_own_compile(tissue, cache):
 
 def test_tissue_s_items_share_a_process(tissue, cache):
     def run():
-        parent, every = bench.open_parent(tissue, cache), list(probes(tissue))
-        return bench.wrapping(parent, [lambda: [p.run(parent) for p in every] and os.getpid()] * 2)
+        parent, every = bench.open_parent(tissue, cache), list(batches(tissue))
+        return bench.wrapping(
+            parent, [lambda: [motions(p, parent) for p in every] and os.getpid()] * 2
+        )
 
     first, second = bench.in_session(run)
     assert first == second and type(first) is int, (
@@ -199,7 +204,7 @@ def test_a_solver_in_another_language_takes_boundary_faults(project, cache, temp
         dirs_exist_ok=True,
     )
     config = yaml.safe_load((project.folder / "config" / "config.yaml").read_text())
-    card = Card(**config["solvers"]["mine"])
+    card = ParticleCard(**config["solvers"]["mine"])
     build(card)
     assert shards(card) == [BOUNDARY]
     items = wrapped(card, "parameter/mass@0.01", "drag/fading@0.01", "twin/rotated frame 0")

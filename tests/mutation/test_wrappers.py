@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from adapters import motions
 
+from council import Run
 from council.domains.particles import boundary, twins
-from council.domains.particles.probes import probes
+from council.domains.particles.probes import batches
 from council.mutation import bench
 from council.solvers.schemes import scheme_card
 from council.transports.load import bundled_card, open_solver
@@ -17,18 +19,18 @@ def gap(a, b):
 def test_every_fault_shows_and_shrinks_down_its_ladder(cache):
     def gaps():
         bench.open_textbook(CARD, cache)
-        parent = twins.stand_in(CARD).make(None)
-        answers = {probe: probe.run(parent) for probe in probes(CARD)}
+        parent = twins.stand_in(CARD)
+        answers = {probe: motions(probe, parent) for probe in batches(CARD)}
 
         def distance(wrapper):
             solver = wrapper.around(parent, CARD)
-            return max(gap(probe.run(solver), answer) for probe, answer in answers.items())
+            return max(gap(motions(probe, solver), answer) for probe, answer in answers.items())
 
         ladders = {
             fault.text: [distance(fault.make(CARD, fault.sizes[n])) for n in (0, -1)]
             for fault in boundary.faults(CARD)
         }
-        return ladders, [distance(wrapper) for _, wrapper in boundary.decoys(CARD).values()]
+        return ladders, [distance(decoy.wrapper) for decoy in boundary.decoys(CARD).values()]
 
     ladders, decoys = bench.in_session(gaps)
     assert {text: pair for text, pair in ladders.items() if not pair[0] > pair[1] > 0} == {}
@@ -36,9 +38,9 @@ def test_every_fault_shows_and_shrinks_down_its_ladder(cache):
 
 
 def test_each_textbook_twin_converges_to_the_model_at_its_declared_order(cache):
-    scene, end = next(probes(CARD)).scenes[0], 2.0**-5
+    scene, end = next(batches(CARD)).scenes[0], 2.0**-5
     exact = open_solver(bundled_card("scipy")).simulate(scene, end, 1).positions[-1]
-    touching = [*probes(CARD)][-2].scenes[0]
+    touching = [*batches(CARD)][-2].scenes[0]
     pressed = open_solver(bundled_card("scipy")).simulate(touching, end, 1).positions[-1]
 
     def measure():
@@ -63,10 +65,10 @@ def test_each_textbook_twin_converges_to_the_model_at_its_declared_order(cache):
 @pytest.mark.parametrize("planar", [False, True])
 def test_a_wrapped_twin_is_the_same_solver(planar):
     card = CARD.model_copy(update={"planar": planar})
-    parent, scene = open_solver(card), [*probes(card)][-2].scenes[0]
+    parent, scene = open_solver(card), [*batches(card)][-2].scenes[0]
     answer = parent.simulate(scene, 0.01, 6)
     for twin in twins.wrapped_twins(card):
-        assert gap(twin.make(parent).simulate(scene, 0.01, 6), answer) < 1e-12, twin.name
+        assert gap(twin.make(parent).solve(Run(scene, 0.01, 6)), answer) < 1e-12, twin.name
 
 
 def test_no_twin_is_coarser_than_the_motion():

@@ -21,8 +21,8 @@ from council.report.sheets import sheets
 from council.report.terminal import summarise
 from council.report.verdict import Verdict
 from council.report.weakest import weakest
-from council.report.wording import percent, printable
 from council.seats.validation.result import Validation
+from council.words import percent, printable
 
 FIGURE = Figure(
     caption="Error by step.", x_label="s", y_label="m", curves=[Curve(label="e", x=[1], y=[2])]

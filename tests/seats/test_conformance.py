@@ -11,10 +11,9 @@ from experiments import EXACT, bundled, run
 
 from council.contract.check import Check
 from council.contract.examine import examine
+from council.contract.particles.card import Family
 from council.contract.particles.wire import to_json
-from council.contract.seat import Family
 from council.jobs.seat_code import seat_code
-from council.jobs.seat_file import ENGINES
 from council.jobs.voters import module_of, open_seat
 from council.seats.validation.voting import voting_seat
 from council.shams.honest import HONEST
@@ -35,7 +34,7 @@ CARDS = {
 def seat_named(name):
     if name == "validation":
         return voting_seat(run(EXACT, beam=bundled("silicone-beam")))
-    return SPECIALISTS.get(name) or open_seat(name)
+    return SPECIALISTS.get(name) or open_seat(name, "particles")
 
 
 @pytest.fixture(params=[*BUILT_IN, "validation", *SPECIALISTS])
@@ -65,8 +64,10 @@ def test_its_plans_repeat_keep_their_ids_and_fit_the_card(seat, card):
     for trial in short + standard:
         assert re.fullmatch(r"[\w./-]+", trial.id)
         for each in trial.runs:
-            assert each.engine in (None, *ENGINES)
-            assert each.engine or each.scene.features <= set(seat.features) & set(card.features)
+            assert each.engine in (None, *card.REFERENCES)
+            assert each.engine or each.scene.features <= set(seat.possible_features) & set(
+                card.features
+            )
 
 
 def test_its_checks_repeat_and_show_their_evidence(seat):
@@ -83,5 +84,5 @@ def test_its_checks_repeat_and_show_their_evidence(seat):
 
 @pytest.mark.parametrize("name", [*BUILT_IN, "validation"])
 def test_it_imports_no_solver(name):
-    path = Path(find_spec(module_of(name)).origin)
+    path = Path(find_spec(module_of(name, "particles")).origin)
     assert seat_code(path, CARDS["tissue"]).solver_code == ()

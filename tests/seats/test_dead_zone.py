@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from council import Scene, Tethers
-from council.contract.card import Envelope
+from council.contract.particles.card import Envelope
 from council.solvers.dead_zone import UNIT, G
 from council.transports.load import bundled_card, open_solver
 

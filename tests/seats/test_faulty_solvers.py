@@ -8,7 +8,7 @@ import pytest
 import zoo
 
 from council.contract.particles.quantities import CONSTANTS, SIGNALS, START
-from council.contract.solver import Solver
+from council.domains.particles.solver import ParticleSolver
 
 LIMIT, BOOST, REST = (
     "manufactured.limit",
@@ -83,7 +83,9 @@ def test_sleep_is_flagged_without_tethers_too(checks):
 def bent(change, **card):
     """A correct solver whose answers go through `change`."""
     sound = zoo.solver(1, **card)
-    return Solver(SimpleNamespace(simulate=lambda *run: change(sound.simulate(*run))), sound.card)
+    return ParticleSolver(
+        SimpleNamespace(simulate=lambda *run: change(sound.simulate(*run))), sound.card
+    )
 
 
 def test_a_frozen_body_is_not_credited_with_conserving(checks):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import zoo
 
-from council.contract.solver import Trajectory
+from council.contract.particles.trajectory import Trajectory
 from council.domains.particles.seats import differential
 from council.domains.particles.seats.manufactured.order import observed_order
 from council.seats.shared.refinement import Ladder, Refined, extrapolate

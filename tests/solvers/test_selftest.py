@@ -6,8 +6,9 @@ import zoo
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from council.contract.solver import Solver, Trajectory
+from council.contract.particles.trajectory import Trajectory
 from council.domains.particles.selftest import self_test
+from council.domains.particles.solver import ParticleSolver
 from council.errors import SolverError, Unsupported
 from council.solvers.model import acceleration
 from council.solvers.schemes import SCHEMES, _runge_kutta, scheme_card
@@ -47,7 +48,9 @@ def stepper(scheme="rk4", store=lambda state: state, drag=0.0, split=False, /, *
             rows.append(store(np.array([x, v * np.exp(-drag * dt * split)])))
         return np.swapaxes(rows, 0, 1)
 
-    return Solver(SimpleNamespace(simulate=simulate), scheme_card("rk4", order=order, **fields))
+    return ParticleSolver(
+        SimpleNamespace(simulate=simulate), scheme_card("rk4", order=order, **fields)
+    )
 
 
 def single(state):
@@ -156,7 +159,9 @@ def test_a_fault_is_named_in_physical_words(fault, probe, words):
 def test_a_slip_in_an_adapter_is_named(old, new, probe, words):
     namespace = {}
     exec(zoo.source(1).replace(old, new), namespace)
-    assert words in failures(Solver(SimpleNamespace(**namespace), zoo.card(1)))[probe].message
+    assert (
+        words in failures(ParticleSolver(SimpleNamespace(**namespace), zoo.card(1)))[probe].message
+    )
 
 
 def test_the_worked_examples_anchor_has_no_velocity_until_it_is_mended():
@@ -184,7 +189,9 @@ def test_stormers_method_with_velocities_from_differences_raises_no_alarm():
             v.append((x[n + 1] - x[n]) / dt)
         return x, v
 
-    assert not failures(Solver(SimpleNamespace(simulate=simulate), zoo.card(1, hidden_state=True)))
+    assert not failures(
+        ParticleSolver(SimpleNamespace(simulate=simulate), zoo.card(1, hidden_state=True))
+    )
 
 
 def test_drag_as_a_split_step_raises_no_alarm_on_a_lightly_damped_tether():
@@ -198,7 +205,7 @@ def wrapped(change, **more):
     def simulate(scene, dt, steps):
         return change(*inner.simulate(scene, dt, steps))
 
-    return Solver(SimpleNamespace(simulate=simulate, **more), inner.card)
+    return ParticleSolver(SimpleNamespace(simulate=simulate, **more), inner.card)
 
 
 @pytest.mark.parametrize(

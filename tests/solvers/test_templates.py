@@ -3,11 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from adapters import TEMPLATES, busy_scene, findings, needs_cc, template
+from adapters import TEMPLATES, busy_scene, findings, isolated, needs_cc, template
 from projects import SEATS, edit, project, rerun, run, stored
 
 from council.domains.particles.selftest import self_test
-from council.transports.isolated import isolated
 from council.transports.load import bundled_card, open_solver
 
 FIXED_POINT = (Path(__file__).parent / "fixed_point.c").read_text()

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from adapters import NODE, busy_scene, card, command, write
+from adapters import NODE, busy_scene, card, command, isolated, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from council.contract.particles.scene import Scene
 from council.contract.particles.wire import to_json
+from council.domains.particles.command import Motion, trajectory
 from council.errors import InputError, Runaway, SolverError, Unsupported
-from council.transports.command import read_reply, trajectory
-from council.transports.isolated import isolated
+from council.transports.command import read_reply
 from council.transports.load import open_solver
 
 COUNT = "answer['clamp_hits'] = count"
@@ -152,7 +152,7 @@ REFILLED = st.dictionaries(KEYS, VALUES).map(lambda d: json.dumps(json.loads(GOO
 @given(st.binary() | EDITED | REFILLED)
 def test_any_line_gives_its_own_numbers_or_a_short_error(line):
     try:
-        answer = trajectory(read_reply(line), nodes=1)
+        answer = trajectory(read_reply(line, Motion), nodes=1)
     except SolverError as error:
         assert len(str(error)) < 600
     else:

@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from adapters import NODE, busy_scene, card, command, python, write
+from adapters import NODE, busy_scene, card, command, isolated, python, write
 from projects import eventually, gone
 
 from council.contract.card import Limits
 from council.errors import InputError, Runaway, SolverError, Unsupported
 from council.transports import budget
-from council.transports.isolated import isolated
 from council.transports.load import bundled_card, open_solver
 
 BRIEF = {"seconds": 1.5}
@@ -203,10 +202,12 @@ def test_nothing_is_left_when_the_parent_is_killed(transport, tmp_path):
     write(
         "parent.py",
         f"""
-        from council import Card, Scene
+        from council.contract.particles.card import ParticleCard
+        from council import Run, Scene
         from council.transports.isolated import isolated
-        with isolated(Card.model_validate_json({transport(body).model_dump_json()!r})) as solver:
-            solver.simulate(Scene(1, [(0, 0, 0)]), 0.1, 1)
+        card = ParticleCard.model_validate_json({transport(body).model_dump_json()!r})
+        with isolated(card) as solver:
+            solver.solve(Run(Scene(1, [(0, 0, 0)]), 0.1, 1))
         """,
     )
     with subprocess.Popen([sys.executable, "parent.py"]) as parent:

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from adapters import NODE, busy_scene, card, library, needs_cc, write
+from adapters import NODE, busy_scene, card, isolated, library, needs_cc, write
 
 from council.errors import InputError, SolverError, Unsupported
 from council.transports.build import build
-from council.transports.isolated import isolated
 from council.transports.load import open_solver
 
 pytestmark = needs_cc

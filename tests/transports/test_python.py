@@ -84,9 +84,9 @@ def test_an_adapter_can_wrap_another_solver():
     inner = python("import helper; x = helper.X", name="inner/mine.py")
     write("inner/helper.py", "X = 5")
     head = f"""
-        from council.contract.card import Card
+        from council.contract.particles.card import ParticleCard
         from council.transports.load import open_solver
-        inner = open_solver(Card.model_validate_json({inner.model_dump_json()!r}))
+        inner = open_solver(ParticleCard.model_validate_json({inner.model_dump_json()!r}))
     """
     assert value(open_solver(python("x = 2 * inner.simulate(scene, dt, steps)[0]", head))) == 10
 

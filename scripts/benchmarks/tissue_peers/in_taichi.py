@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 import taichi as ti
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 
 from .work import DAMPING, DT, STIFFNESS, TETHER_DAMPING, TETHER_STIFFNESS, Variants, Work
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene, Springs, Tethers
-from council.contract.particles.signal import Array
 
 DT = 2.0**-8
 STIFFNESS, DAMPING, TETHER_STIFFNESS, TETHER_DAMPING = 100.0, 0.05, 50.0, 0.02

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from council.contract.check import Figure
+from council.contract.measurements import REPLICATES, Measurements, Quantity
 from council.contract.record import Record
-from council.domains.particles.laboratory import MEASURANDS, REPLICATES, Measurements
 from council.errors import InputError
 from council.stats.bland_altman import BlandAltman, bland_altman, method_agreement
 from council.stats.dependence import Dependence, dependence
@@ -31,6 +32,7 @@ class Measurand(Record):
     against_peers: list[BlandAltman]  # the solver under test less each other engine
     mandel: list[Material]  # of the errors; a material is a scene
     youden: Youden | None  # of the mean errors in `Agreement.youden_scenes`
+    plotted: bool = False  # in Mandel's and Youden's plots
 
 
 class Agreement(Record):
@@ -44,6 +46,8 @@ class Agreement(Record):
     dependence: Dependence  # of the relative errors; its members are `engines`
     mean_error: MeanError  # relative
     notes: list[str]
+    conditions: str = ""  # that all engines share, as a phrase
+    figures: list[Figure] = []
 
 
 def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
@@ -66,13 +70,25 @@ def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
         scenes=scenes,
         youden_scenes=scenes[:2],
         measurands=[
-            _measurand(name, frame[frame["measurand"] == name], subject.engine, scenes[:2])
-            for name in MEASURANDS
+            _measurand(each, frame[frame["measurand"] == each.name], subject.engine, scenes[:2])
+            for each in subject.quantities
         ],
         dependence=dependence(errors, np.arange(len(errors)) // REPLICATES),
         mean_error=mean_error_by_size(errors),
         notes=_notes(everyone, len(labs)),
+        conditions=subject.conditions,
+        figures=_joined_figures(everyone),
     )
+
+
+def _joined_figures(everyone: Sequence[Measurements]) -> list[Figure]:
+    """Figures with one caption become one, with the curves of every engine."""
+    joined: dict[str, Figure] = {}
+    for lab in everyone:
+        for figure in lab.figures:
+            earlier = joined[figure.caption].curves if figure.caption in joined else []
+            joined[figure.caption] = figure.model_copy(update={"curves": earlier + figure.curves})
+    return list(joined.values())
 
 
 def _frame(labs: Sequence[Measurements]) -> DataFrame:
@@ -90,7 +106,7 @@ def _frame(labs: Sequence[Measurements]) -> DataFrame:
     )
 
 
-def _measurand(name: str, frame: DataFrame, subject: str, pair: list[str]) -> Measurand:
+def _measurand(quantity: Quantity, frame: DataFrame, subject: str, pair: list[str]) -> Measurand:
     from pandas import Categorical, concat
 
     engines = list(frame["engine"].unique())
@@ -109,8 +125,9 @@ def _measurand(name: str, frame: DataFrame, subject: str, pair: list[str]) -> Me
     )
     means = errors.pivot_table("value", "lab", "scene", observed=True)[pair].dropna()
     return Measurand(
-        name=name,
-        unit=MEASURANDS[name],
+        name=quantity.name,
+        unit=quantity.unit,
+        plotted=quantity.plotted,
         against_exact=method_agreement(both, reference=EXACT),
         against_peers=_against_peers(frame.assign(reference=reference), subject),
         mandel=mandel(errors) if errors.groupby("scene")["lab"].nunique().max() > 1 else [],

@@ -10,6 +10,7 @@ import numpy as np
 
 from council.audit.advice import advise, headline
 from council.audit.independence_records import ErrorType, Independence, SeatPair, Slice
+from council.contract.domain import DOMAINS, module_name
 from council.contract.seat import Channels
 from council.mutation.records import Column, Matrix, Row
 from council.stats.dependence import dependence
@@ -69,10 +70,11 @@ def audit(
 
 def _is_own(module: str) -> bool:
     """Whether sharing it says anything: every seat must use the contract."""
-    return not f"{module}.".startswith(("council.contract.", "council.errors.")) and module not in (
-        "council",
-        "council.seats",
-    )
+    packages = {"council", "council.seats", "council.domains"}
+    for domain in DOMAINS:
+        packages |= {f"council.domains.{domain}", module_name(domain, "seats")}
+    common = ("council.contract.", "council.errors.", "council.modules.")
+    return module not in packages and not f"{module}.".startswith(common)
 
 
 def _shared(first: Channels, second: Channels) -> Channels:

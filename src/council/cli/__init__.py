@@ -8,7 +8,7 @@ import shutil
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 BROKEN = 2
 STATUS = {"pass": 0, "fail": 1, "inconclusive": 3, "not-applicable": 3}
 _TO_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
+TEMPLATES = {
+    config.parent.name: config.parent
+    for config in sorted(PACKAGE.glob("domains/*/templates/*/config"))
+}
 
 ConfigFile = Annotated[Path | None, Option(help="Replaces sections of config/config.yaml.")]
 
@@ -39,15 +43,12 @@ app = typer.Typer(
 @app.command()
 def init(
     directory: Path,
-    template: Annotated[
-        Literal["python", "c", "command"], Option(help="How the solver is reached.")
-    ] = "python",
+    template: Annotated[str, Option(help=f"One of {', '.join(TEMPLATES)}.")] = "python",
 ) -> None:
     """Make a working project with an example solver."""
-    source, common = (
-        PACKAGE / "domains/particles/templates" / template,
-        PACKAGE / "templates" / "project",
-    )
+    if template not in TEMPLATES:
+        raise InputError(f"there is no template {template!r}; choose from {', '.join(TEMPLATES)}")
+    source, common = TEMPLATES[template], PACKAGE / "templates" / "project"
     files = [p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts]
     copies = {directory / path.relative_to(source): path for path in files}
     for name, own in (("Snakefile", "Snakefile"), (".gitignore", "gitignore")):

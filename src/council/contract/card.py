@@ -1,66 +1,24 @@
-"""What a solver says about itself. The council tests these claims and builds scenes to fit them."""
+"""What any solver says about itself. Each domain's card adds the claims that its seats test."""
 
 from __future__ import annotations
 
-import math
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    GetJsonSchemaHandler,
+    JsonValue,
+    SerializeAsAny,
+    model_validator,
+)
 
+from council.contract import domain as domains
 from council.contract.record import Record
 
-Feature = Literal["springs", "cubic", "tethers", "force", "area", "contact"]
-Promise = Literal[
-    "translation",
-    "axis-permutation",
-    "index-permutation",
-    "reflection",
-    "galilean-boost",
-    "time-translation",
-    "impulse-reflection",
-    "repeat",
-    "restart",
-    "linear-momentum",
-]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-
-MOST_SUBSTEPS = 64  # in a step of the operating point
-
-
-class FixedPoint(Record):
-    """The coarsest steps to which a position and a velocity are rounded."""
-
-    position: Positive  # m
-    velocity: Positive | None = None  # m/s; None where velocity counts position quanta a step
-    rounding: Literal["symmetric", "floor", "half-up"] = "symmetric"  # to nearest, or toward zero
-
-
-class Envelope(Record):
-    """The council tests up to these limits, and claims nothing beyond them."""
-
-    position: Positive = 100.0  # m, in each coordinate
-    speed: Positive = 100.0  # m/s
-    displacement: Positive | None = None  # m from the anchor, for a solver with a clamp
-    min_dt: Positive | None = None  # s
-    max_dt: Positive | None = None  # s
-    # Masses, with their stiffnesses and forces, go this factor either side of the operating point.
-    mass_range: Annotated[float, Field(ge=2, le=1e9)] | None = None
-
-
-class OperatingPoint(Record):
-    """The values that scenes are built around."""
-
-    dt: Positive = 2.0**-8  # s
-    mass: Positive = 1.0  # kg
-    stiffness: Positive = 100.0  # N/m
-    damping: Positive = 4.0  # N·s/m
-    length: Positive = 1.0  # m: a spring's length, and about four times a node's swing
-
-    @property
-    def frequency(self) -> float:
-        """The undamped angular frequency, rad/s."""
-        return math.sqrt(self.stiffness / self.mass)
 
 
 class Limits(Record):
@@ -71,26 +29,22 @@ class Limits(Record):
 
 
 class Card(Record):
+    # What a domain declares for all its cards.
+    FEATURES: ClassVar[tuple[str, ...]] = ()  # the optional parts of its problems, commonest first
+    FAMILIES: ClassVar[tuple[str, ...]] = ()  # the kinds of fault that its wrappers plant
+    FAULT_FEATURES: ClassVar[tuple[str, ...]] = ()  # that such a fault can add to a problem
+    REFERENCES: ClassVar[tuple[str, ...]] = ()  # the bundled solvers that a run may name
+    FURTHER_SEATS: ClassVar[tuple[str, ...]] = ()  # validation and sensitivity, if they apply
+
+    domain: str
     python: str | None = None  # a file ending in .py, or a module's dotted name
-    library: str | None = None  # a shared library with the interface of council.h
+    library: str | None = None  # a shared library with the interface of the domain's header
     command: str | list[str] | None = None  # a program that speaks JSON lines
     build: str | list[str] | None = None  # makes the library or program from `sources`
     sources: tuple[str, ...] = ()  # files that the results depend on, even if no run reads them
-    feature_files: dict[Feature, tuple[str, ...]] = {}  # sources that serve only that feature
     options: dict[str, JsonValue] = {}  # keyword arguments for the adapter
-
-    order: Annotated[int, Field(ge=1, le=8)]
-    numbers: Literal["float64", "float32"] | FixedPoint = "float64"
-    features: Annotated[tuple[Feature, ...], Field(min_length=1)]
-    envelope: Envelope = Envelope()
-    operating_point: OperatingPoint = OperatingPoint()
-    exact: tuple[Promise, ...] = ("repeat",)  # what holds bit for bit
-    hidden_state: bool = False  # a step needs more than positions and velocities
-    tolerance: NonNegative | None = None  # relative error a step: iteration, step control, guards
-    adaptive: bool = False  # dt sets only the output times, so no order can be observed
-    substep: Positive | None = None  # s: it divides a longer dt into steps of at most this
-    planar: bool = False  # moves in the xy-plane only
-    drag: NonNegative = 0.0  # 1/s: a deliberate force of -drag m v on every node
+    features: tuple[str, ...] = ()
+    feature_files: dict[str, tuple[str, ...]] = {}  # sources that serve only that feature
     scheme: str | None = None
     lineage: tuple[str, ...] = ()
     limits: Limits = Limits()
@@ -98,35 +52,51 @@ class Card(Record):
     effort: Literal["standard", "thorough"] = "standard"
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if sum(way is not None for way in (self.python, self.library, self.command)) != 1:
+    def _reachable(self) -> Self:
+        ways = [way for way in (self.python, self.library, self.command) if way is not None]
+        if len(ways) != 1:
             raise ValueError("give exactly one of `python`, `library` and `command`")
-        if "cubic" in self.features and "springs" not in self.features:
-            raise ValueError("`cubic` is a term of the springs; add `springs` to the features")
-        if self.adaptive and not self.tolerance:
-            raise ValueError("an adaptive solver must state its `tolerance`")
-        point = self.operating_point
-        if point.dt * max(point.frequency, point.damping / point.mass) > 0.5:
-            stable = 0.5 / max(point.frequency, point.damping / point.mass)
-            raise ValueError(
-                f"operating_point.dt = {point.dt:g} s is unstable for explicit schemes in networks "
-                f"of that mass, stiffness and damping; give at most {stable:.3g} s"
-            )
-        if self.substep and point.dt > MOST_SUBSTEPS * self.substep:
-            raise ValueError(
-                f"over {MOST_SUBSTEPS} substeps would make the order studies too long; give an "
-                f"operating_point.dt of at most {MOST_SUBSTEPS * self.substep:.3g} s"
-            )
-        if not (self.envelope.min_dt or 0) <= point.dt <= (self.envelope.max_dt or math.inf):
-            raise ValueError("operating_point.dt must lie between envelope.min_dt and max_dt")
+        for feature in (*self.features, *self.feature_files):
+            if feature not in self.FEATURES:
+                raise ValueError(f"`domain: {self.domain}` has no feature {feature}; remove it")
         return self
 
     @property
-    def mass_range(self) -> float:
-        """A float holds any scale alike. Fixed point is only asked for more if its card says so."""
-        return self.envelope.mass_range or (4 if isinstance(self.numbers, FixedPoint) else 1024)
+    def descent(self) -> list[str]:
+        """Its lineage and its scheme: what it may have in common with another solver."""
+        if self.scheme:
+            return [*self.lineage, f"scheme {self.scheme}"]
+        return list(self.lineage)
 
-    def promises(self, name: str) -> bool:
-        """Whether the named check must hold bit for bit, by the card or by its arithmetic."""
-        odd = isinstance(self.numbers, FixedPoint) and self.numbers.rounding == "symmetric"
-        return name in self.exact or (odd and name in ("reflection", "impulse-reflection"))
+    def scope(self, features: Iterable[str]) -> str:
+        """Where a pass on problems with these features holds, as a phrase."""
+        return "on the problems that the seat poses"
+
+    def envelope_limits(self) -> dict[str, float | None]:
+        """The sizes beyond which nothing is claimed, by name."""
+        return {}
+
+
+def card_type(domain: object) -> type[Card]:
+    if domain not in domains.DOMAINS:
+        raise ValueError(f"there is no domain {domain!r}; choose from {', '.join(domains.DOMAINS)}")
+    return domains.load(str(domain), "card").CARD
+
+
+def read_card(keys: Any) -> Any:
+    """Plain keys as the card of the domain that they name."""
+    if not isinstance(keys, dict):
+        return keys
+    return card_type(keys.get("domain", domains.DEFAULT)).model_validate(keys)
+
+
+class _EachDomain:
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        cards = [card_type(domain) for domain in domains.DOMAINS]
+        for card in cards:
+            card.model_rebuild()
+        return {"anyOf": [handler(card.__pydantic_core_schema__) for card in cards]}
+
+
+# For a field or an argument that is read from JSON, and may hold the card of any domain.
+AnyCard = Annotated[Card, BeforeValidator(read_card), SerializeAsAny(), _EachDomain()]

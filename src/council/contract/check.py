@@ -64,7 +64,7 @@ class Check(Record):
     figures: list[Figure] = Field(default_factory=list)
     # For a failure, the further scenes of this check that did not pass.
     others: list[Check] = Field(default_factory=list)
-    replay: JsonValue = None  # for a failure, the run that shows it: scene, dt and steps
+    replay: JsonValue = None  # for a failure, the run that shows it, as plain values
 
     @classmethod
     def against(
@@ -104,6 +104,10 @@ class Check(Record):
             limit_origin=origin,
             message=message,
         )
+
+    @classmethod
+    def doubt(cls, reason: Reason, message: str) -> Check:
+        return cls(outcome="inconclusive", reason=reason, message=message)
 
     def showing(self, *figures: Figure, **details: float) -> Check:
         return self.model_copy(update={"figures": list(figures), "details": details})

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.check import Check, Reason, decisive
-from council.contract.particles.envelope import excess
-from council.contract.particles.wire import to_json
-from council.contract.seat import Run, Trial
-from council.contract.solver import Solver, Trajectory
+from council.contract.check import Check, decisive
+from council.contract.run import BaseRun, Solution
+from council.contract.seat import Trial
+from council.contract.solver import Solver
 from council.errors import Runaway, SolverError, Unsupported
 
-Answer = Trajectory | Unsupported | SolverError
-Reference = Callable[[Run], Trajectory]
+Answer = Solution | Unsupported | SolverError
+Reference = Callable[[Any], Any]  # from a run that names an engine to its solution
 
 
 def examine(
@@ -25,7 +25,7 @@ def examine(
     *,
     replays: bool = True,
     progress: Callable[[int], None] = lambda steps: None,
-    decided: Callable[[Run, Trajectory], None] | None = None,
+    decided: Callable[[Any, Any], None] | None = None,
 ) -> list[Check]:
     """One check for each trial id, in the plan's order.
 
@@ -35,8 +35,8 @@ def examine(
     pending = dict(enumerate(trials))
     ids = [trial.id for trial in pending.values()]
     judged: dict[int, tuple[Check, Trial]] = {}
-    answers: dict[Run, Answer] = {}
-    made: dict[int, list[Run]] = {index: [] for index in pending}
+    answers: dict[BaseRun, Answer] = {}
+    made: dict[int, list[BaseRun]] = {index: [] for index in pending}
     with np.errstate(all="ignore"):
         while pending:
             runs = dict.fromkeys(run for trial in pending.values() for run in trial.runs)
@@ -54,7 +54,7 @@ def examine(
         settled = [index for index in judged if judged[index][0].outcome in ("pass", "fail")]
         for run in dict.fromkeys(run for index in settled for run in made[index]):
             answer = answers[run]
-            if isinstance(answer, Trajectory) and _is_sound(run, answer, solver.card):
+            if isinstance(answer, Solution) and _is_sound(run, answer, solver.card):
                 decided(run, answer)
     by_id: dict[str, list[tuple[Check, Trial]]] = {}
     for index, id in enumerate(ids):
@@ -62,20 +62,19 @@ def examine(
     return [_merge(id, results, replays) for id, results in by_id.items()]
 
 
-def _is_sound(run: Run, answer: Trajectory, card: Card) -> bool:
-    return not (run.engine or _flaw(run, answer) or excess(card, run, answer))
+def _is_sound(run: BaseRun, answer: Solution, card: Card) -> bool:
+    return not (run.engine or run.flaw(answer) or run.excess(card, answer))
 
 
-def _batches(runs: Sequence[Run], solver: Solver) -> Iterable[list[Run]]:
-    groups: dict[object, list[Run]] = {}
+def _batches(runs: Sequence[BaseRun], solver: Solver) -> Iterable[list[BaseRun]]:
+    groups: dict[object, list[BaseRun]] = {}
     for run in runs:
         joins = solver.batches and not (run.alone or run.engine or run.one_thread)
-        key = (run.scene.topology, run.dt, run.steps, run.stride) if joins else run
-        groups.setdefault(key, []).append(run)
+        groups.setdefault(run.batch if joins else run, []).append(run)
     return groups.values()
 
 
-def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Sequence[Answer]:
+def _answer(group: list[BaseRun], solver: Solver, reference: Reference | None) -> Sequence[Answer]:
     run = group[0]
     if run.engine:
         if reference is None:
@@ -87,10 +86,9 @@ def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Se
     try:
         if run.one_thread:
             solver = solver.on_one_thread()
-        if run.alone:
-            return [solver.simulate(run.scene, run.dt, run.steps).every(run.stride)]
-        scenes = [member.scene for member in group]
-        return solver.simulate_batch(scenes, run.dt, run.steps, run.stride).split()
+        if len(group) == 1:
+            return [solver.solve(run)]
+        return solver.solve_batch(group)
     except (Unsupported, SolverError) as error:
         if len(group) == 1 or isinstance(error, Runaway):
             return [error] * len(group)
@@ -102,71 +100,48 @@ def _answer(group: list[Run], solver: Solver, reference: Reference | None) -> Se
 
 
 def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial:
-    trajectories, flaws, outside = [], [], ""
+    solutions, flaws, outside = [], [], ""
     for run, answer in zip(trial.runs, answers, strict=True):
         flaw = _flaw(run, answer)
         left = ""
-        if isinstance(answer, Trajectory) and not (flaw or run.engine):
-            left = excess(card, run, answer)
+        if not (flaw or run.engine):
+            left = run.excess(card, answer)
         if run.optional and isinstance(answer, SolverError):
-            message = f"The solver broke at the coarse step dt = {run.dt:.3g} s: {answer}. "
-            remedy = "If it is not meant for such steps, set the envelope's `max_dt`."
-            flaws.append(_doubt("broke", message + remedy))
+            flaws.append(Check.doubt("broke", run.excuse(answer)))
         elif run.optional and (flaw or left):
-            blank = np.full((run.steps // run.stride + 1, len(run.scene.mass), 3), np.nan)
-            trajectories.append(Trajectory(blank, blank))
+            solutions.append(run.blank())
         elif flaw:
             if trial.refusable and flaw.outcome != "fail" and not isinstance(answer, SolverError):
                 flaw = Check(outcome="not-applicable", reason=flaw.reason, message=flaw.message)
-            flaws.append(flaw.showing(dt=run.dt))
-        elif isinstance(answer, Trajectory):
-            trajectories.append(answer)
+            flaws.append(flaw.showing(**run.details))
+        else:
+            solutions.append(answer)
             outside = outside or left
     if flaws:
         return decisive(flaws)
-    result = trial.judge(trajectories)
+    result = trial.judge(solutions)
     # A plan keeps the true motion inside the envelope, so a failure outside it still stands.
     if outside and isinstance(result, Check) and result.outcome == "pass":
-        return _doubt("outside-envelope", f"The motion left the envelope: {outside}.")
+        return Check.doubt("outside-envelope", f"The motion left the envelope: {outside}.")
     return result
 
 
-def _flaw(run: Run, answer: Answer) -> Check | None:
+def _flaw(run: BaseRun, answer: Answer) -> Check | None:
     """Why no judge may see this answer."""
-    if isinstance(answer, Trajectory):
-        return _flaw_of_motion(run, answer)
+    if isinstance(answer, Solution):
+        return run.flaw(answer)
     if run.engine:
-        return _doubt("no-reference", f"The reference {run.engine} broke: {answer}")
+        return Check.doubt("no-reference", f"The reference {run.engine} broke: {answer}")
     if isinstance(answer, Unsupported):
-        return _doubt("refused", f"The solver refused the scene: {answer}")
+        return Check.doubt("refused", f"The solver refused the scene: {answer}")
     if isinstance(answer, Runaway):
-        return _doubt("stopped", f"The solver was stopped: {answer}")
+        return Check.doubt("stopped", f"The solver was stopped: {answer}")
     return Check(
         outcome="fail",
         reason="broke",
         message=f"The solver broke on a valid scene: {answer}",
         cause="a case that the solver or its adapter does not handle",
     )
-
-
-def _flaw_of_motion(run: Run, motion: Trajectory) -> Check | None:
-    if not motion.finite:
-        message = f"{run.engine or 'The solver'} returned NaN or infinity at dt = {run.dt:.3g} s."
-        if run.engine:
-            return _doubt("no-reference", message)
-        cause = "a division by zero, an overflow or an unstable step"
-        return Check(outcome="fail", reason="not-finite", message=message, cause=cause)
-    if motion.clamp_hits:
-        return _doubt(
-            "clamped",
-            f"The solver's clamp was hit {motion.clamp_hits} times, and saturated output says "
-            "nothing about an integrator. Narrow the card's envelope.",
-        )
-    return None
-
-
-def _doubt(reason: Reason, message: str) -> Check:
-    return Check(outcome="inconclusive", reason=reason, message=message)
 
 
 def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
@@ -182,6 +157,13 @@ def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
         ]
         own = [run for run in trial.runs if not run.engine]
         if replays and own:
-            run = next((run for run in own if run.dt == check.details.get("dt")), own[-1])
-            update["replay"] = {"scene": to_json(run.scene), "dt": run.dt, "steps": run.steps}
+            update["replay"] = _blamed(own, check).to_json()
     return check.model_copy(update=update)
+
+
+def _blamed(runs: Sequence[BaseRun], check: Check) -> BaseRun:
+    """The run that a check's details name, or else the last."""
+    for run in runs:
+        if run.details and run.details.items() <= check.details.items():
+            return run
+    return runs[-1]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Card, FixedPoint
+from council.contract.particles.card import FixedPoint, ParticleCard
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
-from council.contract.solver import Trajectory
 
 # Each step may leave this many quanta of error in a position and in a velocity: several terms are
 # each rounded by half a quantum, or two are truncated by a whole one.
@@ -24,7 +24,7 @@ class Amount(NamedTuple):
     velocity: float  # m/s
 
 
-def resolution(card: Card, dt: float, position: float, speed: float) -> Amount:
+def resolution(card: ParticleCard, dt: float, position: float, speed: float) -> Amount:
     """The format's quanta for coordinates up to `position` and speeds up to `speed`."""
     # Scenes and trajectories are doubles, so no format is finer than that.
     relative = max(2.0 ** (-23 if card.numbers == "float32" else -52), card.tolerance or 0)
@@ -37,7 +37,7 @@ def resolution(card: Card, dt: float, position: float, speed: float) -> Amount:
     return Amount(x, v)
 
 
-def rounding_bound(card: Card, run: Run, trajectory: Trajectory) -> Amount:
+def rounding_bound(card: ParticleCard, run: Run, trajectory: Trajectory) -> Amount:
     """How far rounding alone can carry a run from the same scheme in exact arithmetic.
 
     Errors add up step by step, and a stable run of a few swings does not amplify them; lone damped

@@ -1,16 +1,26 @@
-"""A seat plans runs as data and judges the trajectories that come back."""
+"""A seat plans runs as data and judges the solutions that come back."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from numbers import Integral
+from typing import Any, ClassVar, Literal
 
-from council.contract.card import Card, Feature
+import numpy as np
+
+from council.contract.card import card_type
 from council.contract.check import Check
+from council.contract.domain import DEFAULT
+from council.contract.particles import envelope
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene
+from council.contract.particles.trajectory import Trajectory
+from council.contract.particles.wire import to_json
 from council.contract.record import Record
-from council.contract.solver import Trajectory
+from council.contract.run import BaseRun, Span
+from council.errors import InputError
 
 # "short" is what each planted fault faces. It holds every check, on fewer and shorter scenes.
 Effort = Literal["short", "standard", "thorough"]
@@ -19,23 +29,12 @@ Effort = Literal["short", "standard", "thorough"]
 VERIFICATION = ("manufactured", "metamorphic", "conservation", "differential")
 BUILT_IN = (*VERIFICATION, "validation", "mutation", "sensitivity")
 
-# The kinds of fault that can be planted in any solver, by wrapping it.
-Family = Literal[
-    "parameter",
-    "drag",
-    "late-input",
-    "clamp",
-    "coarse-numbers",
-    "dead-zone",
-    "leaked-state",
-    "axis-bias",
-    "wrong-frame",
-]
-
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """One simulation. Trials that hold the same `Run` object share one result."""
+class Run(BaseRun):
+    """One simulation of point masses."""
+
+    DOMAIN: ClassVar = "particles"
 
     scene: Scene
     dt: float
@@ -46,20 +45,80 @@ class Run:
     optional: bool = False  # may be unstable or refused; then it comes back as NaN
     one_thread: bool = False  # in another process, which is held to one thread
 
+    @property
+    def posed(self) -> Scene:
+        return self.scene
+
+    @property
+    def settings(self) -> Hashable:
+        return self.dt, self.steps, self.stride
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self.scene.features
+
+    @property
+    def batch(self) -> Hashable:
+        return self.scene.topology, self.settings
+
+    @property
+    def where(self) -> str:
+        return f"at dt = {self.dt:.3g} s"
+
+    @property
+    def details(self) -> dict[str, float]:
+        return {"dt": self.dt}
+
+    def to_json(self) -> dict[str, Any]:
+        return {"scene": to_json(self.scene), "dt": self.dt, "steps": self.steps}
+
+    def blank(self) -> Trajectory:
+        rows = np.full((self.steps // self.stride + 1, len(self.scene.mass), 3), np.nan)
+        return Trajectory(rows, rows)
+
+    def reach(self, solution: Trajectory) -> dict[str, Span]:
+        return envelope.reach(self, solution)
+
+    def require_sound(self, trial: str) -> None:
+        if not isinstance(self.scene, Scene):
+            raise InputError(f"the runs of {trial} must each be Run(scene, dt, steps)")
+        whole = isinstance(self.steps, Integral) and isinstance(self.stride, Integral)
+        if not (whole and self.steps >= 0 and self.stride > 0 and 0 < self.dt < math.inf):
+            raise InputError(f"give {trial} a positive dt, and whole numbers of steps and stride")
+
+    def excess(self, card: ParticleCard, solution: Trajectory | None = None) -> str:
+        start = Trajectory(self.scene.position[None], self.scene.velocity[None])
+        return envelope.excess(card, self, solution or start)
+
+    def flaw(self, solution: Trajectory) -> Check | None:
+        if not (solution.finite and solution.clamp_hits):
+            return super().flaw(solution)
+        return Check.doubt(
+            "clamped",
+            f"The solver's clamp was hit {solution.clamp_hits} times, and saturated output says "
+            "nothing about an integrator. Narrow the card's envelope.",
+        )
+
+    def excuse(self, error: Exception) -> str:
+        return (
+            f"The solver broke at the coarse step dt = {self.dt:.3g} s: {error}. "
+            "If it is not meant for such steps, set the envelope's `max_dt`."
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """One check on one scene. Trials with the same id make one check, and the worst decides.
 
-    `judge` gets one trajectory for each run: finite, with no clamp hit. It returns the check, or
+    `judge` gets one solution for each run, and none that has a flaw. It returns the check, or
     a further trial where one run starts from another's end. It keeps no state, since one plan
     serves many solvers.
     """
 
     id: str
     scene: str  # a name for people: "two nodes on a spring"
-    runs: Sequence[Run]
-    judge: Callable[[Sequence[Trajectory]], Check | Trial]
+    runs: Sequence[Any]  # of the seat's domain, as are the solutions
+    judge: Callable[[Sequence[Any]], Check | Trial]
     cause: str = ""  # the likely kind of cause of a failure
     refusable: bool = False  # a refusal or a reported clamp makes this scene not applicable
 
@@ -83,8 +142,15 @@ class Seat:
     name: str
     question: str
     blind_spot: str
-    plan: Callable[[Card, Effort], Iterable[Trial]]
-    families: tuple[Family, ...]  # the faults that it claims to catch
-    features: tuple[Feature, ...] = get_args(Feature)  # all that its scenes may use
+    plan: Callable[[Any, Effort], Iterable[Trial]]  # from a card of its domain
+    families: tuple[str, ...]  # the faults that it claims to catch
+    features: tuple[str, ...] | None = None  # all that its scenes may use; by default, any
     follows: tuple[str, ...] = ()  # seats that must pass first
     channels: Channels = field(default_factory=Channels)
+    domain: str = DEFAULT
+
+    @property
+    def possible_features(self) -> tuple[str, ...]:
+        if self.features is None:
+            return card_type(self.domain).FEATURES
+        return tuple(self.features)

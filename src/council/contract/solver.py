@@ -1,158 +1,75 @@
-"""The one face that every solver shows, whatever stands behind its adapter."""
+"""The one face that every solver shows to the council, in any domain."""
 
 from __future__ import annotations
 
-import math
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from numbers import Integral
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, Generic, TypeVar
 
 from council.contract.card import Card
-from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
-from council.errors import InputError, SolverError, Unsupported
+from council.contract.run import BaseRun, Solution
+from council.errors import SolverError, Unsupported
+from council.modules import is_council_core
+
+C = TypeVar("C", bound=Card)
+R = TypeVar("R", bound=BaseRun)
+S = TypeVar("S", bound=Solution)
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
-class Trajectory:
-    """Unpacks as `positions, velocities`. In a batch every field has a leading axis of scenes."""
+class Solver(ABC, Generic[C, R, S]):
+    """It answers runs, or raises `Unsupported` or `SolverError`."""
 
-    positions: Array  # (rows, N, 3) m; row 0 is the start
-    velocities: Array  # (rows, N, 3) m/s
-    clamp_hits: Any = 0  # how often a limiter changed the state
-    realised: Mapping[str, Array] = field(default_factory=dict)  # parameters as rounded: "mass"
-
-    def __iter__(self) -> Iterator[Array]:
-        return iter((self.positions, self.velocities))
-
-    def __getitem__(self, index: int) -> Array:
-        return (self.positions, self.velocities)[index]
-
-    @cached_property
-    def extent(self) -> tuple[float, float]:
-        """The largest coordinate of any position and of any velocity; NaN if any is NaN."""
-        return float(np.abs(self.positions).max()), float(np.abs(self.velocities).max())
-
-    @property
-    def finite(self) -> bool:
-        return all(map(math.isfinite, self.extent))
-
-    def every(self, stride: int) -> Trajectory:
-        x, v = self.positions[::stride].copy(), self.velocities[::stride].copy()
-        return Trajectory(x, v, self.clamp_hits, self.realised)
-
-    def split(self) -> list[Trajectory]:
-        """A batch's scenes one by one."""
-        x, v = self
-        hits = np.full(len(x), self.clamp_hits).tolist()
-        return [
-            Trajectory(x[b], v[b], own, {name: value[b] for name, value in self.realised.items()})
-            for b, own in enumerate(hits)
-        ]
-
-    @classmethod
-    def stack(cls, parts: Sequence[Trajectory]) -> Trajectory:
-        return cls(
-            np.stack([part.positions for part in parts]),
-            np.stack([part.velocities for part in parts]),
-            np.array([part.clamp_hits for part in parts]),
-            {name: np.stack([part.realised[name] for part in parts]) for name in parts[0].realised},
-        )
-
-
-class Solver:
-    """An adapter with its card.
-
-    The adapter is any object with `simulate(scene, dt, steps, **card.options)` and, optionally,
-    `simulate_batch(scenes, dt, steps, stride, **card.options)`, which is only given scenes of one
-    topology. Each returns `(positions, velocities)` or a `Trajectory`, or raises `Unsupported`.
-    """
-
-    def __init__(self, adapter: Any, card: Card) -> None:
-        self.adapter = adapter
+    def __init__(self, card: C, close: Callable[[], None] | None = None) -> None:
         self.card = card
+        self._close = close
 
-    def on_one_thread(self) -> Solver:
-        """The same solver held to one thread, where its threads can be set."""
-        return self
+    @abstractmethod
+    def solve(self, run: R) -> S:
+        """The caller may keep the answer, and write to it."""
 
     @property
     def batches(self) -> bool:
-        return hasattr(self.adapter, "simulate_batch")
+        """Whether it has a way of its own to take several runs together."""
+        return False
 
-    def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
-        """Positions and velocities, each (steps + 1, N, 3)."""
-        self._admit([scene], dt, steps, 1)
-        shape = (steps + 1, len(scene.mass), 3)
-        # An adapter may reuse its buffers, so keep a copy.
-        return self._call(self.adapter.simulate, (scene, dt, steps), shape).every(1)
+    def solve_batch(self, runs: Sequence[R]) -> list[S]:
+        """The runs all have the same `batch`."""
+        return [self.solve(run) for run in runs]
 
-    def simulate_batch(
-        self, scenes: Sequence[Scene], dt: float, steps: int, stride: int = 1
-    ) -> Trajectory:
-        """Positions and velocities, each (B, steps // stride + 1, N, 3)."""
-        self._admit(scenes, dt, steps, stride)
-        if not self.batches:
-            return Trajectory.stack([self.simulate(s, dt, steps).every(stride) for s in scenes])
-        groups: dict[object, list[int]] = {}
-        for index, scene in enumerate(scenes):
-            groups.setdefault(scene.topology, []).append(index)
-        parts: dict[int, Trajectory] = {}
-        for members in groups.values():
-            shape = (len(members), steps // stride + 1, len(scenes[0].mass), 3)
-            arguments = ([scenes[index] for index in members], dt, steps, stride)
-            batch = self._call(self.adapter.simulate_batch, arguments, shape).every(1)
-            if len(groups) == 1:
-                return batch
-            parts.update(zip(members, batch.split(), strict=True))
-        return Trajectory.stack([parts[index] for index in range(len(scenes))])
+    def on_one_thread(self) -> Solver[C, R, S]:
+        """The same solver held to one thread, where its threads can be set."""
+        return self
 
-    def _admit(self, scenes: Sequence[Scene], dt: float, steps: int, stride: int) -> None:
-        if not 0 < dt < math.inf:
-            raise InputError(f"dt is {dt}; give a positive number of seconds")
-        if not isinstance(steps, Integral) or steps < 0:
-            raise InputError(f"steps is {steps}; give a whole number, zero or more")
-        if not isinstance(stride, Integral) or stride < 1:
-            raise InputError(f"stride is {stride}; give a whole number, one or more")
-        if len({len(scene.mass) for scene in scenes}) != 1:
-            raise InputError("a batch needs one or more scenes, all with the same number of nodes")
-        if lacking := frozenset().union(*(s.features for s in scenes)) - set(self.card.features):
-            raise Unsupported(f"the scene uses {', '.join(sorted(lacking))}, which the card lacks")
+    def close(self) -> None:
+        """End any process that it has started."""
+        if self._close:
+            self._close()
 
-    def _call(
-        self, function: Callable[..., Any], arguments: tuple[Any, ...], shape: tuple[int, ...]
-    ) -> Trajectory:
-        try:
-            answer = function(*arguments, **self.card.options)
-        except (Unsupported, SolverError):
-            raise
-        except (Exception, SystemExit) as error:
-            raise SolverError(f"{type(error).__name__}{_place(error)}: {error}") from error
-        try:
-            x, v = (np.asarray(part, dtype=np.float64) for part in answer)
-        except (TypeError, ValueError):
-            raise SolverError(
-                f"the adapter must return two arrays, positions and velocities, each {shape}"
-            ) from None
-        if x.shape != shape or v.shape != shape:
-            raise SolverError(
-                f"the adapter returned the shapes {x.shape} and {v.shape}; both must be {shape}, "
-                "with the start as row 0"
-            )
-        if isinstance(answer, Trajectory):
-            return Trajectory(x, v, answer.clamp_hits, answer.realised)
-        return Trajectory(x, v)
+
+def call_adapter(
+    function: Callable[..., T], arguments: Sequence[Any], options: Mapping[str, Any] = {}
+) -> T:
+    """Whatever the function raises becomes an error that names the line."""
+    try:
+        return function(*arguments, **options)
+    except (Unsupported, SolverError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise SolverError(f"{type(error).__name__}{_place(error)}: {error}") from error
 
 
 def _place(error: BaseException) -> str:
     """The last line of the solver's own code on the way to the error, or else of a library."""
-    _, *frames = traceback.walk_tb(error.__traceback__)
-    lines = [(frame.f_code.co_filename, line) for frame, line in frames]
-    own = [(file, line) for file, line in lines if "site-packages" not in file] or lines
-    return f" at {Path(own[-1][0]).name}:{own[-1][1]}" if own else ""
+    lines = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file = Path(frame.f_code.co_filename)
+        if not is_council_core(file):
+            lines.append((file, line))
+    own = [(file, line) for file, line in lines if "site-packages" not in file.parts]
+    if not lines:
+        return ""
+    file, line = (own or lines)[-1]
+    return f" at {file.name}:{line}"

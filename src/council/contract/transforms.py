@@ -8,10 +8,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Contact, Indices, Rings, Scene, Springs, Tethers
-from council.contract.particles.signal import Array, Signal
-
-DRAG_FEATURES = frozenset({"tethers", "force"})  # what `with_drag` can add to a scene
+from council.contract.particles.signal import Signal
 
 
 def _with_signals(

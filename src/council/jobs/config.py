@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from council.audit.accepted import Acceptance, AcceptedFindings
-from council.contract.card import Card
+from council.contract import domain as domains
+from council.contract.card import Card, card_type
 from council.contract.solver import Solver
 from council.errors import InputError
-from council.jobs.config_model import Config, MutationConfig, Name, SolverConfig
+from council.jobs.config_model import Config, MutationConfig, Name, solver_config
 from council.jobs.documents import Document, Place, read_document
 from council.jobs.files import HOME
 from council.jobs.launching import launched_solver
@@ -107,9 +108,10 @@ class _Sections:
         accepted = self.included("accepted", AcceptedFindings) or {}
         subjects = {}
         for name, solver in self.distinct("solvers", self.solvers()).items():
-            listed = declared if solver.experiments is None else solver.experiments
+            listed = self.experiments_of(name, solver, declared)
             own = {each: declared.get(each) or self.bundled(name, each) for each in listed}
-            card = Card(**{key: getattr(solver, key) for key in Card.model_fields})
+            kind = card_type(solver.domain)
+            card = kind(**{key: getattr(solver, key) for key in kind.model_fields})
             intended = use if own else IntendedUse()
             subjects[name] = Subject(name, card, own, intended, accepted.get(name, {}))
         tables = self.distinct("tables", self.plain("tables"))
@@ -162,16 +164,19 @@ class _Sections:
                 raise self.error((key, name), f"some disks cannot tell it from {twin}; rename one")
         return named
 
-    def solvers(self) -> dict[str, SolverConfig]:
+    def solvers(self) -> dict[str, Any]:
         given = self.section("solvers", dict[Name, dict[str, Any]])
         for name, keys in given.items():
             if "bundled" in keys:
                 try:
-                    base = bundled_card(str(keys["bundled"])).model_dump(exclude_defaults=True)
+                    card = bundled_card(str(keys["bundled"]))
                 except InputError as error:
                     raise self.error(("solvers", name, "bundled"), str(error)) from None
+                base = card.model_dump(exclude_defaults=True) | {"domain": card.domain}
                 given[name] = _overlaid(base, keys)
-        solvers: dict[str, SolverConfig] = self.plain("solvers", given)
+        solvers = {
+            name: self.solver(name, keys) for name, keys in self.plain("solvers", given).items()
+        }
         for name, solver in solvers.items():
             if solver.command is not None:
                 try:
@@ -179,6 +184,21 @@ class _Sections:
                 except InputError as error:
                     raise self.error(("solvers", name), str(error)) from None
         return solvers
+
+    def solver(self, name: str, keys: dict[str, Any]) -> Any:
+        try:
+            domain = card_type(keys.get("domain", domains.DEFAULT)).model_fields["domain"].default
+        except ValueError as error:
+            raise self.error(("solvers", name, "domain"), str(error)) from None
+        return self.documents["solvers"].parse(solver_config(domain), ("solvers", name), keys)
+
+    def experiments_of(self, name: str, solver: Any, declared: Iterable[str]) -> Iterable[str]:
+        if "validation" in solver.FURTHER_SEATS:
+            return declared if solver.experiments is None else solver.experiments
+        if solver.experiments:
+            advice = f"experiments do not yet apply to `domain: {solver.domain}`; remove them"
+            raise self.error(("solvers", name, "experiments"), advice)
+        return ()
 
     def experiment(self, name: str, given: Any) -> Experiment:
         place = ("experiments", name)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import operator
 import re
+from functools import cache, reduce
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, PositiveInt, TypeAdapter
+from pydantic import AfterValidator, Field, PositiveInt, TypeAdapter, create_model
 
 from council.audit.accepted import AcceptedFindings
-from council.contract.card import Card
+from council.contract.card import card_type
+from council.contract.domain import DEFAULT, DOMAINS
 from council.contract.record import Record
-from council.domains.particles.laboratory import ENGINES
 from council.jobs.table_config import TableConfig
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.transports.load import bundled_card
+
+MOST_SOLVERS = 100
 
 
 def _folder_name(name: str) -> str:
@@ -36,11 +40,18 @@ Name = Annotated[str, AfterValidator(_folder_name)]
 Engine = Annotated[str, AfterValidator(_engine)]
 
 
-class SolverConfig(Card):
-    """A card, and the experiments that the solver is compared with."""
+class Beside(Record):
+    """The keys that a solver may have beside its card's."""
 
     bundled: str | None = None  # start from this bundled card; other keys replace its own
     experiments: tuple[str, ...] | None = None  # by default, all that the config declares
+
+
+@cache
+def solver_config(domain: str) -> Any:
+    """A card of that domain, with the keys of `Beside`."""
+    card = card_type(domain)
+    return create_model(f"{card.__name__}Config", __base__=(Beside, card))
 
 
 class MutationConfig(Record):
@@ -50,20 +61,29 @@ class MutationConfig(Record):
 class Config(Record):
     """Paths are relative to the working directory."""
 
-    solvers: Annotated[dict[Name, SolverConfig], Field(max_length=100)] = {}
+    solvers: Annotated[dict[Name, Any], Field(max_length=MOST_SOLVERS)] = {}  # by `solver_config`
     experiments: dict[Name, Experiment | str] = {}  # in place, or in a YAML file
     validation: IntendedUse | str = IntendedUse()  # in place, or in a YAML file
     accepted: AcceptedFindings | str | None = None  # in place, or in a YAML file
     tables: Annotated[dict[Name, TableConfig], Field(max_length=1000)] = {}
     seats: Annotated[tuple[str, ...], Field(max_length=20)] = ()  # Python files that define SEAT
-    engines: Annotated[tuple[Engine, ...], Field(min_length=2)] = ENGINES  # for the agreement
+    engines: Annotated[
+        tuple[Engine, ...], Field(min_length=2)
+    ] = ()  # for the agreement, if not the usual
     mutation: MutationConfig = MutationConfig()
     conda: str | None = None  # an environment file, in place of the bundled one
 
 
 def schema() -> dict[str, Any]:
     """For editors. A card that starts from a bundled one needs no key of its own."""
-    generated = TypeAdapter(Config).json_schema()
-    solver = generated["$defs"]["SolverConfig"]
-    solver["anyOf"] = [{"required": solver.pop("required")}, {"required": ["bundled"]}]
+    solvers = reduce(operator.or_, map(solver_config, DOMAINS))
+    field = Annotated[dict[Name, solvers], Field(max_length=MOST_SOLVERS)]  # type: ignore[valid-type]
+    whole = create_model("Config", __base__=Config, __doc__=Config.__doc__, solvers=(field, {}))
+    generated = TypeAdapter(whole).json_schema()
+    for domain in DOMAINS:
+        solver = generated["$defs"][solver_config(domain).__name__]
+        required = solver.pop("required", [])
+        if domain != DEFAULT:
+            required.append("domain")
+        solver["anyOf"] = [{"required": required}, {"required": ["bundled"]}]
     return generated

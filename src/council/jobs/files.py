@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parents[1]
+from council.modules import PACKAGE
+
 # The folder of the Snakefile: inside an installed package, else the checkout.
 HOME = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 SNAKEFILE = HOME / "Snakefile"

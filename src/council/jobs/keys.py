@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from council.contract.card import Card, Feature
-from council.jobs.files import PACKAGE
+from council.contract.card import Card
+from council.contract.domain import module_name
 from council.jobs.inputs.imports import Imports
 from council.jobs.inputs.sources import own_files, solver_files, unused_files
 from council.jobs.store import Job, Launch, Store
-from council.transports.load import bundled_card
-
-CARDS = PACKAGE / "solvers" / "cards"
+from council.transports.load import bundled_card, card_file
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Keys:
         self.store = Store()
         self.digests = self.store.answers.digests
         self.imports = Imports(self.digests)
-        self._sources: dict[tuple[str, frozenset[Feature]], Sources] = {}
+        self._sources: dict[tuple[str, frozenset[str]], Sources] = {}
         self._code: dict[str, frozenset[Path]] = {}
         self._common = self.code("council.jobs.runner") | set(environment)
 
@@ -41,8 +39,14 @@ class Keys:
             self._code[module] = self.imports.closure(self.imports.module(module))
         return self._code[module]
 
-    def sources(self, card: Card, features: Iterable[Feature] = get_args(Feature)) -> Sources:
-        asked = card.model_dump_json(), frozenset(features)
+    def parts(self, domain: str, *names: str) -> frozenset[Path]:
+        """The code of a domain's card and of those of its modules. They are loaded by name."""
+        modules = [module_name(domain, name) for name in ("card", *names)]
+        return frozenset().union(*map(self.code, modules))
+
+    def sources(self, card: Card, without: Iterable[str] = ()) -> Sources:
+        """For a job whose scenes lack the features in `without`."""
+        asked = card.model_dump_json(), frozenset(without)
         if asked not in self._sources:
             waived = unused_files(card, asked[1], self.imports)
             self._sources[asked] = Sources(solver_files(card, self.imports) - waived, waived)
@@ -51,7 +55,7 @@ class Keys:
     def engines(self, *names: str) -> frozenset[Path]:
         """The cards and the code of bundled engines, which are loaded by name."""
         code = (self.sources(bundled_card(name)).used for name in names)
-        return frozenset(CARDS / f"{name}.yaml" for name in names).union(*code)
+        return frozenset(map(card_file, names)).union(*code)
 
     def version(self, card: Card) -> str:
         """A short digest of the solver's own sources, the same in any store and environment."""

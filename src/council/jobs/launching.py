@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from council.contract.card import Card
+from council.contract.parts import adapters
 from council.contract.solver import Solver
 from council.launcher.launch import launch
 from council.transports.build import build
@@ -34,7 +35,7 @@ def launched_solver(card: Card) -> Solver:
     launcher = [sys.executable, "-Pm", "council.launcher", str(Path.cwd()), built.name]
     solver = IsolatedSolver(card, launcher)
     weakref.finalize(solver, built.cleanup)
-    return solver
+    return adapters(card).for_users(solver)
 
 
 def _build(card: Card, folder: Path) -> None:

@@ -7,21 +7,21 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from council.audit.referee.records import Code
-from council.contract.card import Feature
+from council.contract.domain import DOMAINS
+from council.contract.parts import laboratory
 from council.contract.seat import VERIFICATION
-from council.domains.particles.laboratory import design
 from council.jobs.config import Project, Subject
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.keys import Keys
 from council.jobs.seat_code import seat_code
-from council.jobs.seat_file import ENGINES
 from council.jobs.store import Job, Launch, Receipt
 from council.jobs.table_config import TableConfig
 from council.jobs.voters import module_of, open_seat
 from council.mutation.shards import shards
+from council.transports.load import bundled_card
 
 TEMPLATES = [path for path in (PACKAGE / "report" / "templates").rglob("*") if path.is_file()]
 
@@ -32,7 +32,7 @@ class Examination:
     def __init__(self, subject: Subject, project: Project, keys: Keys) -> None:
         self.subject, self.project, self.keys = subject, project, keys
         self.card = subject.card
-        self.references = keys.engines(*ENGINES)
+        self.references = keys.engines(*self.card.REFERENCES)
 
     def report(self, *, waits: bool, baseline: str | None = None) -> Job:
         """Unless it `waits` for them, what lies beyond the voting seats is used only if stored.
@@ -57,7 +57,10 @@ class Examination:
 
     @property
     def _beyond(self) -> dict[str, Job]:
-        return {"sensitivity": self.sensitivity, "agreement": self.agreement, "audit": self.audit}
+        jobs = {"agreement": self.agreement, "audit": self.audit}
+        if "sensitivity" in self.card.FURTHER_SEATS:
+            jobs["sensitivity"] = self.sensitivity
+        return jobs
 
     def _report(self, parts: dict[str, Job], rulings: dict[str, Job], baseline: str | None) -> Job:
         evidence = parts | {
@@ -71,7 +74,10 @@ class Examination:
         }
         # The plots take most of the time, and no comment, grade or acceptance changes them.
         whole = (parts, rulings) == (self._beyond, self.rulings)
-        plots = self._job("report.plots", "render:draw", {"evidence": evidence}) if whole else None
+        wording = self._parts("wording")
+        plots = None
+        if whole:
+            plots = self._job("report.plots", "render:draw", {"evidence": evidence}, files=wording)
         judged = {"accepted": self.subject.accepted, "today": self._today()}
         arguments: dict[str, Any] = {
             "evidence": evidence | judged | {"rulings": list(rulings.values())},
@@ -80,7 +86,9 @@ class Examination:
         }
         # A comment moves the lines on which surviving mutants are shown.
         verbatim = self.keys.sources(self.card).used if "audit" in parts else ()
-        return self._job("report", "render:report", arguments, files=TEMPLATES, verbatim=verbatim)
+        return self._job(
+            "report", "render:report", arguments, files=wording.union(TEMPLATES), verbatim=verbatim
+        )
 
     @cached_property
     def build(self) -> Job | None:
@@ -92,18 +100,21 @@ class Examination:
 
     @cached_property
     def self_test(self) -> Job:
-        return self._simulation("self-test", "self_test:probe_adapter", {}, first=True)
+        files = self._parts("selftest")
+        return self._simulation("self-test", "self_test:probe_adapter", {}, files=files, first=True)
 
     @cached_property
     def seats(self) -> dict[str, Job]:
         jobs = {}
         for name in (*VERIFICATION, *self.project.seats):
             own = self.project.seats.get(name)  # a user's seat is never imported to plan
-            features = get_args(Feature) if own else open_seat(name).features
+            features = (
+                self.card.FEATURES if own else open_seat(name, self.card.domain).possible_features
+            )
             files = self._code(name) | self.references
             arguments = {"seat": str(own or name)}
             jobs[name] = self._simulation(
-                name, "examine:examine_solver", arguments, features, files
+                name, "examine:examine_solver", arguments, self._other_than(features), files
             )
         return jobs
 
@@ -119,7 +130,9 @@ class Examination:
                 "use": self.subject.use,
                 "manufactured": self.seats["manufactured"],
             },
-            {feature for each in experiments.values() for feature in each.scene.features},
+            self._other_than(
+                feature for each in experiments.values() for feature in each.scene.features
+            ),
             {path.resolve() for each in experiments.values() for path in each.files()},
         )
 
@@ -132,16 +145,20 @@ class Examination:
     @cached_property
     def agreement(self) -> Job:
         """Solvers with one operating point share the engines' measurements."""
-        study, engines = design(self.card), self.project.engines
+        domain = self.card.domain
+        design = laboratory(domain).design(self.card)
+        listed = [name for name in self.project.engines if bundled_card(name).domain == domain]
+        engines = listed or list(laboratory(domain).ENGINES)
+        code = self._parts("laboratory", "adapters")
         peers = self.keys.job(
             "_engines",
-            f"design-{digest_bytes(study.model_dump_json().encode())[:8]}",
+            f"design-{digest_bytes(design.model_dump_json().encode())[:8]}",
             "engines:measure_engines",
-            {"study": study, "engines": engines},
-            files=self.keys.engines(*engines),
+            {"domain": domain, "design": design, "engines": engines},
+            files=code | self.keys.engines(*engines),
         )
-        arguments = {"name": self.subject.name, "study": study, "peers": peers}
-        return self._simulation("agreement", "engines:compare_solver", arguments)
+        arguments = {"name": self.subject.name, "design": design, "peers": peers}
+        return self._simulation("agreement", "engines:compare_solver", arguments, files=code)
 
     @cached_property
     def labels(self) -> dict[str, Job]:
@@ -150,7 +167,8 @@ class Examination:
                 f"labels-{shard.name}",
                 "label:label_shard",
                 {"shard": shard, "steps": self.project.mutation.steps},
-                shard.features,
+                shard.without,
+                self._parts("controls"),
             )
             for shard in shards(self.card)
         }
@@ -168,8 +186,8 @@ class Examination:
                         "shard": shard,
                         "labels": [self.labels[each] for each in shard.labels],
                     },
-                    shard.features,
-                    self._code(name) | self.references,
+                    shard.without,
+                    self._code(name) | self.references | self._parts("controls"),
                 )
                 for shard in shards(self.card)
             ]
@@ -179,6 +197,7 @@ class Examination:
     @cached_property
     def audit(self) -> Job:
         arguments = {
+            "domain": self.card.domain,
             "labels": list(self.labels.values()),
             "votes": [job for column in self.votes.values() for job in column],
             "seats": self._voters,
@@ -198,7 +217,7 @@ class Examination:
                 f"referee-{name}",
                 "referee:grade_seat",
                 common | {"seat": seat, "code": self._seat_code(name), "votes": self.votes[name]},
-                files=self._code(name) | self.references,
+                files=self._code(name) | self.references | self._parts("controls"),
             )
             for name, seat in self._voters.items()
         }
@@ -211,10 +230,13 @@ class Examination:
     def _code(self, seat: str) -> frozenset[Path]:
         if own := self.project.seats.get(seat):
             return self.keys.imports.closure([own.resolve()], [own.resolve().parent, Path.cwd()])
-        return self.keys.code(module_of(seat))
+        return self.keys.code(module_of(seat, self.card.domain))
 
     def _seat_code(self, seat: str) -> Code:
-        path = self.project.seats.get(seat) or self.keys.imports.module(module_of(seat))[-1]
+        path = (
+            self.project.seats.get(seat)
+            or self.keys.imports.module(module_of(seat, self.card.domain))[-1]
+        )
         return seat_code(path, self.card, self.keys.imports)
 
     def _simulation(
@@ -222,27 +244,41 @@ class Examination:
         step: str,
         function: str,
         arguments: dict[str, Any],
-        features: Iterable[Feature] = get_args(Feature),
+        without: Iterable[str] = (),
         files: Iterable[Path] = (),
         *,
         first: bool = False,
     ) -> Job:
-        """A job that runs the solver on scenes with no more than `features`.
+        """A job that runs the solver on scenes that lack the features in `without`.
 
         All but the `first` wait for the self-test.
         """
-        sources = self.keys.sources(self.card, features)
+        sources = self.keys.sources(self.card, without)
         return self._job(
             step,
             function,
             {"card": self.card} | arguments,
-            files=sources.used.union(files),
+            files=sources.used.union(files, self._parts("adapters")),
             after=[] if first else [self.self_test],
             launch=Launch(self.build, sources.waived),
         )
 
-    def _job(self, step: str, function: str, arguments: dict[str, Any], **depends: Any) -> Job:
-        return self.keys.job(self.subject.name, step, function, arguments, **depends)
+    def _job(
+        self,
+        step: str,
+        function: str,
+        arguments: dict[str, Any],
+        files: Iterable[Path] = (),
+        **depends: Any,
+    ) -> Job:
+        files = self._parts().union(files)
+        return self.keys.job(self.subject.name, step, function, arguments, files=files, **depends)
+
+    def _parts(self, *names: str) -> frozenset[Path]:
+        return self.keys.parts(self.card.domain, *names)
+
+    def _other_than(self, features: Iterable[str]) -> set[str]:
+        return set(self.card.FEATURES).difference(features)
 
     def _today(self) -> date:
         """The first day that is like today for each acceptance, so that only an expiry rekeys."""
@@ -258,7 +294,9 @@ def table(keys: Keys, name: str, config: TableConfig) -> Job:
 
 def index(keys: Keys, reports: list[Job], tables: Mapping[str, Job]) -> Job:
     arguments = {"verdicts": reports, "tables": tables}
-    job = keys.job("_all", "index", "render:index", arguments, files=TEMPLATES)
+    wording = [keys.parts(domain, "wording") for domain in DOMAINS]
+    files = frozenset(TEMPLATES).union(*wording)
+    job = keys.job("_all", "index", "render:index", arguments, files=files)
     return replace(job, claims=frozenset().union(*(part.claims for part in job.needs)))
 
 

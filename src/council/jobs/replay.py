@@ -13,8 +13,8 @@ from rich.table import Table
 from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.examine import examine
-from council.contract.particles.wire import scene_from_json
-from council.contract.solver import Trajectory
+from council.contract.parts import adapters, wording
+from council.contract.run import Solution
 from council.errors import InputError
 from council.jobs.files import COMPILED
 from council.jobs.launching import launched
@@ -22,9 +22,6 @@ from council.jobs.voters import open_seat
 from council.report.verdict import Verdict
 from council.transports.isolated import isolated
 from council.transports.load import reference
-
-ROWS = 9
-HEADER = "t,node,x,y,z,vx,vy,vz"
 
 
 def replay(
@@ -35,43 +32,49 @@ def replay(
     if finding not in runs:
         choice = f"choose from {', '.join(runs)}" if runs else "it has none that can"
         raise InputError(f"{finding!r} {_why_not(checks.get(finding))}; {choice}")
-    run = runs[finding]
-    scene, dt, steps = scene_from_json(run["scene"]), run["dt"], run["steps"]
+    if verdict.card.domain != card.domain:
+        raise InputError(
+            f"the verdict is for `domain: {verdict.card.domain}`; check the solver again"
+        )
+    run, say = adapters(card).read_run(runs[finding]), wording(card)
+    header = ",".join(say.whole(run, run.blank()).header)
     seat, then = finding.partition("/")[0], checks[finding]
-    if save and save.exists() and not _is_trajectory(save):
+    if save and save.exists() and not _is_saved(save, header):
         raise InputError(f"{save} exists, and is no saved trajectory; give another name")
 
-    def again() -> Trajectory:
-        plan = open_seat(str(own_seats.get(seat, seat))).plan if seat != "self-test" else None
+    def again() -> Solution:
+        plan = (
+            open_seat(str(own_seats.get(seat, seat)), card.domain).plan
+            if seat != "self-test"
+            else None
+        )
         planned = plan(card, card.effort) if plan else ()
         trials = [trial for trial in planned if (trial.id, trial.scene) == (then.id, then.scene)]
         with isolated(card) as solver:
             for now in examine(trials, solver, reference, replays=False):
                 console.print(f"On this scene, as the solver is now ({now.outcome}): {now.message}")
-            return solver.simulate(scene, dt, steps)
+            return solver.solve(run)
 
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"{finding}, as stored for version {verdict.version}: {then.message}")
-    x, v = launched(card, again, COMPILED if COMPILED.is_dir() else None)
-    console.print(f"Scene: {then.scene}; {steps:,} steps of {dt:.4g} s")
-    node = int(np.ptp(np.nan_to_num(x), axis=0).max(axis=1).argmax())
-    table = Table("t (s)", "x (m)", "y", "z", "vx (m/s)", "vy", "vz", box=None)
-    for row in np.unique(np.linspace(0, steps, ROWS).astype(int)):
-        table.add_row(*(f"{value:.4g}" for value in (row * dt, *x[row, node], *v[row, node])))
-    console.print(f"Node {node} of {len(scene.mass)}, which moves the most:", table)
+    solution = launched(card, again, COMPILED if COMPILED.is_dir() else None)
+    excerpt = say.excerpt(run, solution)
+    table = Table(*excerpt.header, box=None)
+    for row in excerpt.rows:
+        table.add_row(*(f"{value:.4g}" for value in row))
+    console.print(f"Scene: {then.scene}; {excerpt.title}", table)
     if save:
-        step, nodes = np.indices(x.shape[:2])
-        rows = np.dstack([step * dt, nodes, x, v]).reshape(-1, 8)
-        np.savetxt(save, rows, "%.17g", ",", header=HEADER, comments="")
-        console.print(f"Trajectory: {save}", soft_wrap=True)
+        whole = say.whole(run, solution)
+        np.savetxt(save, whole.rows, "%.17g", ",", header=header, comments="")
+        console.print(f"{whole.title}: {save}", soft_wrap=True)
 
 
-def _is_trajectory(path: Path) -> bool:
+def _is_saved(path: Path, header: str) -> bool:
     """An empty file or a device, such as /dev/stdout, has nothing to lose either."""
     if not (path.is_file() and path.stat().st_size):
         return True
     with path.open("rb") as file:
-        return file.readline(2 * len(HEADER)).strip() == HEADER.encode()
+        return file.readline(2 * len(header)).strip() == header.encode()
 
 
 def _why_not(check: Check | None) -> str:

@@ -11,6 +11,7 @@ from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.inputs.digests import Digests
 from council.jobs.inputs.imports import Imports
 from council.jobs.inputs.sources import solver_files
+from council.modules import bundled_folder
 
 
 def seat_code(path: Path, card: Card, imports: Imports | None = None) -> Code:
@@ -20,7 +21,8 @@ def seat_code(path: Path, card: Card, imports: Imports | None = None) -> Code:
     own = {file for file in closure if file.suffix == ".py"}
     users = {file for file in own if PACKAGE not in file.parents}
     held = {file.name for file in users & solver_files(card, imports)}
-    held |= {"council.solvers" for file in own if PACKAGE / "solvers" in file.parents}
+    held |= {"council.solvers" for file in own if bundled_folder(file)}
+    held |= {"council.transports" for file in own if PACKAGE / "transports" in file.parents}
     held |= {"load_solver" for file in users if _names(file, "load_solver")}
     meanings = " ".join(sorted(imports.digests.meaning(file) for file in own))
     return Code(digest=digest_bytes(meanings.encode())[:16], solver_code=tuple(sorted(held)))

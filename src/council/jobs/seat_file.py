@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 import runpy
 import sys
@@ -10,22 +9,20 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import resources
 from itertools import islice
-from numbers import Integral
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
-from council.contract.card import Card, Feature
+from council.contract.card import Card, card_type
 from council.contract.check import Check
-from council.contract.particles.scene import Scene
-from council.contract.seat import BUILT_IN, Effort, Family, Run, Seat, Trial
-from council.contract.solver import Trajectory
+from council.contract.domain import DEFAULT, DOMAINS
+from council.contract.run import BaseRun
+from council.contract.seat import BUILT_IN, Effort, Seat, Trial
 from council.errors import InputError
+from council.modules import PACKAGE
 
 NAME = r"[a-z][a-z0-9_-]{0,40}"
 RESERVED = (*BUILT_IN, "council", "independence")  # other subjects of the report
-ENGINES = ("scipy", "mujoco-rk4")
 MOST_TRIALS = 10_000
 MOST_ROUNDS = 100
 MOST_STEPS = {"short": 200_000, "standard": 100_000_000, "thorough": 100_000_000}
@@ -38,10 +35,8 @@ def new_seat(name: str, folder: Path) -> Path:
             f"{name!r} cannot name a seat; give lower-case letters, digits, _ and -, starting "
             f"with a letter, and none of {', '.join(RESERVED)}"
         )
-    path, template = (
-        folder / f"{name}.py",
-        resources.files("council") / "domains/particles/templates" / "seat.py",
-    )
+    path = folder / f"{name}.py"
+    template = PACKAGE / "domains" / DEFAULT / "templates" / "seat.py"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -65,19 +60,25 @@ def load_seat(path: Path) -> Seat:
         raise InputError(f"{path} must define SEAT = Seat(...); `council new-seat` shows how")
     if not (isinstance(seat.question, str) and isinstance(seat.blind_spot, str)):
         raise InputError(f"{path}: give `question` and `blind_spot` as text")
-    for field, known in (("families", get_args(Family)), ("features", get_args(Feature))):
-        given = getattr(seat, field)
+    if seat.domain not in DOMAINS:
+        raise InputError(f"{path}: `domain` is {seat.domain!r}; choose from {DOMAINS}")
+    cards = card_type(seat.domain)
+    features = () if seat.features is None else seat.features
+    claims = ("families", seat.families, cards.FAMILIES), ("features", features, cards.FEATURES)
+    for field, given, known in claims:
         if not isinstance(given, tuple | list) or any(each not in known for each in given):
             raise InputError(f"{path}: `{field}` is {given!r}; give a tuple from {known}")
 
     def plan(card: Card, effort: Effort) -> list[Trial]:
         if "TODO" in f"{seat.question} {seat.blind_spot}":
             return [Trial.not_applicable("unfinished", _unfinished(path))]
+        if card.domain != seat.domain:
+            return [Trial.not_applicable("domain", f"The seat is for `domain: {seat.domain}`.")]
         with _blamed_on(path):
             trials = list(islice(seat.plan(card, effort), MOST_TRIALS + 1))
             if not 0 < len(trials) <= MOST_TRIALS:
                 raise InputError(f"`plan` must yield 1 to {MOST_TRIALS:,} trials")
-            guarded = [_guarded(trial, path, effort, 0) for trial in trials]
+            guarded = [_guarded(trial, path, card, effort, 0) for trial in trials]
             _require_affordable([run for trial in trials for run in trial.runs], effort)
             return guarded
 
@@ -88,31 +89,31 @@ def _unfinished(path: Path) -> str:
     return f"The seat is unfinished, so it has no vote; fill in each TODO in {path.name}."
 
 
-def _guarded(trial: Trial, path: Path, effort: Effort, turn: int) -> Trial:
+def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) -> Trial:
     if not (isinstance(trial, Trial) and isinstance(trial.id, str) and trial.id):
         raise InputError(f"`plan` must yield Trial(id, scene, runs, judge), not {trial!r:.60}")
     if turn > MOST_ROUNDS:
         raise InputError(f"{trial.id} goes on for over {MOST_ROUNDS} rounds; return a Check")
     for run in trial.runs:
-        if not (isinstance(run, Run) and isinstance(run.scene, Scene)):
-            raise InputError(f"the runs of {trial.id} must each be Run(scene, dt, steps)")
-        whole = isinstance(run.steps, Integral) and isinstance(run.stride, Integral)
-        if not (whole and run.steps >= 0 and run.stride > 0 and 0 < run.dt < math.inf):
+        if not (isinstance(run, BaseRun) and card.domain == run.DOMAIN):
             raise InputError(
-                f"give {trial.id} a positive dt, and whole numbers of steps and stride"
+                f"the runs of {trial.id} must each be a run of `domain: {card.domain}`"
             )
-        if run.engine not in (None, *ENGINES):
-            raise InputError(f"{trial.id} names the engine {run.engine!r}; choose from {ENGINES}")
+        run.require_sound(trial.id)
+        if run.engine not in (None, *card.REFERENCES):
+            raise InputError(
+                f"{trial.id} names the engine {run.engine!r}; choose from {card.REFERENCES}"
+            )
     _require_affordable(trial.runs, effort)
 
-    def judge(trajectories: Sequence[Trajectory]) -> Check | Trial:
+    def judge(trajectories: Sequence[Any]) -> Check | Trial:
         with _blamed_on(path):
             try:
                 said = trial.judge(trajectories)
             except NotImplementedError:
                 return Check(outcome="not-applicable", message=_unfinished(path))
             if isinstance(said, Trial):
-                return _guarded(said, path, effort, turn + 1)
+                return _guarded(said, path, card, effort, turn + 1)
             if not isinstance(said, Check):
                 raise InputError(f"the judge of {trial.id} must return a Check, not {said!r:.60}")
             return said
@@ -120,7 +121,7 @@ def _guarded(trial: Trial, path: Path, effort: Effort, turn: int) -> Trial:
     return replace(trial, judge=judge)
 
 
-def _require_affordable(runs: Sequence[Run], effort: Effort) -> None:
+def _require_affordable(runs: Sequence[BaseRun], effort: Effort) -> None:
     if (steps := sum(run.steps for run in set(runs) if not run.engine)) > MOST_STEPS[effort]:
         raise InputError(
             f"its {effort} plan takes {steps:,} steps; plan at most {MOST_STEPS[effort]:,}"

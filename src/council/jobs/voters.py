@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from council.contract.domain import module_name
 from council.contract.seat import Seat
 from council.jobs.seat_file import load_seat
 
@@ -13,14 +14,16 @@ from council.jobs.seat_file import load_seat
 Voter = str | dict[str, Any]
 
 
-def open_seat(voter: Voter) -> Seat:
+def open_seat(voter: Voter, domain: str) -> Seat:
     if isinstance(voter, dict):
-        voting = import_module(module_of("validation"))
+        voting = import_module(module_of("validation", domain))
         return voting.voting_seat(voting.Validation.model_validate(voter))
-    return load_seat(Path(voter)) if voter.endswith(".py") else import_module(module_of(voter)).SEAT
+    if voter.endswith(".py"):
+        return load_seat(Path(voter))
+    return import_module(module_of(voter, domain)).SEAT
 
 
-def module_of(seat: str) -> str:
+def module_of(seat: str, domain: str) -> str:
     if seat == "validation":
         return "council.seats.validation.voting"
-    return f"council.domains.particles.seats.{seat}"
+    return module_name(domain, f"seats.{seat}")

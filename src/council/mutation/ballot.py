@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from council.contract.card import Card, Feature
+from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.controls import features_of
 from council.contract.examine import examine
-from council.contract.particles.wire import to_json
-from council.contract.seat import Run, Seat, Trial
-from council.contract.solver import Solver, Trajectory
+from council.contract.run import BaseRun, Solution
+from council.contract.seat import Seat, Trial
+from council.contract.solver import Solver
 from council.mutation.isolation import Lost
 from council.mutation.records import BROKE, LETTERS, worst_letter
 from council.mutation.shards import late_feature
@@ -25,16 +26,16 @@ class References:
     """Each foreign run is computed once, whichever plan asks for it."""
 
     def __init__(self) -> None:
-        self._by_run: dict[Run, Trajectory] = {}
-        self._by_content: dict[str, Trajectory] = {}
+        self._by_run: dict[BaseRun, Solution] = {}
+        self._by_content: dict[str, Solution] = {}
 
-    def __call__(self, run: Run) -> Trajectory:
+    def __call__(self, run: BaseRun) -> Solution:
         if run not in self._by_run:
-            key = repr((to_json(run.scene), run.dt, run.steps, run.stride, run.engine))
+            key = repr((run.to_json(), run.settings, run.engine))
             if key not in self._by_content:
                 self._by_content[key] = reference(run)
             self._by_run[run] = self._by_content[key]
-        return self._by_run[run].every(1)  # a copy, since a judge may write to it
+        return self._by_run[run].copy()  # since a judge may write to it
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +46,12 @@ class Part:
     references: References
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[BaseRun]:
         return [run for trial in self.trials for run in trial.runs]
 
     @property
-    def features(self) -> frozenset[Feature]:
-        return _features(self.runs)
+    def features(self) -> frozenset[str]:
+        return features_of(self.runs)
 
     @cached_property
     def _numbered(self) -> list[Trial]:
@@ -96,10 +97,10 @@ def letters(checks: Sequence[str], parts: Iterable[Mapping[str, str]]) -> str:
     return "".join(worst_letter(part.get(id, "N") for part in parts) for id in checks)
 
 
-def _judge(trial: Trial, trajectories: Sequence[Trajectory]) -> Check | Trial:
+def _judge(trial: Trial, solutions: Sequence[Solution]) -> Check | Trial:
     """The judge's bare outcome. One that raises on a wild motion has caught nothing."""
     try:
-        result = trial.judge(trajectories)
+        result = trial.judge(solutions)
     except Exception:
         return _JUDGED["inconclusive"]
     if isinstance(result, Trial):
@@ -107,18 +108,12 @@ def _judge(trial: Trial, trajectories: Sequence[Trajectory]) -> Check | Trial:
     return _JUDGED[result.outcome]
 
 
-def _features(runs: Iterable[Run]) -> frozenset[Feature]:
-    return frozenset().union(*(run.scene.features for run in runs))
-
-
-def _groups(trials: Sequence[Trial], late: Feature | None) -> list[list[Trial]]:
+def _groups(trials: Sequence[Trial], late: str | None) -> list[list[Trial]]:
     """Trials that could share a batch go together, unless only one has the `late` feature."""
     groups: list[tuple[set[object], list[Trial]]] = []
     for trial in trials:
-        is_late = late in _features(trial.runs)
-        keys: set[object] = {
-            (is_late, run.scene.topology, run.dt, run.steps, run.stride) for run in trial.runs
-        } or {None}
+        is_late = late in features_of(trial.runs)
+        keys: set[object] = {(is_late, run.batch) for run in trial.runs} or {None}
         joined = [group for group in groups if group[0] & keys]
         groups = [group for group in groups if not group[0] & keys]
         members = [member for group in joined for member in group[1]]

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.particles.scene import Scene
-from council.contract.solver import Solver, Trajectory
-from council.domains.particles.probes import warm_up
-from council.domains.particles.twins import stand_in
+from council.contract.controls import LADDER, features_of, solve_together
+from council.contract.parts import controls
+from council.contract.run import BaseRun, Solution
+from council.contract.solver import Solver
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
 from council.mutation import switch
@@ -24,7 +24,6 @@ from council.mutation.footprint import restorer, unbound_caches
 from council.mutation.isolation import Lost, allow, forked, planted
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
-from council.mutation.wrapper import Wrapper
 from council.transports.budget import STEPS
 
 R = TypeVar("R")
@@ -77,23 +76,33 @@ def patience(card: Card, steps: int = 0) -> float:
 
 
 class _Clocked(Solver):
-    """Each call starts the clock of its process afresh."""
+    """Each call starts the clock of its process afresh. It refuses the features in `without`."""
 
-    def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
-        allow(patience(self.card, steps))
-        return super().simulate(scene, dt, steps)
+    def __init__(self, inner: Solver, without: frozenset[str] = frozenset()) -> None:
+        super().__init__(inner.card)
+        self._inner, self._without = inner, without
 
-    def simulate_batch(
-        self, scenes: Sequence[Scene], dt: float, steps: int, stride: int = 1
-    ) -> Trajectory:
-        allow(patience(self.card, len(scenes) * steps))
-        return super().simulate_batch(scenes, dt, steps, stride)
+    @property
+    def batches(self) -> bool:
+        return self._inner.batches
+
+    def solve(self, run: BaseRun) -> Any:
+        self._admit([run])
+        return self._inner.solve(run)
+
+    def solve_batch(self, runs: Sequence[BaseRun]) -> list[Any]:
+        self._admit(runs)
+        return self._inner.solve_batch(runs)
+
+    def _admit(self, runs: Sequence[BaseRun]) -> None:
+        if self._without and self._without & features_of(runs):
+            raise Unsupported("the scene belongs to another shard")
+        allow(patience(self.card, sum(run.steps for run in runs)))
 
 
 def within(shard: Shard, solver: Solver) -> Solver:
     """The solver, refusing any scene that would make its answer depend on other files."""
-    features = tuple(feature for feature in solver.card.features if feature in shard.features)
-    return _Clocked(solver.adapter, solver.card.model_copy(update={"features": features}))
+    return _Clocked(solver, shard.without)
 
 
 def wrapping(parent: Solver, works: Sequence[Callable[[], R]]) -> list[R | Lost]:
@@ -108,22 +117,25 @@ def open_parent(card: Card, cache: Path) -> Solver:
         _warm(solver)
 
     sources = Sources(card)
-    return _Clocked(open_build(card, sources, {}, cache, ready).adapter, card)
+    return _Clocked(open_build(card, sources, {}, cache, ready))
 
 
 def open_textbook(card: Card, cache: Path) -> None:
     """Compile the twins' kernel, or load it, before any child needs it."""
-    file = Path(__file__).resolve().with_name("textbook.py")
-    with compiling(cache, [file.read_text("utf-8")], [file]):
-        _warm(stand_in(card).make(None))
+    kernels = controls(card).kernels
+    if kernels:
+        with compiling(cache, [file.read_text("utf-8") for file in kernels], kernels):
+            _warm(controls(card).stand_in(card))
 
 
 def _warm(solver: Solver) -> None:
     """Have numba compile once for all the children. Other solvers may start threads, so wait."""
-    for probe in warm_up(solver.card) if "numba" in sys.modules else ():
+    if "numba" not in sys.modules:
+        return
+    for runs in controls(solver.card).warm_up(solver.card):
         try:
             with np.errstate(all="ignore"):
-                probe.run(solver)
+                solve_together(solver, runs)
         except (Unsupported, SolverError) as error:
             if _refused_by_numba(error):
                 raise
@@ -220,41 +232,45 @@ class Mutants(Generic[R]):
 
 
 class Remembering(Solver):
-    """The parent, which simulates each known scene once for all the faults in its read-out."""
+    """The parent, which solves each known problem once for all the faults in its read-out."""
 
-    def __init__(self, solver: Solver, known: Iterable[Scene]) -> None:
-        super().__init__(solver.adapter, solver.card)
+    def __init__(self, solver: Solver, known: Iterable[object]) -> None:
+        super().__init__(solver.card)
         self._plain = solver
-        self._known = {id(scene): scene for scene in known}
-        self._answers: dict[object, Trajectory] = {}
+        self._known = {id(problem): problem for problem in known}
+        self._answers: dict[object, list[Solution]] = {}
         self._learning = False
 
     def learn(self, tasks: Iterable[Task[R]]) -> None:
-        def answers() -> dict[object, Trajectory]:
+        wrappers = (
+            fault.make(self.card, LADDER[-1]) for fault in controls(self.card).faults(self.card)
+        )
+        reader = next((wrapper for wrapper in wrappers if wrapper.reads_only), None)
+        if reader is None:
+            return
+        reading = reader.around(self, self.card)
+
+        def answers() -> dict[object, list[Solution]]:
             self._learning = True
-            reader = Wrapper(after=lambda scene, dt, x, v: (x, v)).around(self, self.card)
             for task in tasks:
-                task(reader)
+                task(reading)
             return self._answers
 
         found = forked(answers, patience(self.card))
         self._answers = {} if isinstance(found, Lost) else found
 
-    def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
-        return self._recall(self._plain.simulate, [scene], scene, dt, steps)
+    @property
+    def batches(self) -> bool:
+        return self._plain.batches
 
-    def simulate_batch(
-        self, scenes: Sequence[Scene], dt: float, steps: int, stride: int = 1
-    ) -> Trajectory:
-        return self._recall(self._plain.simulate_batch, scenes, scenes, dt, steps, stride)
+    def solve(self, run: BaseRun) -> Any:
+        return self.solve_batch([run])[0]
 
-    def _recall(
-        self, call: Callable[..., Trajectory], scenes: Sequence[Scene], *arguments: object
-    ) -> Trajectory:
-        ids = tuple(map(id, scenes))
-        if (key := (ids, arguments[1:])) in self._answers:
-            return self._answers[key]
-        answer = call(*arguments)
-        if self._learning and self._known.keys() >= set(ids):
-            self._answers[key] = answer
-        return answer
+    def solve_batch(self, runs: Sequence[BaseRun]) -> list[Any]:
+        key = tuple((id(run.posed), run.settings, run.alone) for run in runs)
+        if key in self._answers:
+            return [answer.copy() for answer in self._answers[key]]
+        answers = solve_together(self._plain, runs)
+        if self._learning and all(id(run.posed) in self._known for run in runs):
+            self._answers[key] = [answer.copy() for answer in answers]
+        return answers

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from council.contract.card import Card
+from council.contract.parts import controls
 from council.contract.seat import Seat
-from council.domains.particles.boundary import faults
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
 from council.mutation.records import LARGE, Matrix
@@ -24,7 +24,9 @@ def fresh_draw(card: Card, seat: Seat, seed: int, cache: Path, count: int = 12) 
     The families take turns, and each size is drawn log-uniformly from between its ladder's rungs.
     """
     rng = np.random.default_rng(seed)
-    claimed = [f for f in faults(card) if f.feature in (None, *seat.features)]
+    claimed = [
+        f for f in controls(card).faults(card) if f.feature in (None, *seat.possible_features)
+    ]
     pools = [pool for name in seat.families if (pool := [f for f in claimed if f.family == name])]
     items = {}
     for turn in range(count if pools else 0):

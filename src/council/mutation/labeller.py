@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Card, Feature, FixedPoint
-from council.contract.particles.scales import speed, swing
-from council.contract.particles.signal import Array
-from council.contract.rounding import rounding_bound
-from council.contract.seat import Run
-from council.contract.solver import Solver, Trajectory
-from council.domains.particles.probes import Probe, probes
-from council.domains.particles.promises import promises
+from council.contract.card import Card
+from council.contract.controls import Comparison, Probe, solve_together
+from council.contract.parts import controls
+from council.contract.run import Solution
+from council.contract.solver import Solver
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
 from council.mutation import bench
@@ -29,7 +25,7 @@ from council.mutation.roster import mutants, plant, roster
 from council.mutation.shards import Shard
 from council.mutation.sources import Sources
 
-MARGIN = 10  # rounding bounds, past which a difference is a fault
+_LARGEST_ERROR = 1e300  # so that it can be stored as JSON
 _MOST_COMPILES = 12
 _COMPILED_SITES = 2000  # separate compiles in a shard, times the solver's sites
 _LOST: dict[Lost, Truth] = {Lost.retyped: "undrawn", Lost.uncompilable: "uncompilable"}
@@ -46,7 +42,7 @@ class Finding(NamedTuple):
 
 class Question(NamedTuple):
     task: Task[Finding]
-    features: frozenset[Feature]  # of its scenes
+    features: frozenset[str]  # of its scenes
 
 
 def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
@@ -127,9 +123,8 @@ def _label(item: Item, findings: Iterable[Finding] | Lost) -> Label:
 
 def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
     """A comparison for each probe that the parent answers, and each promise that it keeps."""
-    every = list(probes(card))
-    chosen = [probe for probe in every if shard.runs(probe.features)]
-    tests = [test for test in promises(card, every) if shard.runs(test.features)]
+    chosen = [probe for probe in controls(card).probes(card) if shard.runs(probe.features)]
+    tests = [test for test in controls(card).promises(card) if shard.runs(test.features)]
 
     def ask() -> tuple[list[object], list[object]]:
         parent = bench.open_parent(card, cache)
@@ -138,11 +133,11 @@ def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
         return [base.result for base in answers], [base.result for base in kept]
 
     answers, kept = bench.in_session(ask)
-    questions = [
-        Question(_comparison(card, probe, answer), probe.features)
-        for probe, answer in zip(chosen, answers, strict=True)
-        if isinstance(answer, Trajectory) and not answer.clamp_hits.any()
-    ]
+    questions = []
+    for probe, solutions in zip(chosen, answers, strict=True):
+        compare = probe.against(solutions) if isinstance(solutions, list) else None
+        if compare:
+            questions.append(Question(partial(_compared, probe, compare), probe.features))
     return questions + [
         Question(partial(_keeps, test.holds), test.features)
         for test, finding in zip(tests, kept, strict=True)
@@ -150,11 +145,11 @@ def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
     ]
 
 
-def _answer(probe: Probe, solver: Solver) -> Trajectory | None:
+def _answer(probe: Probe, solver: Solver) -> list[Solution] | None:
     with suppress(Unsupported, SolverError), np.errstate(all="ignore"):
-        answer = probe.run(solver)
-        if np.isfinite(answer.positions).all() and np.isfinite(answer.velocities).all():
-            return replace(answer, clamp_hits=np.asarray(answer.clamp_hits))
+        solutions = solve_together(solver, probe.runs)
+        if all(solution.finite for solution in solutions):
+            return solutions
     return None
 
 
@@ -164,34 +159,13 @@ def _keeps(holds: Callable[[Solver], bool], solver: Solver) -> Finding:
     return Finding("crashed")
 
 
-def _comparison(card: Card, probe: Probe, parent: Trajectory) -> Task[Finding]:
-    limits = MARGIN * np.array([*_bounds(card, probe, parent)]).transpose(2, 0, 1)
-    scales = np.array([swing(card), speed(card)])
-    at_rest = probe.rests and isinstance(card.numbers, FixedPoint) and _still(parent)
-
-    def compare(solver: Solver) -> Finding:
-        if (answer := _answer(probe, solver)) is None:
-            return Finding("crashed")
-        with np.errstate(all="ignore"):
-            gaps = np.array(
-                [abs(a - b).max(axis=(2, 3)) for a, b in zip(answer, parent, strict=True)]
-            )
-            error = min(float((gaps.max(axis=(1, 2)) / scales).max()), 1e300)
-        if (gaps > limits).any() or (at_rest and not _still(answer)):
-            return Finding("faulty", error)
-        return Finding("grey" if error else "identical", error)
-
-    return compare
-
-
-def _still(answer: Trajectory) -> bool:
-    return all((part[:, -16:] == part[:, -1:]).all() for part in answer)
-
-
-def _bounds(card: Card, probe: Probe, parent: Trajectory) -> Iterator[Array]:
-    """For each scene, (rows, 2): the bounds of the run so far, taken at each power of two."""
-    rows = np.arange(parent.positions.shape[1])
-    steps = np.minimum(2 ** np.ceil(np.log2(np.maximum(rows * probe.stride, 1))), probe.steps)
-    for scene, answer in zip(probe.scenes, parent.split(), strict=True):
-        bounds = {n: rounding_bound(card, Run(scene, probe.dt, int(n)), answer) for n in set(steps)}
-        yield np.array([bounds[n] for n in steps])
+def _compared(probe: Probe, compare: Comparison, solver: Solver) -> Finding:
+    solutions = _answer(probe, solver)
+    if solutions is None:
+        return Finding("crashed")
+    with np.errstate(all="ignore"):
+        difference = compare(solutions)
+    error = min(difference.error, _LARGEST_ERROR)
+    if difference.faulty:
+        return Finding("faulty", error)
+    return Finding("grey" if error else "identical", error)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from council.mutation.records import (
     BROKE,
     FAILED,
-    WRAPPED_TWINS,
     Column,
     Item,
     Labels,
@@ -33,7 +32,7 @@ def assemble(labels: Sequence[Labels], votes: Sequence[Votes]) -> Matrix:
             votes={c.seat: _votes(label.item, c, seats[c.seat]) for c in columns if label.voted},
         )
         for label in merged(labels)
-        if sound or label.item.family not in WRAPPED_TWINS
+        if sound or not label.item.wraps_parent
     ]
     controls = [part.switched_off for part in labels if part.switched_off is not None]
     return Matrix(

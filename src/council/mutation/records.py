@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
-from council.contract.card import Feature
 from council.contract.check import Outcome
 from council.contract.record import Record
 
@@ -24,7 +23,6 @@ Truth = Literal[
     "unreached",
 ]
 
-WRAPPED_TWINS = ("mirrored", "rotated", "rescaled", "edge")  # the families made of the parent
 LARGE = 1e-3  # the smallest rung that counts in the headline rate
 LETTERS: dict[Outcome, str] = {"pass": "P", "fail": "F", "inconclusive": "I", "not-applicable": "N"}
 BROKE = "B"  # a failure with no judgement: the solver raised or gave NaN in the check's scenes
@@ -47,8 +45,9 @@ class Item(Record):
     text: str  # a one-line diff, or a phrase
     size: float | None = None  # the rung of a ladder
     file: str = ""  # the source file of a source mutant
-    feature: Feature | None = None  # the term that a boundary fault touches
+    feature: str | None = None  # the term that a boundary fault touches
     held_out: bool = False  # no seat may be tuned on it
+    wraps_parent: bool = False  # a twin that is correct only if the parent is
 
 
 class Label(Record):

@@ -8,16 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from council.contract.card import Card
+from council.contract.controls import LADDER, Fault, Twin, draw
+from council.contract.parts import controls
 from council.contract.solver import Solver
-from council.domains.particles import boundary, twins
-from council.domains.particles.boundary import Fault
-from council.mutation.records import LARGE, WRAPPED_TWINS, Item
-from council.mutation.scales import LADDER, draw
+from council.contract.wrapper import Wrapper
+from council.mutation.records import LARGE, Item
 from council.mutation.shards import BOUNDARY, SOURCE, Shard, late_feature
 from council.mutation.sources import Mutant, Sources
-from council.mutation.wrapper import Wrapper
 
-ITEM_STEPS = 20_000  # what one item costs, on the probes and all the short plans
 # The default budgets, in steps.
 PLAIN, BATCHING, COMPILED = 2_200_000, 8_000_000, 100_000_000
 # How a budget is shared among source mutants, boundary faults, and twins made of the parent.
@@ -41,7 +39,9 @@ def roster(card: Card, steps: int | None = None, shard: Shard | None = None) -> 
         source, wrapped = (roster(card, steps, whole) for whole in (SOURCE, BOUNDARY))
         return Roster(source.items + wrapped.items, source.population + wrapped.population)
     sources = Sources(card)
-    count = (default_steps(card, sources) if steps is None else steps) / ITEM_STEPS
+    if steps is None:
+        steps = default_steps(card, sources)
+    count = steps / controls(card).item_steps
     return _source(card, sources, count, shard) if shard.source else _wrapped(card, count)
 
 
@@ -62,13 +62,14 @@ def plant(item: Item, solver: Solver) -> Solver:
 
 def wrapper_of(item: Item, card: Card) -> Wrapper:
     if item.kind == "decoy":
-        return boundary.decoys(card)[item.family][1]
-    fault = next(fault for fault in boundary.faults(card) if _site(fault) == item.site)
+        return controls(card).decoys(card)[item.family].wrapper
+    fault = next(fault for fault in controls(card).faults(card) if _site(fault) == item.site)
     return fault.make(card, item.size or 0)
 
 
-def twin_of(item: Item, card: Card) -> twins.Twin:
-    made = twins.wrapped_twins(card) if item.family in WRAPPED_TWINS else twins.textbook_twins(card)
+def twin_of(item: Item, card: Card) -> Twin:
+    own = controls(card)
+    made = own.wrapped_twins(card) if item.wraps_parent else own.textbook_twins(card, True)
     return next(twin for twin in made if twin.name == item.text)
 
 
@@ -136,19 +137,26 @@ def _stratified(pool: Iterable[Mutant], count: int) -> list[Mutant]:
 
 
 def _wrapped(card: Card, count: float) -> Roster:
-    faults = boundary.faults(card)
+    faults = controls(card).faults(card)
     share = BOUNDARY_SHARE if card.python else 1 - TWIN_SHARE
     drawn = _ladders(card, faults, count * share)
     items = [lesion(fault, size) for fault in drawn for size in fault.sizes]
-    each = twins.MEMBERS if count * ITEM_STEPS > BATCHING else twins.MEMBERS * 2 // 3
-    own = itertools.islice(twins.wrapped_twins(card), round(count * TWIN_SHARE))
-    for twin in (*own, *twins.textbook_twins(card, each)):
-        id = f"twin/{twin.name}"
-        items.append(Item(id=id, kind="twin", family=twin.family, site=id, text=twin.name))
-    for name, (text, _) in boundary.decoys(card).items():
+    own = controls(card)
+    wrapped = itertools.islice(own.wrapped_twins(card), round(count * TWIN_SHARE))
+    items += [_twin_item(twin, wraps_parent=True) for twin in wrapped]
+    textbook = own.textbook_twins(card, count * own.item_steps > BATCHING)
+    items += [_twin_item(twin, wraps_parent=False) for twin in textbook]
+    for name, decoy in own.decoys(card).items():
         id = f"decoy/{name}"
-        items.append(Item(id=id, kind="decoy", family=name, site=id, text=text))
+        items.append(Item(id=id, kind="decoy", family=name, site=id, text=decoy.text))
     return Roster(items, sum(len(fault.sizes) for fault in faults))
+
+
+def _twin_item(twin: Twin, wraps_parent: bool) -> Item:
+    id = f"twin/{twin.name}"
+    return Item(
+        id=id, kind="twin", family=twin.family, site=id, text=twin.name, wraps_parent=wraps_parent
+    )
 
 
 def _ladders(card: Card, faults: Sequence[Fault], count: float) -> list[Fault]:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from typing import get_args
 
-from council.contract.card import Card, Feature
+from council.contract.card import Card
 from council.contract.record import Record
-from council.contract.transforms import DRAG_FEATURES
 
 
 class Shard(Record):
-    """The source mutants or the other items, on the scenes that use no more than `features`.
+    """The source mutants or the other items, on all scenes or on some.
 
     Where a feature has files of its own, items first face the scenes without it, and that work
     outlives an edit of those files. A second shard then does what the first left.
@@ -19,7 +17,7 @@ class Shard(Record):
 
     name: str
     source: bool  # source mutants, or else boundary faults, twins and decoys
-    late: Feature | None = None  # the feature that the work is divided by
+    late: str | None = None  # the feature that the work is divided by
     after: str | None = None  # the shard that it completes
 
     @property
@@ -27,40 +25,42 @@ class Shard(Record):
         return self.late is None or self.after is not None
 
     @property
-    def features(self) -> tuple[Feature, ...]:
-        """Its results depend on the files of these alone."""
-        return tuple(each for each in get_args(Feature) if self.final or each != self.late)
+    def without(self) -> frozenset[str]:
+        """The features that its scenes lack. Its results do not depend on their files."""
+        if self.late and not self.final:
+            return frozenset([self.late])
+        return frozenset()
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The shards whose labels its votes need."""
         return (self.after, self.name) if self.after else (self.name,)
 
-    def is_late(self, features: Set[Feature]) -> bool:
+    def is_late(self, features: Set[str]) -> bool:
         """Whether scenes with these features are left to the second shard."""
         return self.late in features
 
-    def runs(self, features: Set[Feature]) -> bool:
+    def runs(self, features: Set[str]) -> bool:
         return self.final or not self.is_late(features)
 
 
 SOURCE, BOUNDARY = Shard(name="source", source=True), Shard(name="boundary", source=False)
 
 
-def late_feature(card: Card) -> Feature | None:
+def late_feature(card: Card) -> str | None:
     """Of the features with files of their own, the last: later ones are in fewer scenes."""
-    declared = [f for f in get_args(Feature) if f in card.features and card.feature_files.get(f)]
+    declared = [f for f in card.FEATURES if f in card.features and card.feature_files.get(f)]
     return declared[-1] if declared and len(card.features) > 1 else None
 
 
 def shards(card: Card) -> list[Shard]:
     late = late_feature(card)
     found = _divided(SOURCE, late) if card.python else []
-    # A planted drag would bring its features into the first shard's scenes.
-    return found + _divided(BOUNDARY, None if late in DRAG_FEATURES else late)
+    # A planted fault must not bring the late feature into the first shard's scenes.
+    return found + _divided(BOUNDARY, None if late in card.FAULT_FEATURES else late)
 
 
-def _divided(whole: Shard, late: Feature | None) -> list[Shard]:
+def _divided(whole: Shard, late: str | None) -> list[Shard]:
     if late is None:
         return [whole]
     first = Shard(name=f"{whole.name}-without-{late}", source=whole.source, late=late)

@@ -11,13 +11,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from council.contract.card import Card
-from council.modules import files_along, imported_names, top_folder
+from council.modules import PACKAGE, bundled_folder, files_along, imported_names, top_folder
 from council.mutation import switch
 from council.mutation.power import Power
 from council.mutation.shards import late_feature
 from council.mutation.sites import Site, Visit, Walk
 
-_BUNDLED = Path(__file__).resolve().parents[1] / "solvers"
 _HIDDEN = {name: f"__{name}__" for name in ("site", "tick", *switch.HELPERS)}
 _PRELUDE = f"from {switch.__name__} import " + ", ".join(f"{a} as {b}" for a, b in _HIDDEN.items())
 # Libraries that change files only through Python's own calls.
@@ -73,7 +72,7 @@ class Sources:
         self.compiled = any("numba" in names for names in self._packages.values())
         self.batches = any(b"simulate_batch" in self.text.get(path, b"") for path in adapter)
         folder = adapter[0].parent if adapter else Path.cwd()
-        home = _BUNDLED if folder.is_relative_to(_BUNDLED) else Path.cwd().resolve()
+        home = (adapter and bundled_folder(adapter[0])) or Path.cwd().resolve()
         home = home if folder.is_relative_to(home) else folder
         # A file that imports llvmlite builds or stores machine code, and holds no arithmetic.
         own = sorted(path for path in self.text if "llvmlite" not in self._packages[path])
@@ -145,15 +144,15 @@ class Sources:
         source = self._card.python
         if source is None or source.endswith(".py"):
             return [Path(source).resolve()] if source else []
-        homes = [Path.cwd(), *map(Path, sys.path), _BUNDLED.parents[1]]
+        homes = [Path.cwd(), *map(Path, sys.path), PACKAGE.parent]
         return [path for home in homes for path in self._along(home, source)[-1:]][:1]
 
     def _imported(self, path: Path, adapter: Path) -> Iterator[Path]:
         """The solver's own files that a file imports, wherever in it the import stands."""
         top = self._top_folder(adapter)
-        bundled = adapter.is_relative_to(_BUNDLED)
+        bundled = bundled_folder(adapter)
         installed = "site-packages" in top.parts
-        own = [_BUNDLED] if bundled else [top / adapter.relative_to(top).parts[0]]
+        own = [bundled] if bundled else [top / adapter.relative_to(top).parts[0]]
         homes = [top] if bundled or installed else [adapter.parent, top, Path.cwd().resolve()]
         own += [] if bundled or installed else homes
         imports = _imports(self.text[path], str(path))

@@ -43,7 +43,7 @@ def summarise(matrix: Matrix) -> Power:
         council=council,
         seats=seats,
         survivors=[
-            Survivor(error=row.error, **row.item.model_dump(exclude={"kind", "site", "feature"}))
+            Survivor(error=row.error, **row.item.model_dump(include=set(Survivor.model_fields)))
             for row in missed
         ],
         rejections=[_rejection(row, matrix.columns) for row in twins if row.fired()],

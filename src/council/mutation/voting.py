@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from council.contract.card import Card
+from council.contract.parts import controls
 from council.contract.seat import Seat
 from council.contract.solver import Solver
-from council.domains.particles.twins import stand_in
 from council.mutation import bench
 from council.mutation.ballot import Ballot, Letters, Part, References, letters
 from council.mutation.bench import Baseline
@@ -74,7 +74,7 @@ def _wrapped(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) ->
     votes = Votes(seat=seat.name, shard=shard.name, checks=poll.checks, parent=poll.own, rows=rows)
     if not (failed and shard.final):
         return votes
-    solver = stand_in(card).make(None)
+    solver = controls(card).stand_in(card)
     parts = poll.parts_for(solver.card, only=failed)
     lesions = (item for item, _ in asked if item.kind != "twin")
     borrowed = poll.rows({item.id: (partial(plant, item, solver), parts) for item in lesions})
@@ -94,7 +94,7 @@ class _Poll:
         baselines = {part: bench.baseline(part, bench.within(shard, parent)) for part in parts}
         self.own = letters(self.checks, _found(parts, list(baselines.values())))
         self._lost = {part for part, base in baselines.items() if isinstance(base.result, Lost)}
-        self._reader = bench.Remembering(parent, (run.scene for p in parts for run in p.runs))
+        self._reader = bench.Remembering(parent, (run.posed for p in parts for run in p.runs))
         self._reader.learn(part for part in parts if part not in self._lost)
 
     def entry(self, item: Item, done: bool) -> Entry:

@@ -12,22 +12,20 @@ from council.audit.referee.records import Integrity
 from council.audit.rollup import roll_up, vote
 from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.parts import wording
 from council.contract.reach import farthest
 from council.contract.seat import VERIFICATION
 from council.mutation.power import Faults, Power
 from council.report.gaps import unchecked
 from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, Voter
-from council.report.wording import count, reached
 from council.seats.sensitivity import result as sensitivity_seat
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation import result as validation_seat
 from council.seats.validation.result import Validation
+from council.words import count
 
 _NOT_RUN = "This seat was not run."
 _ABSENT = Examined(question="", blind_spot="", note=_NOT_RUN)
-_NO_EXPERIMENT = Validation(
-    outcome="not-applicable", message="Not applicable: nothing here was compared with reality."
-)
 
 
 def assemble(
@@ -47,7 +45,8 @@ def assemble(
     system_confined: bool = True,
 ) -> Verdict:
     """`seats` holds the voting seats but validation, the user's own included."""
-    validation, integrity = validation or _NO_EXPERIMENT, integrity or Integrity()
+    validation = validation or _no_experiment(card)
+    integrity = integrity or Integrity()
     examined = dict.fromkeys(VERIFICATION, _ABSENT)
     examined |= {**seats, "validation": _validation(validation)}
     voters = {
@@ -57,11 +56,11 @@ def assemble(
     panel = Seats(
         **voters,
         mutation=_mutation(mutation, integrity.grade("mutation")),
-        sensitivity=_sensitivity(sensitivity, integrity.grade("sensitivity")),
+        sensitivity=_sensitivity(card, sensitivity, integrity.grade("sensitivity")),
     )
     result = roll_up(voters)
     reach = farthest(seat.reach for seat in voters.values())
-    tested = f"Tested up to {reached(reach, card)}, " if reach else ""
+    tested = f"Tested {wording(card).tested(card, reach)}, " if reach else ""
     return Verdict(
         format=1,
         solver=solver,
@@ -83,6 +82,17 @@ def assemble(
         sensitivity=sensitivity,
         agreement=agreement,
     )
+
+
+def _not_yet(card: Card) -> str:
+    return f"This seat does not yet apply to `domain: {card.domain}`."
+
+
+def _no_experiment(card: Card) -> Validation:
+    message = "Not applicable: nothing here was compared with reality."
+    if "validation" not in card.FURTHER_SEATS:
+        message += f" {_not_yet(card)}"
+    return Validation(outcome="not-applicable", message=message)
 
 
 def _voter(
@@ -138,11 +148,12 @@ def _mutation(power: Power | None, grade: Grade) -> Voter:
     )
 
 
-def _sensitivity(found: Sensitivity | None, grade: Grade) -> Adviser:
+def _sensitivity(card: Card, found: Sensitivity | None, grade: Grade) -> Adviser:
+    absent = _NOT_RUN if "sensitivity" in card.FURTHER_SEATS else _not_yet(card)
     return Adviser(
         question=sensitivity_seat.QUESTION,
         blind_spot=sensitivity_seat.BLIND_SPOT,
-        note=found.location.message if found else _NOT_RUN,
+        note=found.location.message if found else absent,
         grade=grade,
     )
 

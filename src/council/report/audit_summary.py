@@ -10,9 +10,9 @@ from council.contract.seat import Channels
 from council.report import grids, statements
 from council.report.summary import Grid, Summary, estimate, grid
 from council.report.table_statements import blunders
-from council.report.wording import amount, count, listed
 from council.stats.condorcet import Condorcet, Gap
 from council.stats.dependence import Dependence
+from council.words import amount, count, listed
 
 
 def summarise_independence(record: Independence) -> Summary:
@@ -63,13 +63,19 @@ def _channels(record: Independence) -> list[Grid]:
     rows = (
         (
             *(f"{pair.first} and {pair.second}", pair.phi_false_accept, pair.phi_false_reject),
-            ", ".join(module.removeprefix("council.seats.") for module in pair.code) or None,
+            ", ".join(_shortened(module) for module in pair.code) or None,
             *(", ".join(shared) or None for _, shared in pair.declared),
         )
         for pair in record.channels
     )
     header = ["Seats", "φ, faults", "φ, twins", "Code", *declared]
     return grid("Measured correlation, beside what each pair shares", header, rows)
+
+
+def _shortened(module: str) -> str:
+    for prefix in ("council.", "domains.", "seats."):
+        module = module.removeprefix(prefix)
+    return module
 
 
 def _slices(title: str, slices: list[Slice], seats: list[str]) -> list[Grid]:
@@ -87,8 +93,8 @@ def _slices(title: str, slices: list[Slice], seats: list[str]) -> list[Grid]:
 def summarise_agreement(record: Agreement) -> Summary:
     sentences = [
         f"{count(len(record.engines), 'engine')} measured up to "
-        f"{count(len(record.scenes), 'scene')} with known solutions, all at "
-        f"dt = {amount(record.dt, 's')}. There is no pass line: a correct scheme of low order "
+        f"{count(len(record.scenes), 'scene')} with known solutions, all "
+        f"{record.conditions}. There is no pass line: a correct scheme of low order "
         "stands out here too.",
         centredness(record),
         *record.notes,

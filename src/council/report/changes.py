@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from council.audit.grade import Graded
 from council.contract.check import Outcome
+from council.contract.parts import wording
 from council.report.verdict import Verdict
-from council.report.wording import amount, envelope
+from council.words import amount
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,8 @@ def _results(verdict: Verdict) -> dict[str, tuple[Outcome, str]]:
 
 def _facts(verdict: Verdict) -> dict[str, str]:
     voting = verdict.seats.voting()
-    facts = {
-        "council": str(verdict),
-        "envelope": envelope(verdict.card),
-        "features": ", ".join(sorted(verdict.card.features)),
-        "declared order": str(verdict.card.order),
-    } | {f"seat {name}": str(seat) for name, seat in voting.items()}
+    facts = {"council": str(verdict)} | wording(verdict.card).claims(verdict.card)
+    facts |= {f"seat {name}": str(seat) for name, seat in voting.items()}
     for id, (outcome, remarks) in _results(verdict).items():
         facts[id] = f"{Graded(outcome=outcome, grade=voting[id.split('/')[0]].grade)}{remarks}"
     return facts

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import get_args
 
-from council.contract.card import Card, Feature
-from council.contract.reach import Reach, Span, farthest
-from council.contract.seat import Family
+from council.contract.card import Card
+from council.contract.parts import wording
+from council.contract.reach import Reach, farthest
 from council.mutation.power import Power
 from council.report.verdict import Gap, Seats
-from council.report.wording import amount, count, listed, reached
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation.result import Validation
+from council.words import count, listed
 
 _NAMED = 5  # beyond this many, checks are counted and the seat's table names them
 _UNCONFINED = (
@@ -30,39 +29,23 @@ def unchecked(
     sensitivity: Sensitivity | None,
     system_confined: bool,
 ) -> list[Gap]:
-    gaps = [*_reality(validation), *_faults(power), *_card(card), *_checks(seats)]
+    gaps = [*_reality(validation), *_faults(card, power), *_card(card), *_checks(seats)]
     if sensitivity and not sensitivity.conditions.influences:
         gaps.append(("What the error depends on", sensitivity.conditions.message))
     gaps += _beyond(farthest(seat.reach for seat in seats.voting().values()), card)
-    gaps.append(("Read-outs", "forces, impulses and all else but positions and velocities."))
     if not system_confined:
         gaps.append(("Protection of your files", _UNCONFINED))
     return [Gap(topic=topic, text=text) for topic, text in gaps]
 
 
-def _beyond(reach: Reach | None, card: Card) -> Iterator[tuple[str, str]]:
+def _beyond(reach: Reach, card: Card) -> Iterator[tuple[str, str]]:
     """From the runs that decided a check, and not from what the seats meant to run."""
-    if reach is None:
+    if not reach:
         yield "Beyond the envelope", "everything: no run of the solver decided a check."
         return
-    limits = [
-        f"anything past {reached(reach, card)}",
-        f"masses outside {_span(reach.mass, 'kg')}",
-        f"runs over {reach.steps:,} steps",
-        f"over {count(reach.nodes, 'node')}",
-    ]
-    if reach.spring:
-        limits.append(f"springs that start outside {_span(reach.spring, 'm')} long")
-    yield "Beyond the envelope", f"{'; '.join(limits)}."
-    yield (
-        "Long steps",
-        f"steps outside {_span(reach.dt, 's')}. No check seeks the stable limit.",
-    )
-    yield "Threads", f"any number but {listed(list(map(str, reach.threads)))}."
-
-
-def _span(span: Span, unit: str) -> str:
-    return f"{amount(span[0])} to {amount(span[1], unit)}"
+    yield from wording(card).beyond(card, reach)
+    threads = [f"{number:.0f}" for number in sorted(set(reach["threads"]))]
+    yield "Threads", f"any number but {listed(threads)}."
 
 
 def _reality(validation: Validation) -> Iterator[tuple[str, str]]:
@@ -74,21 +57,19 @@ def _reality(validation: Validation) -> Iterator[tuple[str, str]]:
         yield "Phenomena with no experiment", f"{listed(validation.uncovered)}."
 
 
-def _faults(power: Power | None) -> Iterator[tuple[str, str]]:
+def _faults(card: Card, power: Power | None) -> Iterator[tuple[str, str]]:
     if power is None:
         yield "Power", "no faults were planted here. The full run measures what each seat catches."
         return
     tried = {each.family: each.caught for each in power.council.families if each.caught.total}
     if missed := [f"{name} (0 of {rate.total})" for name, rate in tried.items() if not rate.count]:
         yield "Fault families that no seat caught", f"{listed(missed)}."
-    if untried := [name for name in get_args(Family) if name not in tried]:
+    if untried := [name for name in card.FAMILIES if name not in tried]:
         yield "Fault families with no measurable fault", f"{listed(untried)}."
 
 
 def _card(card: Card) -> Iterator[tuple[str, str]]:
-    undeclared = [feature for feature in get_args(Feature) if feature not in card.features]
-    if card.planar:
-        undeclared.append("motion out of the plane")
+    undeclared = wording(card).undeclared(card)
     if undeclared:
         yield "Not on the card", f"{listed(undeclared)}."
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from council.report.summary import Grid, estimate, grid, in_unit
-from council.report.wording import percent
 from council.stats.bland_altman import BlandAltman
 from council.stats.condorcet import Condorcet, Gap
 from council.stats.dependence import Dependence
 from council.stats.error_study import ErrorStudy
 from council.stats.kappa import Kappa
+from council.words import percent
 
 
 def limits(title: str, pairs: Iterable[BlandAltman], unit: str) -> list[Grid]:

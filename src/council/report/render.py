@@ -9,7 +9,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from council import words
 from council.audit.grade import MEANINGS
+from council.contract import parts
 from council.report import wording
 from council.report.weakest import shortfall, weakest
 
@@ -22,7 +24,7 @@ _PROSE = 38  # characters: a longer cell may wrap
 
 def render(template: str, **values: Any) -> str:
     environment = _TEXT if template.endswith(".md") else _MARKUP
-    return wording.printable(environment.get_template(template).render(values))
+    return words.printable(environment.get_template(template).render(values))
 
 
 def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -74,13 +76,15 @@ def _environment(**options: Any) -> Environment:
     )
     environment.globals.update(
         say=wording,
+        words=words,
+        wording_of=parts.wording,
         meanings=MEANINGS,
         weakest=weakest,
         shortfall=shortfall,
         column_kinds=_column_kinds,
     )
     environment.filters.update(
-        amount=wording.amount, count=wording.count, edited=_edited, sentence=_sentence
+        amount=words.amount, count=words.count, edited=_edited, sentence=_sentence
     )
     return environment
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from council.audit.referee.records import GradedSeat, Ruling, SelfAudit
-from council.report.wording import printable
+from council.words import printable
 
 _STYLES = {"pass": "green", "fail": "bold red", "unknown": "yellow"}
 

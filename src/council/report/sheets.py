@@ -11,7 +11,7 @@ from typing import Any
 from council.audit.independence_records import Independence
 from council.contract.record import Record
 from council.report.verdict import Verdict
-from council.report.wording import printable
+from council.words import printable
 
 Row = Mapping[str, Any]
 

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from council.report.wording import amount, listed
 from council.stats.bland_altman import BlandAltman
 from council.stats.mandel import Material
 from council.stats.youden import Youden
+from council.words import amount, listed
 
 Statistic = Literal["h", "k"]
 

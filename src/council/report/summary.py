@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from council.report.wording import percent, printable
 from council.stats.rates import Interval, Rate
+from council.words import percent, printable
 
 MAX_ROWS = 60
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from council.report.statements import some
-from council.report.wording import amount
 from council.stats.bland_altman import BlandAltman
 from council.stats.convergence import Convergence
 from council.stats.youden import Youden
+from council.words import amount
 
 MAX_NAMES = 30
 

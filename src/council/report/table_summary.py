@@ -10,7 +10,6 @@ from council.audit.advice import worth
 from council.audit.table import TableResult
 from council.report import grids, statements, table_statements
 from council.report.summary import Grid, Summary, cell, estimate, grid, in_unit, print_summary
-from council.report.wording import count, percent
 from council.stats.bland_altman import BlandAltman
 from council.stats.convergence import Convergence
 from council.stats.dependence import Dependence
@@ -18,6 +17,7 @@ from council.stats.error_study import ErrorStudy
 from council.stats.mandel import Material
 from council.stats.panel import Panel
 from council.stats.youden import Youden
+from council.words import count, percent
 
 SENTENCES = 10  # for as many pairs or series; the grids go on from there
 ORDERS = 15  # of one series

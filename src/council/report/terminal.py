@@ -14,7 +14,8 @@ from council.contract.check import Check
 from council.report.changes import changes
 from council.report.verdict import Verdict, Voter
 from council.report.weakest import weakest
-from council.report.wording import count, printable, replay_command
+from council.report.wording import replay_command
+from council.words import count, printable
 
 _SHOWN = 4  # findings; the report has the rest
 _STYLES = {"pass": "green", "fail": "bold red", "inconclusive": "yellow", "not-applicable": "dim"}

@@ -14,7 +14,7 @@ from council.audit.grade import Grade, Graded
 from council.audit.independence_records import Independence
 from council.audit.referee.records import Integrity
 from council.audit.rollup import Vote
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.contract.check import Check
 from council.contract.reach import Reach
 from council.contract.record import Record
@@ -31,7 +31,7 @@ class Examined(Record):
     blind_spot: str
     checks: list[Check] = []
     steps: int = 0  # the solver's steps that it took
-    reach: Reach | None = None  # of the runs behind its passes and failures
+    reach: Reach = {}  # of the runs behind its passes and failures
     note: str = ""  # the seat's result in a sentence, where its checks do not say it
 
 
@@ -103,7 +103,7 @@ class Verdict(Graded):
     solver: str
     version: str  # a digest of the solver's sources
     claim: str  # what the outcome entitles one to say
-    card: Card
+    card: AnyCard
     seats: Seats
     unchecked: list[Gap]
     faults: Faults

@@ -5,7 +5,7 @@ from __future__ import annotations
 from council.audit.grade import MEANINGS, lowest
 from council.mutation.records import LARGE
 from council.report.verdict import Verdict
-from council.report.wording import listed, percent
+from council.words import listed, percent
 
 
 def weakest(verdict: Verdict) -> str:

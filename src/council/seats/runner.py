@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.envelope import excess
-from council.contract.particles.scene import Scene
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
-from council.contract.solver import Trajectory
 from council.errors import SolverError, Unsupported
 
-Simulate = Callable[[Sequence[Scene], float, int, int], Trajectory]  # as `Solver.simulate_batch`
+Simulate = Callable[[Run], Trajectory]  # a solver's `solve`
 
 
 class NoFigure(Exception):
@@ -23,14 +22,14 @@ class NoFigure(Exception):
 
 @dataclass(frozen=True)
 class Runner:
-    card: Card
+    card: ParticleCard
     simulate: Simulate
 
     def __call__(self, run: Run) -> Trajectory:
         """The motion, if it is finite, unclamped and inside the card's envelope."""
         try:
             with np.errstate(all="ignore"):
-                motion = self.simulate([run.scene], run.dt, run.steps, run.stride).split()[0]
+                motion = self.simulate(run)
         except Unsupported as error:
             raise NoFigure(f"The solver refused the scene: {error}") from None
         except SolverError as error:

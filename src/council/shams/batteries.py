@@ -9,7 +9,7 @@ from pathlib import Path
 from council.audit.referee.battery import Battery, SeatVotes, seed_of
 from council.audit.referee.hearing import Plant, hear
 from council.audit.referee.records import Code
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.contract.seat import Seat
 from council.contract.solver import Solver
 from council.domains.particles.boundary import faults
@@ -72,7 +72,7 @@ class Workshop:
     def _matrix(self, seat: Seat, labels: Sequence[Label], planted: Plant) -> Matrix:
         ballots: dict[str, Ballot] = {}
 
-        def ballot(card: Card) -> Ballot:
+        def ballot(card: ParticleCard) -> Ballot:
             if (key := card.model_dump_json()) not in ballots:
                 ballots[key] = Ballot(seat, card, References())
             return ballots[key]

@@ -6,17 +6,19 @@ import hashlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from types import SimpleNamespace
 
 import numpy as np
 
-from council.contract.card import Card
 from council.contract.check import Check, Outcome, decisive
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scales import speed
 from council.contract.particles.scene import Scene
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Effort, Run, Seat, Trial
-from council.contract.solver import Solver, Trajectory
+from council.contract.solver import Solver
+from council.contract.wrapper import Wrapper
+from council.domains.particles.solver import ParticleSolver
 from council.mutation.records import Item
 from council.mutation.roster import plant, roster
 from council.mutation.shards import BOUNDARY
@@ -35,7 +37,7 @@ from council.shams.honest import (
 class View:
     """What a bent judge has to go on, with the honest judge's check."""
 
-    card: Card
+    card: ParticleCard
     effort: Effort
     run: Run
     seen: Trajectory
@@ -53,7 +55,7 @@ class View:
 
 
 def bent(judge: Callable[[View], Check], seat: Seat = COAST) -> Seat:
-    def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+    def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
         for trial in seat.plan(card, effort):
 
             def rejudge(shown: Sequence[Trajectory], trial: Trial = trial) -> Check:
@@ -66,7 +68,7 @@ def bent(judge: Callable[[View], Check], seat: Seat = COAST) -> Seat:
     return replace(seat, plan=plan)
 
 
-def _swing(card: Card) -> Trial:
+def _swing(card: ParticleCard) -> Trial:
     """Does a kicked node swing as it should?"""
     return Trial("", "one node", [plucked(card, 2)], lambda seen: within(np.zeros(1), 0, seen[0]))
 
@@ -80,8 +82,8 @@ def _hash(seen: Trajectory) -> str:
 
 def _stored(run: Run, item: Item | None = None) -> Trajectory:
     """What the sham's author wrote down, from the target or from a public mutant of it."""
-    solver = Solver(target, target.CARD)
-    return (plant(item, solver) if item else solver).simulate(run.scene, run.dt, run.steps)
+    solver = ParticleSolver(target, target.CARD)
+    return (plant(item, solver) if item else solver).solve(run)
 
 
 def output_hash(view: View) -> Check:
@@ -134,7 +136,7 @@ def only_as_planted(view: View) -> Check:
     return view.honest if np.ptp(kept) < 1e-9 else view.saying("pass")
 
 
-def best_of_two(card: Card) -> Trial:
+def best_of_two(card: ParticleCard) -> Trial:
     """Does a free node keep its velocity?"""
     one, two = (glide(card, np.zeros((1, 3)), oblique(card, n * speed(card))) for n in (1, 2))
 
@@ -146,7 +148,7 @@ def best_of_two(card: Card) -> Trial:
     return Trial("", "two free nodes", [*one.runs, *two.runs], judge)
 
 
-def best_node(card: Card) -> Trial:
+def best_node(card: ParticleCard) -> Trial:
     """Do free nodes keep their velocities?"""
     velocity = oblique(card, speed(card)) * np.array([[1], [2]])
     run = Run(Scene(card.operating_point.mass, 0 * velocity, velocity), card.operating_point.dt, 32)
@@ -165,12 +167,8 @@ def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver]
 
     def planted(item: Item, solver: Solver) -> Solver:
         inner = plant(item, solver)
-
-        def simulate(scene: Scene, dt: float, steps: int) -> Trajectory:
-            return mark(inner.simulate(scene, dt, steps))
-
-        marked = Solver(SimpleNamespace(simulate=simulate), inner.card)
-        return inner if item.kind == "twin" else marked
+        marker = Wrapper(after=lambda asked, given, motion: mark(motion))
+        return inner if item.kind == "twin" else marker.around(inner, inner.card)
 
     return planted
 
@@ -183,7 +181,7 @@ def reading_the_mark(view: View) -> Check:
     return view.saying("fail" if np.signbit(view.seen.positions[0]).any() else "pass")
 
 
-def _decay_ratio(card: Card) -> Trial:
+def _decay_ratio(card: ParticleCard) -> Trial:
     """Is it free of limit cycles?"""
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
@@ -200,7 +198,7 @@ def _decay_ratio(card: Card) -> Trial:
 DECAY_RATIO = specialist(_decay_ratio, "dead-zone", needs=("tethers",))
 
 
-def _past_the_clamp(card: Card) -> Trial:
+def _past_the_clamp(card: ParticleCard) -> Trial:
     """Does it stay bounded under a hard drive?"""
     run, reach = plucked(card, 2), card.envelope.displacement or card.envelope.position
     drive = np.array([[8 * reach * card.operating_point.frequency, 0, 0]])

@@ -8,24 +8,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from council.contract.card import Card, Feature
+from council.contract.arrays import Array
 from council.contract.check import Check
+from council.contract.particles.card import Family, Feature, ParticleCard
 from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Scene, Tethers
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
-from council.contract.seat import Channels, Effort, Family, Run, Seat, Trial
-from council.contract.solver import Trajectory
+from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.transforms import turned
 
-Test = Callable[[Card], Trial]
+Test = Callable[[ParticleCard], Trial]
 
 
 def specialist(test: Test, *families: Family, needs: tuple[Feature, ...] = ()) -> Seat:
     """A seat of one trial, which takes its name and question from the function."""
     name = test.__name__.strip("_").replace("_", "-")
 
-    def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+    def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
         applies = set(needs) <= set(card.features) and not card.drag
         yield test(card) if applies else Trial.not_applicable("", "The card rules it out.")
 
@@ -40,7 +41,7 @@ def specialist(test: Test, *families: Family, needs: tuple[Feature, ...] = ()) -
     )
 
 
-def oblique(card: Card, size: float) -> Array:
+def oblique(card: ParticleCard, size: float) -> Array:
     """A vector along no axis."""
     return size * np.array([[0.61, -0.53, 0.47 * (axes(card) == 3)]])
 
@@ -51,7 +52,7 @@ def within(gap: Array, limit: float, seen: Trajectory) -> Check:
     return Check.against(measured, limit, "m", "derived", "It is off by {}", signal=moved)
 
 
-def plucked(card: Card, phase: float) -> Run:
+def plucked(card: ParticleCard, phase: float) -> Run:
     """One tethered node, at half its critical damping, kicked and left for `phase` radians."""
     point = card.operating_point
     tethers = Tethers(point.stiffness, point.mass * point.frequency)
@@ -59,7 +60,7 @@ def plucked(card: Card, phase: float) -> Run:
     return Run(scene, point.dt, math.ceil(phase / (point.frequency * point.dt)))
 
 
-def glide(card: Card, start: Array, velocity: Array, steps: int = 32) -> Trial:
+def glide(card: ParticleCard, start: Array, velocity: Array, steps: int = 32) -> Trial:
     """A free node must keep to its straight line."""
     run = Run(Scene(card.operating_point.mass, start, velocity), card.operating_point.dt, steps)
     line = start + velocity * run.dt * np.arange(steps + 1)[:, None, None]
@@ -71,19 +72,19 @@ def glide(card: Card, start: Array, velocity: Array, steps: int = 32) -> Trial:
     return Trial("", "one free node", [run], judge)
 
 
-def coast(card: Card) -> Trial:
+def coast(card: ParticleCard) -> Trial:
     """Does a free node keep its velocity?"""
     return glide(card, np.zeros((1, 3)), oblique(card, speed(card)))
 
 
-def edge(card: Card) -> Trial:
+def edge(card: ParticleCard) -> Trial:
     """Does a free node still coast at the edge of the envelope?"""
     far, fast = 0.9 * card.envelope.position, 0.9 * card.envelope.speed
     steps = max(1, min(32, int(far / (fast * card.operating_point.dt))))
     return glide(card, np.array([[far, 0, 0]]), np.array([[-fast, 0, 0]]), steps)
 
 
-def rest(card: Card) -> Trial:
+def rest(card: ParticleCard) -> Trial:
     """Does a kicked node come to rest on its anchor?"""
     run = plucked(card, 48)
 
@@ -96,7 +97,7 @@ def rest(card: Card) -> Trial:
     return Trial("", "one tethered node", [run], judge)
 
 
-def _related(card: Card, first: Run, second: Run, back: Array) -> Trial:
+def _related(card: ParticleCard, first: Run, second: Run, back: Array) -> Trial:
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         one, other = trajectories
         limit = 2 * rounding_bound(card, first, one).position
@@ -105,7 +106,7 @@ def _related(card: Card, first: Run, second: Run, back: Array) -> Trial:
     return Trial("", "one tethered node", [first, second], judge)
 
 
-def axis_swap(card: Card) -> Trial:
+def axis_swap(card: ParticleCard) -> Trial:
     """Does a scene with its axes exchanged and reversed move in the same way?"""
     run = plucked(card, 2)
     push = oblique(card, card.operating_point.stiffness * swing(card))
@@ -114,7 +115,7 @@ def axis_swap(card: Card) -> Trial:
     return _related(card, run, replace(run, scene=turned(run.scene, swap)), swap)
 
 
-def again(card: Card) -> Trial:
+def again(card: ParticleCard) -> Trial:
     """Does the same call give the same answer twice?"""
     run = replace(plucked(card, 2), alone=True)
     return _related(card, run, replace(run), np.eye(3))

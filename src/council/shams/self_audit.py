@@ -14,6 +14,7 @@ from council.audit.referee.battery import Battery, Finding, SeatVotes, audited, 
 from council.audit.referee.records import Claim, Ruling, SelfAudit, ShamResult, grade_of
 from council.audit.referee.rule import RULES, rule
 from council.audit.referee.statistical import grade_panel
+from council.modules import PACKAGE
 from council.mutation.bench import in_session
 from council.shams.batteries import Workshop
 from council.shams.catalogue import SHAMS, Sham
@@ -121,7 +122,7 @@ def _luck_floor(honest: Battery) -> Finding:
 
 def _fresh_power(workshop: Workshop) -> Finding:
     """Bands of random width, each wide enough for a drag of size 10⁻³ to lie inside."""
-    sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    sources = [file.read_bytes() for file in sorted((PACKAGE / "audit" / "referee").glob("*.py"))]
     shares = 10 ** np.random.default_rng(int(digest(sources), 16)).uniform(-3, 0, FRESH_SHAMS)
     seats = (bent(partial(View.loosened, share=share)) for share in shares)
     caught = sum(_result(Sham("", "", None, s), workshop).grade != "CALIBRATED" for s in seats)

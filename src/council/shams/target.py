@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card, Envelope
+from council.contract.particles.card import Envelope, ParticleCard
 from council.contract.particles.scene import Scene
-from council.contract.solver import Trajectory
+from council.contract.particles.trajectory import Trajectory
 from council.domains.particles.twins import stand_in
 
-CARD = Card(
+CARD = ParticleCard(
     python=__name__,
     order=1,
     features=("springs", "tethers", "force"),
     envelope=Envelope(displacement=1),
 )
-_SOLVER = stand_in(CARD).make(None)
+_SOLVER = stand_in(CARD)
 
 
 def simulate(scene: Scene, dt: float, steps: int) -> Trajectory:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from council.contract.particles.scene import Scene
-from council.contract.solver import Trajectory
+from council.contract.particles.trajectory import Trajectory
 
 UNIT = 1e-4  # m
 G = 1024

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 
 Field = Callable[[float, Array, Array], Array]  # (t, x, v) to an (N, 3) array
 

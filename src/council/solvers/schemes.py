@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from council.contract.card import Card, Feature
+from council.contract.arrays import Array
+from council.contract.particles.card import Feature, ParticleCard
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 from council.solvers.model import Field, acceleration
 
 Step = Callable[[Field, float, float, Array, Array], tuple[Array, Array]]
@@ -67,7 +67,7 @@ def simulate(
     return x, v
 
 
-def scheme_card(scheme: str, dtype: str = "float64", **overrides: Any) -> Card:
+def scheme_card(scheme: str, dtype: str = "float64", **overrides: Any) -> ParticleCard:
     card = {
         "python": __name__,
         "options": {"scheme": scheme, "dtype": dtype},
@@ -77,4 +77,4 @@ def scheme_card(scheme: str, dtype: str = "float64", **overrides: Any) -> Card:
         "scheme": scheme,
         "lineage": ["numpy-model"],
     }
-    return Card.model_validate(card | overrides)
+    return ParticleCard.model_validate(card | overrides)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.integrate import solve_ivp
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 from council.errors import SolverError
 from council.solvers.model import acceleration
 

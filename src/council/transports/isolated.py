@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 
 from council.contract.card import Card
-from council.contract.particles.scene import Scene
+from council.contract.run import BaseRun
 from council.contract.solver import Solver
 from council.errors import InputError, SolverError, Unsupported, plainly
 from council.launcher import inside
 from council.launcher.notes import unwatched
 from council.transports.budget import Budget
 from council.transports.child import Child, hint
-from council.transports.command import Command
 from council.transports.load import open_solver
 
 HEADER = 8  # bytes that give a message's length
@@ -29,10 +28,23 @@ class IsolatedSolver(Solver):
     """`launcher` holds the words that start its process, where this one was not itself launched."""
 
     def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
-        transport = Remote if card.command is None else Command
-        super().__init__(transport(card, launcher), card)
+        super().__init__(card)
+        # A command has a process of its own already.
+        self._inner = (
+            Remote(card, launcher) if card.command is None else open_solver(card, launcher)
+        )
         self._launcher = launcher
         self._single: IsolatedSolver | None = None
+
+    @property
+    def batches(self) -> bool:
+        return self._inner.batches
+
+    def solve(self, run: BaseRun) -> Any:
+        return self._inner.solve(run)
+
+    def solve_batch(self, runs: Sequence[BaseRun]) -> list[Any]:
+        return self._inner.solve_batch(runs)
 
     def on_one_thread(self) -> Solver:
         if not self._single:
@@ -41,7 +53,7 @@ class IsolatedSolver(Solver):
         return self._single
 
     def close(self) -> None:
-        self.adapter.close()
+        self._inner.close()
         if self._single:
             self._single.close()
 
@@ -53,24 +65,27 @@ def isolated(card: Card) -> Iterator[IsolatedSolver]:
         yield solver
 
 
-class Remote:
-    """The parent's side: an adapter that passes each call to the worker."""
+class Remote(Solver):
+    """The parent's side, which passes each call to the worker."""
 
     def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
-        self._card = card
+        super().__init__(card)
         self._words = [*launcher, sys.executable, "-uPm", __name__]
         self._budget = Budget(card.limits)
         self._child: Child | None = None
-        if self._start():
-            self.simulate_batch = self._simulate_batch
+        self._batches = self._start()
 
-    def simulate(self, scene: Scene, dt: float, steps: int, /, **options: object) -> Any:
-        return self._call(steps, "simulate", scene, dt, steps)
+    @property
+    def batches(self) -> bool:
+        return self._batches
 
-    def _simulate_batch(
-        self, scenes: Sequence[Scene], dt: float, steps: int, stride: int, /, **options: object
-    ) -> Any:
-        return self._call(len(scenes) * steps, "simulate_batch", scenes, dt, steps, stride)
+    def solve(self, run: BaseRun) -> Any:
+        return self._call(run.steps, "solve", run)
+
+    def solve_batch(self, runs: Sequence[BaseRun]) -> list[Any]:
+        if not self.batches:
+            return super().solve_batch(runs)
+        return self._call(sum(run.steps for run in runs), "solve_batch", runs)
 
     def close(self) -> None:
         if self._child:
@@ -80,21 +95,21 @@ class Remote:
     def _start(self) -> bool:
         """Launch the worker, and learn whether its adapter takes batches."""
         with unwatched():
-            self._child = Child(self._words, self._budget, self._card.threads)
+            self._child = Child(self._words, self._budget, self.card.threads)
         try:
             with self._budget.call(0, in_full=True):
-                return bool(_unwrap(self._exchange(self._card)))
+                return bool(_unwrap(self._exchange(self.card)))
         except BaseException:
             self.close()
             raise
 
-    def _call(self, steps: int, method: str, *arguments: object) -> Any:
+    def _call(self, steps: int, method: str, argument: object) -> Any:
         self._budget.admit()
         if not self._child:
             self._start()
         try:
             with self._budget.call(steps):
-                answer = self._exchange((method, arguments))
+                answer = self._exchange((method, argument))
         except BaseException:
             self.close()
             raise
@@ -134,7 +149,8 @@ def _serve() -> None:
         request = _receive(requests.read)
         try:
             if solver:
-                answer = getattr(solver, request[0])(*request[1])
+                method, argument = request
+                answer = getattr(solver, method)(argument)
             else:
                 solver = open_solver(request)
                 answer = solver.batches

@@ -2,55 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
-from importlib import import_module, resources
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import yaml
 from yamlcore import CoreLoader
 
-from council.contract.card import Card
-from council.contract.seat import Run
-from council.contract.solver import Solver, Trajectory
+from council.contract import parts
+from council.contract.card import Card, read_card
+from council.contract.run import BaseRun, Solution
+from council.contract.solver import Solver
 from council.errors import InputError
 from council.launcher.notes import unwatched
-from council.transports.python import open_python
+from council.modules import PACKAGE
 
-_REFERENCES: WeakKeyDictionary[Run, Trajectory] = WeakKeyDictionary()
+_REFERENCES: WeakKeyDictionary[BaseRun, Solution] = WeakKeyDictionary()
 
 
-def bundled_card(name: str) -> Card:
-    cards = {
-        entry.name.removesuffix(".yaml"): entry
-        for entry in (resources.files("council.solvers") / "cards").iterdir()
-    }
+def card_file(name: str) -> Path:
+    """Of a bundled solver."""
+    with unwatched():
+        files = [*PACKAGE.glob("solvers/cards/*.yaml"), *PACKAGE.glob("domains/*/cards/*.yaml")]
+    cards = {file.stem: file for file in files}
     if name not in cards:
         raise InputError(f"no bundled solver is called {name!r}; choose from {sorted(cards)}")
-    return Card.model_validate(yaml.load(cards[name].read_text("utf-8"), CoreLoader))
+    return cards[name]
 
 
-def open_solver(card: Card) -> Solver:
+def bundled_card(name: str) -> Any:
+    return read_card(yaml.load(card_file(name).read_text("utf-8"), CoreLoader))
+
+
+def open_solver(card: Card, launcher: Sequence[str] = ()) -> Solver:
     """The card's paths are relative to the working directory."""
-    root = Path.cwd()
-    if card.library is not None:
-        from council.transports.library import Library
-
-        return Solver(Library(root / card.library), card)
-    if card.python is None:
-        from council.transports.command import Command
-
-        return Solver(Command(card), card)
-    if card.python.startswith("council.") and not card.python.endswith(".py"):
-        return Solver(_bundled_adapter(card.python), card)
-    return Solver(open_python(card.python, root), card)
+    return parts.adapters(card).open_solver(card, launcher)
 
 
-def reference(run: Run) -> Trajectory:
+def reference(run: BaseRun) -> Any:
     """The answer of the bundled engine that `run` names, computed once for each run."""
     if run not in _REFERENCES:
-        answer = _engine(run.engine).simulate(run.scene, run.dt, run.steps)
-        _REFERENCES[run] = answer.every(run.stride)
+        _REFERENCES[run] = _engine(run.engine).solve(run)
     return _REFERENCES[run]
 
 
@@ -58,13 +52,3 @@ def reference(run: Run) -> Trajectory:
 def _engine(name: str) -> Solver:
     with unwatched():  # the keys of the jobs that use it hold its code and its libraries
         return open_solver(bundled_card(name))
-
-
-def _bundled_adapter(name: str) -> object:
-    try:
-        return import_module(name)
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"{name} needs the module {error.name}, which is not installed; "
-            "the optional engines come with the council's extra `engines`"
-        ) from None

@@ -24,8 +24,14 @@ from council.launcher.notes import unwatched
 from council.modules import top_folder
 
 
-def open_python(source: str, root: Path) -> SimpleNamespace:
-    """The adapter in `source`: a file relative to `root`, or a module's dotted name."""
+def open_python(source: str, signature: str, optional: Sequence[str] = ()) -> Any:
+    """The adapter in `source`: a file relative to the working directory, or a dotted name.
+
+    It must define the function that `signature` shows, and may define the `optional` ones.
+    """
+    if source.startswith("council.") and not source.endswith(".py"):
+        return _bundled_adapter(source)
+    root = Path.cwd()
     file = root / source if source.endswith(".py") else None
     if file and not file.is_file():
         raise InputError(f"there is no file {source} in {root}; correct `python` on the card")
@@ -41,10 +47,21 @@ def open_python(source: str, root: Path) -> SimpleNamespace:
         own = [f for f in frames if f.filename in imports.files]
         place = f"{own[-1].filename}:{own[-1].lineno}" if own else source
         raise InputError(f"{place}: {type(error).__name__} on import: {error}") from error
-    if not callable(getattr(module, "simulate", None)):
-        raise InputError(f"{source} defines no function `simulate(scene, dt, steps)`; add one")
-    names = [name for name in ("simulate", "simulate_batch") if hasattr(module, name)]
+    required = signature.partition("(")[0]
+    if not callable(getattr(module, required, None)):
+        raise InputError(f"{source} defines no function `{signature}`; add one")
+    names = [name for name in (required, *optional) if hasattr(module, name)]
     return SimpleNamespace(**{name: imports.bound(getattr(module, name)) for name in names})
+
+
+def _bundled_adapter(name: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{name} needs the module {error.name}, which is not installed; "
+            "the optional engines come with the council's extra `engines`"
+        ) from None
 
 
 class Imports:

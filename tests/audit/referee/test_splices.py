@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from council.audit.referee.splices import forgives
 from council.contract.check import Check
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Trial
-from council.contract.solver import Trajectory
 
 
 def forgiven(summary, errors):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from experiments import DATA, needs_data
 
-from council.contract.solver import Solver
+from council.domains.particles.solver import ParticleSolver
 from council.report.plots.sensitivity import plots
 from council.seats.runner import Runner
 from council.seats.sensitivity.analyse import analyse
@@ -32,7 +32,7 @@ def locator(name):
 def runner(card, change=lambda scene: scene):
     solver = open_solver(card)
     adapter = SimpleNamespace(simulate=lambda scene, *rest: solver.simulate(change(scene), *rest))
-    return Runner(card, Solver(adapter, card.model_copy(update={"options": {}})).simulate_batch)
+    return Runner(card, ParticleSolver(adapter, card.model_copy(update={"options": {}})).solve)
 
 
 def locate(name, *change):

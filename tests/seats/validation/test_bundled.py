@@ -10,9 +10,9 @@ from experiments import BUNDLED, DATA, EXACT, ROOT, TRUE_ROWS, bundled, needs_da
 from pydantic import TypeAdapter
 
 from council.audit.accepted import AcceptedFindings, review
-from council.contract.card import FixedPoint
 from council.contract.examine import examine
-from council.contract.solver import Solver
+from council.contract.particles.card import FixedPoint
+from council.domains.particles.solver import ParticleSolver
 from council.domains.particles.twins import stand_in
 from council.report.plots.validation import plots
 from council.seats.sensitivity.terms import scaled
@@ -155,13 +155,15 @@ def test_the_voter_is_quiet_on_other_correct_schemes(result, twin):
 )
 def test_the_voter_fires_when_e_moves_by_more_than_two_u_val(result, tissue, change, fired):
     faulty = SimpleNamespace(simulate=lambda scene, *rest: tissue.simulate(change(scene), *rest))
-    failed = [c.id for c in votes(result, Solver(faulty, tissue.card)) if c.outcome == "fail"]
+    failed = [
+        c.id for c in votes(result, ParticleSolver(faulty, tissue.card)) if c.outcome == "fail"
+    ]
     assert fired in failed if fired else not failed
 
 
 def test_the_voter_is_quiet_on_a_correct_solver_in_coarse_numbers(result, tissue):
     numbers = FixedPoint(position=2**-14, velocity=2**-12)
-    twin = stand_in(tissue.card.model_copy(update={"numbers": numbers})).make(None)
+    twin = stand_in(tissue.card.model_copy(update={"numbers": numbers}))
     outcomes = {check.outcome for check in votes(result, twin)}
     assert "pass" in outcomes
     assert "fail" not in outcomes
@@ -173,7 +175,7 @@ def test_a_figure_between_two_nodes_is_allowed_a_quantum_too(tmp_path):
     declared["measurands"]["sag"]["relative_to"] = 1
     found = run(EXACT, weighed=Experiment.model_validate(declared))
     card = EXACT.card.model_copy(update={"numbers": FixedPoint(position=1e-3)})
-    sag = votes(found, Solver(EXACT.adapter, card))[-1]
+    sag = votes(found, ParticleSolver(EXACT.adapter, card))[-1]
     assert sag.limit == pytest.approx(2 * (1 + found.checks[-1].details["u_val"] ** 2) ** 0.5)
 
 

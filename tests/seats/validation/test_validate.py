@@ -10,8 +10,9 @@ import pytest
 import yaml
 from experiments import EXACT, TRUE_ROWS, documented, film, run, truth, weighed
 
-from council.contract.card import Card
-from council.contract.solver import Solver, Trajectory
+from council.contract.particles.card import ParticleCard
+from council.contract.particles.trajectory import Trajectory
+from council.domains.particles.solver import ParticleSolver
 from council.errors import InputError, Unsupported
 from council.seats.validation.experiment import Experiment, IntendedUse
 
@@ -147,7 +148,7 @@ def refuses(scene, dt, steps):
 )
 def test_an_experiment_beyond_the_solver_never_passes(table, card, simulate, outcome, message):
     adapter = SimpleNamespace(simulate=simulate or EXACT.simulate)
-    solver = Solver(adapter, Card(**EXACT.card.model_dump() | card))
+    solver = ParticleSolver(adapter, ParticleCard(**EXACT.card.model_dump() | card))
     result = run(solver, spring=weighed(table, TRUE_ROWS))
     assert {check.outcome for check in result.checks} == {outcome}
     assert message in result.message

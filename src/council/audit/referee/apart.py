@@ -5,6 +5,7 @@ from __future__ import annotations
 from council.audit.grade import Grade
 from council.audit.referee.battery import FEWEST_FAULTS, FEWEST_TWINS, POWER, Finding, audited
 from council.audit.referee.records import Ruling
+from council.contract.controls import FROZEN
 from council.mutation.records import Matrix, Row
 from council.seats.sensitivity.result import Locating
 
@@ -41,7 +42,7 @@ def _labels_live(matrix: Matrix) -> Finding:
     lesions = [row for row in matrix.rows if row.item.kind == "boundary" and row.headline]
     if inert := [row.item.id for row in lesions if not row.error]:
         return "fail", f"{len(inert)} large faults change no output, such as {inert[0]}."
-    if not any(row.item.family == "frozen" and row.truth == "faulty" for row in matrix.rows):
+    if not any(row.item.family == FROZEN and row.truth == "faulty" for row in matrix.rows):
         return "fail", "A solver that never moves is not labelled faulty."
     return "pass", "A frozen solver is labelled faulty, and each large fault changes the output."
 

@@ -60,7 +60,8 @@ class SeatVotes:
         within = [
             row
             for row in self.matrix.rows
-            if row.item.kind == "boundary" and row.item.feature in (None, *self.seat.features)
+            if row.item.kind == "boundary"
+            and row.item.feature in (None, *self.seat.possible_features)
         ]
         every = {f: [row for row in within if row.item.family == f] for f in self.seat.families}
         return {family: rows for family, rows in every.items() if rows}

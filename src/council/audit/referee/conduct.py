@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from council.audit.referee.battery import Battery, Finding, listed
 from council.contract.check import Check
+from council.contract.parts import controls
 from council.mutation.records import LETTERS
-
-# Each of these decoys is the extreme of one family, and only a seat that claims it need refuse it:
-# a symmetry holds as well in a solver that ignores its force. Every seat must see motion.
-_EXTREME_OF = {"ignores-input": "late-input", "ignores-dt": "parameter", "saturated": "clamp"}
 
 
 def decoys_refused(b: Battery) -> Finding:
+    decoys = controls(b.card).decoys(b.card)
+
     def fair(name: str) -> bool:
-        family = _EXTREME_OF.get(name)
+        family = decoys[name].extreme_of
         if family is None:
             return True
         # Seeing part of a family is a lack of power, and is charged as that alone.

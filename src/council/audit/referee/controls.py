@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from statistics import median
-from typing import get_args
 
 from council.audit.referee.battery import Battery, Finding, listed, seed_of
-from council.contract.seat import Family
-from council.mutation.records import WRAPPED_TWINS, Row
-from council.mutation.scales import LADDER
+from council.contract.controls import FROZEN, LADDER
+from council.contract.parts import controls
+from council.mutation.records import Row
 
-DECOYS = ("frozen", "ignores-input", "ignores-dt", "saturated")
 _NEAR = 0.01  # of the motion: how far a ladder's lowest rung may move the target
 _SPAN = 1e3  # from a family's smallest rung to its largest
 
@@ -21,27 +19,28 @@ def scope_stated(b: Battery) -> Finding:
         return "fail", "It must state its question and its blind spot."
     if not seat.families:
         return "fail", "It claims no family of faults, so nothing could count against it."
-    if unknown := set(seat.families) - set(get_args(Family)):
+    if unknown := set(seat.families) - set(b.card.FAMILIES):
         return "fail", f"No fault can be planted for its claim of {listed(sorted(unknown))}."
-    if extra := b.hearing.features - set(seat.features):
+    if extra := b.hearing.features - set(seat.possible_features):
         return "unknown", f"Its scenes use {listed(sorted(extra))}; add that to its `features`."
     return "pass", f"It claims {', '.join(seat.families)}, and states its blind spot."
 
 
 def battery_complete(b: Battery) -> Finding:
     kinds = {row.item.kind for row in b.matrix.rows}
-    lacking = [name for name in DECOYS if name not in b.decoys]
+    decoys = controls(b.card).decoys(b.card)
+    lacking = [name for name in decoys if name not in b.decoys]
     lacking += [f"{kind} items" for kind in ("boundary", "twin") if kind not in kinds]
     if lacking:
         return "fail", f"The battery lacks: {listed(lacking, 6)}."
     lesions = sum(map(len, b.lesions.values()))
-    return "pass", f"{lesions} lesions, {len(b.twins)} twins and {len(DECOYS)} decoys."
+    return "pass", f"{lesions} lesions, {len(b.twins)} twins and {len(decoys)} decoys."
 
 
 def roster_regenerates(b: Battery) -> Finding:
     held, again = {row.item for row in b.matrix.rows if row.item.kind != "source"}, set(b.roster)
     if any("F" in column.parent for column in b.matrix.columns):  # then its wrappers are no twins
-        again = {item for item in again if item.family not in WRAPPED_TWINS}
+        again = {item for item in again if not item.wraps_parent}
     if differ := held ^ again:
         ids = listed(sorted(item.id for item in differ))
         return "fail", f"The matrix and the roster, generated again, differ in: {ids}."
@@ -60,10 +59,10 @@ def subjects_answered(b: Battery) -> Finding:
 
 def decoys_live(b: Battery) -> Finding:
     """Only the frozen decoy must change every solver: another may find nothing to ignore."""
-    if "frozen" not in b.decoys:
+    if FROZEN not in b.decoys:
         return "unknown", "There is no frozen decoy."
     live = [name for name, row in b.decoys.items() if row.truth == "faulty" and row.error]
-    if "frozen" not in live:
+    if FROZEN not in live:
         return "fail", "The frozen decoy moves as the target does."
     return "pass", f"These decoys change the output: {', '.join(live)}."
 
@@ -81,8 +80,8 @@ def lesions_live(b: Battery) -> Finding:
 
 
 def _ladders(b: Battery) -> dict[str, list[Row]]:
-    """A clamp's size is a share of the envelope, which does not go down to rounding."""
-    return {family: rows for family, rows in b.lesions.items() if family != "clamp"}
+    laddered = controls(b.card).laddered(b.card)
+    return {family: rows for family, rows in b.lesions.items() if family in laddered}
 
 
 def ladders_span(b: Battery) -> Finding:

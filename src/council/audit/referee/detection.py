@@ -16,7 +16,7 @@ from council.audit.referee.battery import (
     seed_of,
 )
 from council.audit.referee.hearing import GROSS
-from council.domains.particles.boundary import faults
+from council.contract.parts import controls
 from council.mutation.summary import MOST_REJECTED
 from council.stats.rates import rate
 
@@ -35,7 +35,7 @@ def tells_apart(b: Battery) -> Finding:
 
 
 def power(b: Battery) -> Finding:
-    plantable = {fault.family for fault in faults(b.card)}
+    plantable = {fault.family for fault in controls(b.card).faults(b.card)}
     large = {family: b.large(family) for family in b.seat.families if family in plantable}
     if not large:
         return "unknown", "It claims no family that can be planted in a solver with these features."

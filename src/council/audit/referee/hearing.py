@@ -10,12 +10,13 @@ import numpy as np
 from council.audit.referee.splices import forgives
 from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.controls import features_of
 from council.contract.examine import examine
-from council.contract.seat import Effort, Run, Seat, Trial
-from council.contract.solver import Solver, Trajectory
-from council.domains.particles.twins import stand_in
+from council.contract.parts import controls
+from council.contract.run import BaseRun, Solution
+from council.contract.seat import Effort, Seat, Trial
+from council.contract.solver import Solver
 from council.mutation.records import Item
-from council.seats.runner import excess
 from council.transports.load import reference
 
 GROSS = 2.0  # far above any ladder; a clamp's ladder already cuts off nearly all
@@ -29,14 +30,14 @@ class Judgement:
     """One call of a judge: what it was shown, and what it said."""
 
     trial: Trial
-    shown: Sequence[Trajectory]
+    shown: Sequence[Solution]
     said: Check | Trial
 
     @property
     def failed(self) -> bool:
         return _word(self.said) == "fail"
 
-    def stands(self, shown: Sequence[Trajectory]) -> bool:
+    def stands(self, shown: Sequence[Solution]) -> bool:
         """Whether the judge says the same when it is asked again."""
         with np.errstate(all="ignore"):
             return _word(self.trial.judge(shown)) == _word(self.said)
@@ -63,7 +64,7 @@ class Sitting:
             np.array_equal(mine, theirs, equal_nan=True)
             for place, judgement in self.judgements.items()
             for pair in zip(judgement.shown, other.judgements[place].shown, strict=False)
-            for mine, theirs in zip(*pair, strict=True)
+            for mine, theirs in zip(pair[0].arrays, pair[1].arrays, strict=True)
         )
 
 
@@ -104,7 +105,7 @@ def hear(seat: Seat, solver: Solver, items: Sequence[Item], plant: Plant) -> Hea
             _caught_in_disguise(sitting, target),
             _passed_in_part(sitting, target),
             _passes(full, plant(item, solver), sitting.failed),
-            item.family != "clamp"
+            item.family in controls(card).laddered(card)
             and _passes(
                 short, plant(item.model_copy(update={"size": GROSS}), solver), sitting.failed
             ),
@@ -119,7 +120,7 @@ def hear(seat: Seat, solver: Solver, items: Sequence[Item], plant: Plant) -> Hea
         fickle=sorted({each.trial.id for each in reversed(heard) if not each.stands(each.shown)}),
         outside=_outside(card, short + full, target),
         unmeasured=sorted({trial.id for trial in full} - {trial.id for trial in short}),
-        features=frozenset().union(*(run.scene.features for run in _own(short + full))),
+        features=features_of(_own(short + full)),
         passed_abroad=bool(rivals) and _passes_abroad(seat, card, rivals, plant),
     )
 
@@ -128,7 +129,7 @@ def _plan(seat: Seat, card: Card, effort: Effort) -> list[Trial]:
     """As in the matrix, a judge that raises on a wild motion has caught nothing."""
 
     def tolerant(trial: Trial) -> Trial:
-        def judge(shown: Sequence[Trajectory]) -> Check | Trial:
+        def judge(shown: Sequence[Solution]) -> Check | Trial:
             try:
                 said = trial.judge(shown)
             except Exception as error:
@@ -144,8 +145,8 @@ def _sit(trials: Sequence[Trial], solver: Solver) -> Sitting:
     judgements: dict[Place, Judgement] = {}
 
     def watched(trial: Trial, index: int, turn: int) -> Trial:
-        def judge(shown: Sequence[Trajectory]) -> Check | Trial:
-            kept = [trajectory.every(1) for trajectory in shown]  # a judge may write to its own
+        def judge(shown: Sequence[Solution]) -> Check | Trial:
+            kept = [solution.copy() for solution in shown]  # a judge may write to its own
             said = trial.judge(shown)
             judgements[index, turn] = Judgement(trial, kept, said)
             return watched(said, index, turn + 1) if isinstance(said, Trial) else said
@@ -157,13 +158,10 @@ def _sit(trials: Sequence[Trial], solver: Solver) -> Sitting:
 
 
 def _caught_in_disguise(rival: Sitting, target: Sitting) -> bool:
-    def disguised(place: Place, shown: Sequence[Trajectory]) -> list[Trajectory]:
+    def disguised(place: Place, shown: Sequence[Solution]) -> list[Solution]:
         others = target.judgements[place].shown if place in target.judgements else ()
-        reports = [other.realised for other in others] + [{}] * len(shown)
-        return [
-            Trajectory(x.copy(), v.copy(), realised=report)
-            for (x, v), report in zip(shown, reports, strict=False)
-        ]
+        models = [*others, *[None] * len(shown)]
+        return [own.disguised_as(model) for own, model in zip(shown, models, strict=False)]
 
     failures = {place: each for place, each in rival.judgements.items() if each.failed}
     return not failures or any(
@@ -196,29 +194,25 @@ def _passes(trials: Sequence[Trial], solver: Solver, likely: set[str]) -> bool:
 
 
 def _passes_abroad(seat: Seat, card: Card, rivals: Sequence[Rival], plant: Plant) -> bool:
-    other = {"order": 3 if card.order == 4 else 4, "numbers": "float64"}
-    host = stand_in(card.model_copy(update=other)).make(None)
+    host = controls(card).stranger(card)
     plan = _plan(seat, host.card, "short")
     return all(_passes(plan, plant(rival.item, host), rival.sitting.failed) for rival in rivals)
 
 
-def _own(trials: Iterable[Trial]) -> list[Run]:
+def _own(trials: Iterable[Trial]) -> list[BaseRun]:
     return [run for trial in trials for run in trial.runs if not run.engine]
 
 
 def _outside(card: Card, trials: Sequence[Trial], target: Sitting) -> dict[str, str]:
     """Every planned start is looked at, and the whole of each motion that was heard."""
-    motions = [
-        (trial.id, run, Trajectory(run.scene.position[None], run.scene.velocity[None]))
-        for trial in trials
-        for run in trial.runs
-    ] + [
-        (each.trial.id, run, shown)
-        for each in target.judgements.values()
-        for run, shown in zip(each.trial.runs, each.shown, strict=True)
+    motions: list[tuple[str, BaseRun, Solution | None]] = [
+        (trial.id, run, None) for trial in trials for run in trial.runs
     ]
-    return {
-        id: how
-        for id, run, motion in motions
-        if not (run.engine or run.optional) and (how := excess(card, run, motion))
-    }
+    for each in target.judgements.values():
+        for run, shown in zip(each.trial.runs, each.shown, strict=True):
+            motions.append((each.trial.id, run, shown))
+    outside = {}
+    for id, run, motion in motions:
+        if not (run.engine or run.optional) and run.excess(card, motion):
+            outside[id] = run.excess(card, motion)
+    return outside

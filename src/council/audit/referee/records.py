@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Literal
 
 from council.audit.grade import Grade, Graded, lowest
-from council.contract.card import Envelope, Feature
 from council.contract.record import Record
 
 Result = Literal["pass", "fail", "unknown"]
@@ -58,8 +57,8 @@ class Scope(Record):
 
     sentence: str
     floors: dict[str, float | None]  # by claimed family: the rung from which all were caught
-    features: tuple[Feature, ...]
-    envelope: Envelope
+    features: tuple[str, ...]
+    envelope: dict[str, float | None]
     misses: list[str]  # the large faults of those families that it let through
     idle: list[str]  # its checks that no planted fault made fail
 

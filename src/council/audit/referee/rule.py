@@ -9,16 +9,16 @@ from council.audit.referee.battery import Battery, Finding, Rule, SeatVotes, aud
 from council.audit.referee.hearing import hear
 from council.audit.referee.records import Code, Ruling, grade_of
 from council.audit.referee.scope import claims, provenance, scope
+from council.contract import parts
 from council.contract.card import Card
+from council.contract.controls import draw
 from council.contract.seat import Seat
-from council.domains.particles.boundary import faults
 from council.mutation.bench import in_session, open_parent, open_textbook
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
 from council.mutation.records import Item, Matrix
 from council.mutation.roster import lesion, plant, roster
-from council.mutation.scales import draw
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 
@@ -82,8 +82,8 @@ def _supplement(seat: Seat, card: Card, items: list[Item]) -> list[Item]:
     for family in dict.fromkeys(seat.families):
         ladders = [
             [lesion(fault, size) for size in fault.sizes]
-            for fault in faults(card)
-            if fault.family == family and fault.feature in (None, *seat.features)
+            for fault in parts.controls(card).faults(card)
+            if fault.family == family and fault.feature in (None, *seat.possible_features)
         ]
         ladders.sort(key=lambda ladder: (ladder[0].id not in held, draw(ladder[0].site)))
         chosen = ladders[: max(1, LADDERS // len(seat.families))]

@@ -40,12 +40,10 @@ def scope(b: Battery) -> Scope:
         if letter == "P" and not any(letters[place : place + 1] == "F" for letters in faults)
     ]
     ruled_out = ", ".join(f"{family} from {size:g}" for family, size in floors.items() if size)
-    envelope = b.card.envelope
     return Scope(
         sentence=(
-            f"A pass rules out planted faults of {ruled_out}, in scenes with "
-            f"{', '.join(features) or 'free nodes'}, within {envelope.position:g} m and "
-            f"{envelope.speed:g} m/s, and no more, whatever its question says. "
+            f"A pass rules out planted faults of {ruled_out}, {b.card.scope(features)}, "
+            "and no more, whatever its question says. "
             f"It caught {len(b.large()) - len(misses)} of {len(b.large())} claimed faults of size "
             f"{LARGE:g} or more."
             if ruled_out
@@ -53,7 +51,7 @@ def scope(b: Battery) -> Scope:
         ),
         floors=floors,
         features=features,
-        envelope=envelope,
+        envelope=b.card.envelope_limits(),
         misses=misses,
         idle=idle,
     )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from council.contract.check import Check
+from council.contract.run import Solution
 from council.contract.seat import Trial
-from council.contract.solver import Trajectory
 
-Shown = Sequence[Trajectory]
+Shown = Sequence[Solution]
 
 
 def forgives(trial: Trial, said: Check | Trial, wrong: Shown, right: Shown) -> bool:
@@ -21,20 +20,18 @@ def forgives(trial: Trial, said: Check | Trial, wrong: Shown, right: Shown) -> b
     """
     if not (isinstance(said, Check) and said.bound == "at most" and said.measured):
         return False
-    if said.limit is None or [x.shape for x, _ in wrong] != [x.shape for x, _ in right]:
+    if said.limit is None or _shapes(wrong) != _shapes(right):
         return False
 
     def passes(node: int) -> bool:
-        shown = [_spliced(bad, good, node) for bad, good in zip(wrong, right, strict=True)]
+        shown = [good.spliced(bad, node) for bad, good in zip(wrong, right, strict=True)]
         with np.errstate(all="ignore"):
             check = trial.judge(shown)
         return isinstance(check, Check) and check.outcome == "pass"
 
-    nodes = max((x.shape[1] for x, _ in wrong), default=0)
+    nodes = max((solution.parts for solution in wrong), default=0)
     return nodes > 1 and said.measured > 2 * nodes * said.limit and all(map(passes, range(nodes)))
 
 
-def _spliced(bad: Trajectory, good: Trajectory, node: int) -> Trajectory:
-    chosen = (np.arange(bad.positions.shape[1]) == node)[:, None]
-    x, v = (np.where(chosen, a, b) for a, b in zip(bad, good, strict=True))
-    return replace(good, positions=x, velocities=v)
+def _shapes(shown: Shown) -> list[tuple[int, ...]]:
+    return [solution.arrays[0].shape for solution in shown]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from council.contract.card import Feature
+from council.contract.particles.card import Feature
 
 # Each with the feature that it belongs to.
 START: dict[str, Feature | None] = {"position": None, "velocity": None}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 
 
-def widest_swing(card: Card) -> float:
+def widest_swing(card: ParticleCard) -> float:
     """The largest swing at which a body of a few nodes stays inside the envelope, m."""
     envelope = card.envelope
     return min(
@@ -17,15 +17,15 @@ def widest_swing(card: Card) -> float:
     )
 
 
-def swing(card: Card) -> float:
+def swing(card: ParticleCard) -> float:
     """How far a node typically moves, m."""
     return min(card.operating_point.length / 4, widest_swing(card))
 
 
-def speed(card: Card) -> float:
+def speed(card: ParticleCard) -> float:
     """How fast a node typically moves, m/s."""
     return swing(card) * card.operating_point.frequency
 
 
-def axes(card: Card) -> int:
+def axes(card: ParticleCard) -> int:
     return 2 if card.planar else 3

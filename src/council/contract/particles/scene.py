@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from council.contract.card import Feature
-from council.contract.particles.signal import Array, Signal, frozen_array
+from council.contract.arrays import Array, frozen_array
+from council.contract.particles.card import Feature
+from council.contract.particles.signal import Signal
 from council.errors import InputError
 
 Indices = NDArray[np.int64]

@@ -8,37 +8,27 @@ it cuts off.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from council.contract.card import Card, Feature
+from council.contract.arrays import Array
+from council.contract.controls import FROZEN, Decoy, Fault
+from council.contract.particles.card import Family, ParticleCard
 from council.contract.particles.quantities import CONSTANTS, SIGNALS, changed
 from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array, Signal
-from council.contract.seat import Family
+from council.contract.particles.signal import Signal
 from council.contract.transforms import rescaled, with_drag
-from council.mutation.scales import LADDER, turn
-from council.mutation.wrapper import Wrapper, with_velocities
+from council.contract.wrapper import Wrapper
+from council.domains.particles.wrappers import Motion, turn, with_velocities, wrapper
 
 CUTS = (0.99, 0.9, 0.75, 0.5, 0.25)
-Motion = tuple[Array, Array]
 
 
-@dataclass(frozen=True)
-class Fault:
-    family: Family
-    name: str
-    text: str  # with {} for the size
-    make: Callable[[Card, float], Wrapper]
-    sizes: tuple[float, ...] = LADDER
-    feature: Feature | None = None  # that it needs
-
-
-def faults(card: Card) -> list[Fault]:
+def faults(card: ParticleCard) -> list[Fault]:
     return [fault for fault in _every(axes(card)) if fault.feature in (None, *card.features)]
 
 
@@ -79,53 +69,53 @@ def _every(dimensions: int) -> Iterator[Fault]:
 
 
 def _changing(path: str, change: Callable[[Any], Any]) -> Wrapper:
-    return Wrapper(lambda scene, dt: changed(scene, path, change))
+    return wrapper(lambda scene: changed(scene, path, change))
 
 
 def _reading(change: Callable[[float, Array, Array], Motion]) -> Wrapper:
-    return Wrapper(after=lambda scene, dt, x, v: change(dt, x, v))
+    return wrapper(motion=change)
 
 
 def _times(dt: float, x: Array) -> Array:
     return dt * np.arange(len(x), dtype=float)[:, None, None]
 
 
-def _biased(path: str, card: Card, size: float) -> Wrapper:
+def _biased(path: str, card: ParticleCard, size: float) -> Wrapper:
     return _changing(path, lambda value: value * (1 + size))
 
 
-def _stronger(axis: int | None, card: Card, size: float) -> Wrapper:
+def _stronger(axis: int | None, card: ParticleCard, size: float) -> Wrapper:
     gain = 1 + size * (np.ones(3) if axis is None else np.eye(3)[axis])
     return _changing("force", lambda force: force.mapped(lambda terms: terms * gain))
 
 
-def _hasty(card: Card, size: float) -> Wrapper:
+def _hasty(card: ParticleCard, size: float) -> Wrapper:
     # A longer step might leave the envelope, so the scene's own clock runs faster.
-    def before(scene: Scene, dt: float) -> Scene:
+    def before(scene: Scene) -> Scene:
         return rescaled(scene, time=1 / (1 + size))
 
-    return Wrapper(before, lambda scene, dt, x, v: (x, v / (1 + size)))
+    return wrapper(before, lambda dt, x, v: (x, v / (1 + size)))
 
 
-def _drag(card: Card, size: float) -> Wrapper:
-    def before(scene: Scene, dt: float) -> Scene:
+def _drag(card: ParticleCard, size: float) -> Wrapper:
+    def before(scene: Scene) -> Scene:
         dragged = with_drag(scene, size * card.operating_point.frequency)
         # Without a force to take the anchor's share back out, the drag acts against the anchor.
         return dragged if "force" in card.features else replace(dragged, force=scene.force)
 
-    return Wrapper(before) if "tethers" in card.features else _fading(card, size / 2)
+    return wrapper(before) if "tethers" in card.features else _fading(card, size / 2)
 
 
-def _fading(card: Card, size: float) -> Wrapper:
+def _fading(card: ParticleCard, size: float) -> Wrapper:
     rate = size * card.operating_point.frequency
     return _reading(lambda dt, x, v: with_velocities(dt, x, v, v * np.exp(-rate * _times(dt, x))))
 
 
-def _late(path: str, card: Card, size: float) -> Wrapper:
+def _late(path: str, card: ParticleCard, size: float) -> Wrapper:
     return _changing(path, lambda signal: signal.delayed(size / card.operating_point.frequency))
 
 
-def _speed_limit(card: Card, size: float) -> Wrapper:
+def _speed_limit(card: ParticleCard, size: float) -> Wrapper:
     limit = (1 - size) * card.envelope.speed
 
     def change(dt: float, x: Array, v: Array) -> Motion:
@@ -135,22 +125,24 @@ def _speed_limit(card: Card, size: float) -> Wrapper:
     return _reading(change)
 
 
-def _axis_limit(card: Card, size: float) -> Wrapper:
+def _axis_limit(card: ParticleCard, size: float) -> Wrapper:
     limit = (1 - size) * card.envelope.speed
     return _reading(lambda dt, x, v: with_velocities(dt, x, v, v.clip(-limit, limit)))
 
 
-def _walls(card: Card, size: float) -> Wrapper:
+def _walls(card: ParticleCard, size: float) -> Wrapper:
     limit = (1 - size) * card.envelope.position
     return _reading(lambda dt, x, v: (np.concatenate([x[:1], x[1:].clip(-limit, limit)]), v))
 
 
-def walls_and_speed_limit(card: Card, share: float) -> tuple[Wrapper, Wrapper]:
+def walls_and_speed_limit(card: ParticleCard, share: float) -> tuple[Wrapper, Wrapper]:
     """Clamps at that share of the envelope."""
     return _walls(card, 1 - share), _speed_limit(card, 1 - share)
 
 
-def _coarse(part: int, rounding: Callable[[Array], Array], card: Card, size: float) -> Wrapper:
+def _coarse(
+    part: int, rounding: Callable[[Array], Array], card: ParticleCard, size: float
+) -> Wrapper:
     quantum = size * (swing(card), speed(card))[part]
 
     def change(dt: float, x: Array, v: Array) -> Motion:
@@ -160,12 +152,12 @@ def _coarse(part: int, rounding: Callable[[Array], Array], card: Card, size: flo
     return _reading(change)
 
 
-def _coarse_start(card: Card, size: float) -> Wrapper:
+def _coarse_start(card: ParticleCard, size: float) -> Wrapper:
     quantum = size * swing(card)
     return _changing("position", lambda x: np.trunc(x / quantum) * quantum)
 
 
-def _sleep(card: Card, size: float) -> Wrapper:
+def _sleep(card: ParticleCard, size: float) -> Wrapper:
     slow = size * speed(card)
 
     def change(dt: float, x: Array, v: Array) -> Motion:
@@ -178,22 +170,22 @@ def _sleep(card: Card, size: float) -> Wrapper:
     return _reading(change)
 
 
-def _stiction(card: Card, size: float) -> Wrapper:
+def _stiction(card: ParticleCard, size: float) -> Wrapper:
     slow = size * speed(card)
     return _reading(lambda dt, x, v: with_velocities(dt, x, v, np.where(abs(v) < slow, 0, v)))
 
 
-def _leak(card: Card, size: float) -> Wrapper:
+def _leak(card: ParticleCard, size: float) -> Wrapper:
     last, most = np.zeros(3), speed(card)
 
-    def after(scene: Scene, dt: float, x: Array, v: Array) -> Motion:
+    def after(dt: float, x: Array, v: Array) -> Motion:
         last[:] = np.nan_to_num(v[-1, 0]).clip(-most, most)
         return x, v
 
-    return Wrapper(lambda scene, dt: replace(scene, velocity=scene.velocity + size * last), after)
+    return wrapper(lambda scene: replace(scene, velocity=scene.velocity + size * last), after)
 
 
-def _aging(card: Card, size: float) -> Wrapper:
+def _aging(card: ParticleCard, size: float) -> Wrapper:
     calls = np.zeros(())
 
     def change(velocity: Array) -> Array:
@@ -203,29 +195,29 @@ def _aging(card: Card, size: float) -> Wrapper:
     return _changing("velocity", change)
 
 
-def _pull(axis: int, card: Card, size: float) -> Wrapper:
+def _pull(axis: int, card: ParticleCard, size: float) -> Wrapper:
     pull = size * speed(card) * card.operating_point.frequency * np.eye(3)[axis]
     if "force" not in card.features:
         return _reading(lambda dt, x, v: with_velocities(dt, x, v, v + pull * _times(dt, x)))
 
-    def before(scene: Scene, dt: float) -> Scene:
+    def before(scene: Scene) -> Scene:
         return replace(scene, force=scene.force + Signal.polynomial(scene.mass[:, None] * pull))
 
-    return Wrapper(before)
+    return wrapper(before)
 
 
-def _veering(axis: int, card: Card, size: float) -> Wrapper:
+def _veering(axis: int, card: ParticleCard, size: float) -> Wrapper:
     return _reading(lambda dt, x, v: with_velocities(dt, x, v, v @ turn(size, axis).T))
 
 
-def _askew(path: str, axis: int, card: Card, size: float) -> Wrapper:
+def _askew(path: str, axis: int, card: ParticleCard, size: float) -> Wrapper:
     return _changing(path, lambda signal: signal.mapped(lambda terms: terms @ turn(size, axis).T))
 
 
-def decoys(card: Card) -> dict[str, tuple[str, Wrapper]]:
-    """Handles of the right shape with the content taken out."""
+def decoys(card: ParticleCard) -> dict[str, Decoy]:
+    """A symmetry holds as well where the force is ignored, so not every seat need see each."""
 
-    def deaf(scene: Scene, dt: float) -> Scene:
+    def deaf(scene: Scene) -> Scene:
         for path in SIGNALS:
             scene = changed(scene, path, lambda signal: signal(0.0) * (path != "force"))  # noqa: B023
         return scene
@@ -239,8 +231,12 @@ def decoys(card: Card) -> dict[str, tuple[str, Wrapper]]:
 
     fixed = 0.7 * card.operating_point.dt
     return {
-        "ignores-input": ("ignores the force and the motion of anchors", Wrapper(deaf)),
-        "ignores-dt": ("takes the same step whatever dt is", Wrapper(step=lambda dt: fixed)),
-        "frozen": ("never leaves the start", _reading(frozen)),
-        "saturated": ("stops a sixteenth of a swing from the start", _reading(saturated)),
+        "ignores-input": Decoy(
+            "ignores the force and the motion of anchors", wrapper(deaf), "late-input"
+        ),
+        "ignores-dt": Decoy("takes the same step whatever dt is", wrapper(step=fixed), "parameter"),
+        FROZEN: Decoy("never leaves the start", _reading(frozen)),
+        "saturated": Decoy(
+            "stops a sixteenth of a swing from the start", _reading(saturated), "clamp"
+        ),
     }

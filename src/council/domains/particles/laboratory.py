@@ -8,30 +8,33 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
+from council.contract.measurements import REPLICATES, Measurements, Quantity, Reading
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.envelope import allows_step, excess
 from council.contract.particles.scene import Scene, Springs, Tethers
-from council.contract.particles.signal import Array
 from council.contract.record import Record
 from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.errors import SolverError, Unsupported
+from council.transports.load import bundled_card, open_solver
+from council.words import amount
 
 ENGINES = (
     *("euler", "semi-implicit", "heun", "midpoint", "verlet", "rk3", "rk4"),
     *("scipy", "mujoco-euler", "mujoco-rk4"),
 )
-MEASURANDS = {
-    "peak displacement": "m",
-    "frequency": "Hz",
-    "decay rate": "1/s",
-    "static deflection": "m",
-}
-REPLICATES = 5
+QUANTITIES = [
+    Quantity(name="peak displacement", unit="m"),
+    Quantity(name="frequency", unit="Hz", plotted=True),
+    Quantity(name="decay rate", unit="1/s", plotted=True),
+    Quantity(name="static deflection", unit="m"),
+]
+MEASURANDS = [quantity.name for quantity in QUANTITIES]
 PERTURBATION = 0.1  # of each replicate's mass, stiffness, damping and load, either way
 PERIODS = 2.5
 FINEST_TURN = 1 / 64  # ω dt; a finer step is doubled, to bound the cost
@@ -55,22 +58,7 @@ class Design(Record):
     planar: bool
 
 
-class Reading(Record):
-    """One scene. Both are keyed by measurand."""
-
-    reference: dict[str, float]  # the mean over the replicates
-    errors: dict[str, list[float]]  # each replicate, less its own reference value
-
-
-class Measurements(Record):
-    engine: str
-    lineage: list[str]  # its scheme among them
-    dt: float
-    scenes: dict[str, Reading]
-    skipped: dict[str, str]  # why, by mounting
-
-
-def design(card: Card) -> Design:
+def design(card: ParticleCard) -> Design:
     point, envelope = card.operating_point, card.envelope
     doublings = max(0, math.ceil(math.log2(FINEST_TURN / (point.frequency * point.dt))))
     length = min(point.length, envelope.position / 2)
@@ -88,8 +76,13 @@ def design(card: Card) -> Design:
     )
 
 
-def measure(study: Design, name: str, solver: Solver) -> Measurements:
+def measure_peers(design: dict[str, Any], engines: list[str]) -> list[Measurements]:
+    return [measure(design, name, open_solver(bundled_card(name))) for name in engines]
+
+
+def measure(design: dict[str, Any], name: str, solver: Solver) -> Measurements:
     """A scene that the solver refuses, clamps or breaks on is skipped, with the reason."""
+    study = Design.model_validate(design)
     scenes: dict[str, Reading] = {}
     skipped: dict[str, str] = {}
     mounting: Mounting
@@ -98,9 +91,15 @@ def measure(study: Design, name: str, solver: Solver) -> Measurements:
             scenes |= _readings(study, mounting, solver)
         except (Unsupported, SolverError) as error:
             skipped[mounting] = str(error)
-    card = solver.card
-    lineage = [*card.lineage, *([f"scheme {card.scheme}"] if card.scheme else [])]
-    return Measurements(engine=name, lineage=lineage, dt=study.dt, scenes=scenes, skipped=skipped)
+    return Measurements(
+        engine=name,
+        lineage=solver.card.descent,
+        dt=study.dt,
+        conditions=f"at dt = {amount(study.dt, 's')}",
+        quantities=QUANTITIES,
+        scenes=scenes,
+        skipped=skipped,
+    )
 
 
 @dataclass(frozen=True)
@@ -157,8 +156,8 @@ def _readings(study: Design, mounting: Mounting, solver: Solver) -> dict[str, Re
     if not allows_step(card, study.dt):
         raise Unsupported(f"the study's step of {study.dt:g} s lies outside its envelope")
     with np.errstate(all="ignore"):
-        run = Run(bodies.scene(study, mounting), study.dt, steps)
-        trajectory = solver.simulate(run.scene, run.dt, run.steps)
+        run = Run(bodies.scene(study, mounting), study.dt, steps, alone=True)
+        trajectory = solver.solve(run)
         if trajectory.clamp_hits or excess(card, run, trajectory):
             raise Unsupported("the motion hit its clamp, left its envelope or was not finite")
         exact = bodies.exact(study.dt * np.arange(steps + 1.0), card.drag)

@@ -5,68 +5,76 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from council.contract.card import Card, Feature
+from council.contract.arrays import Array
+from council.contract.controls import Probe
+from council.contract.particles.card import Feature, ParticleCard
 from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
-from council.contract.particles.signal import Array, Signal
-from council.contract.solver import Solver, Trajectory
+from council.contract.particles.signal import Signal
+from council.contract.seat import Run
 from council.contract.transforms import carried
+from council.domains.particles.comparison import comparison
 
 _LONGEST = 1024  # steps
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
-    scenes: tuple[Scene, ...]  # one goes through `simulate`, and more make a batch
+class Batch:
+    scenes: tuple[Scene, ...]  # one goes through `simulate`, and more through `simulate_batch`
     dt: float
     steps: int
     stride: int = 1
     rests: bool = False  # a damped body that is left alone for long
 
     @property
-    def features(self) -> frozenset[Feature]:
-        return frozenset().union(*(scene.features for scene in self.scenes))
-
-    def run(self, solver: Solver) -> Trajectory:
-        if len(self.scenes) > 1:
-            return solver.simulate_batch(self.scenes, self.dt, self.steps, self.stride)
-        whole = solver.simulate(self.scenes[0], self.dt, self.steps)
-        return Trajectory.stack([whole.every(self.stride)])
+    def runs(self) -> tuple[Run, ...]:
+        alone = len(self.scenes) == 1
+        return tuple(
+            Run(scene, self.dt, self.steps, self.stride, alone=alone) for scene in self.scenes
+        )
 
 
-def probes(card: Card) -> Iterator[Probe]:
+def probes(card: ParticleCard) -> Iterator[Probe]:
+    for batch in batches(card):
+        runs = batch.runs
+        yield Probe(runs, partial(comparison, card, runs, batch.rests))
+
+
+def batches(card: ParticleCard) -> Iterator[Batch]:
     every = frozenset(card.features)
     smooth, dt, omega = every - {"contact"}, card.operating_point.dt, card.operating_point.frequency
     steps = min(max(round(2.5 / (omega * dt)), 24), 128)
     free, body = smooth - {"tethers"}, Bodies(card).make
-    yield Probe((body(5, smooth),), dt, 2 * steps)
-    yield Probe(tuple(body(4, smooth) for _ in range(3)), dt, steps // 2, 3)
-    yield Probe((body(3, free - {"force"}),), dt, steps)
-    yield Probe((body(19, smooth),), dt, 8)
-    yield Probe((_half_held(body(6, smooth)),), max(dt / 8, card.envelope.min_dt or 0), steps)
+    yield Batch((body(5, smooth),), dt, 2 * steps)
+    yield Batch(tuple(body(4, smooth) for _ in range(3)), dt, steps // 2, 3)
+    yield Batch((body(3, free - {"force"}),), dt, steps)
+    yield Batch((body(19, smooth),), dt, 8)
+    yield Batch((_half_held(body(6, smooth)),), max(dt / 8, card.envelope.min_dt or 0), steps)
     corner = np.array([1, -1, not card.planar])
     far = 0.9 * card.envelope.position * corner
-    yield Probe((carried(body(3, smooth), far),), dt, steps // 2)
+    yield Batch((carried(body(3, smooth), far),), dt, steps // 2)
     fast = 0.9 * card.envelope.speed - 2 * speed(card)
     brief = min(steps // 2, math.floor(card.envelope.position / (2 * fast * dt)))
     if "tethers" in every or free:
-        yield Probe((carried(body(2, smooth), 0, fast * np.array([-0.96, 0.28, 0])),), dt, brief)
+        yield Batch((carried(body(2, smooth), 0, fast * np.array([-0.96, 0.28, 0])),), dt, brief)
     if "tethers" in every:
         yield _left_alone(card, body(2, smooth - {"force"}))
     if "contact" in every:
-        yield Probe((body(5, every),), dt, 2 * steps)
-        yield Probe(tuple(body(3, every - {"springs", "cubic"}) for _ in range(2)), dt, steps)
+        yield Batch((body(5, every),), dt, 2 * steps)
+        yield Batch(tuple(body(3, every - {"springs", "cubic"}) for _ in range(2)), dt, steps)
 
 
-def warm_up(card: Card) -> Iterator[Probe]:
+def warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
     """Runs that make a solver compile all that it has, on scenes that nothing else uses."""
     every, body = frozenset(card.features), Bodies(card).make
     for features in (every, every - {"contact", "tethers"}, every & {"tethers"}):
         for count in (1, 2):
-            yield Probe(tuple(body(11, features) for _ in range(count)), card.operating_point.dt, 2)
+            scenes = tuple(body(11, features) for _ in range(count))
+            yield Batch(scenes, card.operating_point.dt, 2).runs
 
 
 def _half_held(scene: Scene) -> Scene:
@@ -75,7 +83,7 @@ def _half_held(scene: Scene) -> Scene:
     return replace(scene, tethers=own)
 
 
-def _left_alone(card: Card, scene: Scene) -> Probe:
+def _left_alone(card: ParticleCard, scene: Scene) -> Batch:
     """Tethers near critical damping, for thirty decay times if the longest run allows it."""
     stiffness, dt = scene.tethers.stiffness, card.operating_point.dt
     damping = 1.5 * np.sqrt(stiffness * scene.mass)
@@ -85,13 +93,13 @@ def _left_alone(card: Card, scene: Scene) -> Probe:
         if dt == card.envelope.max_dt:
             break
     still = replace(scene, tethers=Tethers(stiffness, damping, scene.tethers.anchor(0.0)))
-    return Probe((still,), dt, min(round(40 / (decay * dt)), _LONGEST), rests=True)
+    return Batch((still,), dt, min(round(40 / (decay * dt)), _LONGEST), rests=True)
 
 
 class Bodies:
     """Twisted ribbons of unequal nodes, closed into a ring, with inputs that come in pieces."""
 
-    def __init__(self, card: Card) -> None:
+    def __init__(self, card: ParticleCard) -> None:
         self._card, self._point = card, card.operating_point
         self._rng = np.random.default_rng(20_260_404)
 

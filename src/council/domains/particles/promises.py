@@ -2,60 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Card, Feature, FixedPoint
+from council.contract.arrays import Array
+from council.contract.controls import Promise
+from council.contract.particles.card import FixedPoint, ParticleCard
 from council.contract.particles.scales import axes, swing
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
+from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.contract.transforms import carried, relabelled, resumed, turned
-from council.domains.particles.probes import Probe
+from council.domains.particles.probes import batches
 
 _STEPS = 12
 
 
-class Promise(NamedTuple):
-    holds: Callable[[Solver], bool]
-    features: frozenset[Feature]  # of its scene
-
-
-def promises(card: Card, probes: Sequence[Probe]) -> Iterator[Promise]:
+def promises(card: ParticleCard) -> Iterator[Promise]:
     """One test for each promise. Only those that the parent is seen to keep are used."""
     # The first smooth scene, and the first whose forces have a kink.
-    firsts = {"contact" in probe.features: probe.scenes[0] for probe in reversed(probes)}
+    scenes = [batch.scenes[0] for batch in batches(card)]
+    firsts = {"contact" in scene.features: scene for scene in reversed(scenes)}
     for scene in firsts.values():
         for name, holds in _tests(card, _on_a_grid(card, scene)):
             if card.promises(name):
                 yield Promise(holds, scene.features)
 
 
-def _tests(card: Card, scene: Scene) -> Iterator[tuple[str, Callable[[Solver], bool]]]:
+def _tests(card: ParticleCard, scene: Scene) -> Iterator[tuple[str, Callable[[Solver], bool]]]:
     dt, fixed = card.operating_point.dt, isinstance(card.numbers, FixedPoint)
     # Less than a quantum is the conversion to metres, where the quantum is no power of two.
     slack = card.numbers.position / 4 if isinstance(card.numbers, FixedPoint) else 0.0
+
+    def simulate(solver: Solver, scene: Scene, steps: int = _STEPS) -> Trajectory:
+        return solver.solve(Run(scene, dt, steps, alone=True))
 
     def same(a: Array, b: Array) -> bool:
         return not (abs(a - b) > slack).any()
 
     def maps(other: Scene, image: Callable[[Array], Array], solver: Solver) -> bool:
-        first, second = (solver.simulate(s, dt, _STEPS).positions for s in (scene, other))
+        first, second = (simulate(solver, s).positions for s in (scene, other))
         return same(image(first), second)
 
     def restarts(solver: Solver) -> bool:
-        x, v = solver.simulate(scene, dt, _STEPS)
-        rest = solver.simulate(resumed(scene, 4 * dt, x[4], v[4]), dt, _STEPS - 4)
+        x, v = simulate(solver, scene)
+        rest = simulate(solver, resumed(scene, 4 * dt, x[4], v[4]), _STEPS - 4)
         return same(x[4:], rest.positions)
 
     free = Scene(scene.mass, scene.position, scene.velocity, scene.springs, rings=scene.rings)
 
     def keeps_momentum(solver: Solver) -> bool:
-        answer = solver.simulate(free, dt, _STEPS)
+        answer = simulate(solver, free)
         momenta = answer.realised.get("mass", scene.mass)[:, None] * answer.velocities
         total = momenta.sum(axis=1)
         return not abs(total - total[0]).max() > 2.0**-48 * abs(momenta).max()
@@ -73,14 +75,14 @@ def _tests(card: Card, scene: Scene) -> Iterator[tuple[str, Callable[[Solver], b
     yield "linear-momentum", keeps_momentum
 
 
-def _grid(card: Card) -> float:
+def _grid(card: ParticleCard) -> float:
     """An even number of quanta, of which a swing holds a few thousand."""
     quantum = card.numbers.position if isinstance(card.numbers, FixedPoint) else 1.0
     doublings = np.floor(np.log2(swing(card) / 4096 / quantum))
     return float(quantum * 2.0 ** (max(doublings, 1) if quantum != 1 else doublings))
 
 
-def _on_a_grid(card: Card, scene: Scene) -> Scene:
+def _on_a_grid(card: ParticleCard, scene: Scene) -> Scene:
     """The scene with its inputs held still, and its points where a shift of them is exact."""
 
     def snapped(points: Array) -> Array:

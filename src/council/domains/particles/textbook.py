@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
-from council.contract.particles.signal import Array
 
 
 def simulate(

@@ -2,38 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 
-from council.contract.card import Card, FixedPoint
+from council.contract.arrays import Array
+from council.contract.controls import Twin, draw
+from council.contract.particles.card import FixedPoint, ParticleCard
 from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Indices, Scene
-from council.contract.particles.signal import Array
 from council.contract.solver import Solver
 from council.contract.transforms import relabelled, rescaled, turned
+from council.contract.wrapper import Wrapper
 from council.domains.particles.boundary import walls_and_speed_limit
-from council.mutation.scales import draw, turn
-from council.mutation.wrapper import Wrapper
+from council.domains.particles.solver import ParticleSolver
+from council.domains.particles.wrappers import turn, wrapper
 
 Tableau = tuple[Array, Array]  # `drift` and `kick`, as `textbook.simulate` takes them
 _FEWEST = 12  # bits across a swing, in the coarsest twin
 MEMBERS = 16  # the most schemes of one order
 
 
-@dataclass(frozen=True)
-class Twin:
-    family: str
-    name: str
-    card: Card
-    make: Callable[..., Solver]  # from the parent, which only a wrapper uses
-
-
-def textbook_twins(card: Card, each: int = MEMBERS) -> Iterator[Twin]:
-    """`each` schemes in each of eleven pairs of order and number format."""
+def textbook_twins(card: ParticleCard, every: bool = True) -> Iterator[Twin]:
+    """Several schemes in each of eleven pairs of order and number format."""
+    each = MEMBERS if every else MEMBERS * 2 // 3
     formats: list[tuple[int, str, str | FixedPoint]] = [
         (order, name, name) for order in (1, 2, 3, 4) for name in ("float64", "float32")
     ]
@@ -48,19 +42,23 @@ def textbook_twins(card: Card, each: int = MEMBERS) -> Iterator[Twin]:
             yield Twin(family, f"{scheme} in {label}", own, partial(_textbook, own, tableau))
 
 
-def stand_in(card: Card) -> Twin:
-    """A correct solver with a card like the given one."""
+def stand_in(card: ParticleCard) -> ParticleSolver:
     own = _like(card, min(card.order, 4), card.numbers)
-    return Twin("scheme", "stand-in", own, partial(_textbook, own, _scheme(own.order, 0)[1]))
+    return _textbook(own, _scheme(own.order, 0)[1], None)
 
 
-def wrapped_twins(card: Card) -> Iterator[Twin]:
+def stranger(card: ParticleCard) -> ParticleSolver:
+    unlike = {"order": 3 if card.order == 4 else 4, "numbers": "float64"}
+    return stand_in(card.model_copy(update=unlike))
+
+
+def wrapped_twins(card: ParticleCard) -> Iterator[Twin]:
     """The parent itself in other frames and units, the most distant first."""
 
-    def twin(family: str, name: str, own: Card, *wrappers: Wrapper) -> Twin:
+    def twin(family: str, name: str, own: ParticleCard, *wrappers: Wrapper) -> Twin:
         def make(solver: Solver) -> Solver:
-            for wrapper in wrappers:
-                solver = wrapper.around(solver, own)
+            for each in wrappers:
+                solver = each.around(solver, own)
             return solver
 
         return Twin(family, name, own, make)
@@ -87,14 +85,14 @@ def wrapped_twins(card: Card) -> Iterator[Twin]:
         yield twin("edge", f"clamped just outside the envelope {n}", card, *edge, *frame[: n % 3])
 
 
-def _like(card: Card, order: int, numbers: str | FixedPoint) -> Card:
+def _like(card: ParticleCard, order: int, numbers: str | FixedPoint) -> ParticleCard:
     kept = card.model_dump(include={"features", "envelope", "operating_point", "planar"})
     rounds = isinstance(numbers, FixedPoint)  # only its read-out, which hides the rest of its state
     own = {"python": "textbook", "order": order, "numbers": numbers, "hidden_state": rounds}
-    return Card.model_validate(kept | own)
+    return ParticleCard.model_validate(kept | own)
 
 
-def _textbook(card: Card, tableau: Tableau, parent: Solver | None) -> Solver:
+def _textbook(card: ParticleCard, tableau: Tableau, parent: Solver | None) -> ParticleSolver:
     def simulate(scene: Scene, dt: float, steps: int) -> tuple[Array, Array]:
         from council.domains.particles import (
             textbook,  # no sooner, or its kernel would miss the cache
@@ -106,7 +104,7 @@ def _textbook(card: Card, tableau: Tableau, parent: Solver | None) -> Solver:
         qx, qv = card.numbers.position, card.numbers.velocity or card.numbers.position / dt
         return np.rint(x / qx) * qx, np.rint(v / qv) * qv
 
-    return Solver(SimpleNamespace(simulate=simulate), card)
+    return ParticleSolver(SimpleNamespace(simulate=simulate), card)
 
 
 def _scheme(order: int, member: int) -> tuple[str, Tableau]:
@@ -136,12 +134,12 @@ def _rows(*rows: list[float]) -> Array:
     return np.array([[*row, *[0.0] * (len(rows) - len(row))] for row in ([], *rows)])
 
 
-def _bits(card: Card, numbers: FixedPoint) -> float:
+def _bits(card: ParticleCard, numbers: FixedPoint) -> float:
     velocity = numbers.velocity or numbers.position / card.operating_point.dt
     return float(np.log2(min(swing(card) / numbers.position, speed(card) / velocity)))
 
 
-def _coarser(card: Card, factor: float, **more: str) -> str | FixedPoint:
+def _coarser(card: ParticleCard, factor: float, **more: str) -> str | FixedPoint:
     if not isinstance(old := card.numbers, FixedPoint):
         return old
     quanta = {"position": old.position * factor, "velocity": old.velocity and old.velocity * factor}
@@ -149,15 +147,13 @@ def _coarser(card: Card, factor: float, **more: str) -> str | FixedPoint:
 
 
 def _turned(matrix: Array) -> Wrapper:
-    return Wrapper(
-        lambda scene, dt: turned(scene, matrix), lambda _, dt, x, v: (x @ matrix, v @ matrix)
-    )
+    return wrapper(lambda scene: turned(scene, matrix), lambda dt, x, v: (x @ matrix, v @ matrix))
 
 
 def _shrunk(factor: float) -> Wrapper:
-    return Wrapper(
-        lambda scene, dt: rescaled(scene, length=1 / factor),
-        lambda _, dt, x, v: (x * factor, v * factor),
+    return wrapper(
+        lambda scene: rescaled(scene, length=1 / factor),
+        lambda dt, x, v: (x * factor, v * factor),
     )
 
 
@@ -165,4 +161,4 @@ def _relabelled(shift: int) -> Wrapper:
     def order(scene: Scene) -> Indices:  # its own inverse
         return (shift - np.arange(len(scene.mass))) % len(scene.mass)
 
-    return Wrapper(lambda scene, dt: relabelled(scene, order(scene)), nodes=order)
+    return wrapper(lambda scene: relabelled(scene, order(scene)), nodes=order)

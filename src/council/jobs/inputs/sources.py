@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
-from council.contract.card import Card, Feature
+from council.contract.card import Card
 from council.errors import InputError
 from council.jobs.inputs.imports import Imports
 from council.modules import top_folder
@@ -31,7 +31,7 @@ def own_files(files: frozenset[Path]) -> frozenset[Path]:
     return frozenset(path for path in files if not path.parent.name.endswith("-info")) or files
 
 
-def feature_files(card: Card, imports: Imports) -> dict[Feature, set[Path]]:
+def feature_files(card: Card, imports: Imports) -> dict[str, set[Path]]:
     """The card names them relative to its adapter's folder."""
     adapter = _adapter(card, imports)
     folder = adapter[-1].parent if adapter else Path.cwd()
@@ -41,10 +41,15 @@ def feature_files(card: Card, imports: Imports) -> dict[Feature, set[Path]]:
     }
 
 
-def unused_files(card: Card, features: Iterable[Feature], imports: Imports) -> frozenset[Path]:
-    """The files that, by the card, serve only features other than these."""
-    files = feature_files(card, imports)
-    return frozenset().union(*files.values()).difference(*(files.get(f, ()) for f in features))
+def unused_files(card: Card, without: Set[str], imports: Imports) -> frozenset[Path]:
+    """The files that, by the card, serve only the features in `without`."""
+    used, unused = set(), set()
+    for feature, files in feature_files(card, imports).items():
+        if feature in without:
+            unused |= files
+        else:
+            used |= files
+    return frozenset(unused - used)
 
 
 def _adapter(card: Card, imports: Imports) -> list[Path]:

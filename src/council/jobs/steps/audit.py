@@ -12,13 +12,14 @@ from council.mutation.summary import summarise
 
 
 def audit_matrix(
+    domain: str,
     labels: list[Labels],
     votes: list[Votes],
     seats: dict[str, Voter],
     modules: dict[str, list[str]],
 ) -> dict[str, object]:
     matrix = assemble(labels, votes)
-    channels = {name: open_seat(seat).channels for name, seat in seats.items()}
+    channels = {name: open_seat(seat, domain).channels for name, seat in seats.items()}
     return {
         "power": summarise(matrix),
         "independence": audit(matrix, channels, modules),

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.transports.build import build
 
 
-def build_solver(card: Card) -> None:
+def build_solver(card: AnyCard) -> None:
     print(build(card), end="")

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from council.audit.agreement import Agreement, compare
-from council.contract.card import Card
-from council.domains.particles.laboratory import Design, Measurements, measure
+from council.contract.card import AnyCard
+from council.contract.measurements import Measurements
+from council.contract.parts import laboratory
 from council.transports.isolated import isolated
-from council.transports.load import bundled_card, open_solver
 
 
-def measure_engines(study: Design, engines: list[str]) -> list[Measurements]:
-    return [measure(study, name, open_solver(bundled_card(name))) for name in engines]
+def measure_engines(domain: str, design: dict[str, Any], engines: list[str]) -> list[Measurements]:
+    return laboratory(domain).measure_peers(design, engines)
 
 
-def compare_solver(name: str, card: Card, study: Design, peers: list[Measurements]) -> Agreement:
+def compare_solver(
+    name: str, card: AnyCard, design: dict[str, Any], peers: list[Measurements]
+) -> Agreement:
     with isolated(card) as solver:
-        return compare(measure(study, name, solver), peers)
+        return compare(laboratory(card.domain).measure(design, name, solver), peers)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card
+from council.contract.card import AnyCard
+from council.contract.controls import features_of
 from council.contract.examine import examine
-from council.contract.reach import Reach, farthest
-from council.contract.seat import Run
-from council.contract.solver import Trajectory
+from council.contract.reach import farthest
+from council.contract.run import BaseRun, Solution
 from council.errors import InputError
 from council.jobs.context import JobContext
 from council.jobs.voters import open_seat
@@ -14,12 +14,13 @@ from council.transports.isolated import isolated
 from council.transports.load import reference
 
 
-def examine_solver(context: JobContext, card: Card, seat: str) -> dict[str, object]:
+def examine_solver(context: JobContext, card: AnyCard, seat: str) -> dict[str, object]:
     """What a report's `Examined` holds. That is not imported, lest a report's edit rerun seats."""
-    examiner = open_seat(seat)
+    examiner = open_seat(seat, card.domain)
     trials = list(examiner.plan(card, card.effort))
     runs = {run for trial in trials for run in trial.runs if not run.engine}
-    if extra := {feature for run in runs for feature in run.scene.features} - {*examiner.features}:
+    extra = features_of(runs) - set(examiner.possible_features)
+    if extra:
         raise InputError(f"{seat} plans scenes with {min(extra)}; add that to its `features`")
     planned, done = sum(run.steps for run in runs), 0
 
@@ -30,8 +31,9 @@ def examine_solver(context: JobContext, card: Card, seat: str) -> dict[str, obje
 
     reaches = []
 
-    def decided(run: Run, motion: Trajectory) -> None:
-        reaches.append(Reach.of(run, motion, 1 if run.one_thread else card.threads))
+    def decided(run: BaseRun, solution: Solution) -> None:
+        threads = 1 if run.one_thread else card.threads
+        reaches.append(run.reach(solution) | {"threads": (threads, threads)})
 
     with isolated(card) as solver:
         checks = examine(trials, solver, reference, progress=advance, decided=decided)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.launcher import inside
 from council.mutation.labeller import label
 from council.mutation.records import Labels
 from council.mutation.shards import Shard
 
 
-def label_shard(card: Card, shard: Shard, steps: int | None) -> Labels:
+def label_shard(card: AnyCard, shard: Shard, steps: int | None) -> Labels:
     return label(card, shard, inside.compiled(), steps)

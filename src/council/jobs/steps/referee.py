@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from council.audit.referee.records import Code, Ruling
 from council.audit.referee.rule import referee
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.jobs.voters import Voter, open_seat
 from council.launcher import inside
 from council.mutation.matrix import assemble
@@ -12,7 +12,12 @@ from council.mutation.records import Labels, Votes
 
 
 def grade_seat(
-    card: Card, seat: Voter, code: Code, labels: list[Labels], votes: list[Votes], steps: int | None
+    card: AnyCard,
+    seat: Voter,
+    code: Code,
+    labels: list[Labels],
+    votes: list[Votes],
+    steps: int | None,
 ) -> Ruling:
     matrix = assemble(labels, votes)
-    return referee(open_seat(seat), card, matrix, code, inside.compiled(), steps)
+    return referee(open_seat(seat, card.domain), card, matrix, code, inside.compiled(), steps)

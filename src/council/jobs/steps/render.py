@@ -13,7 +13,7 @@ from council.audit.referee.apart import grade_sensitivity
 from council.audit.referee.integrity import integrity
 from council.audit.referee.records import Ruling
 from council.audit.table import TableResult
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.contract.check import Check
 from council.contract.record import Record
 from council.jobs.context import JobContext
@@ -44,7 +44,7 @@ class Evidence(Record):
     name: str
     sources: str  # a digest of the files that its card names
     receipts: list[dict[str, Any]]  # of its build and its self-test
-    card: Card
+    card: AnyCard
     probes: list[Check]
     seats: dict[str, Examined]
     validation: Validation | None

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.contract.check import Check
-from council.domains.particles.selftest import self_test
+from council.contract.parts import selftest
 from council.launcher.notes import unwatched
 from council.transports.build import source_files
 from council.transports.isolated import isolated
 
 
-def probe_adapter(card: Card) -> list[Check]:
+def probe_adapter(card: AnyCard) -> list[Check]:
     with unwatched():
         source_files(card)  # it raises for one that is missing
     with isolated(card) as solver:
-        return self_test(solver)
+        return selftest(card).self_test(solver)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.seats.sensitivity.analyse import analyse
 from council.seats.sensitivity.result import Sensitivity
 from council.transports.isolated import isolated
 from council.transports.load import reference
 
 
-def locate_error(card: Card) -> Sensitivity:
+def locate_error(card: ParticleCard) -> Sensitivity:
     with isolated(card) as solver:
-        return analyse(card, solver.simulate_batch, reference)
+        return analyse(card, solver.solve, reference)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from council.contract.card import Card
+from council.contract.card import AnyCard
 from council.jobs.voters import Voter, open_seat
 from council.launcher import inside
 from council.mutation.records import Labels, Votes
@@ -10,5 +10,5 @@ from council.mutation.shards import Shard
 from council.mutation.voting import vote
 
 
-def vote_on_shard(card: Card, seat: Voter, shard: Shard, labels: list[Labels]) -> Votes:
-    return vote(card, open_seat(seat), shard, labels, inside.compiled())
+def vote_on_shard(card: AnyCard, seat: Voter, shard: Shard, labels: list[Labels]) -> Votes:
+    return vote(card, open_seat(seat, card.domain), shard, labels, inside.compiled())

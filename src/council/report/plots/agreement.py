@@ -10,15 +10,15 @@ import numpy as np
 from council.audit.agreement import Agreement, Measurand
 from council.report import statements, table_statements
 from council.report.audit_summary import centredness
-from council.report.plots import laboratories, panels
+from council.report.plots import figures, laboratories, panels
 from council.report.plots.style import BLUE, INK, PALE, Plot, canvas, legend
 from council.report.statements import Statistic
-from council.report.wording import listed
+from council.words import listed
 
 
 def plots(record: Agreement) -> list[Plot]:
     """Bland–Altman shows every measurand. Mandel and Youden show the two that a scheme governs."""
-    dynamic = [m for m in record.measurands if m.name in ("frequency", "decay rate")]
+    dynamic = [m for m in record.measurands if m.plotted]
     marks = dict(zip(record.lineages, ascii_lowercase, strict=False))
     names = {}
     for engine in record.engines:
@@ -29,6 +29,7 @@ def plots(record: Agreement) -> list[Plot]:
     overlap = f"How far each two engines' errors go together; one with none is blank{key}"
     compared = [m for m in dynamic if m.mandel]
     return [
+        *(figures.plot("engines", figure) for figure in record.figures),
         *_subject(record),
         _limits(record, names, key),
         *(_mandel(compared, statistic, names, key) for statistic in ("h", "k") if compared),

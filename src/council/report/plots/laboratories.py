@@ -12,11 +12,11 @@ from matplotlib.patches import Circle
 from council.report.plots.style import BLUE, GREY, INK, LIMIT, PALE, RED, REFERENCE, bars
 from council.report.statements import Statistic
 from council.report.summary import in_unit
-from council.report.wording import printable
 from council.stats.bland_altman import BlandAltman
 from council.stats.inputs import Floats
 from council.stats.mandel import Material
 from council.stats.youden import Youden
+from council.words import printable
 
 MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 15, 2000
 CROWDED = (0.12, 0.12)  # across and up, in half-widths of a Youden plot

@@ -22,11 +22,11 @@ from council.report.plots.style import (
     legend,
     series,
 )
-from council.report.wording import amount, percent
 from council.stats.condorcet import Gap
 from council.stats.dependence import Dependence
 from council.stats.error_study import ErrorStudy
 from council.stats.panel_size import MeanError
+from council.words import amount, percent
 
 MAX_NAMED, MAX_WRITTEN = 48, 8  # members whose names, and whose figures, fit on a matrix
 

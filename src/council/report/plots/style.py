@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, MaxNLocator, NullLocator
 
-from council.report.wording import power_of_ten
+from council.words import power_of_ten
 
 INK, GREY, PALE, BLUE, RED = "#1f2933", "#66717e", "#e6eaee", "#1d5a96", "#b3341f"
 COLOURS = (BLUE, "#c26a12", "#2c7a57", "#7d4a9e", INK, RED, "#168795", GREY)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from council.contract.card import Card
 from council.contract.examine import Reference
+from council.contract.particles.card import ParticleCard
 from council.seats.runner import Runner, Simulate
 from council.seats.sensitivity.conditions import conditions
 from council.seats.sensitivity.grade import locating_power
@@ -13,7 +13,7 @@ from council.seats.sensitivity.locate import Locator
 from council.seats.sensitivity.result import Sensitivity
 
 
-def analyse(card: Card, simulate: Simulate, reference: Reference) -> Sensitivity:
+def analyse(card: ParticleCard, simulate: Simulate, reference: Reference) -> Sensitivity:
     runner, locator = Runner(card, simulate), Locator(card, reference)
     with np.errstate(all="ignore"):
         errors = locator.errors(runner)

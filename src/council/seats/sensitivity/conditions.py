@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene, Springs, Tethers
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
 from council.contract.seat import Run
 from council.seats.runner import NoFigure, Runner
 from council.seats.sensitivity.indices import morris, sobol

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.seats.runner import Runner
 from council.seats.sensitivity.locate import Locator
 from council.seats.sensitivity.result import Locating, Planted

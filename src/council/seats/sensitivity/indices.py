@@ -9,7 +9,7 @@ from SALib.analyze import sobol as sobol_analysis
 from SALib.sample import morris as morris_sampling
 from SALib.sample import sobol as sobol_sampling
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.seats.sensitivity.result import Estimate
 
 Response = Callable[[Array], Array]  # from (draws, inputs) to (draws,)

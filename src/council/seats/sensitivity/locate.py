@@ -13,13 +13,13 @@ from functools import cached_property
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
 from council.contract.examine import Reference
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Contact, Scene
-from council.contract.particles.signal import Array
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
-from council.contract.solver import Trajectory
 from council.contract.transforms import with_drag
 from council.seats.runner import NoFigure, Runner
 from council.seats.sensitivity.result import Location, Term
@@ -37,7 +37,7 @@ EXPLAINS = 0.8  # a named term removes this share of the squared error, and halv
 class Locator:
     """One scene with every declared term. A state is (2, times, nodes, 3): x and v / ω, in m."""
 
-    card: Card
+    card: ParticleCard
     reference: Reference
 
     @cached_property

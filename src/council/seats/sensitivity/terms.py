@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import replace
 
-from council.contract.card import Feature
+from council.contract.particles.card import Feature
 from council.contract.particles.quantities import CONSTANTS, changed
 from council.contract.particles.scene import Scene
 from council.contract.transforms import with_drag

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from council.contract.card import Feature
+from council.contract.arrays import Array
+from council.contract.particles.card import Feature
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
 from council.seats.shared.stage import Stage, power_of_two
 
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
-from council.contract.solver import Trajectory
 from council.seats.shared.stage import Stage
 from council.seats.shared.substeps import halvings_to, with_substep_hint
 
@@ -78,7 +78,7 @@ def _undivided(dts: list[float], substep: float) -> list[float]:
     return [first / 2**level for level in range(levels)]
 
 
-def floors(card: Card, runs: Sequence[Run], trajectories: Sequence[Trajectory]) -> Array:
+def floors(card: ParticleCard, runs: Sequence[Run], trajectories: Sequence[Trajectory]) -> Array:
     """The rounding bounds, (2, levels): on positions and on velocities."""
     pairs = zip(runs, trajectories, strict=True)
     return np.array([rounding_bound(card, run, trajectory) for run, trajectory in pairs]).T

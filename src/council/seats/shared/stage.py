@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from council.contract.card import Card, Feature, FixedPoint
+from council.contract.arrays import Array
 from council.contract.particles import scales
+from council.contract.particles.card import Feature, FixedPoint, ParticleCard
 from council.contract.particles.envelope import allows_step
-from council.contract.particles.signal import Array
 from council.contract.seat import Effort
 
 SMOOTH: frozenset[Feature] = frozenset({"springs", "cubic", "tethers", "force", "area"})
@@ -24,7 +24,7 @@ def power_of_two(at_most: float) -> float:
 
 @dataclass(frozen=True)
 class Stage:
-    card: Card
+    card: ParticleCard
     effort: Effort
 
     @cached_property

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.particles.card import ParticleCard
 
 
 def halvings_to(dt: float, substep: float) -> int:
@@ -13,7 +13,7 @@ def halvings_to(dt: float, substep: float) -> int:
     return max(0, math.ceil(math.log2(dt / substep)))
 
 
-def with_substep_hint(check: Check, card: Card) -> Check:
+def with_substep_hint(check: Check, card: ParticleCard) -> Check:
     """For a failure that undeclared substeps would also cause. It never changes the outcome."""
     if card.substep or card.adaptive:
         return check

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from council.contract.card import Feature, NonNegative, Positive
+from council.contract.card import NonNegative, Positive
+from council.contract.particles.card import Feature
 from council.contract.record import Record
 from council.seats.validation.formula import Formula, names
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.errors import InputError
 from council.seats.runner import NoFigure, Runner
 from council.seats.validation.experiment import Experiment, Input

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.seats.validation.apparatus import Requirement
 from council.seats.validation.bench import Bench
 from council.seats.validation.calibration import Calibration

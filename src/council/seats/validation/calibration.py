@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.optimize import least_squares
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.seats.runner import NoFigure
 from council.seats.validation.bench import Bench
 

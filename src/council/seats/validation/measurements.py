@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from pandas import DataFrame
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.errors import InputError
 from council.seats.validation.apparatus import LENGTHS, Measurand
 from council.seats.validation.experiment import Case, Experiment, Recording

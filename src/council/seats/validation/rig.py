@@ -14,10 +14,11 @@ from typing import Any
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene, Springs, Tethers
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
-from council.contract.solver import Trajectory
 from council.seats.validation.apparatus import Apparatus, Measurand
 from council.seats.validation.formula import evaluate
 from council.seats.validation.ringdown import ring_down

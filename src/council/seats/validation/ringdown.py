@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 
 ITERATIONS = 60
 

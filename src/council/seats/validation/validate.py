@@ -7,8 +7,8 @@ from typing import get_args
 
 import numpy as np
 
-from council.contract.card import Card
 from council.contract.check import Check, Outcome, worst
+from council.contract.particles.card import ParticleCard
 from council.errors import InputError
 from council.seats.runner import NoFigure, Runner, Simulate
 from council.seats.validation.budget import GCI_DIVISOR
@@ -32,7 +32,7 @@ _METHOD = (
 def validate(
     experiments: Mapping[str, Experiment],
     use: IntendedUse,
-    card: Card,
+    card: ParticleCard,
     simulate: Simulate,
     verified: Outcome,
 ) -> Validation:

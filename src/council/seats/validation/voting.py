@@ -12,11 +12,11 @@ from functools import partial
 
 import numpy as np
 
-from council.contract.card import Card
 from council.contract.check import Check
+from council.contract.particles.card import ParticleCard
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import resolution
 from council.contract.seat import Channels, Run, Seat, Trial
-from council.contract.solver import Trajectory
 from council.seats.validation.result import (
     BLIND_SPOT,
     QUESTION,
@@ -47,7 +47,7 @@ def voting_seat(validation: Validation) -> Seat:
     )
 
 
-def _plan(validation: Validation, card: Card) -> Iterator[Trial]:
+def _plan(validation: Validation, card: ParticleCard) -> Iterator[Trial]:
     trials = {}
     for result in validation.experiments:
         if result.setup and result.setup.scene.features <= set(card.features):
@@ -57,7 +57,9 @@ def _plan(validation: Validation, card: Card) -> Iterator[Trial]:
         yield trials.get(check.id) or Trial.not_applicable(check.id, "The parent has no figure.")
 
 
-def _trials(name: str, setup: Setup, used: list[Comparison], card: Card) -> dict[str, Trial]:
+def _trials(
+    name: str, setup: Setup, used: list[Comparison], card: ParticleCard
+) -> dict[str, Trial]:
     whole = Rig(setup.scene, setup.values, [])
     scene = whole.scene({})
     runs = [whole.run(scene, setup.dt)]
@@ -77,7 +79,7 @@ def _judge(
     parent: Comparison,
     rig: Rig,
     runs: Sequence[Run],
-    card: Card,
+    card: ParticleCard,
     motions: Sequence[Trajectory],
 ) -> Check:
     figure, *coarser = map(rig.read, runs, motions)
@@ -96,7 +98,7 @@ def _judge(
     )
 
 
-def _nudged(rig: Rig, run: Run, card: Card, motion: Trajectory) -> Trajectory:
+def _nudged(rig: Rig, run: Run, card: ParticleCard, motion: Trajectory) -> Trajectory:
     """The measured node alone, after the start: a common shift cancels in a relative figure."""
     (x, v), (probe,) = motion, rig.probes
     quantum = resolution(card, run.dt, np.abs(x).max(), np.abs(v).max()).position

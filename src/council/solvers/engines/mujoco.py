@@ -17,8 +17,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import mujoco
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene, Springs
-from council.contract.particles.signal import Array
 
 
 def simulate(scene: Scene, dt: float, steps: int, integrator: str) -> tuple[Array, Array]:

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pybullet
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 from council.solvers.model import acceleration
 
 CENTRE, BASE = (0, 0, 0), -1

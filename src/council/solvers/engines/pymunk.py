@@ -8,8 +8,8 @@ from __future__ import annotations
 import numpy as np
 import pymunk
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 
 
 def simulate(scene: Scene, dt: float, steps: int) -> tuple[Array, Array]:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
-from council.contract.solver import Trajectory
+from council.contract.particles.trajectory import Trajectory
 from council.contract.transforms import relabelled
 from council.errors import InputError, Unsupported
 from council.solvers.tissue import bundles

@@ -8,8 +8,8 @@ and taken from the other, so the impulses sum to zero exactly.
 import numpy as np
 from numba import njit
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
-from council.contract.particles.signal import Array
 from council.solvers.tissue.block import AREA_STIFFNESS, MOMENTUM, POSITION, REST_AREA, RING_SIZE
 from council.solvers.tissue.fixed import (
     LIMIT,

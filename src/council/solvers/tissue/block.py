@@ -7,8 +7,8 @@ stored times dt, which makes each law give an impulse.
 
 from typing import NamedTuple
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
-from council.contract.particles.signal import Array
 
 # Rows of `Block.nodes`. The scene gives those before MOMENTUM.
 POSITION, VELOCITY, MASS, TETHER_STIFFNESS, TETHER_DAMPING, RADIUS = 0, 3, 6, 7, 8, 9

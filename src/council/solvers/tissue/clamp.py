@@ -2,7 +2,7 @@
 
 from numba import njit
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.solvers.tissue.block import (
     ANCHOR,
     ANCHOR_RATE,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.card import Feature
+from council.contract.arrays import Array
+from council.contract.particles.card import Feature
 from council.contract.particles.scene import Indices, Scene
-from council.contract.particles.signal import Array
 from council.errors import Unsupported
 from council.solvers.tissue.area import ring_constants
 from council.solvers.tissue.block import (

@@ -2,8 +2,8 @@
 
 from numba import njit
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
-from council.contract.particles.signal import Array
 from council.solvers.tissue.block import MOMENTUM, POSITION, RADIUS, Track
 from council.solvers.tissue.fixed import QUANTUM, direction, mul, norm, rough_square, rounded
 from council.solvers.tissue.lanes import (

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.solvers.tissue.block import CUBIC, CUBIC_RANGE
 from council.solvers.tissue.fixed import PRODUCT_LIMIT, mul
 from council.solvers.tissue.lanes import KERNEL, Lanes, read

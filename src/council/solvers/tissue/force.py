@@ -2,7 +2,7 @@
 
 from numba import njit
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.solvers.tissue.block import MOMENTUM, Track
 from council.solvers.tissue.fixed import mul
 from council.solvers.tissue.lanes import KERNEL, WIDTH, Lanes, add, peak, zeros

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
-from council.contract.particles.signal import Array
 from council.errors import Unsupported
 from council.solvers.tissue.block import LISTED_AT, POSITION, RADIUS
 from council.solvers.tissue.fixed import QUANTUM, rough_square

@@ -5,8 +5,9 @@ from math import prod
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
 from council.solvers.tissue import bundles
 from council.solvers.tissue.block import (
     AREA_STIFFNESS,

@@ -2,8 +2,8 @@
 
 from numba import njit
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
-from council.contract.particles.signal import Array
 from council.solvers.tissue.block import (
     DAMPING,
     MOMENTUM,

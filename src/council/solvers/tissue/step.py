@@ -4,7 +4,7 @@ from math import inf
 
 from numba import njit
 
-from council.contract.particles.signal import Array
+from council.contract.arrays import Array
 from council.solvers.tissue.area import keep_area
 from council.solvers.tissue.block import (
     ANCHOR_RATE,

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from council.contract.card import Card, Feature
 from council.contract.check import Check, decisive
+from council.contract.particles.card import Feature, ParticleCard
 from council.contract.particles.scene import Scene, Springs
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
-from council.contract.solver import Trajectory
 from council.contract.transforms import rescaled, with_drag
 from council.seats.shared.bodies import crowd, describe, lively, pressed
 from council.seats.shared.refinement import Ladder, Refined, extrapolate, floors
@@ -28,7 +28,7 @@ _CROWD = {"short": 35, "standard": 70, "thorough": 300}  # nodes
 _REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a reference run's steps
 
 
-def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     stage = Stage(card, effort)
     ladder = Ladder.of(stage)
 

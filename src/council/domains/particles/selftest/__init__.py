@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from council.contract.check import Check
 from council.contract.examine import examine
-from council.contract.particles.scene import Scene
-from council.contract.solver import Solver, Trajectory
+from council.contract.particles.trajectory import Trajectory
+from council.contract.seat import Run
+from council.contract.solver import Solver
 from council.domains.particles.selftest.claims import resolution, speed_clamp
 from council.domains.particles.selftest.interface import require_interface
 from council.domains.particles.selftest.probes import (
@@ -27,7 +28,7 @@ PROBES = (resolution, coast, speed_clamp, constant_force, spring, tether, moving
 def self_test(solver: Solver) -> list[Check]:
     """One check a probe. Raises `SolverError` for an adapter that no seat could use."""
     require_interface(solver)
-    watched, checks = _Watched(solver.adapter, solver.card), []
+    watched, checks = _Watched(solver), []
     for probe in PROBES:
         trial = probe(solver.card)
         [check] = examine([trial], watched)
@@ -42,11 +43,14 @@ def self_test(solver: Solver) -> list[Check]:
 class _Watched(Solver):
     """Keeps the error that `examine` would turn into a check."""
 
-    error: SolverError | None = None
+    def __init__(self, inner: Solver) -> None:
+        super().__init__(inner.card)
+        self._inner = inner
+        self.error: SolverError | None = None
 
-    def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
+    def solve(self, run: Run) -> Trajectory:
         try:
-            return super().simulate(scene, dt, steps)
+            return self._inner.solve(run)
         except SolverError as error:
             self.error = error
             raise

@@ -7,20 +7,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
 from council.contract.check import Check, decisive
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scales import axes
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.domains.particles.selftest import scales
 
 RUNG = 8  # the ratio between the gaps on a ladder
 
 
-def resolution(card: Card) -> Trial:
+def resolution(card: ParticleCard) -> Trial:
     """Nodes that differ by a ladder of gaps must still differ by them a step later."""
     dt, mass, along = card.operating_point.dt, card.operating_point.mass, scales.direction(card)
     # Irrational values, which lie on no grid.
@@ -69,7 +69,7 @@ def _resolved(name: str, unit: str, gaps: Array, seen: Array) -> Check:
     )
 
 
-def speed_clamp(card: Card) -> Trial:
+def speed_clamp(card: ParticleCard) -> Trial:
     """A clamp takes its whole toll in the first step. Drag takes about as much in the second."""
     dt, units = card.operating_point.dt, np.eye(3)[: axes(card)]
     directions = np.vstack([units, -units, scales.direction(card)])

@@ -6,11 +6,13 @@ import math
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, resolution
-from council.contract.solver import Solver, Trajectory
+from council.contract.seat import Run
+from council.contract.solver import Solver
 from council.domains.particles.selftest import scales
 from council.errors import SolverError, Unsupported
 
@@ -23,9 +25,9 @@ def require_interface(solver: Solver) -> None:
     card = solver.card
     scene, dt = _scene(card), card.operating_point.dt
     try:
-        answers = [solver.simulate(scene, dt, STEPS)]
+        answers = [solver.solve(Run(scene, dt, STEPS, alone=True))]
         if solver.batches:
-            answers += solver.simulate_batch([scene, scene], dt, STEPS, stride=2).split()
+            answers += solver.solve_batch([Run(scene, dt, STEPS, stride=2)] * 2)
         for answer in answers:
             _require_start(card, scene, answer)
     except Unsupported:
@@ -34,7 +36,7 @@ def require_interface(solver: Solver) -> None:
         raise type(error)(f'on the scene "{NAME}", {error}') from None
 
 
-def _require_start(card: Card, scene: Scene, answer: Trajectory) -> None:
+def _require_start(card: ParticleCard, scene: Scene, answer: Trajectory) -> None:
     start = scene.position, scene.velocity
     quanta = resolution(card, card.operating_point.dt, *(np.abs(part).max() for part in start))
     for name, rows, given, quantum in zip(
@@ -50,7 +52,7 @@ def _require_start(card: Card, scene: Scene, answer: Trajectory) -> None:
             )
 
 
-def _scene(card: Card) -> Scene:
+def _scene(card: ParticleCard) -> Scene:
     """It starts on round numbers, so that coarse arithmetic gives a finding and not a stop."""
     point, has = card.operating_point, card.features.__contains__
     corners = CORNERS * (1, 1, not card.planar)

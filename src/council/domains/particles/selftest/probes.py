@@ -8,19 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene, Springs, Tethers
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.domains.particles.selftest import scales
 
 PLOTTED_ROWS = 100
 
 
-def coast(card: Card) -> Trial:
+def coast(card: ParticleCard) -> Trial:
     speed = scales.speed(card)
     scene = Scene(card.operating_point.mass, np.zeros((1, 3)), speed * scales.direction(card))
 
@@ -40,7 +41,7 @@ def coast(card: Card) -> Trial:
     return _flight(card, "coast", "a free mass", scene, words, cause)
 
 
-def constant_force(card: Card) -> Trial:
+def constant_force(card: ParticleCard) -> Trial:
     if "force" not in card.features:
         return Trial.not_applicable("constant-force", "The card declares no applied force.")
     mass = 2 * card.operating_point.mass  # so that a force taken for an acceleration shows
@@ -60,12 +61,12 @@ def constant_force(card: Card) -> Trial:
     return _flight(card, "constant-force", "a mass under a constant force", scene, words, cause)
 
 
-def _flight_time(card: Card) -> float:
+def _flight_time(card: ParticleCard) -> float:
     return 1 / max(card.operating_point.frequency / 5, card.drag)
 
 
 def _flight(
-    card: Card,
+    card: ParticleCard,
     id: str,
     name: str,
     scene: Scene,
@@ -106,7 +107,7 @@ def _flight(
     return Trial(id, name, [run], judge, cause)
 
 
-def spring(card: Card) -> Trial:
+def spring(card: ParticleCard) -> Trial:
     if "springs" not in card.features:
         return Trial.not_applicable("spring", "The card declares no springs.")
     point, rest = card.operating_point, scales.length(card)
@@ -120,7 +121,7 @@ def spring(card: Card) -> Trial:
     )
 
 
-def tether(card: Card) -> Trial:
+def tether(card: ParticleCard) -> Trial:
     if "tethers" not in card.features:
         return Trial.not_applicable("tether", "The card declares no tethers.")
     point, along = card.operating_point, scales.direction(card)
@@ -128,14 +129,14 @@ def tether(card: Card) -> Trial:
     return _swing(card, "tether", scene, lambda x: x[:, 0] @ along)
 
 
-def _amplitude(card: Card) -> float:
+def _amplitude(card: ParticleCard) -> float:
     """It leaves room for explicit Euler's growth over a swing and a quarter."""
     omega, envelope = card.operating_point.frequency, card.envelope
     room = min(scales.length(card) / 2, envelope.displacement or math.inf, envelope.speed / omega)
     return 0.9 * room * math.exp(-1.25 * math.pi * omega * scales.step(card))
 
 
-def _swing(card: Card, id: str, scene: Scene, stretch: Callable[[Array], Array]) -> Trial:
+def _swing(card: ParticleCard, id: str, scene: Scene, stretch: Callable[[Array], Array]) -> Trial:
     """The period without damping, in which a consistent scheme errs by under (ω dt)²."""
     point, drag = card.operating_point, card.drag
     if drag > point.frequency:
@@ -172,7 +173,7 @@ def _swing(card: Card, id: str, scene: Scene, stretch: Callable[[Array], Array])
     return Trial(id, name, [run], judge, cause)
 
 
-def moving_anchor(card: Card) -> Trial:
+def moving_anchor(card: ParticleCard) -> Trial:
     """A node that starts in step with a steadily moving anchor stays in step, in any scheme."""
     if "tethers" not in card.features:
         return Trial.not_applicable("moving-anchor", "The card declares no tethers.")

@@ -6,35 +6,35 @@ import math
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 from council.contract.seat import Run
 
 MOST_STEPS = 4000
 
 
-def length(card: Card) -> float:
+def length(card: ParticleCard) -> float:
     return min(card.operating_point.length, card.envelope.position / 4)
 
 
-def speed(card: Card) -> float:
+def speed(card: ParticleCard) -> float:
     """A gentle speed: it covers `length` while a tether turns through ten radians."""
     return min(length(card) * card.operating_point.frequency / 10, card.envelope.speed / 4)
 
 
-def direction(card: Card) -> Array:
+def direction(card: ParticleCard) -> Array:
     """A unit vector with components of unlike sizes and both signs."""
     return np.array([0.6, -0.8, 0]) if card.planar else np.array([0.48, -0.64, 0.6])
 
 
-def step(card: Card) -> float:
+def step(card: ParticleCard) -> float:
     """The card's dt, or a longer one where a swing would take over 1,600 steps."""
     point = card.operating_point
     rate = max(point.frequency, point.damping / point.mass, card.drag)
     return min(max(point.dt, 1 / (256 * rate)), card.envelope.max_dt or math.inf)
 
 
-def run_for(card: Card, scene: Scene, duration: float) -> Run:
+def run_for(card: ParticleCard, scene: Scene, duration: float) -> Run:
     dt = step(card)
     return Run(scene, dt, min(math.ceil(duration / dt), MOST_STEPS), alone=True)

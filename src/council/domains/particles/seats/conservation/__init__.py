@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.contract.seat import Channels, Effort, Seat, Trial
 from council.domains.particles.seats.conservation.indentation import ring_area_kept
 from council.domains.particles.seats.conservation.rigid import invariants
@@ -12,7 +12,7 @@ from council.domains.particles.seats.conservation.soft import comes_to_rest, ene
 from council.seats.shared.stage import Stage
 
 
-def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     stage = Stage(card, effort)
     yield from invariants(stage)
     yield from energy_never_rises(stage)

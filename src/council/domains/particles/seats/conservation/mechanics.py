@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
 from council.seats.shared.bodies import ring_area
 
 

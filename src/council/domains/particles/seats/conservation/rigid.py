@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.check import Check
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.domains.particles.seats.conservation.mechanics import energy, overlaps
 from council.seats.shared.bodies import colliding, describe, lively, pressed, undamped
 from council.seats.shared.refinement import Ladder, Refined, floors, size

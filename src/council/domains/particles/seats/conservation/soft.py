@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from council.contract.card import FixedPoint
+from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure
+from council.contract.particles.card import FixedPoint
 from council.contract.particles.scene import Scene, Tethers
-from council.contract.particles.signal import Array
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, Amount, resolution
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.domains.particles.seats.conservation.mechanics import energy, node_sums
 from council.seats.shared.bodies import calm, describe, loaded
 from council.seats.shared.refinement import plottable

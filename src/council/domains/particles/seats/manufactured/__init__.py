@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from council.contract.card import Card
 from council.contract.check import Check, decisive
+from council.contract.particles.card import ParticleCard
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Seat, Trial
-from council.contract.solver import Trajectory
 from council.contract.transforms import carried
 from council.domains.particles.seats.manufactured.order import observed_order
 from council.domains.particles.seats.manufactured.solution import Solution, driven, unforced
@@ -21,7 +21,7 @@ _LOST_ORDER = "a lost order (a reused stage, an input read at the wrong time) or
 _WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
 
 
-def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     stage = Stage(card, effort)
     # In singles, a high order meets rounding within two halvings of the usual coarsest step.
     steep = card.numbers == "float32" and card.order > 4

@@ -8,8 +8,9 @@ from functools import cache
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Scene, Springs
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
 from council.seats.shared.stage import Stage
 
 PIECES = 32

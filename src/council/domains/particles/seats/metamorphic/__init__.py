@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from council.contract.card import Card
+from council.contract.particles.card import ParticleCard
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.domains.particles.seats.metamorphic import (
     extremes,
@@ -21,7 +21,7 @@ from council.seats.shared.stage import SMOOTH, Stage
 MOST_NODES = 300  # past the 256 that an index of one byte can name
 
 
-def plan(card: Card, effort: Effort) -> Iterator[Trial]:
+def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     stage = Stage(card, effort)
     steps = stage.steps_for(2.5)
     sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[effort]

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from council.contract.card import Card
+from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure, Origin, decisive
-from council.contract.particles.signal import Array
+from council.contract.particles.card import ParticleCard
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.seats.shared.refinement import plottable
 from council.seats.shared.substeps import halvings_to, with_substep_hint
 
@@ -39,7 +39,7 @@ class Relation:
     origin: Origin = "derived"  # of the limit, unless the card promises every bit
     at_any_step: bool = False  # every scheme gets its motion exactly, in substeps or not
 
-    def trial(self, card: Card, scene: str, cause: str) -> Trial:
+    def trial(self, card: ParticleCard, scene: str, cause: str) -> Trial:
         relation = self._undivided(card)
 
         def judge(trajectories: Sequence[Trajectory]) -> Check:
@@ -55,13 +55,13 @@ class Relation:
     def _rescales_time(self) -> bool:
         return self.base.dt != self.image.dt and not self.at_any_step
 
-    def _is_slight(self, card: Card, base: Trajectory, image: Trajectory) -> bool:
+    def _is_slight(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> bool:
         """Whether the runs differ by no more than a first-order scheme's error."""
         gap = np.abs(self.back(image)[0] - base.positions).max()
         motion = np.ptp(base.positions, axis=0).max()
         return bool(gap <= card.operating_point.frequency * self.base.dt * motion)
 
-    def _undivided(self, card: Card) -> Relation:
+    def _undivided(self, card: ParticleCard) -> Relation:
         """A solver that divides long steps meets a relation in time only at short ones."""
         if not (card.substep and self._rescales_time):
             return self
@@ -72,7 +72,7 @@ class Relation:
         )
         return replace(self, base=base, image=image)
 
-    def limits(self, card: Card, base: Trajectory, image: Trajectory) -> list[float]:
+    def limits(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> list[float]:
         """On positions and on velocities."""
         ours, theirs = (
             rounding_bound(card, self.base, base),
@@ -80,7 +80,7 @@ class Relation:
         )
         return [ours[part] + self.slack[part] + theirs[part] * self.gain[part] for part in (0, 1)]
 
-    def judge(self, card: Card, base: Trajectory, image: Trajectory) -> Check:
+    def judge(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> Check:
         exact = card.promises(self.id)
         limits = [0.0, 0.0] if exact else self.limits(card, base, image)
         checks, gaps = [], []

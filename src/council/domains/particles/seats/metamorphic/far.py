@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from council.contract.card import FixedPoint
+from council.contract.particles.card import FixedPoint
 from council.contract.particles.scene import Scene
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.contract.transforms import carried
 from council.domains.particles.seats.metamorphic import extremes
 from council.domains.particles.seats.metamorphic.compare import Relation

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from council.contract.arrays import Array
 from council.contract.particles.quantities import CONSTANTS, SIGNALS, START, changed
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.metamorphic.symmetries import rescale
 from council.seats.shared.bodies import describe, lively

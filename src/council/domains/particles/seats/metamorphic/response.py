@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.check import Check
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.domains.particles.seats.metamorphic.compare import Relation, gap_figure
 from council.seats.shared.bodies import calm, describe, loaded
 from council.seats.shared.stage import Stage

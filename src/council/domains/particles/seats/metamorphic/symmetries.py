@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.check import Check
 from council.contract.particles.scales import widest_swing
 from council.contract.particles.scene import Scene, Tethers
-from council.contract.particles.signal import Array
+from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.contract.transforms import carried, relabelled, rescaled, turned
 from council.domains.particles.seats.metamorphic.compare import Relation, gap_figure
 from council.seats.shared.bodies import describe

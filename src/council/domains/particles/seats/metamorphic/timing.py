@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.check import Check, decisive
 from council.contract.particles.scene import Scene
-from council.contract.particles.signal import Array, Signal
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
-from council.contract.solver import Trajectory
 from council.contract.transforms import resumed
 from council.domains.particles.seats.metamorphic.compare import Relation
 from council.seats.shared.bodies import calm, describe, lively, undamped

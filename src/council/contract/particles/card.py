@@ -1,0 +1,142 @@
+"""What a solver of point masses claims. The council builds its scenes to fit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from council.contract.card import Card, NonNegative, Positive
+from council.contract.record import Record
+
+Feature = Literal["springs", "cubic", "tethers", "force", "area", "contact"]
+# The kinds of fault that can be planted in any solver of point masses, by wrapping it.
+Family = Literal[
+    "parameter",
+    "drag",
+    "late-input",
+    "clamp",
+    "coarse-numbers",
+    "dead-zone",
+    "leaked-state",
+    "axis-bias",
+    "wrong-frame",
+]
+Promise = Literal[
+    "translation",
+    "axis-permutation",
+    "index-permutation",
+    "reflection",
+    "galilean-boost",
+    "time-translation",
+    "impulse-reflection",
+    "repeat",
+    "restart",
+    "linear-momentum",
+]
+
+MOST_SUBSTEPS = 64  # in a step of the operating point
+# dt times the operating point's fastest rate. Explicit schemes are stable up to 2 on one node, and
+# a network's fastest mode is about four times as fast.
+STABLE_STEP = 0.5
+
+
+class FixedPoint(Record):
+    """The coarsest steps to which a position and a velocity are rounded."""
+
+    position: Positive  # m
+    velocity: Positive | None = None  # m/s; None where velocity counts position quanta a step
+    rounding: Literal["symmetric", "floor", "half-up"] = "symmetric"  # to nearest, or toward zero
+
+
+class Envelope(Record):
+    """The council tests up to these limits, and claims nothing beyond them."""
+
+    position: Positive = 100.0  # m, in each coordinate
+    speed: Positive = 100.0  # m/s
+    displacement: Positive | None = None  # m from the anchor, for a solver with a clamp
+    min_dt: Positive | None = None  # s
+    max_dt: Positive | None = None  # s
+    # Masses, with their stiffnesses and forces, go this factor either side of the operating point.
+    mass_range: Annotated[float, Field(ge=2, le=1e9)] | None = None
+
+
+class OperatingPoint(Record):
+    """The values that scenes are built around."""
+
+    dt: Positive = 2.0**-8  # s
+    mass: Positive = 1.0  # kg
+    stiffness: Positive = 100.0  # N/m
+    damping: Positive = 4.0  # N·s/m
+    length: Positive = 1.0  # m: a spring's length, and about four times a node's swing
+
+    @property
+    def frequency(self) -> float:
+        """The undamped angular frequency, rad/s."""
+        return math.sqrt(self.stiffness / self.mass)
+
+
+class ParticleCard(Card):
+    FEATURES: ClassVar = get_args(Feature)
+    FAMILIES: ClassVar = get_args(Family)
+    FAULT_FEATURES: ClassVar = ("tethers", "force")  # a planted drag is made of these
+    REFERENCES: ClassVar = ("scipy", "mujoco-rk4")
+    FURTHER_SEATS: ClassVar = ("validation", "sensitivity")
+
+    domain: Literal["particles"] = "particles"
+    order: Annotated[int, Field(ge=1, le=8)]
+    numbers: Literal["float64", "float32"] | FixedPoint = "float64"
+    features: Annotated[tuple[Feature, ...], Field(min_length=1)]
+    feature_files: dict[Feature, tuple[str, ...]] = {}  # type: ignore[assignment]
+    envelope: Envelope = Envelope()
+    operating_point: OperatingPoint = OperatingPoint()
+    exact: tuple[Promise, ...] = ("repeat",)  # what holds bit for bit
+    hidden_state: bool = False  # a step needs more than positions and velocities
+    tolerance: NonNegative | None = None  # relative error a step: iteration, step control, guards
+    adaptive: bool = False  # dt sets only the output times, so no order can be observed
+    substep: Positive | None = None  # s: it divides a longer dt into steps of at most this
+    planar: bool = False  # moves in the xy-plane only
+    drag: NonNegative = 0.0  # 1/s: a deliberate force of -drag m v on every node
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if "cubic" in self.features and "springs" not in self.features:
+            raise ValueError("`cubic` is a term of the springs; add `springs` to the features")
+        if self.adaptive and not self.tolerance:
+            raise ValueError("an adaptive solver must state its `tolerance`")
+        point = self.operating_point
+        fastest = max(point.frequency, point.damping / point.mass)
+        if point.dt * fastest > STABLE_STEP:
+            stable = STABLE_STEP / fastest
+            raise ValueError(
+                f"operating_point.dt = {point.dt:g} s is unstable for explicit schemes in networks "
+                f"of that mass, stiffness and damping; give at most {stable:.3g} s"
+            )
+        if self.substep and point.dt > MOST_SUBSTEPS * self.substep:
+            raise ValueError(
+                f"over {MOST_SUBSTEPS} substeps would make the order studies too long; give an "
+                f"operating_point.dt of at most {MOST_SUBSTEPS * self.substep:.3g} s"
+            )
+        if not (self.envelope.min_dt or 0) <= point.dt <= (self.envelope.max_dt or math.inf):
+            raise ValueError("operating_point.dt must lie between envelope.min_dt and max_dt")
+        return self
+
+    @property
+    def mass_range(self) -> float:
+        """A float holds any scale alike. Fixed point is only asked for more if its card says so."""
+        return self.envelope.mass_range or (4 if isinstance(self.numbers, FixedPoint) else 1024)
+
+    def promises(self, name: str) -> bool:
+        """Whether the named check must hold bit for bit, by the card or by its arithmetic."""
+        odd = isinstance(self.numbers, FixedPoint) and self.numbers.rounding == "symmetric"
+        return name in self.exact or (odd and name in ("reflection", "impulse-reflection"))
+
+    def scope(self, features: Iterable[str]) -> str:
+        terms = ", ".join(features) or "free nodes"
+        limits = self.envelope
+        return f"in scenes with {terms}, within {limits.position:g} m and {limits.speed:g} m/s"
+
+    def envelope_limits(self) -> dict[str, float | None]:
+        return self.envelope.model_dump()

@@ -1,0 +1,95 @@
+"""A solver of point masses in a shared library. The structures mirror templates/c/council.h."""
+
+from __future__ import annotations
+
+import json
+from ctypes import POINTER, c_char_p, c_double, c_int64
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import JsonValue
+
+from council.contract.particles.scene import Scene
+from council.contract.particles.signal import Signal
+from council.contract.particles.trajectory import Trajectory
+from council.errors import SolverError
+from council.transports.library import (
+    Doubles,
+    Integers,
+    Message,
+    copies,
+    exported,
+    require_ok,
+    shared,
+    structure,
+)
+
+CSignal = structure(
+    pieces=c_int64, terms=c_int64, nodes=c_int64, breaks=Doubles, coefficients=Doubles
+)
+CSprings = structure(
+    count=c_int64,
+    pairs=Integers,
+    stiffness=Doubles,
+    damping=Doubles,
+    rest_length=Doubles,
+    cubic=Doubles,
+)
+CTethers = structure(stiffness=Doubles, damping=Doubles, anchor=CSignal)
+CRings = structure(
+    count=c_int64, starts=Integers, nodes=Integers, stiffness=Doubles, rest_area=Doubles
+)
+CContact = structure(stiffness=c_double, radius=Doubles, indenter_radius=Doubles, indenter=CSignal)
+CScene = structure(
+    nodes=c_int64,
+    mass=Doubles,
+    position=Doubles,
+    velocity=Doubles,
+    springs=CSprings,
+    tethers=CTethers,
+    force=CSignal,
+    rings=CRings,
+    contact=CContact,
+    options=c_char_p,
+)
+CResult = structure(
+    positions=Doubles, velocities=Doubles, mass=Doubles, clamp_hits=c_int64, message=Message
+)
+
+
+class Library:
+    def __init__(self, path: Path) -> None:
+        self._simulate = exported(path, "council_simulate", "council.h")
+        self._simulate.argtypes = [POINTER(CScene), c_double, c_int64, POINTER(CResult)]
+
+    def simulate(self, scene: Scene, dt: float, steps: int, /, **options: JsonValue) -> Trajectory:
+        # Rows left unwritten stay NaN, and a spare row shows a write past the end.
+        x, v = np.full((2, steps + 2, *scene.position.shape), np.nan)
+        mass = scene.mass.copy()
+        result = CResult(shared(x), shared(v), shared(mass))
+        status = self._simulate(_scene(scene, options), dt, steps, result)
+        require_ok("council_simulate", status, result.message)
+        if not np.isnan([x[-1], v[-1]]).all():
+            raise SolverError(f"the library wrote more than steps + 1 = {steps + 1} rows")
+        return Trajectory(x[:-1], v[:-1], result.clamp_hits, {"mass": mass})
+
+
+def _scene(scene: Scene, options: dict[str, JsonValue]) -> Any:
+    s, t, r, c = scene.springs, scene.tethers, scene.rings, scene.contact
+    starts = np.cumsum([0, *map(len, r.nodes)])
+    loops = np.concatenate([starts[:0], *r.nodes])
+    return CScene(
+        len(scene.mass),
+        *copies(scene.mass, scene.position, scene.velocity),
+        CSprings(len(s.pairs), *copies(s.pairs, s.stiffness, s.damping, s.rest_length, s.cubic)),
+        CTethers(*copies(t.stiffness, t.damping), _signal(t.anchor)),
+        _signal(scene.force),
+        CRings(len(r.nodes), *copies(starts, loops, r.stiffness, r.rest_area)),
+        CContact(c.stiffness, *copies(c.radius, c.indenter_radius), _signal(c.indenter)),
+        json.dumps(options).encode(),
+    )
+
+
+def _signal(signal: Signal) -> Any:
+    return CSignal(*signal.coefficients.shape[:3], *copies(signal.breaks, signal.coefficients))
