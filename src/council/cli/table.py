@@ -58,17 +58,29 @@ def table(
     from council.jobs.table import analyse
     from council.jobs.table_config import TableConfig
 
-    if bad := [pair for pair in column or () if "=" not in pair]:
-        raise InputError(f"--column {bad[0]}: give OURS=THEIRS, as in value=PEFR")
-    given = {key: context.params[key] for key in context.params.keys() & TableConfig.model_fields}
-    given = {key: value for key, value in given.items() if value not in (None, ())}
-    given["columns"] = dict(pair.split("=", 1) for pair in column or ())
+    given = {}
+    for option, value in context.params.items():
+        if option in TableConfig.model_fields and value not in (None, ()):
+            given[option] = value
+    given["columns"] = _renamed_columns(column or [])
     result = analyse(Document("council table", given).parse(TableConfig))
     if as_json:
         print(result.model_dump_json(indent=2))
     if plots or not as_json:
         from council.jobs.steps.table import show
 
-        show(result, plots or RESULTS / "plots" / Path(file).stem, quiet=as_json)
+        folder = plots or RESULTS / "plots" / Path(file).stem
+        show(result, folder, quiet=as_json)
     if result.misses_order():
         raise typer.Exit(1)
+
+
+def _renamed_columns(pairs: list[str]) -> dict[str, str]:
+    """The file's name for each of our columns, from the values of --column."""
+    names = {}
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f"--column {pair}: give OURS=THEIRS, as in value=PEFR")
+        ours, theirs = pair.split("=", 1)
+        names[ours] = theirs
+    return names

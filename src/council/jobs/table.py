@@ -23,6 +23,10 @@ from council.tables import Column, Table, Wide, read_table
 
 Analysis = tuple[Any, list[str]]  # the kind's field of `TableResult`, and notes
 
+# With five laboratories or fewer, the critical h lies within 3% of the largest h that can occur.
+ENOUGH_LABS = 6
+MAX_STRANGERS = 5  # the doubtful raters that get a note each; a convention
+
 
 def analyse(config: TableConfig) -> TableResult:
     """Raises an `InputError` that names the file, and the place in it where there is one."""
@@ -65,7 +69,8 @@ def _agreement(table: Table, config: TableConfig) -> Analysis:
     )
     methods = frame["method"].nunique()
     possible = methods - 1 if config.reference else math.comb(methods, 2)
-    if absent := possible - len(pairs):
+    absent = possible - len(pairs)
+    if absent:
         notes.append(f"{absent} pairs of methods share fewer than two subjects, and were left out.")
     return pairs, notes
 
@@ -82,16 +87,18 @@ def _repeats(frame: DataFrame, first: str, second: str) -> list[str]:
 
 
 def _mandel(table: Table, config: TableConfig) -> Analysis:
-    frame, notes = table.frame, []
+    frame = table.frame
+    notes = []
     if "material" not in frame:
         notes.append("With no column `material`, all rows are of one.")
     if frame.index.has_duplicates:  # a wide table, in which a repeat may be a slip
         notes += _repeats(frame, "material", "lab")
     materials = mandel(frame)
     labs = min(len(material.labs) for material in materials)
-    if labs < 6:
+    if labs < ENOUGH_LABS:
+        largest_h = (labs - 1) / math.sqrt(labs)
         notes.append(
-            f"With {labs} laboratories |h| cannot exceed {(labs - 1) / math.sqrt(labs):.2f}, "
+            f"With {labs} laboratories |h| cannot exceed {largest_h:.2f}, "
             "so it can barely flag one; use six or more."
         )
     return materials, notes
@@ -116,12 +123,15 @@ def _panel(table: Table, config: TableConfig) -> Analysis:
             "or wrong together, so errors, their correlation and the effective number of raters "
             "cannot be told."
         )
-    elif unjudged := result.items - result.pooled.dependence.items:
+        return result, notes
+
+    dependence = result.pooled.dependence
+    unjudged = result.items - dependence.items
+    if unjudged:
         notes.append(
             f"{unjudged:,} items with no gold label or no vote are left out of the errors."
         )
-    sizes = result.pooled.dependence if result.pooled else None
-    if sizes and sizes.n_eff and not sizes.n_eff_eigen:
+    if dependence.n_eff and not dependence.n_eff_eigen:
         notes.append("Most votes are missing: k/λ_max is not given, and a rater may rank by luck.")
     return result, notes
 
@@ -130,14 +140,20 @@ def _strangers(ballots: Ballots) -> list[str]:
     """A column of scores or times may pass for a rater by sharing one word with the votes."""
     size = len(ballots.labels) + 1
     columns = (*ballots.codes.T, ballots.gold)
+    # How often each column uses each label. No vote has the code -1, and its count is dropped.
     uses = np.array([np.bincount(column + 1, minlength=size)[1:] for column in columns])
-    private = uses[:, (uses > 0).sum(axis=0) == 1].sum(axis=1)
-    return [
-        f"Most votes of {name} are labels that no one else uses. If it is no rater, leave it out "
-        "with the option `ignore`."
-        for name, own, votes in zip(ballots.raters, private, uses.sum(axis=1), strict=False)
-        if 2 * own > votes
-    ][:5]
+    is_private = (uses > 0).sum(axis=0) == 1
+    private_votes = uses[:, is_private].sum(axis=1)
+    votes = uses.sum(axis=1)
+
+    notes = []
+    for index, name in enumerate(ballots.raters):
+        if private_votes[index] > votes[index] / 2:
+            notes.append(
+                f"Most votes of {name} are labels that no one else uses. If it is no rater, leave "
+                "it out with the option `ignore`."
+            )
+    return notes[:MAX_STRANGERS]
 
 
 def _convergence(table: Table, config: TableConfig) -> Analysis:
@@ -175,7 +191,8 @@ _KINDS: dict[Kind, _Kind] = {
     "panel": _Kind(
         _panel,
         (
-            *(Column("item", "label"), Column("rater", "label")),
+            Column("item", "label"),
+            Column("rater", "label"),
             Column("label", "label", blanks=True),
             Column("gold", "label", optional=True, blanks=True),
         ),

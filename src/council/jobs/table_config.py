@@ -46,10 +46,8 @@ class TableConfig(Record):
     @model_validator(mode="after")
     def _options_fit_kind(self) -> Self:
         for option, kind in _ONLY_FOR.items():
-            if (
-                self.kind != kind
-                and getattr(self, option) != TableConfig.model_fields[option].default
-            ):
+            is_set = getattr(self, option) != TableConfig.model_fields[option].default
+            if is_set and self.kind != kind:
                 raise ValueError(f"`{option}` is an option of the kind `{kind}` only; remove it")
         return self
 

@@ -13,6 +13,9 @@ from council.jobs.table_config import TableConfig
 from council.stats.convergence import Convergence, convergence
 from council.tables import Column
 
+MAX_STALLED = 5  # the stalled series that get a note each; a convention
+_WHOLE_TOLERANCE = 1e-9  # relative; a convention, well above the rounding of a computed count
+
 _AS_CELLS = "call the column `cells` (or give --column cells=THEIRS) and give --dimension"
 _COUNTS = re.compile(r"n|n[xyz]|(n|num)?[_ ]?(cells|elements|nodes|points|dofs?)", re.IGNORECASE)
 _ERRORS = re.compile(r"err|norm(?![a-z])|(?<![a-z])l_?(1|2|inf)(?![a-z0-9])", re.IGNORECASE)
@@ -36,7 +39,8 @@ def studies(
     """Each series by its name, and notes."""
     if "series" not in frame:
         frame = frame.assign(series="value")
-    steps, values = _steps(frame, config).to_numpy(), frame["value"].to_numpy()
+    steps = _steps(frame, config).to_numpy()
+    values = frame["value"].to_numpy()
     found = {}
     for name, rows in frame.groupby("series", observed=True).indices.items():
         rows = rows[~np.isnan(values[rows])]
@@ -56,19 +60,24 @@ def studies(
 
 
 def _steps(frame: DataFrame, config: TableConfig) -> Series:
-    column, noun = ("cells", "count of cells") if config.dimension else ("h", "step h")
-    flat = frame[column] <= 0
-    if flat.any():
-        raise InputError(f"row {flat.idxmax()} has a {noun} of zero or less; give a positive one")
     if not config.dimension:
+        _require_positive(frame["h"], "step h")
         return frame["h"]
-    broken = ~np.isclose(frame["cells"], frame["cells"].round(), rtol=1e-9)
+    cells = frame["cells"]
+    _require_positive(cells, "count of cells")
+    broken = ~np.isclose(cells, cells.round(), rtol=_WHOLE_TOLERANCE)
     if broken.any():
         raise InputError(
             f"row {frame.index[broken][0]} has a count of cells that is not whole; write it in "
             "full, with no mark for thousands"
         )
-    return frame["cells"] ** (-1 / config.dimension)
+    return cells ** (-1 / config.dimension)
+
+
+def _require_positive(column: Series, noun: str) -> None:
+    wrong = column <= 0
+    if wrong.any():
+        raise InputError(f"row {wrong.idxmax()} has a {noun} of zero or less; give a positive one")
 
 
 def _question_counts(
@@ -80,7 +89,8 @@ def _question_counts(
     moving = [study for study in found.values() if study.kind not in ("constant", "exact")]
     backward = sum(study.order is not None and study.order < 0 for study in moving)
     named = _COUNTS.fullmatch(config.columns.get("h", ""))
-    if not named and 2 * backward <= len(moving):
+    mostly_backward = backward > len(moving) / 2
+    if not (named or mostly_backward):
         return []
     question = f"h holds whole numbers: are they counts of cells? If so, {_AS_CELLS}"
     if steps.min() == 1 and not named:  # 1, 2, 4 is the usual way to give relative steps
@@ -92,7 +102,8 @@ def _stalled_norms(found: dict[str, Convergence], config: TableConfig) -> list[s
     """An error norm that tends to a limit above zero has a fine order, and is still wrong."""
     if config.exact is not None:
         return []
-    stalled, vanishing = {}, False
+    stalled = {}
+    vanishing = False  # some series tends to zero, which suggests that all are error norms
     for name, study in found.items():
         limit, band = study.extrapolated, study.band
         if limit is None or band is None or min(study.values) <= 0:
@@ -102,9 +113,11 @@ def _stalled_norms(found: dict[str, Convergence], config: TableConfig) -> list[s
         elif abs(limit) <= band:
             vanishing = True
     titles = f"{Path(config.file).stem} {config.columns.get('value', '')}"
-    return [
-        f"If these are error norms, {name} stalls at {limit:.2g} and does not reach zero; "
-        "give --exact 0 for the orders of the error."
-        for name, limit in stalled.items()
-        if vanishing or _ERRORS.search(f"{titles} {name}")
-    ][:5]
+    notes = []
+    for name, limit in stalled.items():
+        if vanishing or _ERRORS.search(f"{titles} {name}"):
+            notes.append(
+                f"If these are error norms, {name} stalls at {limit:.2g} and does not reach zero; "
+                "give --exact 0 for the orders of the error."
+            )
+    return notes[:MAX_STALLED]

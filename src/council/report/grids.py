@@ -14,63 +14,78 @@ from council.words import percent
 
 
 def limits(title: str, pairs: Iterable[BlandAltman], unit: str) -> list[Grid]:
+    def row(pair: BlandAltman) -> list[object]:
+        lower, upper = pair.limits
+        return [
+            f"{pair.first} − {pair.second}",
+            pair.subjects,
+            estimate(pair.bias, pair.bias_interval),
+            pair.sd,
+            estimate(lower, pair.lower_interval),
+            estimate(upper, pair.upper_interval),
+        ]
+
     header = ["Difference", "n", "Bias", "SD", "Lower limit", "Upper limit"]
-    rows = (
-        (
-            *(f"{p.first} − {p.second}", p.subjects, estimate(p.bias, p.bias_interval), p.sd),
-            *(estimate(p.limits[0], p.lower_interval), estimate(p.limits[1], p.upper_interval)),
-        )
-        for p in pairs
-    )
-    return grid(f"{in_unit(title, unit)}, with 95% intervals", header, rows)
+    return grid(f"{in_unit(title, unit)}, with 95% intervals", header, map(row, pairs))
 
 
 def effective_sizes(panels: Mapping[str, Dependence]) -> list[Grid]:
+    def row(name: str, panel: Dependence) -> list[object]:
+        kish = estimate(panel.n_eff, panel.n_eff_interval, ".2f")
+        return [
+            name,
+            panel.items,
+            f"{panel.k} of {panel.members}",
+            estimate(panel.mean_phi, panel.mean_phi_interval, ".2f"),
+            panel.p_value,
+            "not estimable" if panel.reason else kish,
+            estimate(panel.n_eff_eigen, panel.n_eff_eigen_interval, ".2f"),
+        ]
+
     header = ["Errors", "Items", "k", "Mean φ", "p (φ = 0)", "n_eff, Kish", "k/λ_max"]
-    rows = (
-        (
-            *(name, d.items, f"{d.k} of {d.members}"),
-            *(estimate(d.mean_phi, d.mean_phi_interval, ".2f"), d.p_value),
-            "not estimable" if d.reason else estimate(d.n_eff, d.n_eff_interval, ".2f"),
-            estimate(d.n_eff_eigen, d.n_eff_eigen_interval, ".2f"),
-        )
-        for name, d in panels.items()
-    )
+    rows = (row(name, panel) for name, panel in panels.items())
     return grid("Effective size, with 95% bootstrap intervals", header, rows)
 
 
 def gaps(rules: Mapping[str, Gap]) -> list[Grid]:
+    rows = []
+    for name, gap in rules.items():
+        low, high = gap.gap_interval
+        points = estimate(100 * gap.gap, (100 * low, 100 * high), ".1f")
+        rows.append([name, percent(gap.observed), percent(gap.independent), points])
     header = ["Rule", "Errs on", "If independent", "Gap, points (95%)"]
-    rows = (
-        (
-            *(name, percent(gap.observed), percent(gap.independent)),
-            estimate(100 * gap.gap, (100 * gap.gap_interval[0], 100 * gap.gap_interval[1]), ".1f"),
-        )
-        for name, gap in rules.items()
-    )
     return grid("Against independent voters with the same error rates (Condorcet)", header, rows)
 
 
 def coincidences(nulls: Mapping[str, Condorcet]) -> list[Grid]:
-    tests = {name: null.coincidence for name, null in nulls.items()}
-    rows = ((name, t.observed, t.expected, t.z, t.p_value) for name, t in tests.items())
+    rows = []
+    for name, null in nulls.items():
+        test = null.coincidence
+        rows.append([name, test.observed, test.expected, test.z, test.p_value])
     header = ["Errors", "Observed", "If independent", "z", "Exact p"]
     return grid("Items on which two or more err (Knight–Leveson)", header, rows)
 
 
 def members(title: str, noun: str, study: ErrorStudy) -> list[Grid]:
-    rows = ((m.name, m.errors, m.alone_right, m.alone_wrong) for m in study.members)
+    rows = (
+        [member.name, member.errors, member.alone_right, member.alone_wrong]
+        for member in study.members
+    )
     return grid(title, [noun, "Errors (95% interval)", "Alone right", "Alone wrong"], rows)
 
 
 def kappas(found: Mapping[str, Kappa | None]) -> list[Grid]:
+    def row(name: str, kappa: Kappa) -> list[object]:
+        return [
+            name,
+            kappa.items,
+            percent(kappa.agreement),
+            "undefined" if kappa.kappa is None else kappa.kappa,
+            kappa.prevalence_index,
+            kappa.bias_index,
+            kappa.pabak,
+        ]
+
     header = ["Between", "Items", "Agreement", "Kappa", "Prevalence index", "Bias index", "PABAK"]
-    rows = (
-        (
-            *(name, k.items, percent(k.agreement), "undefined" if k.kappa is None else k.kappa),
-            *(k.prevalence_index, k.bias_index, k.pabak),
-        )
-        for name, k in found.items()
-        if k
-    )
+    rows = (row(name, kappa) for name, kappa in found.items() if kappa)
     return grid("Agreement: Fleiss's kappa for all, Cohen's for a pair", header, rows)

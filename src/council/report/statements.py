@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
 from council.stats.bland_altman import BlandAltman
-from council.stats.mandel import Material
+from council.stats.mandel import Material, Statistic
 from council.stats.youden import Youden
-from council.words import amount, listed
+from council.words import amount
 
-Statistic = Literal["h", "k"]
+_LEVEL = 0.05  # the conventional level of a test
 
 
 def some(names: Sequence[str], most: int = 6) -> str:
-    return listed([*names[:most], f"{len(names) - most:,} more" if names[most:] else ""])
+    """The first `most` names, and how many more there are."""
+    text = ", ".join(names[:most])
+    if len(names) > most:
+        text += f" and {len(names) - most:,} more"
+    return text
+
+
+def lab_name(lab: str) -> str:
+    """A bare number would not read as a name in a sentence."""
+    return f"lab {lab}" if lab.isdigit() else lab
 
 
 def bland_altman(pair: BlandAltman, unit: str) -> str:
@@ -31,17 +39,24 @@ def bland_altman(pair: BlandAltman, unit: str) -> str:
 
 
 def mandel(materials: Sequence[Material], statistic: Statistic) -> str:
-    meaning, undefined = {
-        "h": ("location, so systematic error", "no two cell means differ"),
-        "k": ("spread, so random error", "there are no replicates, or they are identical"),
-    }[statistic]
-    if all(value is None for m in materials for value in getattr(m, statistic)):
-        return f"Mandel's {statistic} is undefined: {undefined}."
-    if all(getattr(m.critical[0], statistic) is None for m in materials):
+    if statistic == "h":
+        meaning = "location, so systematic error"
+        why_undefined = "no two cell means differ"
+    else:
+        meaning = "spread, so random error"
+        why_undefined = "there are no replicates, or they are identical"
+
+    values = []
+    flags: Counter[str] = Counter()
+    for material in materials:
+        values += material.values(statistic)
+        flags.update(material.beyond(statistic))
+    if all(value is None for value in values):
+        return f"Mandel's {statistic} is undefined: {why_undefined}."
+    if all(material.critical[0].of(statistic) is None for material in materials):
         return f"Mandel's {statistic} has no critical value with so few labs, so none was tested."
-    flags = Counter(lab for m in materials for lab in getattr(m, f"beyond_{statistic}"))
     names = [
-        f"{'lab ' * lab.isdigit()}{lab} ({times} of {len(materials)} materials)"
+        f"{lab_name(lab)} ({times} of {len(materials)} materials)"
         for lab, times in flags.most_common()
     ]
     return (
@@ -53,7 +68,7 @@ def mandel(materials: Sequence[Material], statistic: Statistic) -> str:
 def youden(study: Youden, unit: str) -> str:
     if study.p_value is None:
         kind = "all of the scatter is systematic" if study.total_sd else "there is no scatter"
-    elif study.p_value < 0.05:
+    elif study.p_value < _LEVEL:
         kind = f"systematic error is shown (F = {amount(study.f)}, p = {study.p_value:.2g})"
     else:
         kind = f"random error may explain it all (F = {amount(study.f)}, p = {study.p_value:.2g})"

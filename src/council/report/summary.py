@@ -14,7 +14,9 @@ from rich.text import Text
 from council.stats.rates import Interval, Rate
 from council.words import percent, printable
 
-MAX_ROWS = 60
+MAX_ROWS = 60  # a convention: about a page
+# Between these sizes a float is written in full, where four digits would need an exponent.
+_IN_FULL = (9999, 1e9)
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,14 @@ class Summary:
 
 def grid(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Grid]:
     """One grid of at most `MAX_ROWS` rows, or none where there are no rows."""
-    shown = [[cell(value) for value in row] for row in islice(rows, MAX_ROWS + 1)]
+    shown = []
+    for row in islice(rows, MAX_ROWS + 1):
+        shown.append([cell(value) for value in row])
+    if not shown:
+        return []
     if len(shown) > MAX_ROWS:
         title += f" (the first {MAX_ROWS} rows; the JSON has all)"
-    return [Grid(title, list(header), shown[:MAX_ROWS])] if shown else []
+    return [Grid(title, list(header), shown[:MAX_ROWS])]
 
 
 def cell(value: object) -> str:
@@ -44,12 +50,16 @@ def cell(value: object) -> str:
         case None:
             return "–"
         case Rate(count, total, share, low, high):
-            ends = f"{percent(low)[:-1]}–{percent(high)}"
-            return "–" if share is None else f"{percent(share)} ({count:,} of {total:,}; {ends})"
+            if share is None:
+                return "–"
+            ends = f"{percent(low).removesuffix('%')}–{percent(high)}"
+            return f"{percent(share)} ({count:,} of {total:,}; {ends})"
         case (low, high):
             return f"{cell(low)} to {cell(high)}"
         case float():
-            return f"{value:,.0f}" if 9999 < abs(value) < 1e9 else f"{value:z.4g}"
+            if _IN_FULL[0] < abs(value) < _IN_FULL[1]:
+                return f"{value:,.0f}"
+            return f"{value:z.4g}"
         case int():
             return f"{value:,}"
     return str(value)
@@ -58,7 +68,8 @@ def cell(value: object) -> str:
 def estimate(value: float | None, interval: Interval | None, digits: str = ".4g") -> str:
     if value is None or interval is None:
         return "–"
-    return f"{value:z{digits}} ({interval[0]:z{digits}} to {interval[1]:z{digits}})"
+    low, high = interval
+    return f"{value:z{digits}} ({low:z{digits}} to {high:z{digits}})"
 
 
 def in_unit(label: str, unit: str) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from council.report.statements import some
+from council.report.statements import lab_name, some
 from council.stats.bland_altman import BlandAltman
 from council.stats.convergence import Convergence
+from council.stats.error_study import ErrorStudy
 from council.stats.youden import Youden
 from council.words import amount
 
-MAX_NAMES = 30
+MAX_NAMES = 30  # in one sentence; a convention
 
 
 def replicates(pair: BlandAltman) -> str:
@@ -42,12 +43,21 @@ def outside(study: Youden) -> str:
 
 
 def _labs(names: list[str]) -> str:
-    return some([f"lab {name}" if name.isdigit() else name for name in names], MAX_NAMES)
+    return some([lab_name(name) for name in names], MAX_NAMES)
+
+
+def named_studies(pooled: ErrorStudy, by_class: dict[str, ErrorStudy]) -> dict[str, ErrorStudy]:
+    """A panel's studies, under the names that sentences, grids and plots give them."""
+    studies = {"all items": pooled}
+    for label, study in by_class.items():
+        studies[f"gold {label}"] = study
+    return studies
 
 
 def convergence(name: str, study: Convergence, unit: str) -> str:
-    parts = [f"{name} is {study.kind}"]
-    if study.stalls_at is not None:
+    if study.stalls_at is None:
+        parts = [f"{name} is {study.kind}"]
+    else:
         parts = [f"{name} stalls at an error of {amount(study.stalls_at, unit)}"]
     if study.order is not None:
         parts.append(f"observed order {study.order:.3g}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice
 
 from rich.console import Console
@@ -19,8 +20,10 @@ from council.stats.panel import Panel
 from council.stats.youden import Youden
 from council.words import count, percent
 
+# Conventions that keep a summary short.
 SENTENCES = 10  # for as many pairs or series; the grids go on from there
 ORDERS = 15  # of one series
+MAX_PAIRS = 28  # all the pairs of eight raters; with more, none is listed
 
 
 def print_table(result: TableResult, console: Console) -> None:
@@ -39,7 +42,8 @@ def summarise(result: TableResult) -> Summary:
     else:
         summary = _convergence(result.convergence or {}, result.unit)
     sentences = [sentence for sentence in summary.sentences if sentence]
-    return Summary(sentences + [f"Note: {note}" for note in result.notes], summary.grids)
+    notes = [f"Note: {note}" for note in result.notes]
+    return Summary(sentences + notes, summary.grids)
 
 
 def _agreement(pairs: list[BlandAltman], unit: str) -> Summary:
@@ -47,42 +51,57 @@ def _agreement(pairs: list[BlandAltman], unit: str) -> Summary:
     for pair in pairs[:SENTENCES]:
         sentences += [statements.bland_altman(pair, unit), table_statements.replicates(pair)]
     sentences.append("There is no pass line: whether these limits are narrow enough is your call.")
-    details = (
-        (
-            *(f"{p.first} − {p.second}", p.unpaired, ", ".join(map(cell, p.within_sd))),
-            p.trend and estimate(p.trend.slope, p.trend.slope_interval, ".3g"),
-        )
-        for p in pairs
-    )
+    limits = grids.limits("Bland–Altman", pairs, unit)
+    return Summary(sentences, limits + _repeatability(pairs, unit))
+
+
+def _repeatability(pairs: list[BlandAltman], unit: str) -> list[Grid]:
+    def row(pair: BlandAltman) -> list[object]:
+        within_sds = ", ".join(map(cell, pair.within_sd))
+        slope = None
+        if pair.trend:
+            slope = estimate(pair.trend.slope, pair.trend.slope_interval, ".3g")
+        return [f"{pair.first} − {pair.second}", pair.unpaired, within_sds, slope]
+
     header = ["Difference", "Unpaired subjects", in_unit("SD of replicates", unit), "Slope (95%)"]
-    return Summary(
-        sentences,
-        grids.limits("Bland–Altman", pairs, unit)
-        + grid("Repeatability and proportional bias", header, details),
-    )
+    return grid("Repeatability and proportional bias", header, map(row, pairs))
 
 
 def _mandel(materials: list[Material], unit: str) -> Summary:
-    precision = (
-        (
-            *(m.name, len(m.labs), f"{m.mean:.7g}", m.repeatability, m.between_labs),
-            *(m.reproducibility, m.critical[0].h, m.critical[0].k),
-        )
-        for m in materials
-    )
+    sentences = [statements.mandel(materials, "h"), statements.mandel(materials, "k")]
+    header = ["Material", "Lab", "n", "h", "k"]
+    cells = grid("Cells; * is beyond the 0.5% critical value", header, _cell_rows(materials))
+    return Summary(sentences, _precision(materials, unit) + cells)
+
+
+def _precision(materials: list[Material], unit: str) -> list[Grid]:
+    def row(material: Material) -> list[object]:
+        return [
+            material.name,
+            len(material.labs),
+            f"{material.mean:.7g}",
+            material.repeatability,
+            material.between_labs,
+            material.reproducibility,
+            material.critical[0].h,
+            material.critical[0].k,
+        ]
+
+    title = in_unit("Repeatability, between-lab and reproducibility SD", unit)
     header = ["Material", "Labs", "Mean", "s_r", "s_L", "s_R", "Critical h", "Critical k"]
-    cells = (
-        (m.name, lab, n, cell(h) + " *" * (lab in m.beyond_h), cell(k) + " *" * (lab in m.beyond_k))
-        for m in materials
-        for lab, n, h, k in zip(m.labs, m.counts, m.h, m.k, strict=True)
-    )
-    return Summary(
-        [statements.mandel(materials, "h"), statements.mandel(materials, "k")],
-        grid(in_unit("Repeatability, between-lab and reproducibility SD", unit), header, precision)
-        + grid(
-            "Cells; * is beyond the 0.5% critical value", ["Material", "Lab", "n", "h", "k"], cells
-        ),
-    )
+    return grid(title, header, map(row, materials))
+
+
+def _cell_rows(materials: list[Material]) -> Iterator[list[object]]:
+    for material in materials:
+        for index, lab in enumerate(material.labs):
+            h = _starred(material.h[index], lab in material.beyond_h)
+            k = _starred(material.k[index], lab in material.beyond_k)
+            yield [material.name, lab, material.counts[index], h, k]
+
+
+def _starred(value: float | None, flagged: bool) -> str:
+    return f"{cell(value)} *" if flagged else cell(value)
 
 
 def _youden(study: Youden, unit: str) -> Summary:
@@ -95,16 +114,13 @@ def _youden(study: Youden, unit: str) -> Summary:
         "Radius, 95% of a bivariate normal (2.448 SD)": study.radius,
         "Radius, Student's t × SD": study.radius_t,
     }
-    return Summary(
-        [
-            table_statements.blunders(study),
-            statements.youden(study, unit),
-            table_statements.outside(study),
-        ],
-        grid(
-            f"Youden, {len(study.labs):,} labs", ["Figure", in_unit("Value", unit)], figures.items()
-        ),
-    )
+    sentences = [
+        table_statements.blunders(study),
+        statements.youden(study, unit),
+        table_statements.outside(study),
+    ]
+    header = ["Figure", in_unit("Value", unit)]
+    return Summary(sentences, grid(f"Youden, {len(study.labs):,} labs", header, figures.items()))
 
 
 def _convergence(studies: dict[str, Convergence], unit: str) -> Summary:
@@ -117,7 +133,7 @@ def _convergence(studies: dict[str, Convergence], unit: str) -> Summary:
     if exact is None:
         finest = _three_finest(studies, unit)
     else:
-        rows = ((name, s.kind, s.order, s.band) for name, s in studies.items())
+        rows = ([name, study.kind, study.order, study.band] for name, study in studies.items())
         title = in_unit(f"Against {exact:g}, from the two finest steps", unit)
         finest = grid(title, ["Series", "Kind", "Order", "Error"], rows)
     return Summary(sentences, finest + _all_steps(studies, unit))
@@ -127,13 +143,20 @@ def _three_finest(studies: dict[str, Convergence], unit: str) -> list[Grid]:
     def share(value: float | None) -> str | None:
         return None if value is None else f"{100 * value:.3g}%"
 
-    rows = (
-        (
-            *(name, s.kind, s.order, None if s.extrapolated is None else f"{s.extrapolated:.7g}"),
-            *(share(s.relative_change), share(s.extrapolated_error), share(s.gci), s.band),
-        )
-        for name, s in studies.items()
-    )
+    def row(name: str, study: Convergence) -> list[object]:
+        limit = None if study.extrapolated is None else f"{study.extrapolated:.7g}"
+        return [
+            name,
+            study.kind,
+            study.order,
+            limit,
+            share(study.relative_change),
+            share(study.extrapolated_error),
+            share(study.gci),
+            study.band,
+        ]
+
+    rows = (row(name, study) for name, study in studies.items())
     header = ["Series", "Kind", "Order", "Limit", "e_a", "e_ext", "GCI", "Band"]
     return grid(in_unit("From the three finest steps", unit), header, rows)
 
@@ -141,7 +164,7 @@ def _three_finest(studies: dict[str, Convergence], unit: str) -> list[Grid]:
 def _all_steps(studies: dict[str, Convergence], unit: str) -> list[Grid]:
     def row(name: str, study: Convergence) -> list[object]:
         orders = ["–" if order is None else f"{order:z.2f}" for order in study.orders[:ORDERS]]
-        if study.orders[ORDERS:]:
+        if len(study.orders) > ORDERS:
             orders.append("…")
         fitted: list[object] = [None, None]
         if study.fit:
@@ -153,11 +176,11 @@ def _all_steps(studies: dict[str, Convergence], unit: str) -> list[Grid]:
     return grid(in_unit("From all steps", unit), header, rows)
 
 
-def _worth(d: Dependence) -> str:
-    if d.reason or d.n_eff_eigen:
-        return worth(d, "raters")
-    size = estimate(d.n_eff, d.n_eff_interval, ".2f")
-    return f"{d.k} raters count as {size} independent ones (Kish, with its 95% interval)"
+def _worth(dependence: Dependence) -> str:
+    if dependence.reason or dependence.n_eff_eigen:
+        return worth(dependence, "raters")
+    size = estimate(dependence.n_eff, dependence.n_eff_interval, ".2f")
+    return f"{dependence.k} raters count as {size} independent ones (Kish, with its 95% interval)"
 
 
 def _best_rater(study: ErrorStudy) -> str:
@@ -177,13 +200,16 @@ def _panel(panel: Panel) -> Summary:
         f"The labels are {statements.some(panel.labels)}."
     ]
     pairs = {f"{pair.first} and {pair.second}": pair.kappa for pair in panel.pairs}
+    if len(pairs) > MAX_PAIRS:
+        pairs = {}
+    kappas = grids.kappas({"all raters": panel.fleiss} | pairs)
     pooled = panel.pooled
-    kappas = grids.kappas({"all raters": panel.fleiss} | (pairs if len(pairs) <= 28 else {}))
     if not (pooled and pooled.null and panel.accuracy is not None):
         return Summary(sentences, kappas)
 
-    studies = {"all items": pooled} | {f"gold {c}": study for c, study in panel.by_class.items()}
-    sentences += [f"On {name}, {_worth(s.dependence)}." for name, s in studies.items()]
+    studies = table_statements.named_studies(pooled, panel.by_class)
+    for name, study in studies.items():
+        sentences.append(f"On {name}, {_worth(study.dependence)}.")
     sentences.append(
         f"The commonest vote is right on {percent(panel.accuracy)} of the items, and "
         f"{_best_rater(pooled)}."
@@ -191,17 +217,14 @@ def _panel(panel: Panel) -> Summary:
     nulls = {name: study.null for name, study in studies.items() if study.null}
     if pooled.stratified_null:
         nulls["all items, rates by class"] = pooled.stratified_null
-    for reason in {null.coincidence.reason for null in nulls.values()} - {""}:
+    reasons = {null.coincidence.reason for null in nulls.values()}
+    for reason in reasons - {""}:
         sentences.append(f"Where Knight and Leveson's test has no p, {reason}: go by the mean φ.")
-    rules = {
-        f"{name}: {rule}": gap
-        for name, null in nulls.items()
-        for rule, gap in (
-            ("majority", null.majority),
-            ("all", null.all_wrong),
-            ("any", null.any_wrong),
-        )
-    }
+    rules = {}
+    for name, null in nulls.items():
+        rules[f"{name}: majority"] = null.majority
+        rules[f"{name}: all"] = null.all_wrong
+        rules[f"{name}: any"] = null.any_wrong
     return Summary(
         sentences,
         grids.effective_sizes({name: study.dependence for name, study in studies.items()})

@@ -16,8 +16,9 @@ from council.stats.inputs import require_columns
 from council.stats.kappa import LabelCodes
 
 ABSTAIN = ("abstain", "abstained", "abstention", "na", "n/a", "#n/a", "nan")
-MAX_LABELS = 2000
-MAX_PLACES = 200_000_000  # items times raters
+MAX_LABELS = 2000  # a convention: more labels than this are probably measurements
+MAX_PLACES = 200_000_000  # items times raters; a convention, which keeps the codes within 400 MB
+_QUOTED_LABELS = 5  # in a message
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Ballots:
         columns = [column for _, column in table.items()]
         words = _abstentions(abstain, vote)
         labels, coded, truths, abstentions = _encode(columns, pd.Series(truth), words)
-        return cls([str(name) for name in table], labels, np.stack(coded, 1), truths, abstentions)
+        raters = [str(name) for name in table]
+        return cls(raters, labels, np.stack(coded, axis=1), truths, abstentions)
 
     @classmethod
     def from_long(
@@ -61,7 +63,8 @@ class Ballots:
     ) -> Ballots:
         """From rows of `item`, `rater`, `label` and, optionally, `gold`."""
         require_columns(frame, "item", "rater", "label")
-        (item, items), (rater, raters) = (frame[c].factorize(sort=True) for c in ("item", "rater"))
+        item, items = frame["item"].factorize(sort=True)
+        rater, raters = frame["rater"].factorize(sort=True)
         _require_size(len(items), len(raters))
         if min(item.min(), rater.min()) < 0 or frame.duplicated(["item", "rater"]).any():
             raise InputError("every row needs its item and rater, and each such pair one row")
@@ -70,9 +73,13 @@ class Ballots:
         labels, (votes,), truths, abstentions = _encode([frame["label"]], truth, words)
         codes = np.full((len(items), len(raters)), -1, np.int16)
         codes[item, rater] = votes
-        gold, known = np.full(len(items), -1, np.int16), np.flatnonzero(truths >= 0)
+
+        # The last row of an item sets its gold label, and every other row must agree with it.
+        gold = np.full(len(items), -1, np.int16)
+        known = np.flatnonzero(truths >= 0)
         gold[item[known]] = truths[known]
-        if len(clash := known[gold[item[known]] != truths[known]]):
+        clash = known[gold[item[known]] != truths[known]]
+        if len(clash):
             raise InputError(
                 f"row {frame.index[clash[0]]} gives item {items[item[clash[0]]]} a gold label "
                 "that a later row contradicts; give each item one"
@@ -91,20 +98,26 @@ def _require_size(items: int, raters: int) -> None:
 
 
 def _abstentions(abstain: Collection[str] | None, vote: Collection[str]) -> set[str]:
-    if abstain is not None and not len(abstain):
-        return set()
-    words = {*ABSTAIN, *map(_word, () if abstain is None else abstain)}
+    """The words that are no vote."""
+    words = set(ABSTAIN)
+    if abstain is not None:
+        if not len(abstain):
+            return set()
+        words.update(map(_word, abstain))
     return words - set(map(_word, vote))
 
 
 def _encode(
-    columns: Sequence[Any], gold: Any, words: set[str]
+    columns: Sequence[Any], gold: Any, no_vote: set[str]
 ) -> tuple[list[str], list[LabelCodes], LabelCodes, dict[str, int]]:
     """The labels, the codes of each column and of gold, and the abstentions by word."""
-    factors = [_factorised(column) for column in (*columns, gold)]
-    *votes, (_, classes) = factors
-    cast = {word for _, used in votes for word in used} - words
-    labels = sorted(cast.union(classes) - words)
+    votes = [_factorised(column) for column in columns]
+    gold_codes, classes = _factorised(gold)
+    cast: set[str] = set()
+    for _, words in votes:
+        cast.update(words)
+    cast -= no_vote
+    labels = sorted(cast.union(classes) - no_vote)
     if not cast:
         raise InputError("the panel has no votes but abstentions")
     if len(labels) > MAX_LABELS:
@@ -112,22 +125,29 @@ def _encode(
             f"the votes use more than the limit of {MAX_LABELS:,} labels; "
             "for measurements, use the kind `agreement`"
         )
-    if set(classes) - words and cast.isdisjoint(classes) and len(cast) > 1:
+    has_gold = bool(set(classes) - no_vote)
+    if has_gold and cast.isdisjoint(classes) and len(cast) > 1:
         raise InputError(
-            f"no vote is ever a gold label: the votes are {sorted(cast)[:5]} and gold is "
-            f"{sorted(classes)[:5]}; use the same words for both"
+            f"no vote is ever a gold label: the votes are {sorted(cast)[:_QUOTED_LABELS]} and "
+            f"gold is {sorted(classes)[:_QUOTED_LABELS]}; use the same words for both"
         )
-    number = {label: index for index, label in enumerate(labels)}
-    *coded, truths = (
-        np.array([*(number.get(word, -1) for word in used), -1], np.int16)[codes]
-        for codes, used in factors
-    )
+
+    label_codes = {label: index for index, label in enumerate(labels)}
+    coded = [_recoded(codes, words, label_codes) for codes, words in votes]
+    truths = _recoded(gold_codes, classes, label_codes)
     abstentions: dict[str, int] = {}
-    for codes, used in votes:
-        for index, word in enumerate(used):
-            if word in words:
+    for codes, words in votes:
+        for index, word in enumerate(words):
+            if word in no_vote:
                 abstentions[word] = abstentions.get(word, 0) + int((codes == index).sum())
     return labels, coded, truths, dict(sorted(abstentions.items()))
+
+
+def _recoded(codes: NDArray[np.int32], words: list[str], label_codes: dict[str, int]) -> LabelCodes:
+    """From a column's own numbering of its `words` to the panel's numbering of its labels."""
+    lookup = [label_codes.get(word, -1) for word in words]
+    lookup.append(-1)  # a blank has the code -1, so it reads this last entry
+    return np.array(lookup, np.int16)[codes]
 
 
 def _factorised(column: Any) -> tuple[NDArray[np.int32], list[str]]:

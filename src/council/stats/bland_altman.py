@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from council.errors import InputError
 from council.stats.inputs import Floats, cells, matrix, pooled_variance, scatter
-from council.stats.rates import Interval
+from council.stats.rates import UPPER_QUANTILE, Interval
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 MAX_PAIRS = 1225  # all the pairs of 50 methods
 MAX_POINTS = 2000  # kept for the plot
 PAIRING_LEVEL = 0.05  # of the test that two methods' replicates rise and fall together
+_ROUNDING_ULPS = 2  # a convention: a difference of two means may be one unit off from each
+_QUOTED_METHODS = 20  # in a message
 
 Formula = Literal["1986", "1999"]  # for the standard error of a limit
 
@@ -75,6 +77,11 @@ class _Differences:
     bias_variance: float
     parts: list[tuple[float, int]]  # of one difference's variance, with their degrees of freedom
 
+    @property
+    def variance(self) -> float:
+        """The variance of the difference between single measurements."""
+        return sum(part for part, _ in self.parts)
+
 
 def bland_altman(
     first: ArrayLike,
@@ -91,7 +98,7 @@ def bland_altman(
     """
     from pandas import DataFrame
 
-    methods = [DataFrame(matrix("each method", v), dtype=float) for v in (first, second)]
+    methods = [DataFrame(matrix("each method", values), dtype=float) for values in (first, second)]
     if len(methods[0]) != len(methods[1]):
         raise InputError("both methods need one row for each subject, with NaN for a gap")
     sides = []
@@ -118,23 +125,28 @@ def method_agreement(
     """
     groups = cells(frame, "method", "subject").groupby(level="method", observed=True)
     readings = _readings(frame)
-    methods = {
-        str(name): _Method(group.droplevel("method"), readings.get(name)) for name, group in groups
-    }
+    methods = {}
+    for name, group in groups:
+        methods[str(name)] = _Method(group.droplevel("method"), readings.get(name))
     if reference is not None and reference not in methods:
-        raise InputError(f"no method is called {reference!r}; choose from {list(methods)[:20]}")
+        choices = list(methods)[:_QUOTED_METHODS]
+        raise InputError(f"no method is called {reference!r}; choose from {choices}")
     count = len(methods) - 1 if reference else math.comb(len(methods), 2)
     if count > MAX_PAIRS:
         raise InputError(
             f"{len(methods):,} methods make more than the limit of {MAX_PAIRS} pairs; "
             "name one with the option `reference`, or give fewer"
         )
-    pairs = [(reference, m) for m in methods] if reference else combinations(methods, 2)
-    results = [
-        _compare(methods[b], methods[a], (b, a), multiplier, "1999", paired)
-        for a, b in pairs
-        if a != b and methods[a].subjects.index.isin(methods[b].subjects.index).sum() >= 2
-    ]
+    if reference:
+        pairs = [(reference, name) for name in methods if name != reference]
+    else:
+        pairs = list(combinations(methods, 2))
+    results = []
+    for baseline, other in pairs:
+        first, second = methods[other], methods[baseline]
+        shared_subjects = second.subjects.index.isin(first.subjects.index).sum()
+        if shared_subjects >= 2:
+            results.append(_compare(first, second, (other, baseline), multiplier, "1999", paired))
     if not results:
         raise InputError(
             "agreement needs two methods that measured two or more of the same subjects"
@@ -160,44 +172,43 @@ def _compare(
     formula: Formula,
     paired: bool | None,
 ) -> BlandAltman:
-    a, b = first.subjects.align(second.subjects, join="inner", axis=0)
-    if len(a) < 2 or not 0 < multiplier < math.inf:
+    first_shared, second_shared = first.subjects.align(second.subjects, join="inner", axis=0)
+    shared = len(first_shared)
+    if shared < 2 or not 0 < multiplier < math.inf:
         raise InputError("agreement needs two or more paired subjects, and a positive multiplier")
     of_pairs = None
     if paired is not False:
         of_pairs = _of_pairs(first.readings, second.readings, stated=bool(paired))
-    if paired and not of_pairs and max(a["count"].max(), b["count"].max()) > 1:
+    most_replicates = max(first_shared["count"].max(), second_shared["count"].max())
+    if paired and not of_pairs and most_replicates > 1:
         raise InputError(
             f"{names[0]} and {names[1]} have too few replicates in common for the option "
             "`paired`; give readings that were taken together the same `replicate`"
         )
-    found = of_pairs or _of_means(a, b)
-    n, bias = len(found.subjects[0]), found.bias
+    found = of_pairs or _of_means(first_shared, second_shared)
+    subjects = len(found.subjects[0])
+    measured_by_either = len(first.subjects) + len(second.subjects) - shared
 
-    total = sum(part for part, _ in found.parts)
-    sd_variance = 0.0
-    if total:
-        sd_variance = sum(part**2 / freedom for part, freedom in found.parts) / (2 * total)
-    se = math.sqrt(found.bias_variance + multiplier**2 * sd_variance)
-    if formula == "1986":
-        se = math.sqrt(3 * total / n)
-    lower, upper = _around(bias, multiplier * math.sqrt(total))
+    sd = math.sqrt(found.variance)
+    lower, upper = _around(found.bias, multiplier * sd)
+    limit_se = _limit_se(found, multiplier, formula)
+    student_t = _student_t(subjects - 1)
 
     means, differences = _mean_and_difference(*found.points)
     kept = _thinned(differences)
     return BlandAltman(
         *names,
-        subjects=n,
-        unpaired=len(first.subjects) + len(second.subjects) - len(a) - n,
+        subjects=subjects,
+        unpaired=measured_by_either - subjects,
         multiplier=multiplier,
-        bias=bias,
-        bias_interval=_around(bias, _t(n - 1) * math.sqrt(found.bias_variance)),
-        sd=math.sqrt(total),
+        bias=found.bias,
+        bias_interval=_around(found.bias, student_t * math.sqrt(found.bias_variance)),
+        sd=sd,
         limits=(lower, upper),
-        limit_se=se,
-        lower_interval=_around(lower, _t(n - 1) * se),
-        upper_interval=_around(upper, _t(n - 1) * se),
-        within_sd=(_within_sd(a), _within_sd(b)),
+        limit_se=limit_se,
+        lower_interval=_around(lower, student_t * limit_se),
+        upper_interval=_around(upper, student_t * limit_se),
+        within_sd=(_within_sd(first_shared), _within_sd(second_shared)),
         trend=_trend(*found.subjects),
         means=means[kept].tolist(),
         differences=differences[kept].tolist(),
@@ -205,30 +216,47 @@ def _compare(
     )
 
 
-def _of_means(a: DataFrame, b: DataFrame) -> _Differences:
+def _limit_se(found: _Differences, multiplier: float, formula: Formula) -> float:
+    """The standard error of a limit of agreement, by the formula of either paper."""
+    if formula == "1986":
+        subjects = len(found.subjects[0])
+        return math.sqrt(3 * found.variance / subjects)
+    sd_variance = 0.0
+    if found.variance:
+        squares = sum(part**2 / freedom for part, freedom in found.parts)
+        sd_variance = squares / (2 * found.variance)
+    return math.sqrt(found.bias_variance + multiplier**2 * sd_variance)
+
+
+def _of_means(first: DataFrame, second: DataFrame) -> _Differences:
     """For a true value that stays the same through a subject's replicates."""
-    x, y = a["mean"].to_numpy(), b["mean"].to_numpy()
+    x, y = first["mean"].to_numpy(), second["mean"].to_numpy()
     _, differences = _mean_and_difference(x, y)
-    n, between = len(x), scatter(differences, x, y) ** 2
-    # Averaging replicates hides (1 - 1/m) of each method's own variance; put it back.
-    parts = [(between, n - 1)]
-    for method in (a, b):
-        count, own = method["count"].to_numpy(), _within_sd(method)
-        if own:
-            parts.append((float(1 - (1 / count).mean()) * own**2, int(count.sum()) - n))
-    return _Differences((x, y), (x, y), float(differences.mean()), between / n, parts)
+    subjects = len(x)
+    between = scatter(differences, x, y) ** 2
+    parts = [(between, subjects - 1)]
+    # Averaging m replicates hides (1 - 1/m) of each method's own variance; put it back.
+    for method in (first, second):
+        within_sd = _within_sd(method)
+        if within_sd:
+            count = method["count"].to_numpy()
+            hidden_share = float(1 - (1 / count).mean())
+            parts.append((hidden_share * within_sd**2, int(count.sum()) - subjects))
+    return _Differences((x, y), (x, y), float(differences.mean()), between / subjects, parts)
 
 
 def _of_pairs(first: Series | None, second: Series | None, *, stated: bool) -> _Differences | None:
-    """For a true value that changes between replicates; None unless `stated` or shown.
+    """For a true value that changes between replicates.
 
-    It is a one-way analysis of variance of the pairs' differences, by subject.
+    It is a one-way analysis of variance of the pairs' differences, by subject. The result is None
+    unless the user `stated` that readings are paired, or the readings show it.
     """
     if first is None or second is None:
         return None
     first, second = first.align(second, join="inner")
     subject = first.index.get_level_values(0).factorize()[0]
-    x, y, count = first.to_numpy(), second.to_numpy(), np.bincount(subject)
+    x, y = first.to_numpy(), second.to_numpy()
+    count = np.bincount(subject)
     n, pairs = len(count), len(x)
     if n < 2 or pairs - n < 2:
         return None
@@ -240,7 +268,8 @@ def _of_pairs(first: Series | None, second: Series | None, *, stated: bool) -> _
     if not (stated or shown):
         return None
 
-    bias = float(_mean_and_difference(x, y)[1].mean())
+    _, differences = _mean_and_difference(x, y)
+    bias = float(differences.mean())
     within = float(((dx - dy) ** 2).sum()) / (pairs - n)
     between = float(count @ (mean_x - mean_y - bias) ** 2) / (n - 1)
     if not scatter(x - y, x, y):
@@ -254,9 +283,11 @@ def _of_pairs(first: Series | None, second: Series | None, *, stated: bool) -> _
 
 
 def _correlated(dx: Floats, dy: Floats, freedom: int) -> bool:
+    """The two-sided t test of a correlation, for deviations from the subjects' means."""
     dx, dy = dx / np.abs(dx).max(), dy / np.abs(dy).max()
     unexplained = max(1 - (dx @ dy) ** 2 / (dx @ dx) / (dy @ dy), 0)
-    return bool(scipy.special.betainc(freedom / 2, 0.5, unexplained) < PAIRING_LEVEL)
+    p_value = scipy.special.betainc(freedom / 2, 0.5, unexplained)
+    return bool(p_value < PAIRING_LEVEL)
 
 
 def _within_sd(subjects: DataFrame) -> float | None:
@@ -266,7 +297,8 @@ def _within_sd(subjects: DataFrame) -> float | None:
 
 def _mean_and_difference(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     differences = x - y
-    differences[np.abs(differences) <= 2 * np.spacing(np.abs(x))] = 0  # the rounding of two means
+    rounding = _ROUNDING_ULPS * np.spacing(np.abs(x))
+    differences[np.abs(differences) <= rounding] = 0
     return (x + y) / 2, differences
 
 
@@ -278,7 +310,7 @@ def _trend(first: Floats, second: Floats) -> Trend | None:
     slope = float(x @ y / (x @ x))
     se = math.sqrt(((y - slope * x) ** 2).sum() / (len(x) - 2) / (x @ x))
     intercept = float(differences.mean() - slope * means.mean())
-    return Trend(slope, intercept, _around(slope, _t(len(x) - 2) * se))
+    return Trend(slope, intercept, _around(slope, _student_t(len(x) - 2) * se))
 
 
 def _thinned(differences: Floats) -> list[int]:
@@ -288,8 +320,8 @@ def _thinned(differences: Floats) -> list[int]:
     return sorted({*range(0, len(differences), step), *extremes})
 
 
-def _t(freedom: int) -> float:
-    return float(scipy.special.stdtrit(freedom, 0.975))
+def _student_t(freedom: int) -> float:
+    return float(scipy.special.stdtrit(freedom, UPPER_QUANTILE))
 
 
 def _around(centre: float, reach: float) -> Interval:

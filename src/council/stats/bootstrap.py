@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from council.errors import InputError
 from council.stats.inputs import Floats
-from council.stats.rates import Interval
+from council.stats.rates import LOWER_QUANTILE, Interval
 
-DRAWS = 999
-BLOCKS = 400
+DRAWS = 999  # a convention: with the estimate itself they make a thousand
+BLOCKS = 400  # a convention, which bounds the cost of a draw
 
 Codes = NDArray[np.intp]
 
@@ -41,10 +41,12 @@ class Bootstrap:
 
     @classmethod
     def over(cls, sites: Codes, seed: int, blocks: int = BLOCKS, draws: int = DRAWS) -> Bootstrap:
-        random, count = np.random.default_rng(seed), int(sites.max()) + 1
+        random = np.random.default_rng(seed)
+        count = int(sites.max()) + 1
         blocks = min(blocks, count)
         weights = random.multinomial(blocks, np.full(blocks, 1 / blocks), draws).astype(float)
-        return cls((random.permutation(count) % blocks)[sites], weights)
+        block_of_site = random.permutation(count) % blocks
+        return cls(block_of_site[sites], weights)
 
     def members(self) -> list[Codes]:
         """The items of each block."""
@@ -53,20 +55,21 @@ class Bootstrap:
 
     def means(self, values: Floats) -> Floats:
         """The mean of `values`, one for each item, in each draw."""
-        return (
-            self.weights
-            @ np.bincount(self.block, values)
-            / (self.weights @ np.bincount(self.block))
-        )
+        sums = self.weights @ np.bincount(self.block, values)
+        items = self.weights @ np.bincount(self.block)
+        return sums / items
 
     @property
     def tail(self) -> float:
-        """2.5%, lessened as t lessens it, since few blocks make the draws too narrow."""
-        if (n := self.weights.shape[1]) < 2:
+        """The share of draws to leave out at each end of an interval.
+
+        Few blocks make the draws too narrow. So it is less than 2.5%, by what Student's t asks.
+        """
+        blocks = self.weights.shape[1]
+        if blocks < 2:
             return 0.0
-        return float(
-            scipy.special.ndtr(math.sqrt(n / (n - 1)) * scipy.special.stdtrit(n - 1, 0.025))
-        )
+        student_t = scipy.special.stdtrit(blocks - 1, LOWER_QUANTILE)
+        return float(scipy.special.ndtr(math.sqrt(blocks / (blocks - 1)) * student_t))
 
     def interval(self, draws: Floats, estimate: float) -> Interval:
         """The expanded 95% percentile interval (Hesterberg, 2015)."""

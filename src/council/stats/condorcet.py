@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from council.errors import InputError
 from council.stats.bootstrap import Bootstrap, Codes, group_codes
@@ -19,6 +19,10 @@ _ROWS = 4096  # patterns of presence at once
 # Dependence makes two or more err more often only while the others' odds of erring sum to under 1.
 # Beyond that it makes them do so less often. At this sum the test has lost half of its signal.
 _BLIND = 0.5
+_LEVEL = 0.05  # the conventional level of a test
+_NO_VARIANCE = 1e-12  # a convention: a variance of a count below this is rounding
+
+_MAJORITY, _ALL, _ANY, _TWO_OR_MORE = range(4)  # the rows of `rule_errors`
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,9 @@ class Condorcet:
 
 def rule_errors(wrong: ArrayLike, voters: ArrayLike) -> Floats:
     """Whether the majority, all, any, and two or more err, along a new first axis."""
-    w, n = np.broadcast_arrays(wrong, voters)
-    return np.stack([(np.sign(2 * w - n) + 1) / 2, w == n, w > 0, w > 1])
+    erring, voting = np.broadcast_arrays(wrong, voters)
+    majority = (np.sign(2 * erring - voting) + 1) / 2  # 0 or 1, and a half for a tie
+    return np.stack([majority, erring == voting, erring > 0, erring > 1])
 
 
 def binary_errors(errors: ArrayLike) -> Floats:
@@ -91,15 +96,17 @@ def condorcet(
         low, high = bootstrap.interval(draws, seen - null)
         # No draw holds an outcome that never occurred, so bound that one by counting sites.
         unseen = rate(0, site.max() + 1).high
-        return Gap(
-            seen, null, seen - null, (low - unseen * (seen == 1), high + unseen * (seen == 0))
-        )
+        if seen == 1:
+            low -= unseen
+        if seen == 0:
+            high += unseen
+        return Gap(seen, null, seen - null, (low, high))
 
-    test = _coincidence(int(observed[3].sum()), expected[3])
-    if _is_blind(table, voters) and (test.p_value or 0) > 0.05:
+    test = _coincidence(int(observed[_TWO_OR_MORE].sum()), expected[_TWO_OR_MORE])
+    if _is_blind(table, voters) and (test.p_value or 0) > _LEVEL:
         reason = "errors are so common that dependence need not raise the count"
         test = Coincidence(test.observed, test.expected, None, None, reason)
-    return Condorcet(gap(0), gap(1), gap(2), test)
+    return Condorcet(gap(_MAJORITY), gap(_ALL), gap(_ANY), test)
 
 
 def _is_blind(table: Floats, voters: Codes) -> bool:
@@ -111,34 +118,51 @@ def _is_blind(table: Floats, voters: Codes) -> bool:
 def _independent(table: Floats, stratum: Codes) -> Floats:
     """The chance of each rule's error on each item, among the members that voted on it."""
     present = ~np.isnan(table)
-    wrong, votes = (
-        np.stack([np.bincount(stratum, column) for column in counts.T], axis=1)
-        for counts in (table == 1, present)
-    )
+    wrong = _count_by_stratum(table == 1, stratum)
+    votes = _count_by_stratum(present, stratum)
     rates = wrong / np.maximum(votes, 1)
-    keys = np.c_[np.packbits(present, axis=1), stratum[:, None].astype(">u4").view(np.uint8)]
-    patterns = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
-    _, first, pattern = np.unique(patterns, return_index=True, return_inverse=True)
-    chances = [
-        _poisson_binomial(rates[stratum[rows]] * present[rows], present[rows].sum(axis=1))
-        for rows in np.array_split(first, 1 + len(first) // _ROWS)
-    ]
+
+    # Items with the same voters and the same stratum have the same chances, so one stands for all.
+    first, pattern = _patterns(present, stratum)
+    chances = []
+    for rows in np.array_split(first, 1 + len(first) // _ROWS):
+        voters_rates = rates[stratum[rows]] * present[rows]
+        chances.append(_poisson_binomial(voters_rates, present[rows].sum(axis=1)))
     return np.concatenate(chances, axis=1)[:, pattern]
 
 
+def _count_by_stratum(marks: NDArray[np.bool_], stratum: Codes) -> NDArray[np.number]:
+    """From (items, members) to (strata, members)."""
+    return np.stack([np.bincount(stratum, member) for member in marks.T], axis=1)
+
+
+def _patterns(present: NDArray[np.bool_], stratum: Codes) -> tuple[Codes, Codes]:
+    """The first item with each pattern of voters and stratum, and the pattern of each item."""
+    voter_bytes = np.packbits(present, axis=1)
+    stratum_bytes = stratum[:, None].astype(">u4").view(np.uint8)
+    rows = np.ascontiguousarray(np.c_[voter_bytes, stratum_bytes])
+    keys = rows.view(f"V{rows.shape[1]}").ravel()  # each row as one value, which sorts fast
+    _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
+    return first, pattern
+
+
 def _poisson_binomial(rates: Floats, voters: Codes) -> Floats:
+    """The chance of each rule's error. `rates` is (items, members), and zero for no vote."""
     most = voters.max()
-    mass = np.zeros((most + 1, len(rates)))
+    mass = np.zeros((most + 1, len(rates)))  # row m is the chance that exactly m voters err
     mass[0] = 1
-    for seen, p in enumerate(np.sort(rates, axis=1).T[-most:], 1):
-        moved = mass[:seen] * p
+    by_voter = np.sort(rates, axis=1).T[-most:]  # the rest are zero on every item
+    for seen, chance in enumerate(by_voter, 1):
+        moved = mass[:seen] * chance
         mass[:seen] -= moved
         mass[1 : seen + 1] += moved
-    return np.clip((rule_errors(np.arange(most + 1)[:, None], voters) * mass).sum(axis=1), 0, 1)
+    errs = rule_errors(np.arange(most + 1)[:, None], voters)
+    return np.clip((errs * mass).sum(axis=1), 0, 1)
 
 
 def _coincidence(observed: int, chances: Floats) -> Coincidence:
-    expected, variance = float(chances.sum()), float(chances @ (1 - chances))
-    z = (observed - expected) / math.sqrt(variance) if variance > 1e-12 else None
+    expected = float(chances.sum())
+    variance = float(chances @ (1 - chances))
+    z = (observed - expected) / math.sqrt(variance) if variance > _NO_VARIANCE else None
     tail = scipy.special.bdtrc(observed - 1, len(chances), chances.mean())
     return Coincidence(observed, expected, z, float(tail))

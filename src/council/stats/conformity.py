@@ -9,7 +9,7 @@ from typing import Literal
 from scipy.special import stdtr
 
 COVERAGE_FACTOR = 2  # the guard band is an expanded uncertainty
-CONFIDENCE = 0.95
+CONFIDENCE = 0.95  # a convention: about what a band of 2u covers of a normal distribution
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ def decide(
     """
     band = COVERAGE_FACTOR * u
     probability = conformance_probability(estimate, u, lower, upper, degrees)
-    if lower + band <= estimate <= upper - band and probability >= CONFIDENCE:
+    well_inside = lower + band <= estimate <= upper - band
+    well_outside = estimate < lower - band or estimate > upper + band
+    if well_inside and probability >= CONFIDENCE:
         return Decision("conform", band, probability)
-    if (estimate < lower - band or estimate > upper + band) and probability <= 1 - CONFIDENCE:
+    if well_outside and probability <= 1 - CONFIDENCE:
         return Decision("not conform", band, probability)
     return Decision("undecided", band, probability)

@@ -18,10 +18,14 @@ from council.errors import InputError
 from council.stats.power_law import PowerLaw, fit_errors, fit_values
 
 SAFETY, DOUBTFUL_SAFETY = 1.25, 3.0  # Roache's factors, for a confirmed and an assumed order
-PLAUSIBLE = (0.5, 8.5)  # observed orders that are believed where no formal order is stated
-TOLERANCE = 0.1  # orders within this share of each other count as the same
+PLAUSIBLE = (0.5, 8.5)  # a convention: the orders that are believed where none is stated
+ASSUMED_ORDER = 2  # a convention: the most that a doubtful band assumes where no order is stated
+TOLERANCE = 0.1  # a convention: orders within this share of each other count as the same
 STALLED = 0.1  # an error of lower order falls by under 7% when the step is halved
-_ROUNDING = 4 * math.ulp(1.0)
+_ROUNDING = 4 * math.ulp(1.0)  # relative; a convention for what a few operations lose
+_SAME_STEP = 1e-9  # relative; a convention for steps that differ only by rounding
+_SAME_RATIO = 1e-12  # the same for two ratios of steps
+_NEAR_ZERO = 1e-100  # stands in for an order of zero, at which the equation has only a limit
 _NO_ORDER = 1e-6  # equal differences give an order of zero, to within their rounding
 
 
@@ -89,7 +93,8 @@ def _of_three_finest(
 ) -> Convergence:
     floor = max(floor, _ROUNDING * max(map(abs, f[:3])))
     orders = [_order(steps[i : i + 3], f[i : i + 3], floor) for i in range(len(f) - 2)]
-    order, spread = orders[0], max(f[:3]) - min(f[:3])
+    order = orders[0]
+    spread = max(f[:3]) - min(f[:3])
     if abs(f[1] - f[0]) <= floor:
         policy = "The two finest values are equal: no order, and the band is the range of three."
         return Convergence(steps, f, "constant", policy, orders, band=max(spread, floor))
@@ -113,7 +118,8 @@ def _of_three_finest(
         gci_coarse=_relative(SAFETY * coarse, f[1]),
         band=band,
     )
-    if (f[1] > f[0]) == (f[2] > f[1]):
+    same_direction = (f[1] > f[0]) == (f[2] > f[1])
+    if same_direction:
         return study
     policy = (
         "The values oscillate, so the order is doubtful: the band is at least half their range."
@@ -131,11 +137,14 @@ def _with_all_steps(study: Convergence, formal_order: float | None) -> Convergen
     study = replace(study, fit=fit)
     if study.order is None or study.band is None:
         return study
-    finer = [order or 0.0 for order in study.orders[: len(study.orders) // 2 + 1]]
-    if max(abs(order - study.order) for order in finer) <= TOLERANCE * study.order:
+    finer_half = study.orders[: len(study.orders) // 2 + 1]
+    finer = [order or 0.0 for order in finer_half]
+    disagreement = max(abs(order - study.order) for order in finer)
+    if disagreement <= TOLERANCE * study.order:
         return study
 
-    lowest = min(max(min(finer), PLAUSIBLE[0]), study.order, formal_order or 2)
+    lowest_plausible = max(min(finer), PLAUSIBLE[0])
+    lowest = min(lowest_plausible, study.order, formal_order or ASSUMED_ORDER)
     band = max(study.band, DOUBTFUL_SAFETY * abs(_error(h, f, 0, lowest)))
     if fit:
         band = max(band, DOUBTFUL_SAFETY * abs(f[0] - fit.limit))
@@ -150,7 +159,8 @@ def _against_exact(h: list[float], f: list[float], exact: float, floor: float) -
     if not math.isfinite(exact):
         raise InputError("give a finite number as the exact value")
     floor = max(floor, _ROUNDING * abs(exact))
-    errors = [value - exact if abs(value - exact) > floor else 0.0 for value in f]
+    errors = [value - exact for value in f]
+    errors = [error if abs(error) > floor else 0.0 for error in errors]
     orders = [_error_order(h[i : i + 2], errors[i : i + 2]) for i in range(len(f) - 1)]
     order = orders[0]
     policy = "The orders are those of the error, and the band is the finest error."
@@ -206,7 +216,8 @@ def _fine_to_coarse(
         raise InputError("give finite values, and steps h above zero")
     rank = steps.argsort()
     steps, f = steps[rank], f[rank]
-    if (same := steps[1:] <= steps[:-1] * (1 + 1e-9)).any():
+    same = steps[1:] <= steps[:-1] * (1 + _SAME_STEP)
+    if same.any():
         raise InputError(f"the step h = {steps[same.argmax()]:g} comes twice; keep one value of it")
     return steps.tolist(), f.tolist()
 
@@ -218,16 +229,17 @@ def _order(h: list[float], f: list[float], floor: float) -> float | None:
         return None
     target = math.log(abs(coarse)) - math.log(abs(fine))
     a, b = math.log(h[1] / h[0]), math.log(h[2] / h[1])
-    if math.isclose(a, b, rel_tol=1e-12):
+    if math.isclose(a, b, rel_tol=_SAME_RATIO):
         return target / a
+    same_sign = (fine > 0) == (coarse > 0)
 
     def log_gap(x: float) -> float:
         """log |eˣ - s|, without overflow."""
-        tail = -math.expm1(-abs(x)) if (fine > 0) == (coarse > 0) else 1 + math.exp(-abs(x))
+        tail = -math.expm1(-abs(x)) if same_sign else 1 + math.exp(-abs(x))
         return max(x, 0) + math.log(tail)
 
     def excess(p: float) -> float:
-        p = p or 1e-100
+        p = p or _NEAR_ZERO
         return p * a + log_gap(p * b) - log_gap(p * a) - target
 
     reach = (abs(target) + abs(math.log(b / a)) + 2) / min(a, b)
@@ -241,16 +253,18 @@ def _error(h: list[float], f: list[float], index: int, order: float) -> float:
 
 
 def _band(h: list[float], f: list[float], order: float, formal: float | None) -> tuple[float, str]:
+    """The uncertainty of the finest value, and a sentence on how it was set."""
     low, high = PLAUSIBLE
     if formal:
         low, high = (1 - TOLERANCE) * formal, (1 + TOLERANCE) * formal
     if low <= order <= high:
         return SAFETY * abs(_error(h, f, 0, order)), f"The band is the GCI, with factor {SAFETY}."
-    used = min(order, formal or 2)
-    return DOUBTFUL_SAFETY * abs(_error(h, f, 0, used)), (
+    used = min(order, formal or ASSUMED_ORDER)
+    policy = (
         f"The order lies outside {low:g} to {high:g}, so the band takes order {used:.3g} "
         f"and factor {DOUBTFUL_SAFETY:g}."
     )
+    return DOUBTFUL_SAFETY * abs(_error(h, f, 0, used)), policy
 
 
 def _relative(amount: float, base: float) -> float | None:

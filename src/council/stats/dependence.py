@@ -12,9 +12,15 @@ from council.stats.bootstrap import BLOCKS, DRAWS, Bootstrap, Codes, group_codes
 from council.stats.inputs import Floats, matrix
 from council.stats.rates import Interval
 
-MAX_MEMBERS = 1000
+MAX_MEMBERS = 1000  # a convention: the φ matrix grows with the square of this
 FEW = 5  # a convention: errors at fewer sites than this give no estimate
-_NUMBERS = 8_000_000  # held at once by the bootstrap
+_NO_VARIANCE = 1e-12  # a convention: a variance below this share of the mean square is rounding
+
+# Conventions that bound the memory and the time of the bootstrap.
+_NUMBERS = 8_000_000  # held at once
+_FEWEST_BLOCKS = 20  # however many members there are
+_MANY_MEMBERS = 100  # a larger panel gets `_FEWER_DRAWS`
+_FEWER_DRAWS = DRAWS // 5
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,8 @@ def error_matrix(errors: ArrayLike) -> Floats:
 
 def mean_phi(errors: ArrayLike) -> float | None:
     """The mean correlation between members' errors, with no interval."""
-    mean = float(_mean(_phi(_moments(error_matrix(errors)))))
+    phi = _phi(_moments(error_matrix(errors)))
+    mean = float(_mean(phi))
     return None if np.isnan(mean) else mean
 
 
@@ -62,8 +69,10 @@ def dependence(errors: ArrayLike, sites: ArrayLike | None = None, seed: int = 0)
     table = error_matrix(errors)
     site = group_codes("sites", sites, len(table))
     rows = max(1, _NUMBERS // max(table.shape[1], 1))
-    parts = (_moments(table[i : i + rows]) for i in range(0, len(table), rows))
-    phi = _phi(sum(parts, _moments(table[:0])))
+    moments = _moments(table[:0])
+    for start in range(0, len(table), rows):
+        moments += _moments(table[start : start + rows])
+    phi = _phi(moments)
     varies = ~np.isnan(phi.diagonal())
     result = Dependence(
         items=len(table),
@@ -76,25 +85,34 @@ def dependence(errors: ArrayLike, sites: ArrayLike | None = None, seed: int = 0)
     wrong = (np.nan_to_num(table) != 0).sum(axis=1)
     if result.k < 2:
         return replace(result, reason="fewer than two members are sometimes right, sometimes wrong")
-    if len(np.unique(site[wrong > 0])) < FEW:
+    sites_with_errors = len(np.unique(site[wrong > 0]))
+    if sites_with_errors < FEW:
         return replace(result, reason=f"there are fewer than {FEW} separate errors")
     if np.isnan(_mean(phi)):
         return replace(result, reason="no two members judged enough of the same items")
-    return _estimated(result, table, phi, site, len(np.unique(site[wrong > 1])) < FEW, seed)
+    sites_with_coincidences = len(np.unique(site[wrong > 1]))
+    return _estimated(result, table, phi, site, rare=sites_with_coincidences < FEW, seed=seed)
 
 
 def _estimated(
     result: Dependence, table: Floats, phi: Floats, site: Codes, rare: bool, seed: int
 ) -> Dependence:
-    k, mean, largest = result.k, float(_mean(phi)), float(_largest(phi))
-    blocks = min(BLOCKS, max(20, _NUMBERS // (4 * k * k)))
-    bootstrap = Bootstrap.over(site, seed, blocks, DRAWS if k <= 100 else DRAWS // 5)
+    """`result` with its estimates. `rare` says that two members seldom err on the same item."""
+    k = result.k
+    mean = float(_mean(phi))
+    largest = float(_largest(phi))
+
+    numbers_in_a_block = 4 * k * k  # four moments for each pair of members
+    blocks = min(BLOCKS, max(_FEWEST_BLOCKS, _NUMBERS // numbers_in_a_block))
+    draws = DRAWS if k <= _MANY_MEMBERS else _FEWER_DRAWS
+    bootstrap = Bootstrap.over(site, seed, blocks, draws)
     moments = np.stack([_moments(table[items]) for items in bootstrap.members()])
     weights = bootstrap.weights
     if rare:
         # No draw can hold a kind of item that was never seen, so errors that seldom coincide would
         # look surely independent. Let the draws meet one more site, at which every member errs.
-        unseen = _moments(np.full((round(len(table) / result.sites), k), np.nanmax(table)))
+        items_in_a_site = round(len(table) / result.sites)
+        unseen = _moments(np.full((items_in_a_site, k), np.nanmax(table)))
         moments = np.concatenate([moments, unseen[None]])
         weights = np.c_[weights, np.random.default_rng(seed).poisson(1, len(weights))]
     means, roots = _draws(moments, weights)
@@ -144,10 +162,11 @@ def _phi(moments: Floats) -> Floats:
     """
     n, x, xx, xy = np.moveaxis(moments, -3, 0)
     variance = n * xx - x * x
-    sd = np.sqrt(np.where(variance > 1e-12 * n * xx, variance, np.nan))
+    sd = np.sqrt(np.where(variance > _NO_VARIANCE * n * xx, variance, np.nan))
     shared = np.clip((n * xy - x * x.mT) / (sd * sd.mT), -1, 1)
-    count, total, spread = (a.diagonal(axis1=-2, axis2=-1)[..., None] for a in (n, x, sd))
-    if not (sparse := 2 * n < np.maximum(count, count.mT)).any():
+    count, total, spread = _own(n), _own(x), _own(sd)
+    sparse = 2 * n < np.maximum(count, count.mT)
+    if not sparse.any():
         return shared
     with np.errstate(invalid="ignore"):
         mean, spread = total / count, spread / count
@@ -155,10 +174,18 @@ def _phi(moments: Floats) -> Floats:
     return np.where(sparse, covariance / (spread * spread.mT), shared)
 
 
+def _own(by_pair: Floats) -> Floats:
+    """Each member's figure over all of its own items: the diagonal, as a column."""
+    return by_pair.diagonal(axis1=-2, axis2=-1)[..., None]
+
+
 def _mean(phi: Floats) -> Floats:
-    pairs = phi[(..., *np.triu_indices(phi.shape[-1], 1))]
+    """The mean over the pairs that have a φ."""
+    rows, columns = np.triu_indices(phi.shape[-1], 1)
+    pairs = phi[..., rows, columns]
+    known = (~np.isnan(pairs)).sum(axis=-1)
     with np.errstate(invalid="ignore"):
-        return np.clip(np.nansum(pairs, axis=-1) / (~np.isnan(pairs)).sum(axis=-1), -1, 1)
+        return np.clip(np.nansum(pairs, axis=-1) / known, -1, 1)
 
 
 def _filled(phi: Floats) -> Floats:

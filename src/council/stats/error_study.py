@@ -70,13 +70,15 @@ def study_errors(
 
     alone_right = right[(rights == 1) & (wrongs > 0)].sum(axis=0).tolist()
     alone_wrong = wrong[(wrongs == 1) & (rights > 0)].sum(axis=0).tolist()
-    members = [
-        Member(name, share(wrong[:, i], wrong[:, i] | right[:, i]), alone_right[i], alone_wrong[i])
-        for i, name in enumerate(names)
-    ]
+    members = []
+    for index, name in enumerate(names):
+        voted = wrong[:, index] | right[:, index]
+        error_rate = share(wrong[:, index], voted)
+        members.append(Member(name, error_rate, alone_right[index], alone_wrong[index]))
     all_wrong, any_wrong = share(rights == 0), share(wrongs > 0)
     if not len(table):
         return ErrorStudy(members, all_wrong, any_wrong, dependence(table))
+    error_rates = np.array([member.errors.value or 0 for member in members])
     return ErrorStudy(
         members,
         all_wrong,
@@ -85,5 +87,5 @@ def study_errors(
         null=condorcet(table, None, site, seed),
         stratified_null=None if stratum is None else condorcet(table, stratum, site, seed),
         accuracy=accuracy_by_size(table),
-        mean_error=mean_error_by_size(table, np.array([m.errors.value or 0 for m in members])),
+        mean_error=mean_error_by_size(table, error_rates),
     )

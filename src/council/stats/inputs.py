@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 
+_ROUNDING_ULPS = 4  # a convention: a few operations lose no more units in the last place than this
+
 
 def matrix(name: str, values: ArrayLike) -> Floats:
     """Rows of numbers, in which NaN marks a gap. A flat list becomes one column."""
     try:
         array = np.asarray(values)
-        array = array if array.dtype.kind in "biuf" else array.astype(float)
+        if array.dtype.kind not in "biuf":  # booleans, integers and floats keep their type
+            array = array.astype(float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold rows of numbers, with NaN for a gap: {error}") from None
     if array.ndim not in (1, 2) or np.isinf(array).any():
@@ -29,7 +32,8 @@ def matrix(name: str, values: ArrayLike) -> Floats:
 
 
 def require_columns(frame: DataFrame, *names: str) -> None:
-    if lacking := [name for name in names if name not in frame]:
+    lacking = [name for name in names if name not in frame]
+    if lacking:
         raise InputError(f"the data frame lacks {', '.join(lacking)}; it needs {', '.join(names)}")
 
 
@@ -54,4 +58,4 @@ def scatter(values: Floats, *sources: Floats) -> float:
     """The n - 1 SD; zero where the rounding of the `sources` of these values explains it."""
     size = max(float(np.abs(source).max()) for source in (values, *sources))
     sd = float(values.std(ddof=1))
-    return sd if sd > 4 * math.ulp(size) else 0.0
+    return sd if sd > _ROUNDING_ULPS * math.ulp(size) else 0.0

@@ -13,6 +13,8 @@ from council.stats.inputs import matrix
 
 LabelCodes = NDArray[np.int16]  # (items, raters): a label's number from 0, or -1 for no vote
 
+_NUMBERS = 2**22  # held at once in a tally; a convention that bounds memory
+
 
 @dataclass(frozen=True)
 class Kappa:
@@ -33,31 +35,41 @@ def cohen_kappa(counts: ArrayLike) -> Kappa:
     items = table.sum()
     first, second = table.sum(axis=1) / items, table.sum(axis=0) / items
     shares = (first + second) / 2
-    return _kappa(int(items), table.trace() / items, first @ second, shares, first[0] - second[0])
+    agreement = table.trace() / items
+    chance = first @ second
+    return _kappa(int(items), agreement, chance, shares, bias=first[0] - second[0])
 
 
 def pair_kappas(codes: LabelCodes, labels: int) -> Iterator[tuple[int, int, Kappa]]:
     """Cohen's kappa for each two raters that share an item."""
-    columns, size = np.ascontiguousarray(codes.T + 1), labels + 1
-    for i, column in enumerate(columns):
-        rows = column.astype(np.intp) * size
-        for j in range(i + 1, len(columns)):
-            table = np.bincount(rows + columns[j], minlength=size**2).reshape(size, size)[1:, 1:]
+    # Shift the codes so that no vote is 0. Its row and its column are then cut off each table.
+    by_rater = np.ascontiguousarray(codes.T + 1)
+    size = labels + 1
+    for first, votes in enumerate(by_rater):
+        row_starts = votes.astype(np.intp) * size
+        for second in range(first + 1, len(by_rater)):
+            counts = np.bincount(row_starts + by_rater[second], minlength=size**2)
+            table = counts.reshape(size, size)[1:, 1:]
             if table.any():
-                yield i, j, cohen_kappa(table)
+                yield first, second, cohen_kappa(table)
 
 
 def tallies(codes: LabelCodes, labels: int) -> Iterator[NDArray[np.intp]]:
     """The votes for each label, (items, labels), a run of items at a time."""
     size = labels + 1
-    for part in np.array_split(codes, 1 + len(codes) * max(size, codes.shape[1]) // 2**22):
-        places = part + 1 + size * np.arange(len(part))[:, None]
-        yield np.bincount(places.ravel(), minlength=size * len(part)).reshape(-1, size)[:, 1:]
+    runs = 1 + len(codes) * max(size, codes.shape[1]) // _NUMBERS
+    for run in np.array_split(codes, runs):
+        # Each item has `size` counters in a row, of which the first is for no vote.
+        places = run + 1 + size * np.arange(len(run))[:, None]
+        counts = np.bincount(places.ravel(), minlength=size * len(run))
+        yield counts.reshape(-1, size)[:, 1:]
 
 
 def fleiss_kappa(codes: LabelCodes, labels: int) -> Kappa | None:
     """Over the items with two or more votes. The bias index is the widest of any pair."""
-    items, agreement, shares = 0, 0.0, np.zeros(labels)
+    items = 0
+    agreement = 0.0
+    shares = np.zeros(labels)
     for tally in tallies(codes, labels):
         tally = tally[tally.sum(axis=1) > 1]
         votes = tally.sum(axis=1)

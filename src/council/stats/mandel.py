@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+from itertools import compress
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import scipy
@@ -18,12 +19,17 @@ if TYPE_CHECKING:
 
 LEVELS = (0.005, 0.01, 0.05)  # ASTM E691 uses the first, which sets the flags; ISO 5725-2 the rest
 
+Statistic = Literal["h", "k"]
+
 
 @dataclass(frozen=True)
 class Critical:
     level: float
     h: float | None  # needs three laboratories
     k: float | None  # for the commonest number of replicates
+
+    def of(self, statistic: Statistic) -> float | None:
+        return self.h if statistic == "h" else self.k
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,15 @@ class Material:
     # Where cells differ in size, each has critical values of its own, at the first of `LEVELS`.
     h_limits: list[float | None] = field(default_factory=list)
     k_limits: list[float | None] = field(default_factory=list)
+
+    def values(self, statistic: Statistic) -> list[float | None]:
+        return self.h if statistic == "h" else self.k
+
+    def beyond(self, statistic: Statistic) -> list[str]:
+        return self.beyond_h if statistic == "h" else self.beyond_k
+
+    def limits(self, statistic: Statistic) -> list[float | None]:
+        return self.h_limits if statistic == "h" else self.k_limits
 
 
 @cache
@@ -74,30 +89,40 @@ def mandel(frame: DataFrame) -> list[Material]:
     if "material" not in frame:
         frame = frame.assign(material="all")
     table = cells(frame, "material", "lab").reset_index()
-    labs, numbers = table["lab"].to_numpy(), table[["count", "mean", "var"]].to_numpy(float)
-    materials = [
-        _material(str(name), [str(lab) for lab in labs[rows]], *numbers[rows].T)
-        for name, rows in table.groupby("material", observed=True).indices.items()
-    ]
+    labs = table["lab"].to_numpy()
+    numbers = table[["count", "mean", "var"]].to_numpy(float)
+    materials = []
+    for name, rows in table.groupby("material", observed=True).indices.items():
+        own_labs = [str(lab) for lab in labs[rows]]
+        count, mean, var = numbers[rows].T
+        materials.append(_material(str(name), own_labs, count, mean, var))
     if not any(len(material.labs) > 1 for material in materials):
         raise InputError("Mandel's h and k need a material that two or more laboratories measured")
     return materials
 
 
 def _material(name: str, labs: list[str], count: Floats, mean: Floats, var: Floats) -> Material:
-    p, repeated = len(labs), count > 1
+    p = len(labs)  # the standards' symbol
+    repeated = count > 1
     spread = scatter(mean) if p > 1 else None
     h = (mean - mean.mean()) / (spread or math.nan)
-    k = np.sqrt(var / (var[repeated].mean() if var[repeated].any() else math.nan))
-    with_k = int(repeated.sum())
-    usual = int(np.bincount(count[repeated].astype(int), minlength=1).argmax())
-    critical = [Critical(a, critical_h(p, a), critical_k(with_k, usual, a)) for a in LEVELS]
+    mean_variance = var[repeated].mean() if var[repeated].any() else math.nan
+    k = np.sqrt(var / mean_variance)
 
-    grand, within = float(count @ mean / count.sum()), pooled_variance(count, var)
+    labs_with_k = int(repeated.sum())
+    usual_count = int(np.bincount(count[repeated].astype(int), minlength=1).argmax())
+    critical = [
+        Critical(level, critical_h(p, level), critical_k(labs_with_k, usual_count, level))
+        for level in LEVELS
+    ]
+
+    grand = float(count @ mean / count.sum())
+    within = pooled_variance(count, var)
     between = None
     if within is not None and p > 1:
         size = (count.sum() - count @ count / count.sum()) / (p - 1)
-        between = max(float((count @ (mean - grand) ** 2 / (p - 1) - within) / size), 0.0)
+        mean_square = count @ (mean - grand) ** 2 / (p - 1)
+        between = max(float((mean_square - within) / size), 0.0)
 
     h_limits = np.array([critical[0].h], dtype=float)
     k_limits = np.array([critical[0].k], dtype=float)
@@ -114,8 +139,8 @@ def _material(name: str, labs: list[str], count: Floats, mean: Floats, var: Floa
         h=_defined(h),
         k=_defined(k),
         critical=critical,
-        beyond_h=[labs[i] for i in np.flatnonzero(np.abs(h) > h_limits)],
-        beyond_k=[labs[i] for i in np.flatnonzero(k > k_limits)],
+        beyond_h=list(compress(labs, np.abs(h) > h_limits)),
+        beyond_k=list(compress(labs, k > k_limits)),
         mean=grand,
         sd_of_means=spread,
         repeatability=None if within is None else math.sqrt(within),

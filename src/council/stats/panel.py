@@ -38,13 +38,16 @@ class Panel:
     pairs: list[RaterPair]
     accuracy: float | None = None  # of the commonest vote; a tie shares the credit
     pooled: ErrorStudy | None = None  # its stratified null is by gold class
-    by_class: dict[str, ErrorStudy] = field(default_factory=dict)
+    by_class: dict[str, ErrorStudy] = field(default_factory=dict)  # by gold label
 
 
 def panel(ballots: Ballots, seed: int = 0) -> Panel:
     codes, raters, labels = ballots.codes, ballots.raters, ballots.labels
     votes = int((codes >= 0).sum())
-    kappas = pair_kappas(codes, len(labels)) if len(raters) <= MAX_PAIRED else ()
+    pairs = []
+    if len(raters) <= MAX_PAIRED:
+        for first, second, kappa in pair_kappas(codes, len(labels)):
+            pairs.append(RaterPair(raters[first], raters[second], kappa))
     result = Panel(
         items=len(codes),
         raters=raters,
@@ -53,7 +56,7 @@ def panel(ballots: Ballots, seed: int = 0) -> Panel:
         missing=codes.size - votes - sum(ballots.abstentions.values()),
         abstentions=ballots.abstentions,
         fleiss=fleiss_kappa(codes, len(labels)),
-        pairs=[RaterPair(raters[i], raters[j], kappa) for i, j, kappa in kappas],
+        pairs=pairs,
     )
     judged = (ballots.gold >= 0) & (codes >= 0).any(axis=1)
     if not judged.any():
@@ -61,12 +64,17 @@ def panel(ballots: Ballots, seed: int = 0) -> Panel:
     known = replace(ballots, codes=codes[judged], gold=ballots.gold[judged])
     errors = np.where(known.codes < 0, np.float32("nan"), known.codes != known.gold[:, None])
     classes: list[int] = np.unique(known.gold).tolist()
-    apart = classes if 1 < len(classes) <= MAX_CLASSES else []
+    strata = None
+    by_class = {}
+    if 1 < len(classes) <= MAX_CLASSES:
+        strata = known.gold
+        for code in classes:
+            by_class[labels[code]] = _study(errors[known.gold == code], raters, None, seed)
     return replace(
         result,
         accuracy=_plurality_accuracy(known),
-        pooled=_study(errors, raters, known.gold if apart else None, seed),
-        by_class={labels[c]: _study(errors[known.gold == c], raters, None, seed) for c in apart},
+        pooled=_study(errors, raters, strata, seed),
+        by_class=by_class,
     )
 
 
@@ -86,6 +94,7 @@ def _plurality_accuracy(ballots: Ballots) -> float:
     for tally in tallies(ballots.codes, len(ballots.labels)):
         leads = tally == tally.max(axis=1, keepdims=True)
         gold = ballots.gold[done : done + len(tally)]
-        credit += float((leads[np.arange(len(tally)), gold] / leads.sum(axis=1)).sum())
+        gold_leads = leads[np.arange(len(tally)), gold]
+        credit += float((gold_leads / leads.sum(axis=1)).sum())
         done += len(tally)
     return credit / done

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from council.stats.condorcet import rule_errors
 from council.stats.inputs import Floats
 
-MAX_SIZE = 50
+MAX_SIZE = 50  # a convention: the curves stop at this many members
 
 
 @dataclass(frozen=True)
@@ -35,20 +35,33 @@ class MeanError:
 
 def accuracy_by_size(errors: Floats) -> Accuracy:
     """`errors` is (items, members) of 0, 1 and NaN, with a vote on every item."""
-    present, wrong, base = ~np.isnan(errors), errors == 1, errors.shape[1] + 1
-    kinds, counts = np.unique(present.sum(axis=1) * base + wrong.sum(axis=1), return_counts=True)
-    n, w = np.divmod(kinds, base)
-    rules = []
-    for size in range(1, min(n.max(), MAX_SIZE) + 1):
-        m, drawn = np.minimum(size, n), np.arange(size + 1)[:, None]
-        chance = scipy.special.comb(w, drawn) * scipy.special.comb(n - w, m - drawn)
-        rules.append((rule_errors(drawn, m) * chance / chance.sum(axis=0)).sum(axis=1) @ counts)
-    majority, any_right, all_right, _ = (1 - np.array(rules).T / len(errors)).tolist()
-    return Accuracy(majority, any_right, all_right, _best_first(present, wrong)[: len(rules)])
+    present = ~np.isnan(errors)
+    wrong = errors == 1
+
+    # Items with as many votes and as many errors are of one kind. One integer holds both counts.
+    base = errors.shape[1] + 1
+    kinds, items = np.unique(present.sum(axis=1) * base + wrong.sum(axis=1), return_counts=True)
+    votes, wrong_votes = np.divmod(kinds, base)
+    right_votes = votes - wrong_votes
+
+    comb = scipy.special.comb
+    errors_by_size = []
+    for size in range(1, min(votes.max(), MAX_SIZE) + 1):
+        # The number of wrong votes in a smaller panel is hypergeometric.
+        drawn = np.minimum(size, votes)
+        drawn_wrong = np.arange(size + 1)[:, None]
+        ways = comb(wrong_votes, drawn_wrong) * comb(right_votes, drawn - drawn_wrong)
+        chances = (rule_errors(drawn_wrong, drawn) * ways / ways.sum(axis=0)).sum(axis=1)
+        errors_by_size.append(chances @ items)
+    accuracies = 1 - np.array(errors_by_size).T / len(errors)
+    majority, any_right, all_right, _ = accuracies.tolist()
+    best_first = _best_first(present, wrong)[: len(errors_by_size)]
+    return Accuracy(majority, any_right, all_right, best_first)
 
 
 def _best_first(present: NDArray[np.bool_], wrong: NDArray[np.bool_]) -> list[float]:
     items, members = present.shape
+    # Half an error is added, as by Jeffreys's prior, so that a few lucky votes do not rank first.
     rates = (wrong.sum(axis=0) + 0.5) / (present.sum(axis=0) + 1)
     heard = np.zeros(items, np.int16)  # the votes on each item so far
     lead = np.zeros(items, np.int16)  # the right ones less the wrong ones
@@ -68,7 +81,7 @@ def mean_error_by_size(errors: Floats, centres: Floats | None = None) -> MeanErr
     Errors of 0 and 1 cannot centre on zero, so for them give the members' rates as `centres`.
     """
     present = ~np.isnan(errors)
-    x, voters = np.nan_to_num(errors), present.sum(axis=1)
+    voters = present.sum(axis=1)
     pairs = max(int(voters @ (voters - 1)), 1)
 
     def over_members(values: Floats, weights: Floats) -> tuple[float, float]:
@@ -77,8 +90,16 @@ def mean_error_by_size(errors: Floats, centres: Floats | None = None) -> MeanErr
         squares = np.einsum("im,im,m->", values, values, weights**2)
         return squares / voters.sum(), (sums @ sums - squares) / pairs
 
-    own, shared = over_members(x, np.ones(x.shape[1]))
-    null = 0.0 if centres is None else over_members(present, centres)[1]
-    m = np.arange(1, min(voters.max(), MAX_SIZE) + 1)
-    observed, independent = (np.sqrt(np.maximum(c + (own - c) / m, 0)) for c in (shared, null))
-    return MeanError(observed.tolist(), independent.tolist(), float(np.sqrt(max(shared, 0))))
+    own, shared = over_members(np.nan_to_num(errors), np.ones(errors.shape[1]))
+    shared_if_independent = 0.0
+    if centres is not None:
+        _, shared_if_independent = over_members(present, centres)
+    sizes = np.arange(1, min(voters.max(), MAX_SIZE) + 1)
+
+    def rms_by_size(common: float) -> list[float]:
+        """Averaging divides only the part of the mean square that is not `common` to all."""
+        mean_square = common + (own - common) / sizes
+        return np.sqrt(np.maximum(mean_square, 0)).tolist()
+
+    floor = float(np.sqrt(max(shared, 0)))
+    return MeanError(rms_by_size(shared), rms_by_size(shared_if_independent), floor)

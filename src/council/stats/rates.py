@@ -10,6 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 Interval = tuple[float, float]
 
+# The quantiles at the ends of a two-sided 95% interval, the conventional level.
+LOWER_QUANTILE = 0.025
+UPPER_QUANTILE = 0.975
+
 
 @dataclass(frozen=True)
 class Rate:
@@ -25,7 +29,9 @@ def rate(count: int, total: int) -> Rate:
     count, total = int(count), int(total)
     if not 0 <= count <= total:
         raise ValueError(f"a count of {count} does not lie between 0 and {total}")
-    return Rate(count, total, count / total if total else None, *_exact(count, total))
+    share = count / total if total else None
+    low, high = _exact(count, total)
+    return Rate(count, total, share, low, high)
 
 
 def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
@@ -36,7 +42,8 @@ def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
     """
     hit = np.asarray(hits, dtype=bool)
     site = np.unique(np.asarray(sites), return_inverse=True)[1]
-    count, total, groups = int(hit.sum()), len(hit), int(site.max(initial=-1)) + 1
+    count, total = int(hit.sum()), len(hit)
+    groups = int(site.max(initial=-1)) + 1
     if groups == total:
         return rate(count, total)
     share = count / total
@@ -54,13 +61,16 @@ def _effective_size(hit: NDArray[np.bool_], site: NDArray[np.intp], groups: int)
     residuals = np.bincount(site, hit - share)
     variance = (residuals**2).sum() * groups / (groups - 1) / total**2
     size = share * (1 - share) / max(variance, share * (1 - share) / total)
-    t_items, t_sites = scipy.special.stdtrit([total - 1, groups - 1], 0.975)
+    t_items, t_sites = scipy.special.stdtrit([total - 1, groups - 1], UPPER_QUANTILE)
     size *= (t_items / t_sites) ** 2
     as_one = total**2 / (np.bincount(site) ** 2).sum()  # were all items of a site the same
     return float(max(size, as_one))
 
 
 def _exact(count: float, total: float) -> Interval:
-    low = scipy.special.betaincinv(count, total - count + 1, 0.025) if count else 0.0
-    high = scipy.special.betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
-    return float(low), float(high)
+    low, high = 0.0, 1.0
+    if count:
+        low = float(scipy.special.betaincinv(count, total - count + 1, LOWER_QUANTILE))
+    if count < total:
+        high = float(scipy.special.betaincinv(count + 1, total - count, UPPER_QUANTILE))
+    return low, high

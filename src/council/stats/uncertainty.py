@@ -46,7 +46,9 @@ def first_order(jacobian: Floats, quantities: Sequence[Quantity]) -> Floats:
 
 def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Floats:
     """The outputs at `draws` points, rounded up to a power of two, of a seeded Sobol sequence."""
-    shares = qmc.Sobol(len(quantities), bits=52, rng=0).random_base2((draws - 1).bit_length())
+    sequence = qmc.Sobol(len(quantities), bits=52, rng=0)  # as many bits as a double's fraction
+    log2_draws = (draws - 1).bit_length()
+    shares = sequence.random_base2(log2_draws)
     columns = [
         each.value + each.uncertainty * _QUANTILES[each.distribution](share)
         for each, share in zip(quantities, shares.T, strict=True)
@@ -58,7 +60,8 @@ def shortest_interval(sample: Floats, coverage: float = 0.95) -> tuple[float, fl
     """The shortest coverage interval (JCGM 101, 7.7.2)."""
     ordered = np.sort(sample)
     span = min(round(coverage * len(ordered)), len(ordered) - 1)
-    first = (ordered[span:] - ordered[:-span]).argmin()
+    widths = ordered[span:] - ordered[:-span]
+    first = widths.argmin()
     return float(ordered[first]), float(ordered[first + span])
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import scipy
@@ -12,10 +13,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from council.errors import InputError
 from council.stats.inputs import Floats, matrix, scatter
+from council.stats.rates import UPPER_QUANTILE
 
 CIRCLE = math.sqrt(-2 * math.log(0.05))  # 2.448 SD hold 95% of a circular normal distribution
 BLUNDER_LEVEL = 0.01  # the chance that a study with no blunder has a laboratory set aside
-MAX_BLUNDERS = 100
+MAX_BLUNDERS = 100  # a convention that bounds the cost
+
+# The rest are conventions too.
+_LABS_PER_BLUNDER = 4  # at most one laboratory in so many is set aside
+_FIRST_SHARE, _LATER_SHARE = 0.8, 0.2  # of `BLUNDER_LEVEL`: for the first turn, and for all others
+_SWAP_LEVEL = 0.001  # the chance that swapped samples, once exchanged, still do not fit
+_ROUNDING = 1e-9  # relative
 
 
 @dataclass(frozen=True)
@@ -45,39 +53,50 @@ def youden(
 
     One blunder would swell the random SD and hide all else, so `robust` sets blunders aside.
     """
-    first, second = (matrix("x and y", values).astype(float).ravel() for values in (x, y))
-    names = [str(lab) for lab in (range(1, len(first) + 1) if labs is None else labs)]
+    first = matrix("x and y", x).astype(float).ravel()
+    second = matrix("x and y", y).astype(float).ravel()
+    if labs is None:
+        labs = range(1, len(first) + 1)
+    names = [str(lab) for lab in labs]
     if not len(first) == len(second) == len(names):
         raise InputError("x, y and labs must be equally long")
-    complete = np.flatnonzero(~np.isnan(first + second))
-    first, second, names = first[complete], second[complete], [names[i] for i in complete]
+    complete = ~np.isnan(first + second)
+    first, second = first[complete], second[complete]
+    names = list(compress(names, complete))
     if len(names) < 3:
         raise InputError("a Youden plot needs three or more laboratories with both x and y")
 
     blunder = _blunders(first, second) if robust else np.zeros(len(names), bool)
-    a, b = first[~blunder], second[~blunder]
-    freedom = len(a) - 1
-    random = scatter(a - b, a, b) / math.sqrt(2)
-    total = scatter(a + b, a, b) / math.sqrt(2)
+    kept_x, kept_y = first[~blunder], second[~blunder]
+    centre = float(kept_x.mean()), float(kept_y.mean())
+    freedom = len(kept_x) - 1
+    random = scatter(kept_x - kept_y, kept_x, kept_y) / math.sqrt(2)
+    total = scatter(kept_x + kept_y, kept_x, kept_y) / math.sqrt(2)
     f = (total / random) ** 2 if random else None
-    distance = np.hypot(first - a.mean(), second - b.mean())
-    outside = distance > CIRCLE * random if random or total else blunder
-    swapped = blunder & _fits(second - first, a, b) & ((first - second) * (a - b).mean() < 0)
+
+    if random or total:
+        distance = np.hypot(first - centre[0], second - centre[1])
+        outside = distance > CIRCLE * random
+    else:  # the laboratories that were kept all lie at the centre
+        outside = blunder
+    fits_if_exchanged = _fits(second - first, kept_x, kept_y, _SWAP_LEVEL)
+    has_opposite_sign = (first - second) * (kept_x - kept_y).mean() < 0
+    swapped = blunder & fits_if_exchanged & has_opposite_sign
     return Youden(
         names,
         first.tolist(),
         second.tolist(),
-        centre=(float(a.mean()), float(b.mean())),
+        centre=centre,
         random_sd=random,
         total_sd=total,
         systematic_sd=math.sqrt(max(total**2 - random**2, 0) / 2),
         f=f,
         p_value=None if f is None else float(scipy.special.fdtrc(freedom, freedom, f)),
         radius=CIRCLE * random,
-        radius_t=float(scipy.special.stdtrit(freedom, 0.975)) * random,
-        outside=[names[i] for i in np.flatnonzero(outside)],
-        set_aside=[names[i] for i in np.flatnonzero(blunder)],
-        swapped=[names[i] for i in np.flatnonzero(swapped)],
+        radius_t=float(scipy.special.stdtrit(freedom, UPPER_QUANTILE)) * random,
+        outside=list(compress(names, outside)),
+        set_aside=list(compress(names, blunder)),
+        swapped=list(compress(names, swapped)),
     )
 
 
@@ -89,25 +108,32 @@ def _blunders(x: Floats, y: Floats) -> NDArray[np.bool_]:
     differences = x - y
     kept = np.ones(len(x), bool)
     found = ~kept
-    for turn in range(min(len(x) // 4, MAX_BLUNDERS)):
+    for turn in range(min(len(x) // _LABS_PER_BLUNDER, MAX_BLUNDERS)):
         distance = np.abs(differences - differences[kept].mean())
         farthest = np.where(kept, distance, -1).argmax()
         kept[farthest] = False
-        a, b = x[kept], y[kept]
-        # The first turn takes most of the level, and the later ones share the rest.
-        level = BLUNDER_LEVEL * (0.2 / (turn * (turn + 1)) if turn else 0.8) / (len(a) + 1)
-        if scatter(a - b, a, b):
-            is_blunder = not _fits(differences[farthest], a, b, level)
+        kept_x, kept_y = x[kept], y[kept]
+        candidates = len(kept_x) + 1  # any of them could have been the farthest
+        level = BLUNDER_LEVEL * _share_of_level(turn) / candidates
+        if scatter(kept_x - kept_y, kept_x, kept_y):
+            is_blunder = not _fits(differences[farthest], kept_x, kept_y, level)
         else:  # rounded results tie, and then any other would be infinitely far
-            is_blunder = differences[farthest] * (a - b).mean() < 0
+            is_blunder = differences[farthest] * (kept_x - kept_y).mean() < 0
         if is_blunder:
             found = ~kept
     return found
 
 
-def _fits(differences: Floats, x: Floats, y: Floats, level: float = 0.001) -> NDArray[np.bool_]:
+def _share_of_level(turn: int) -> float:
+    """The shares of all turns sum to one, since 1/2 + 1/6 + 1/12 + … does."""
+    if turn == 0:
+        return _FIRST_SHARE
+    return _LATER_SHARE / (turn * (turn + 1))
+
+
+def _fits(differences: Floats, x: Floats, y: Floats, level: float) -> NDArray[np.bool_]:
     """Whether each lies in the prediction interval for the x - y of one more laboratory."""
     count, usual = len(x), x - y
     t = -scipy.special.stdtrit(count - 1, level / 2)
     reach = t * scatter(usual, x, y) * math.sqrt(1 + 1 / count)
-    return np.abs(differences - usual.mean()) <= reach + 1e-9 * abs(usual.mean())
+    return np.abs(differences - usual.mean()) <= reach + _ROUNDING * abs(usual.mean())

@@ -17,6 +17,8 @@ from council.tables.grid import Cells
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan"})  # in a column of numbers
 LARGEST = 1e70  # fourth powers of these stay finite
 
+_SORTED_DIGITS = 20  # numbers in labels are padded to this length, which holds any 64-bit integer
+
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+([{mark}]\d*)?")
@@ -37,25 +39,36 @@ class UnreadableCell(Exception):
 
 def decimal_mark(columns: Iterable[Cells], separator: str) -> str:
     """The mark that most numbers use. "1,234" alone could be either, and is not guessed."""
-    texts = [text.strip() for column in columns for text in column]
-    marked = {
-        mark: [text for text in texts if mark in text and text.rfind(mark) > text.rfind(other)]
-        for mark, other in _OTHER_MARK.items()
-    }
-    mark = "," if len(marked[","]) > len(marked["."]) else "."
-    grouped = _GROUPED[_OTHER_MARK[mark]]
-    if not marked[mark] or not all(grouped.fullmatch(text) for text in marked[mark]):
+    texts: list[str] = []
+    for column in columns:
+        texts += [text.strip() for text in column]
+    with_point = _with_last_mark(texts, ".")
+    with_comma = _with_last_mark(texts, ",")
+    if len(with_comma) > len(with_point):
+        mark, marked = ",", with_comma
+    else:
+        mark, marked = ".", with_point
+
+    as_thousands = _GROUPED[_OTHER_MARK[mark]]
+    if not marked or not all(as_thousands.fullmatch(text) for text in marked):
         return mark
-    # Semicolons go with decimal commas. A mark that is usual for the separator is believed, and
-    # so is a point, unless numbers such as 987 stand beside 1.234.
-    if (mark == ",") == (separator == ";"):
+    # Every number also reads as thousands. Believe the mark that is usual for the separator.
+    usual_mark = "," if separator == ";" else "."
+    if mark == usual_mark:
         return mark
+    # Believe a point too, unless numbers such as 987 stand beside 1.234.
     if mark == "." and not any(len(text) == 3 and text.isdigit() for text in texts):
         return mark
     raise InputError(
-        f"in numbers such as {marked[mark][0]!r} the {mark!r} may mark decimals or thousands; "
+        f"in numbers such as {marked[0]!r} the {mark!r} may mark decimals or thousands; "
         "give the decimal mark with the option `decimal`"
     )
+
+
+def _with_last_mark(texts: list[str], mark: str) -> list[str]:
+    """The texts that hold `mark`, and do not hold the other mark after it."""
+    other = _OTHER_MARK[mark]
+    return [text for text in texts if mark in text and text.rfind(mark) > text.rfind(other)]
 
 
 def numbers(cells: Cells, mark: str, *, stated: bool) -> NDArray[np.float64]:
@@ -69,7 +82,8 @@ def numbers(cells: Cells, mark: str, *, stated: bool) -> NDArray[np.float64]:
             if _OTHER_MARK[mark] in text:
                 reason += f" (the decimal mark here is {mark!r}; see the option `decimal`)"
             raise UnreadableCell(index, reason) from None
-    if (huge := np.abs(values) > LARGEST).any():
+    huge = np.abs(values) > LARGEST
+    if huge.any():
         raise UnreadableCell(int(huge.argmax()), f"is beyond the limit of {LARGEST:g}; correct it")
     return values
 
@@ -78,9 +92,12 @@ def _number(text: str, mark: str, stated: bool) -> float:
     text = _plain(text)
     if text.lower() in MISSING:
         return math.nan
-    if (stated or mark in text or _OTHER_MARK[mark] not in text) and _GROUPED[mark].fullmatch(text):
-        text = re.sub(f"[{_OTHER_MARK[mark]} '’]", "", text)
-    if "_" in text or _OTHER_MARK[mark] in text:
+    other = _OTHER_MARK[mark]
+    # 1,234.5 and 1 234 are safe to read as thousands. A bare 1,234 is safe only if `stated`.
+    may_be_grouped = stated or mark in text or other not in text
+    if may_be_grouped and _GROUPED[mark].fullmatch(text):
+        text = re.sub(f"[{other} '’]", "", text)
+    if "_" in text or other in text:
         raise ValueError(text)
     return _float(text)
 
@@ -92,7 +109,8 @@ def _float(text: str) -> float:
         fortran = _FORTRAN.fullmatch(text)
         if not fortran:
             raise
-        return _float("e".join(filter(None, fortran.groups())))
+        mantissa, exponent = filter(None, fortran.groups())
+        return _float(f"{mantissa}e{exponent}")
 
 
 def is_number(text: str) -> bool:
@@ -110,7 +128,8 @@ def _plain(text: str) -> str:
 
 
 def refuse_sheet_errors(cells: Cells) -> None:
-    if (broken := pd.Index(cells, object).isin(_SHEET_ERRORS)).any():
+    broken = pd.Index(cells, object).isin(_SHEET_ERRORS)
+    if broken.any():
         raise UnreadableCell(int(broken.argmax()), "is a spreadsheet's error; correct its formula")
 
 
@@ -119,16 +138,23 @@ def labels(cells: Cells) -> pd.Categorical:
     codes, spellings = pd.factorize(cells)
     names = [label(text) for text in spellings]
     order = sorted(set(names) - {""}, key=_natural)
-    rank = {name: index for index, name in enumerate(order)} | {"": -1}
+    rank = {name: index for index, name in enumerate(order)}
+    rank[""] = -1  # the code that pandas reads as NaN
     recoded = np.array([rank[name] for name in names], dtype=np.int32)[codes]
     return pd.Categorical.from_codes(recoded, order, validate=False)
 
 
 def label(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
-    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
 
 
 def _natural(name: str) -> tuple[str, str]:
     """Puts "lab 2" before "lab 10"."""
-    return _DIGITS.sub(lambda digits: digits[0].replace(",", "").zfill(20), name).casefold(), name
+    padded = _DIGITS.sub(_pad_digits, name)
+    return padded.casefold(), name
+
+
+def _pad_digits(digits: re.Match[str]) -> str:
+    return digits[0].replace(",", "").zfill(_SORTED_DIGITS)

@@ -19,8 +19,10 @@ from council.errors import InputError
 from council.tables.header import HEADER_ROWS, Row, header_index, names_held
 from council.tables.text import text_rows
 
+# Both limits are conventions that keep a table within memory.
 MAX_BYTES = 512 * 2**20  # for a workbook, once unpacked
 MAX_CELLS = 50_000_000
+QUOTED_CELL = 40  # the characters of a cell that a message quotes; a convention
 
 _RULE = re.compile(r"[-=:+|\s]{3,}|```")  # a line drawn across a printed table
 
@@ -48,7 +50,7 @@ def read_grid(path: Path, names: Collection[str], sheet: str | None, decimal: st
 
 def _require_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise InputError(f"holds more than the limit of {MAX_BYTES >> 20} MB; split it")
+        raise InputError(f"holds more than the limit of {MAX_BYTES // 2**20} MB; split it")
 
 
 def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: str) -> Grid:
@@ -63,10 +65,13 @@ def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: st
             closing(openpyxl.load_workbook(path, read_only=True)) as as_typed,
         ):
             pages = {page.title: (page, as_typed[page.title]) for page in book.worksheets}
-            tops = {t: list(islice(_sheet_rows(p, "."), HEADER_ROWS)) for t, p in pages.items()}
+            tops = {}
+            for title, page in pages.items():
+                tops[title] = list(islice(_sheet_rows(page, "."), HEADER_ROWS))
             title = _choose_sheet(tops, names, sheet)
             above = header_index(tops[title], names)
-            return _collect(islice(_sheet_rows(pages[title], decimal), above, None), above)
+            rows = _sheet_rows(pages[title], decimal)
+            return _collect(islice(rows, above, None), above)
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
@@ -74,18 +79,23 @@ def _workbook(path: Path, names: Collection[str], sheet: str | None, decimal: st
 
 
 def _sheet_rows(pages: tuple[Any, Any], decimal: str) -> Iterator[Row]:
-    """From one sheet, opened for its saved values and as it was typed."""
+    """`pages` is one sheet opened twice: for its saved values, and as it was typed."""
 
     def text(saved: Any, typed: Any) -> str:
         if isinstance(saved.value, float):
             return repr(saved.value).replace(".", decimal)
-        if saved.value is None and typed.data_type == "f" and saved.data_type not in ("s", "str"):
+        if saved.value is not None:
+            return str(saved.value)
+        is_formula = typed.data_type == "f"
+        gave_empty_text = saved.data_type in ("s", "str")
+        if is_formula and not gave_empty_text:
             return f"{typed.value} (a formula with no saved value; recalculate and save)"
-        return "" if saved.value is None else str(saved.value)
+        return ""
 
     for page in pages:
         page.reset_dimensions()  # some programs store a wrong size, which would cut the table short
-    rows = zip(*(page.iter_rows() for page in pages), strict=True)
+    saved_page, typed_page = pages
+    rows = zip(saved_page.iter_rows(), typed_page.iter_rows(), strict=True)
     return (list(map(text, saved, typed)) for saved, typed in rows)
 
 
@@ -94,7 +104,9 @@ def _choose_sheet(tops: dict[str, list[Row]], names: Collection[str], sheet: str
         if sheet not in tops:
             raise InputError(f"has no sheet {sheet!r}; its sheets are {', '.join(tops)}")
         return sheet
-    found = {t: max((names_held(row, names) for row in top), default=0) for t, top in tops.items()}
+    found = {}
+    for title, top in tops.items():
+        found[title] = max((names_held(row, names) for row in top), default=0)
     best = [title for title, count in found.items() if count == max(found.values())]
     if len(best) > 1 and found[best[0]]:
         raise InputError(f"the sheets {', '.join(best)} all fit; name one with the option `sheet`")
@@ -106,17 +118,20 @@ def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
     header = [cell.strip() for cell in first]
     while header and not header[-1]:
         header.pop()
-    width, cells, numbers = len(header), [], []
+    width = len(header)
+    cells: list[str] = []
+    numbers = []
     for number, row in enumerate(rows, above + 2):
         # Files joined end to end repeat their header.
         joined = "".join(row).strip()
         if row == first or not joined or _RULE.fullmatch(joined):
             continue
         if len(row) != width:
-            if extra := "".join(row[width:]).strip():
+            extra = "".join(row[width:]).strip()
+            if extra:
                 raise InputError(
-                    f"row {number} holds {extra[:40]!r} beyond the {width} named columns; name "
-                    "that column, or put quotes round a cell that holds the separator"
+                    f"row {number} holds {extra[:QUOTED_CELL]!r} beyond the {width} named columns; "
+                    "name that column, or put quotes round a cell that holds the separator"
                 )
             row = row[:width] + [""] * (width - len(row))
         cells += row

@@ -11,7 +11,7 @@ import pandas as pd
 
 from council.errors import InputError
 from council.tables.cells import MISSING, label, labels
-from council.tables.grid import Grid
+from council.tables.grid import Cells, Grid
 from council.tables.header import header_key
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std)\W*", re.IGNORECASE)
@@ -22,7 +22,10 @@ _REMARKS = re.compile(r"(remark|comment|note|reason|explanation)s?|rationale|unn
 
 
 def row_of_units(grid: Grid, names: Sequence[int], values: Sequence[int]) -> list[str] | None:
-    """The unit of each column, if the first row names nothing at `names` and holds no `values`."""
+    """The unit of each column, or None if the first row is data.
+
+    It is data if it has a label in one of the columns `names`, or a value in one of `values`.
+    """
     row = [cell.strip() for cell in grid.cells[0]]
     units = [cell.strip("()[] ") for cell in row]
     if not all(_NO_NAME.fullmatch(row[place]) for place in names):
@@ -36,10 +39,13 @@ def row_of_units(grid: Grid, names: Sequence[int], values: Sequence[int]) -> lis
 
 
 def refuse_totals(grid: Grid, places: Sequence[int]) -> None:
-    """They would otherwise pass for one more subject. `places` identify a row."""
+    """A last row of totals would pass for one more subject. The columns `places` name a row."""
     for place in places:
         text = grid.cells[-1, place]
-        if _SUMMARY.fullmatch(text.strip()) and (grid.cells[:, place] == text).sum() == 1:
+        if not _SUMMARY.fullmatch(text.strip()):
+            continue
+        occurrences = (grid.cells[:, place] == text).sum()
+        if occurrences == 1:
             raise InputError(
                 f"row {grid.rows[-1]} ({text.strip()!r}) looks like a row of totals; delete it, or "
                 "rename it if it is data"
@@ -48,26 +54,32 @@ def refuse_totals(grid: Grid, places: Sequence[int]) -> None:
 
 def remarks(grid: Grid, places: Sequence[int], kind: str, truths: Sequence[int]) -> list[int]:
     """The columns of a wide table that hold no values, by their name or by their entries."""
-    rest = [place for place in places if not _REMARKS.fullmatch(header_key(grid.header[place]))]
+    candidates = [place for place in places if not _is_named_as_remark(grid.header[place])]
     if kind == "number":
-        kept = [place for place in rest if any(map(_NUMBER_LIKE.match, grid.cells[:, place]))]
+        kept = [place for place in candidates if _holds_a_number(grid.cells[:, place])]
     else:
-        kept = _voters(grid, rest, truths)
-    kept = kept or rest or list(places)
+        kept = _voters(grid, candidates, truths)
+    # A test that would leave no column at all is not applied.
+    kept = kept or candidates or list(places)
     return sorted(set(places) - set(kept))
+
+
+def _is_named_as_remark(header: str) -> bool:
+    return bool(_REMARKS.fullmatch(header_key(header)))
+
+
+def _holds_a_number(cells: Cells) -> bool:
+    return any(map(_NUMBER_LIKE.match, cells))
 
 
 def _voters(grid: Grid, places: Sequence[int], truths: Sequence[int]) -> list[int]:
     """The largest group of columns that share words, with each other or with the `truths`."""
-    entries = {place: set(map(_vote, set(grid.cells[:, place]))) for place in (*truths, *places)}
-    words = {place: found - MISSING for place, found in entries.items()}
-    groups: list[set[str]] = []
-    for own in words.values():
-        linked = [group for group in groups if group & own]
-        groups = [group for group in groups if not group & own]
-        groups.append(own.union(*linked))
-    sizes = [sum(bool(group & own) for own in words.values()) for group in groups]
-    shared = groups[np.argmax(sizes)] if groups else set()
+    entries, words = {}, {}
+    for place in (*truths, *places):
+        spellings = set(grid.cells[:, place])
+        entries[place] = {_vote(text) for text in spellings}
+        words[place] = entries[place] - MISSING
+    shared = _commonest_vocabulary(list(words.values()))
 
     kept = []
     for place in places:
@@ -79,6 +91,20 @@ def _voters(grid: Grid, places: Sequence[int], truths: Sequence[int]) -> list[in
     return kept if len(kept) > 1 else []
 
 
+def _commonest_vocabulary(columns: list[set[str]]) -> set[str]:
+    """Columns that share a word pool their words. This is the pool that most columns draw on."""
+    pools: list[set[str]] = []
+    for words in columns:
+        linked = [pool for pool in pools if pool & words]
+        pools = [pool for pool in pools if not pool & words]
+        pools.append(words.union(*linked))
+
+    def users(pool: set[str]) -> int:
+        return sum(bool(pool & words) for words in columns)
+
+    return max(pools, key=users, default=set())
+
+
 def _vote(text: str) -> str:
     return label(text).casefold().removesuffix(".000")
 
@@ -87,20 +113,29 @@ def unify_spellings(frame: pd.DataFrame, keys: list[str]) -> list[str]:
     """Join labels that differ only in case or width, unless rows would then repeat their `keys`."""
     notes = []
     for name in frame.select_dtypes("category"):
-        names, codes = frame[name].cat.categories.to_numpy(), frame[name].cat.codes.to_numpy()
-        folded = [unicodedata.normalize("NFKC", text).casefold() for text in names]
-        if len(set(folded)) == len(names):
+        spellings = frame[name].cat.categories.to_numpy()
+        codes = frame[name].cat.codes.to_numpy()
+        folded = [unicodedata.normalize("NFKC", text).casefold() for text in spellings]
+        if len(set(folded)) == len(spellings):
             continue
-        rarest_first = np.bincount(codes + 1, minlength=len(names) + 1)[1:].argsort(kind="stable")
-        usual = {folded[index]: names[index] for index in rarest_first}
-        spelt = np.array([*(usual[text] for text in folded), ""], dtype=object)
-        joined = frame.assign(**{name: labels(spelt[codes])})
-        apart = name in keys and joined.duplicated(keys).sum() > frame.duplicated(keys).sum()
-        if not apart:
+
+        # A blank has the code -1. So it is counted first and dropped, and it is spelt last.
+        uses = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+        commonest = {}
+        for index in uses.argsort(kind="stable"):  # a commoner spelling overwrites a rarer one
+            commonest[folded[index]] = spellings[index]
+        usual = [commonest[text] for text in folded]
+        respelt = np.array([*usual, ""], dtype=object)
+        joined = frame.assign(**{name: labels(respelt[codes])})
+
+        if name in keys and joined.duplicated(keys).sum() > frame.duplicated(keys).sum():
+            verdict = "different, since each has its own rows"
+        else:
+            verdict = "the same"
             frame[name] = joined[name]
-        odd = (spelt[:-1] != names).argmax()
-        verdict = "different, since each has its own rows" if apart else "the same"
+        odd = (respelt[:-1] != spellings).argmax()
         notes.append(
-            f"In {name}, spellings such as {names[odd]!r} and {spelt[odd]!r} count as {verdict}."
+            f"In {name}, spellings such as {spellings[odd]!r} and {usual[odd]!r} count as "
+            f"{verdict}."
         )
     return notes

@@ -21,17 +21,27 @@ def header_key(text: str) -> str:
 def split_unit(text: str) -> tuple[str, str]:
     """The name and the unit in "value (mm)" or "value [mm]"."""
     match = re.fullmatch(r"([^(\[]+)[(\[](.*)[)\]]", text.strip())
-    return (match[1].strip(), match[2].strip()) if match else (text, "")
+    if not match:
+        return text, ""
+    return match[1].strip(), match[2].strip()
 
 
 def names_held(row: Row, names: Collection[str]) -> int:
-    keys = {header_key(form) for cell in row for form in (cell, split_unit(cell)[0])}
+    """How many of `names` the row holds, with or without a unit after them."""
+    keys = set()
+    for cell in row:
+        without_unit, _ = split_unit(cell)
+        keys.add(header_key(cell))
+        keys.add(header_key(without_unit))
     return sum(header_key(name) in keys for name in names)
 
 
 def width(row: Row) -> int:
-    """Up to the last cell that holds something."""
-    return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)
+    """The number of cells up to the last one that holds something."""
+    count = len(row)
+    while count and not row[count - 1].strip():
+        count -= 1
+    return count
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -50,5 +60,8 @@ def header_index(top: list[Row], names: Collection[str]) -> int:
     held = [names_held(row, names) for row in top]
     if not any(held):
         return next(index for index, row in enumerate(top) if width(row) >= usual)
-    filled = [sum(bool(cell.strip()) for cell in row) for row in top]
-    return max(range(len(top)), key=lambda index: (held[index], filled[index]))
+    return max(range(len(top)), key=lambda index: (held[index], _filled_cells(top[index])))
+
+
+def _filled_cells(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)

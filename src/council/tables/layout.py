@@ -16,6 +16,7 @@ from council.tables.habits import remarks
 from council.tables.header import header_key, split_unit
 
 RENAME = "name the file's own columns with the option `columns` (--column OURS=THEIRS)"
+QUOTED_LIST = 200  # the characters of a list of names that a message quotes; a convention
 
 _COUNTED = re.compile(
     r"(r|rep|replicate|repeat|run|trial|test|result|reading|value|x|y)?[ _.-]?\d+"
@@ -75,7 +76,8 @@ def lay_out(
     layout = Layout(_places(grid, columns, rename))
     if wide and wide.value not in layout.places:
         layout = _spread(grid, layout.places, columns, wide)
-    absent = [c for c in columns if c.name not in layout.places and c.name != layout.key]
+    found = {*layout.places, layout.key}
+    absent = [column for column in columns if column.name not in found]
     _require(grid, [column for column in absent if not column.optional])
     return layout
 
@@ -108,7 +110,8 @@ def _places(
             raise InputError(f"{len(found)} columns are called {header!r}; rename one")
         if found:
             places[column.name] = found
-    _require(grid, [Column(header) for name, header in rename.items() if name not in places])
+    not_found = [header for name, header in rename.items() if name not in places]
+    _require(grid, [Column(header) for header in not_found])
     return places
 
 
@@ -126,7 +129,10 @@ def _spread(
             raise InputError(f"column {place + 1} holds values but has no name; name it")
 
     value = by_name[wide.value]
-    truths = [places[c.name][0] for c in columns if c.blanks and c.name in places]
+    truths = []  # such as a panel's gold labels, which use the same words as its votes
+    for column in columns:
+        if column.blanks and column.name in places:
+            truths.append(places[column.name][0])
     aside = remarks(grid, others, value.kind, truths)
     spread = [place for place in others if place not in aside]
     key = _key(lacking, [grid.header[place] for place in spread])
@@ -142,11 +148,17 @@ def _key(lacking: list[Column], headers: list[str]) -> str:
     counted = all(map(_COUNTED.fullmatch, keys))
     if all(map(str.isdecimal, keys)):  # 1, 10 and 100 are levels
         counted = sorted(map(int, keys)) == list(range(1, len(keys) + 1))
-    return next((column for column in lacking if column.counter == counted), lacking[0]).name
+    for column in lacking:
+        if column.counter == counted:
+            return column.name
+    return lacking[0].name
 
 
 def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[str]) -> None:
-    """Where a file lacks a key, a column with the same few entries for most `within` may be it."""
+    """Refuse a file in which a column that we do not read may be one of the `absent` keys.
+
+    The rows are grouped by the column `within`. Each entry of a key recurs in most of the groups.
+    """
     (own,) = layout.places[within]
     groups = pd.Series(grid.cells[:, own])
     count = groups.nunique()
@@ -154,13 +166,13 @@ def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[
         return
     named = list(layout.places.values())
     if layout.key:
-        named.pop()
+        named.pop()  # the values of a wide table, one of which may be the key
     for place, header in enumerate(grid.header):
         if [place] in named:
             continue
         entries = pd.Series(grid.cells[:, place])
-        reach = groups.groupby(entries).nunique().drop("", errors="ignore")
-        if len(reach) > 1 and (reach > count / 2).all():
+        groups_by_entry = groups.groupby(entries).nunique().drop("", errors="ignore")
+        if len(groups_by_entry) > 1 and (groups_by_entry > count / 2).all():
             raise InputError(
                 f"the column {header!r} has the same entries for each {within}, so it may be the "
                 f"{' or '.join(absent)}; {RENAME}, or leave it out with the option `ignore`"
@@ -180,8 +192,9 @@ def _require(grid: Grid, absent: Sequence[Column]) -> None:
 
 
 def _header_as_read(grid: Grid) -> str:
-    return f"the row read as its header is {', '.join(filter(None, grid.header))[:200]!r}"
+    names = ", ".join(text for text in grid.header if text)
+    return f"the row read as its header is {names[:QUOTED_LIST]!r}"
 
 
 def _listed(grid: Grid, places: list[int]) -> str:
-    return ", ".join(sorted(grid.header[place] for place in places))[:200]
+    return ", ".join(sorted(grid.header[place] for place in places))[:QUOTED_LIST]

@@ -13,10 +13,21 @@ from numpy.typing import NDArray
 
 from council.errors import InputError
 from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers, refuse_sheet_errors
-from council.tables.grid import Grid, read_grid
+from council.tables.grid import QUOTED_CELL, Grid, read_grid
 from council.tables.habits import refuse_totals, row_of_units, unify_spellings
 from council.tables.header import split_unit
-from council.tables.layout import RENAME, Column, Layout, Wide, lay_out, refuse_hidden_key, without
+from council.tables.layout import (
+    QUOTED_LIST,
+    RENAME,
+    Column,
+    Layout,
+    Wide,
+    lay_out,
+    refuse_hidden_key,
+    without,
+)
+
+MAX_NAMED_BLANKS = 5  # the empty cells that a note names one by one; a convention
 
 
 @dataclass(frozen=True)
@@ -50,13 +61,15 @@ def read_table(
                 choices = ", ".join(known)
                 raise InputError(f"there is no column {name!r} to rename; choose from {choices}")
         headers = [rename.get(name, name) for name in known]
-        grid = without(read_grid(Path(path), headers, sheet, decimal or "."), ignore)
+        grid = read_grid(Path(path), headers, sheet, decimal or ".")
+        grid = without(grid, ignore)
         layout = lay_out(grid, columns, wide, rename)
         described = layout.describe(grid)
         grid, units, unit_notes = _take_units(grid, columns, layout)
         frame, notes = _frame(grid, columns, layout.places, layout.key, decimal)
         notes += unify_spellings(frame, [name for name in unique if name in frame])
-        _require_keys(grid, frame, [c for c in columns if c.name in unique], layout)
+        keys = [column for column in columns if column.name in unique]
+        _require_keys(grid, frame, keys, layout)
     except InputError as error:
         hint = f" {described} If it is not one, {RENAME}." if described else ""
         raise InputError(f"{path}: {error}.{hint}") from None
@@ -90,8 +103,9 @@ def _take_units(
         own = {found[place] for place in places}
         stated = sorted(own - {""})
         if len(stated) > 1:
+            endings = ", ".join(stated)[:QUOTED_LIST]
             notes.append(
-                f"The headers of {name} end in {', '.join(stated)[:200]}. If those are units, the "
+                f"The headers of {name} end in {endings}. If those are units, the "
                 "figures mix them: nothing is converted."
             )
         elif stated and len(own) == 1:
@@ -116,38 +130,64 @@ def _frame(
     key: str | None,
     decimal: str | None,
 ) -> tuple[pd.DataFrame, list[str]]:
+    """The long data frame, and notes. A row of a wide table becomes one row for each value."""
     if not len(grid.rows):
         raise InputError("has no rows below its header; add the data")
     present = [column for column in columns if column.name in places]
-    refuse_totals(grid, [places[c.name][0] for c in present if not c.blanks])
-    numeric = [place for c in present if c.kind == "number" for place in places[c.name]]
-    mark = decimal or decimal_mark((grid.cells[:, place] for place in numeric), grid.separator)
+    always_filled = [column for column in present if not column.blanks]
+    refuse_totals(grid, [places[column.name][0] for column in always_filled])
+    mark = decimal or _guess_mark(grid, present, places)
+
     *_, widest = places.values()  # a wide table's values come last; all else is one column
     rows = np.arange(len(grid.rows)).repeat(len(widest))
     data, notes = {}, []
     for column in present:
-        at = places[column.name]
-        cells = grid.cells[:, at].ravel()
-        try:
-            refuse_sheet_errors(cells)
-            label = column.kind == "label"
-            stated = bool(decimal) or column.kind == "count"
-            values = labels(cells) if label else numbers(cells, mark, stated=stated)
-        except UnreadableCell as cell:
-            text = cells[cell.index].strip()[:40]
-            raise InputError(f"{_where(grid, at, cell.index)}: {text!r} {cell.reason}") from None
+        own_places = places[column.name]
+        values = _values(grid, column, own_places, mark, stated=bool(decimal))
         blank = np.flatnonzero(pd.isna(values))
-        if len(blank) == len(cells) and column.optional:
+        if len(blank) == len(values) and column.optional:
             notes.append(f"The column {column.name!r} is empty, and was left out.")
             continue
-        notes += _blank_notes(grid, column, at, blank)
-        data[column.name] = values if len(at) == len(widest) else values[rows]
+        notes += _blank_notes(grid, column, own_places, blank)
+        if len(own_places) != len(widest):
+            values = values[rows]
+        data[column.name] = values
     if key:
-        names = labels(np.array([grid.header[place] for place in widest], dtype=object))
-        if len(names.categories) < len(widest):
-            raise InputError(f"two columns are called {names[names.duplicated()][0]!r}; rename one")
-        data[key] = names[np.tile(np.arange(len(widest)), len(grid.rows))]
-    return pd.DataFrame(data, index=pd.Index(grid.rows[rows], name="row"), copy=False), notes
+        data[key] = _headers_as_labels(grid, widest)
+    index = pd.Index(grid.rows[rows], name="row")
+    return pd.DataFrame(data, index=index, copy=False), notes
+
+
+def _guess_mark(grid: Grid, columns: list[Column], places: Mapping[str, list[int]]) -> str:
+    numeric: list[int] = []
+    for column in columns:
+        if column.kind == "number":
+            numeric += places[column.name]
+    return decimal_mark((grid.cells[:, place] for place in numeric), grid.separator)
+
+
+def _values(
+    grid: Grid, column: Column, places: list[int], mark: str, *, stated: bool
+) -> pd.Categorical | NDArray[np.float64]:
+    """The cells at `places`, row by row, as labels or as numbers."""
+    cells = grid.cells[:, places].ravel()
+    try:
+        refuse_sheet_errors(cells)
+        if column.kind == "label":
+            return labels(cells)
+        return numbers(cells, mark, stated=stated or column.kind == "count")
+    except UnreadableCell as cell:
+        text = cells[cell.index].strip()[:QUOTED_CELL]
+        raise InputError(f"{_where(grid, places, cell.index)}: {text!r} {cell.reason}") from None
+
+
+def _headers_as_labels(grid: Grid, places: list[int]) -> pd.Categorical:
+    """The header above each value of a wide table, row by row."""
+    names = labels(np.array([grid.header[place] for place in places], dtype=object))
+    if len(names.categories) < len(places):
+        repeated = names[names.duplicated()][0]
+        raise InputError(f"two columns are called {repeated!r}; rename one")
+    return names[np.tile(np.arange(len(places)), len(grid.rows))]
 
 
 def _where(grid: Grid, places: list[int], index: int) -> str:
@@ -164,13 +204,17 @@ def _blank_notes(
         raise InputError(f"the column {grid.header[places[0]]!r} has no values; fill it in")
     if not column.blanks:
         raise InputError(f"{_where(grid, places, blank[0])} has no value; fill it in")
-    named = "; ".join(_where(grid, places, index) for index in blank[:5])
-    more = f"; and {len(blank) - 5:,} more" if len(blank) > 5 else ""
-    return [f"No {column.name} at {named}{more}: taken as missing."]
+    named = "; ".join(_where(grid, places, index) for index in blank[:MAX_NAMED_BLANKS])
+    if len(blank) > MAX_NAMED_BLANKS:
+        named += f"; and {len(blank) - MAX_NAMED_BLANKS:,} more"
+    return [f"No {column.name} at {named}: taken as missing."]
 
 
 def _require_unique(frame: pd.DataFrame, names: list[str]) -> None:
-    if names and (again := frame.duplicated(names).to_numpy()).any():
+    if not names:
+        return
+    again = frame.duplicated(names).to_numpy()
+    if again.any():
         second = frame[names].iloc[again.argmax()]
         first = frame.index[(frame[names] == second).all(axis=1)][0]
         what = ", ".join(f"{name} {value}" for name, value in second.items())

@@ -61,24 +61,26 @@ def _decoded(path: Path) -> str:
 def _merit(reading: _Reading, names: Collection[str]) -> tuple[int, bool, bool, int]:
     """Spaces also occur within cells, so they win only where no separator does as well."""
     explicit = reading.separator != SPACES and width(reading.header) > 1
-    return names_held(reading.header, names), reading.regular, explicit, width(reading.header)
+    held = names_held(reading.header, names)
+    return held, reading.regular, explicit, width(reading.header)
 
 
 def _separated(top: list[str], separator: str, names: Collection[str]) -> _Reading:
     rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in top]
     above = header_index(rows, names)
     lengths = {len(row) for row in rows[above:] if width(row)}
-    return _Reading(separator, above, rows[above], len(lengths) == 1 and min(lengths) > 1)
+    regular = len(lengths) == 1 and min(lengths) > 1
+    return _Reading(separator, above, rows[above], regular)
 
 
 def _records(lines: Iterable[str], reading: _Reading) -> Iterator[Row]:
     done = reading.above
+    several_columns = len(reading.header) > 1
+    reader = csv.reader(lines, delimiter=reading.separator, skipinitialspace=True, strict=True)
     try:
-        for row in csv.reader(
-            lines, delimiter=reading.separator, skipinitialspace=True, strict=True
-        ):
+        for row in reader:
             done += 1
-            is_comment = len(row) == 1 < len(reading.header) and _COMMENT.match(row[0])
+            is_comment = len(row) == 1 and several_columns and _COMMENT.match(row[0])
             yield [] if is_comment else row
     except csv.Error as error:
         raise InputError(f"row {done + 1}: {error}; check its quotation marks") from None
@@ -86,12 +88,12 @@ def _records(lines: Iterable[str], reading: _Reading) -> Iterator[Row]:
 
 def _spaced(top: list[str], names: Collection[str]) -> list[_Reading]:
     """Any sentence splits at spaces, so only a line as wide as the data can be their header."""
-    lengths = {
-        number: len(_words(line))
-        for number, line in enumerate(top)
-        if line.strip() and not _COMMENT.match(line)
-    }
+    lengths = {}  # of the lines that are neither blank nor comments
+    for number, line in enumerate(top):
+        if line.strip() and not _COMMENT.match(line):
+            lengths[number] = len(_words(line))
     counts = list(lengths.values())
+    # The data have the commonest length. In a tie the later line wins, since titles come first.
     columns = max(reversed(counts), key=counts.count, default=0)
     headers = [_spaced_header(line, columns) for line in top]
     if columns < 2 or not any(map(width, headers)):
@@ -103,7 +105,8 @@ def _spaced(top: list[str], names: Collection[str]) -> list[_Reading]:
             above = number
         if number in lengths:
             break
-    regular = all(length == columns for number, length in lengths.items() if number > above)
+    below = [length for number, length in lengths.items() if number > above]
+    regular = all(length == columns for length in below)
     return [_Reading(SPACES, above, headers[above], regular)]
 
 

@@ -12,7 +12,7 @@ from council.report import statements, table_statements
 from council.report.audit_summary import centredness
 from council.report.plots import figures, laboratories, panels
 from council.report.plots.style import BLUE, INK, PALE, Plot, canvas, legend
-from council.report.statements import Statistic
+from council.stats.mandel import Statistic
 from council.words import listed
 
 

@@ -10,20 +10,28 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from council.report.plots.style import BLUE, GREY, INK, LIMIT, PALE, RED, REFERENCE, bars
-from council.report.statements import Statistic
 from council.report.summary import in_unit
 from council.stats.bland_altman import BlandAltman
 from council.stats.inputs import Floats
-from council.stats.mandel import Material
+from council.stats.mandel import Material, Statistic
 from council.stats.youden import Youden
 from council.words import printable
 
-MAX_LABS, MAX_MATERIALS, MAX_NAMED, MAX_POINTS = 30, 8, 15, 2000
+# All of these are conventions for what stays legible.
+MAX_LABS = 30  # of a Mandel plot
+MAX_MATERIALS = 8
+MAX_NAMED = 15  # the points of a Youden plot that get a label
+MAX_POINTS = 2000
+MANY_POINTS = 200  # from so many on, a Bland–Altman plot has small markers
+NAME_WIDTH = 22  # characters
+LEVEL_LABELS = 45  # the characters of all the labels of an axis that fit without being turned
+GROUP_WIDTH = 0.8  # of one laboratory's bars, where laboratories stand 1 apart
 CROWDED = (0.12, 0.12)  # across and up, in half-widths of a Youden plot
 EDGE = 0.92  # where a point beyond such a plot is drawn, in the same measure
+NEAR_EDGE = 0.8  # beyond this, a point's label goes on its inner side
 
 
-def short(name: str, width: int = 22) -> str:
+def short(name: str, width: int = NAME_WIDTH) -> str:
     """A name that cannot crowd out the plot."""
     return printable(name if len(name) <= width else f"{name[: width - 1]}…")
 
@@ -41,52 +49,84 @@ def bland_altman(axes: Axes, pair: BlandAltman) -> None:
     axes.set_xmargin(0.12)
     if pair.trend and pair.trend.shown:
         ends = np.array([min(pair.means), max(pair.means)])
-        axes.plot(
-            ends, pair.trend.intercept + pair.trend.slope * ends, "-.", color=RED, label="trend"
-        )
-    axes.plot(
-        pair.means, pair.differences, "o", color=BLUE, markersize=4 if len(pair.means) < 200 else 2
-    )
+        fitted = pair.trend.intercept + pair.trend.slope * ends
+        axes.plot(ends, fitted, "-.", color=RED, label="trend")
+    size = 4 if len(pair.means) < MANY_POINTS else 2
+    axes.plot(pair.means, pair.differences, "o", color=BLUE, markersize=size)
 
 
 def mandel(
     axes: Axes, materials: Sequence[Material], statistic: Statistic, names: Mapping[str, str]
 ) -> None:
-    """Bars by laboratory, one for each material. Of many, the flagged ones are drawn first."""
-    shown = sorted(materials, key=lambda m: not getattr(m, f"beyond_{statistic}"))[:MAX_MATERIALS]
-    shown = [material for material in materials if any(material is each for each in shown)]
-    flagged = {lab for material in shown for lab in getattr(material, f"beyond_{statistic}")}
-    every = dict.fromkeys(lab for m in sorted(shown, key=lambda m: -len(m.labs)) for lab in m.labs)
-    kept = set(sorted(every, key=lambda lab: lab not in flagged)[:MAX_LABS])
-    places = {lab: place for place, lab in enumerate(lab for lab in every if lab in kept)}
-    width = 0.8 / len(shown)
+    """Bars by laboratory, one for each material. Of too many, the flagged ones are kept."""
+    shown = _shown_materials(materials, statistic)
+    every_lab = _every_lab(shown)
+    labs = _shown_labs(every_lab, shown, statistic)
+    places = {lab: place for place, lab in enumerate(labs)}
+    width = GROUP_WIDTH / len(shown)
     for index, material in enumerate(shown):
-        values = zip(material.labs, getattr(material, statistic), strict=True)
-        drawn = {places[lab]: value for lab, value in values if lab in kept and value is not None}
-        x = np.array(list(drawn)) - 0.4 + width * (index + 0.5)
-        axes.bar(
-            x,
-            list(drawn.values()),
-            width,
-            label=f" {short(material.name)}",
-            linewidth=0.5,
-            **bars(index),
-        )
-        own = dict(zip(material.labs, getattr(material, f"{statistic}_limits"), strict=False))
-        marks = {places[lab]: limit for lab, limit in own.items() if lab in kept and limit}
-        left = np.array(list(marks)) - 0.4 + width * index
-        _critical_marks(axes, left, width, list(marks.values()), statistic)
+        heights = _by_place(material.labs, material.values(statistic), places)
+        middles = np.array(list(heights)) - GROUP_WIDTH / 2 + width * (index + 0.5)
+        label = f" {short(material.name)}"
+        axes.bar(middles, list(heights.values()), width, label=label, linewidth=0.5, **bars(index))
+
+        limits = _by_place(material.labs, material.limits(statistic), places)
+        limits = {place: limit for place, limit in limits.items() if limit}
+        left = np.array(list(limits)) - GROUP_WIDTH / 2 + width * index
+        _critical_marks(axes, left, width, list(limits.values()), statistic)
     _critical_lines(axes, shown, statistic)
-    labels = [short(names.get(lab, lab)) for lab in places]
-    turned = sum(map(len, labels)) > 45
-    axes.set_xticks(
-        range(len(labels)), labels, rotation=40 * turned, ha="right" if turned else "center"
-    )
+
+    labels = [short(names.get(lab, lab)) for lab in labs]
+    if sum(map(len, labels)) > LEVEL_LABELS:
+        axes.set_xticks(range(len(labels)), labels, rotation=40, ha="right")
+    else:
+        axes.set_xticks(range(len(labels)), labels, rotation=0, ha="center")
     axes.set_xlim(-0.6, len(labels) - 0.4)
-    if len(kept) < len(every) or len(shown) < len(materials):
+    if len(labs) < len(every_lab) or len(shown) < len(materials):
         axes.set_title(
-            f"{len(kept)} of {len(every):,} labs, {len(shown)} of {len(materials):,} materials"
+            f"{len(labs)} of {len(every_lab):,} labs, {len(shown)} of {len(materials):,} materials"
         )
+
+
+def _shown_materials(materials: Sequence[Material], statistic: Statistic) -> list[Material]:
+    """As many as fit, in their own order. Those with a flagged laboratory are chosen first."""
+    indices = range(len(materials))
+    flagged_first = sorted(indices, key=lambda index: not materials[index].beyond(statistic))
+    return [materials[index] for index in sorted(flagged_first[:MAX_MATERIALS])]
+
+
+def _every_lab(materials: list[Material]) -> list[str]:
+    """Each laboratory once, in the order of the material that has most of them."""
+    labs = []
+    for material in sorted(materials, key=lambda material: -len(material.labs)):
+        labs += material.labs
+    return list(dict.fromkeys(labs))
+
+
+def _shown_labs(labs: list[str], materials: list[Material], statistic: Statistic) -> list[str]:
+    """As many as fit, in their own order. The flagged ones are chosen first."""
+    flagged = set()
+    for material in materials:
+        flagged.update(material.beyond(statistic))
+    flagged_first = sorted(labs, key=lambda lab: lab not in flagged)
+    kept = set(flagged_first[:MAX_LABS])
+    return [lab for lab in labs if lab in kept]
+
+
+def _by_place(
+    labs: list[str], values: list[float | None], places: Mapping[str, int]
+) -> dict[int, float]:
+    """The value at the place of each laboratory that is shown. `values` may be empty."""
+    found = {}
+    for lab, value in zip(labs, values, strict=False):
+        if lab in places and value is not None:
+            found[places[lab]] = value
+    return found
+
+
+def _signs(statistic: Statistic) -> tuple[int, ...]:
+    """h can be too high or too low, and k only too high."""
+    return (1, -1) if statistic == "h" else (1,)
 
 
 def _critical_marks(
@@ -96,10 +136,10 @@ def _critical_marks(
     if not limits:
         return
     label = "0.5% critical, by cell"
-    for side in (1, -1) if statistic == "h" else (1,):
+    for sign in _signs(statistic):
         if label in axes.get_legend_handles_labels()[1]:
             label = ""
-        axes.hlines(side * np.array(limits), left, left + width, RED, label=label)
+        axes.hlines(sign * np.array(limits), left, left + width, RED, label=label)
 
 
 def _critical_lines(axes: Axes, materials: Sequence[Material], statistic: Statistic) -> None:
@@ -108,9 +148,11 @@ def _critical_lines(axes: Axes, materials: Sequence[Material], statistic: Statis
     even = [material for material in materials if not material.k_limits]
     for level, style in ((0, LIMIT), (-1, REFERENCE)):
         label = f"{100 * materials[0].critical[level].level:g}% critical"
-        for value in sorted({getattr(m.critical[level], statistic) for m in even} - {None}):
-            for side in (value, -value) if statistic == "h" else (value,):
-                axes.axhline(side, label=label, **style)
+        values = {material.critical[level].of(statistic) for material in even}
+        known = [value for value in values if value is not None]
+        for value in sorted(known):
+            for sign in _signs(statistic):
+                axes.axhline(sign * value, label=label, **style)
                 label = ""
 
 
@@ -119,7 +161,9 @@ def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None
     offsets = np.c_[study.x, study.y] - study.centre
     aside = np.isin(study.labs, study.set_aside)
     reach = 1.5 * np.abs(offsets[~aside]).max(initial=study.radius)
-    reach = max(reach, 1e-6 * max(map(abs, study.centre))) or 1.0
+    least_reach = 1e-6 * max(map(abs, study.centre))  # for laboratories that all agree
+    reach = max(reach, least_reach) or 1.0
+    # A point beyond the edge is pulled in towards the centre by this factor. For others it is 1.
     beyond = np.maximum(np.abs(offsets).max(axis=1) / (EDGE * reach), 1)
     points = study.centre + offsets / beyond[:, None]
 
@@ -147,13 +191,18 @@ def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None
 def _name_points(axes: Axes, study: Youden, points: Floats, reach: float) -> None:
     """The farthest first. Points too close for labels of their own share one."""
     scaled = (points - study.centre) / reach
-    groups: dict[int, list[str]] = {}
-    for index in np.argsort(-np.hypot(*scaled.T), kind="stable")[:MAX_NAMED].tolist():
-        near = (first for first in groups if (abs(scaled[first] - scaled[index]) < CROWDED).all())
-        groups.setdefault(next(near, index), []).append(study.labs[index])
+    farthest_first = np.argsort(-np.hypot(*scaled.T), kind="stable")
+    groups: dict[int, list[str]] = {}  # the names in each label, by the point that carries it
+    for index in farthest_first[:MAX_NAMED].tolist():
+        for first, names in groups.items():
+            if (abs(scaled[first] - scaled[index]) < CROWDED).all():
+                names.append(study.labs[index])
+                break
+        else:
+            groups[index] = [study.labs[index]]
     for index, names in groups.items():
         side = -1 if scaled[index, 1] > scaled[index, 0] else 1  # away from the diagonal
-        if np.abs(scaled[index]).max() > 0.8:
+        if np.abs(scaled[index]).max() > NEAR_EDGE:
             side = -int(np.sign(scaled[index, 0])) or side  # away from the edge
         axes.annotate(
             _shared_label(names, study.set_aside),
@@ -169,7 +218,7 @@ def _name_points(axes: Axes, study: Youden, points: Floats, reach: float) -> Non
 
 def _shared_label(names: list[str], set_aside: list[str]) -> str:
     """All the names where they are short, and always those that were left out."""
-    if len(", ".join(names)) <= 22:
+    if len(", ".join(names)) <= NAME_WIDTH:
         return short(", ".join(names))
     named = [name for name in names if name in set_aside] or names[:1]
     label = "\n".join(map(short, named))

@@ -28,7 +28,10 @@ from council.stats.error_study import ErrorStudy
 from council.stats.panel_size import MeanError
 from council.words import amount, percent
 
-MAX_NAMED, MAX_WRITTEN = 48, 8  # members whose names, and whose figures, fit on a matrix
+# All of these are conventions for what stays legible.
+MAX_NAMED = 48  # the members whose names fit on a matrix
+MAX_WRITTEN = 8  # the members whose figures fit in its cells
+DARK = 0.6  # a cell beyond this value is dark, and its figure is written in white
 
 
 def pair_matrix(
@@ -39,37 +42,43 @@ def pair_matrix(
     caption: str,
     lowest: float = -1,
 ) -> Plot:
-    table, count = np.array(values, dtype=float), len(names)
+    table = np.array(values, dtype=float)
+    count = len(names)
     np.fill_diagonal(table, np.nan)
-    with canvas(height=3.6 if count <= 2 * MAX_WRITTEN else 4.0) as (figure, axes):
+    height = 3.6 if count <= 2 * MAX_WRITTEN else 4.0
+    colours = "RdBu_r" if lowest else "Blues"
+    with canvas(height=height) as (figure, axes):
         axes.set_facecolor(PALE)
-        figure.colorbar(
-            axes.imshow(table, "RdBu_r" if lowest else "Blues", vmin=lowest, vmax=1, aspect="auto"),
-            label=label,
-            shrink=0.8,
-        )
+        image = axes.imshow(table, colours, vmin=lowest, vmax=1, aspect="auto")
+        figure.colorbar(image, label=label, shrink=0.8)
         if count <= MAX_WRITTEN:
-            axes.set_xticks(range(count), [short(n) for n in names], rotation=30, ha="right")
-            axes.set_yticks(range(count), [short(n) for n in names])
+            labels = [short(member) for member in names]
+            axes.set_xticks(range(count), labels, rotation=30, ha="right")
+            axes.set_yticks(range(count), labels)
+            _write_figures(axes, table)
         elif count <= MAX_NAMED:
-            size, numbers = min(8, 190 / count), [str(n) for n in range(1, count + 1)]
-            labels = [f"{short(each, 36)} ({n})" for n, each in enumerate(names, 1)]
+            size = min(8, 190 / count)
+            numbers = [str(number) for number in range(1, count + 1)]
+            labels = [f"{short(member, 36)} ({number})" for number, member in enumerate(names, 1)]
             axes.set_xticks(range(count), numbers, fontsize=size, rotation=90)
             axes.set_yticks(range(count), labels, fontsize=size)
         else:
             _name_blocks(axes, names)
-        for i, j in np.argwhere(~np.isnan(table)) if count <= MAX_WRITTEN else ():
-            colour = "white" if abs(table[i, j]) > 0.6 else INK
-            axes.text(
-                j, i, f"{table[i, j]:.2f}", ha="center", va="center", color=colour, fontsize=8
-            )
     return Plot(name, figure, caption)
+
+
+def _write_figures(axes: Axes, table: np.ndarray) -> None:
+    for row, column in np.argwhere(~np.isnan(table)):
+        value = table[row, column]
+        colour = "white" if abs(value) > DARK else INK
+        axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
 
 
 def _name_blocks(axes: Axes, names: Sequence[str]) -> None:
     """Checks are named SEAT/CHECK, so each seat's block takes one name. Others go by number."""
     groups = [name.partition("/")[0] for name in names]
-    edges = [0, *accumulate(len(list(block)) for _, block in groupby(groups))]
+    sizes = [len(list(block)) for _, block in groupby(groups)]
+    edges = [0, *accumulate(sizes)]
     if len(edges) > 2 * MAX_WRITTEN:
         axes.set(xlabel="member, counted from 0", ylabel="member")
         return
@@ -83,37 +92,41 @@ def _name_blocks(axes: Axes, names: Sequence[str]) -> None:
 
 
 def correlation(noun: str, study: ErrorStudy) -> Iterator[Plot]:
-    d = study.dependence
-    if d.mean_phi is None:
+    dependence = study.dependence
+    if dependence.mean_phi is None:
         return
-    kept = [i for i, row in enumerate(d.phi) if row[i] is not None]
+    table = np.array(dependence.phi, dtype=float)
+    kept = np.flatnonzero(~np.isnan(table.diagonal()))  # the members that have a φ
+    names = [study.members[index].name for index in kept]
+    phi = table[np.ix_(kept, kept)].tolist()
     caption = (
         f"How far each two {noun} err on the same items: 0 is independent, 1 the same errors, and "
-        f"the mean is {d.mean_phi:.2f}."
+        f"the mean is {dependence.mean_phi:.2f}."
     )
-    names = [study.members[i].name for i in kept]
-    phi = [[d.phi[i][j] for j in kept] for i in kept]
     yield pair_matrix(f"correlation-of-{noun}", names, phi, "φ of errors (no unit)", caption)
 
 
 def effective_size(noun: str, panels: Mapping[str, Dependence]) -> Iterator[Plot]:
-    known = {name: d for name, d in panels.items() if not d.reason}
+    known = {name: panel for name, panel in panels.items() if not panel.reason}
     if not known:
         return
     rows = np.arange(len(known))
     estimators = {
-        "Kish": [(d.n_eff, d.n_eff_interval) for d in known.values()],
-        "k/λ_max": [(d.n_eff_eigen, d.n_eff_eigen_interval) for d in known.values()],
+        "Kish": [(panel.n_eff, panel.n_eff_interval) for panel in known.values()],
+        "k/λ_max": [(panel.n_eff_eigen, panel.n_eff_eigen_interval) for panel in known.values()],
     }
     with canvas(height=1.5 + 0.3 * len(known)) as (figure, axes):
-        axes.barh(rows, [d.k for d in known.values()], 0.7, color=PALE, label="if independent")
+        members = [panel.k for panel in known.values()]
+        axes.barh(rows, members, 0.7, color=PALE, label="if independent")
         for index, (label, found) in enumerate(estimators.items()):
-            style, y = series(index) | {"linestyle": ""}, rows + 0.3 * index - 0.15
-            if not any(value for value, _ in found):
+            sizes = [size for size, _ in found]
+            if not any(sizes):
                 continue
+            style = series(index) | {"linestyle": ""}
+            y = rows + 0.3 * index - 0.15
             ends = np.array([interval or (np.nan, np.nan) for _, interval in found])
             axes.hlines(y, *ends.T, color=style["color"])
-            axes.plot([value for value, _ in found], y, label=label, **style)
+            axes.plot(sizes, y, label=label, **style)
         axes.set_yticks(rows, [short(name, 26) for name in known])
         axes.set_xlabel(f"effective number of {noun}")
         axes.invert_yaxis()
@@ -127,16 +140,17 @@ def effective_size(noun: str, panels: Mapping[str, Dependence]) -> Iterator[Plot
 
 def condorcet(rules: Mapping[str, Gap]) -> Plot:
     rows = np.arange(len(rules))
+    observed = [gap.observed for gap in rules.values()]
+    independent = [gap.independent for gap in rules.values()]
+    by_label = {"observed": observed, "if independent": independent}
     with canvas(height=1.4 + 0.42 * len(rules)) as (figure, axes):
-        for index, field in enumerate(("observed", "independent")):
-            shares = [getattr(gap, field) for gap in rules.values()]
-            label = ("observed", "if independent")[index]
+        for index, (label, shares) in enumerate(by_label.items()):
             drawn = axes.barh(rows + 0.38 * index - 0.19, shares, 0.36, label=label, **bars(index))
             axes.bar_label(drawn, [percent(share) for share in shares], padding=3, fontsize=8)
         axes.set_yticks(rows, [short(name, 34) for name in rules])
         axes.set_xlabel("items on which the rule errs")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set_xlim(0, 1.2 * max(1e-3, *(max(g.observed, g.independent) for g in rules.values())))
+        axes.set_xlim(0, 1.2 * max(1e-3, *observed, *independent))
         axes.locator_params("x", nbins=5)
         axes.invert_yaxis()
         legend(axes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import islice
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +16,21 @@ from council.report.summary import in_unit
 from council.stats.convergence import Convergence
 from council.stats.inputs import Floats
 
+# All of these are conventions for what stays legible.
 MAX_STEPS = 50
+SLOPE_DECADES = 12  # the most that the line of the formal order rises
+STEP_DECADES = 100  # the most that it runs, so that a tiny order does not overflow
+LABELS_ACROSS = 5.5  # the labels of steps that fit along the axis
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """The steps and errors of a series that logarithmic axes can show."""
+
+    name: str
+    study: Convergence
+    h: Floats
+    errors: Floats
 
 
 def values(name: str, study: Convergence, unit: str, step_unit: str) -> Plot:
@@ -54,24 +68,24 @@ def _extrapolation(axes: Axes, study: Convergence) -> None:
 
 def log_log(studies: Mapping[str, Convergence], unit: str, step_unit: str) -> list[Plot]:
     """No plot where every error is zero."""
-    every = ((name, study, *_errors(study)) for name, study in studies.items())
-    drawn = list(islice((each for each in every if len(each[2])), len(COLOURS)))
-    if not drawn:
+    curves = _curves(studies)
+    if not curves:
         return []
-    _, first, _, _ = drawn[0]
-    steps = np.unique(np.concatenate([h for _, _, h, _ in drawn]))
+    first = curves[0].study
+    steps = np.unique(np.concatenate([curve.h for curve in curves]))
     with canvas(height=4.0) as (figure, axes):
-        for index, (name, study, h, errors) in enumerate(drawn):
-            label = f" {short(name, 18)}: {study.kind}"
-            if study.kind == "monotone":
-                label = f" {short(name, 18)}: order {study.order:.3g}"
-            axes.loglog(h, errors, label=label, **series(index))
+        for index, curve in enumerate(curves):
+            study = curve.study
+            finding = f"order {study.order:.3g}" if study.kind == "monotone" else study.kind
+            label = f" {short(curve.name, 18)}: {finding}"
+            axes.loglog(curve.h, curve.errors, label=label, **series(index))
         if first.formal_order:
-            _slope(axes, steps, min(errors[0] for *_, errors in drawn), first.formal_order)
+            lowest = min(curve.errors[0] for curve in curves)
+            _slope(axes, steps, lowest, first.formal_order)
         measure = "distance from the limit" if first.exact is None else "error"
         axes.set_ylabel(in_unit(measure, unit))
         low, high = axes.get_ylim()
-        if high < 100 * low:
+        if high < 100 * low:  # under two decades, so powers of ten alone are too few ticks
             axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.grid()
         _step_axis(axes, steps.tolist(), step_unit)
@@ -85,27 +99,40 @@ def log_log(studies: Mapping[str, Convergence], unit: str, step_unit: str) -> li
     return [Plot("log-log", figure, caption)]
 
 
-def _errors(study: Convergence) -> tuple[Floats, Floats]:
-    """The steps and errors that logarithmic axes can show."""
+def _curves(studies: Mapping[str, Convergence]) -> list[_Curve]:
+    """The first series that have an error to show, as many as there are colours."""
+    curves = []
+    for name, study in studies.items():
+        curve = _curve(name, study)
+        if len(curve.h):
+            curves.append(curve)
+        if len(curves) == len(COLOURS):
+            break
+    return curves
+
+
+def _curve(name: str, study: Convergence) -> _Curve:
     h, f = np.array(study.h[:MAX_STEPS]), np.array(study.values[:MAX_STEPS])
     limit = study.extrapolated if study.exact is None else study.exact
     if limit is None:
         h, errors = h[1:], np.abs(np.diff(f))
     else:
         errors = np.abs(f - limit)
-    return h[errors > 0], errors[errors > 0]
+    return _Curve(name, study, h[errors > 0], errors[errors > 0])
 
 
 def _slope(axes: Axes, steps: Floats, lowest: float, order: float) -> None:
-    """Just below the data, and over no more than twelve decades."""
-    ratio = min(steps[-1] / steps[0], 10 ** min(12 / order, 100))
-    x, y = steps[0] * np.array([1, ratio]), lowest / 2 * np.array([1, ratio**order])
+    """A line with the slope `order`, just below the data."""
+    decades = min(SLOPE_DECADES / order, STEP_DECADES)
+    ratio = min(steps[-1] / steps[0], 10**decades)
+    x = steps[0] * np.array([1, ratio])
+    y = lowest / 2 * np.array([1, ratio**order])
     axes.plot(x, y, color=GREY, linewidth=0.8, label=f"slope {order:g}")
 
 
 def _step_axis(axes: Axes, steps: list[float], unit: str) -> None:
     """A tick at each step that leaves room for its label."""
-    room = (steps[-1] / steps[0]) ** (1 / 5.5)
+    room = (steps[-1] / steps[0]) ** (1 / LABELS_ACROSS)
     ticks = steps[:1]
     for step in steps[1:]:
         if step > room * ticks[-1]:

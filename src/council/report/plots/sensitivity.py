@@ -20,10 +20,16 @@ from council.seats.sensitivity.result import Estimate, Influence, Location, Sens
 
 
 def plots(sensitivity: Sensitivity) -> list[Plot]:
-    influences, location = sensitivity.conditions.influences, sensitivity.location
-    drawn = [_indices(influences)] if influences else []
-    drawn += [_terms(location)] if location.terms else []
-    return drawn + ([_places(location)] if location.times else [])
+    influences = sensitivity.conditions.influences
+    location = sensitivity.location
+    drawn = []
+    if influences:
+        drawn.append(_indices(influences))
+    if location.terms:
+        drawn.append(_terms(location))
+    if location.times:
+        drawn.append(_places(location))
+    return drawn
 
 
 def _intervals(
@@ -33,11 +39,16 @@ def _intervals(
     offset: float,
     label: str | None = None,
 ) -> None:
-    known = [(row + offset, each) for row, each in enumerate(estimates) if each]
+    rows, values, half_widths = [], [], []
+    for row, estimate in enumerate(estimates):
+        if estimate:
+            rows.append(row + offset)
+            values.append(estimate.value)
+            half_widths.append(estimate.half_width)
     axes.errorbar(
-        [each.value for _, each in known],
-        [row for row, _ in known],
-        xerr=[each.half_width for _, each in known],
+        values,
+        rows,
+        xerr=half_widths,
         label=label,
         fmt=MARKERS[index],
         color=COLOURS[index],
@@ -46,9 +57,12 @@ def _intervals(
 
 def _indices(influences: list[Influence]) -> Plot:
     with canvas(1, 2, sharey=True) as (figure, (screen, shares)):
-        _intervals(screen, [each.mu_star for each in influences], 2, 0)
-        _intervals(shares, [each.first_order for each in influences], 0, -0.15, "first order")
-        _intervals(shares, [each.total for each in influences], 1, 0.15, "total")
+        mu_stars = [each.mu_star for each in influences]
+        first_orders = [each.first_order for each in influences]
+        totals = [each.total for each in influences]
+        _intervals(screen, mu_stars, index=2, offset=0)
+        _intervals(shares, first_orders, index=0, offset=-0.15, label="first order")
+        _intervals(shares, totals, index=1, offset=0.15, label="total")
         screen.set_yticks(range(len(influences)), [each.name for each in influences])
         screen.invert_yaxis()
         for axes, label in ((screen, "Morris μ* (decades)"), (shares, "Sobol index")):
@@ -65,9 +79,11 @@ def _indices(influences: list[Influence]) -> Plot:
 
 def _terms(location: Location) -> Plot:
     with canvas() as (figure, axes):
-        terms = location.terms
-        drawn = axes.barh([t.name for t in terms], [100 * t.explained for t in terms], **bars(0))
-        axes.bar_label(drawn, [f"{t.excess:+.2g}" for t in terms], padding=3, fontsize=9)
+        names = [term.name for term in location.terms]
+        explained = [100 * term.explained for term in location.terms]
+        excesses = [f"{term.excess:+.2g}" for term in location.terms]
+        drawn = axes.barh(names, explained, **bars(0))
+        axes.bar_label(drawn, excesses, padding=3, fontsize=9)
         axes.invert_yaxis()
         axes.set(xlim=(0, 122), xticks=range(0, 101, 25), xlabel="squared error explained (%)")
     caption = (
@@ -82,9 +98,8 @@ def _places(location: Location) -> Plot:
         times.plot(location.times, location.by_time, **series(0))
         nodes.set(xlabel="node", ylabel="largest error (m)")
         times.set_xlabel("time (s)")
-    which = (
-        "that is left as the step goes to zero"
-        if location.terms
-        else f"due to a step of {location.dt:.3g} s"
-    )
+    if location.terms:
+        which = "that is left as the step goes to zero"
+    else:
+        which = f"due to a step of {location.dt:.3g} s"
     return Plot("sensitivity-places", figure, f"The error {which}, by node and by time.")

@@ -18,7 +18,11 @@ from matplotlib.ticker import LogFormatter, MaxNLocator, NullLocator
 
 from council.words import power_of_ten
 
-INK, GREY, PALE, BLUE, RED = "#1f2933", "#66717e", "#e6eaee", "#1d5a96", "#b3341f"
+INK = "#1f2933"
+GREY = "#66717e"
+PALE = "#e6eaee"
+BLUE = "#1d5a96"
+RED = "#b3341f"
 COLOURS = (BLUE, "#c26a12", "#2c7a57", "#7d4a9e", INK, RED, "#168795", GREY)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", (0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.2)), (0, (9, 2)))
@@ -28,6 +32,7 @@ LIMIT: dict[str, Any] = {"color": RED, "linestyle": (0, (1, 1.6)), "linewidth": 
 WIDTH = 5.6  # inches: legible both two abreast on a desktop and alone on a phone
 
 _LINE = 76  # characters of a legend that fit the width
+_SAMPLE = 8  # characters that an entry's sample and gap take beside its label
 _STYLE = {
     "text.parse_math": False,  # names come from users, and a pair of $ must stay text
     "font.size": 10,
@@ -106,8 +111,9 @@ def bars(index: int) -> dict[str, Any]:
 def legend(axes: Axes, columns: int = 3) -> None:
     """A legend above the plot, where it hides no data."""
     handles, labels = axes.get_legend_handles_labels()
-    widths = [len(label) + 8 for label in labels]  # characters, with the sample and the gap
-    if sum(widths[:columns]) > _LINE or labels[columns:]:
+    widths = [len(label) + _SAMPLE for label in labels]
+    fits_one_line = len(labels) <= columns and sum(widths) <= _LINE
+    if not fits_one_line:
         columns = max(1, min(columns, _LINE // max(widths)))
     if labels:
         axes.figure.legend(handles, labels, loc="outside upper left", ncols=columns)
@@ -119,7 +125,7 @@ def _plain_powers(axis: Axis) -> None:
         return
     low, high = sorted(axis.get_view_interval())
     axis.set_major_formatter(lambda value, _: power_of_ten(value))
-    if low > 0 and high / low < 10:
+    if low > 0 and high / low < 10:  # under a decade, so there may be no power of ten to label
         axis.set_major_locator(MaxNLocator(4))
         axis.set_major_formatter(lambda value, _: f"{value:.4g}")
     axis.set_minor_locator(NullLocator())

@@ -10,10 +10,9 @@ from council.report import statements, table_statements
 from council.report.plots import laboratories, panels, refinement
 from council.report.plots.laboratories import short
 from council.report.plots.style import Plot, canvas, legend
-from council.report.statements import Statistic
 from council.report.summary import in_unit
 from council.stats.bland_altman import BlandAltman
-from council.stats.mandel import Material
+from council.stats.mandel import Material, Statistic
 from council.stats.panel import Panel
 from council.stats.youden import Youden
 
@@ -30,7 +29,8 @@ def plots(result: TableResult) -> list[Plot]:
         return [_youden(result.youden, unit)]
     if result.panel:
         return list(_panel(result.panel))
-    studies, step_unit = result.convergence or {}, short(result.step_unit)
+    studies = result.convergence or {}
+    step_unit = short(result.step_unit)
     drawn = refinement.log_log(studies, unit, step_unit)
     for name, study in islice(studies.items(), MAX_PLOTS):
         drawn.append(refinement.values(name, study, unit, step_unit))
@@ -43,9 +43,8 @@ def _bland_altman(pair: BlandAltman, unit: str) -> Plot:
         axes.set_xlabel(in_unit("mean of the two", unit or "the table's unit"))
         axes.set_ylabel(in_unit(f"{short(pair.first, 14)} − {short(pair.second, 14)}", unit))
         legend(axes)
-    return Plot(
-        f"bland-altman-{pair.first}-{pair.second}", figure, statements.bland_altman(pair, unit)
-    )
+    caption = statements.bland_altman(pair, unit)
+    return Plot(f"bland-altman-{pair.first}-{pair.second}", figure, caption)
 
 
 def _mandel(materials: list[Material], statistic: Statistic) -> Plot:
@@ -66,22 +65,17 @@ def _youden(study: Youden, unit: str) -> Plot:
 
 def _panel(panel: Panel) -> Iterator[Plot]:
     if panel.pairs:
-        shares = {(pair.first, pair.second): pair.kappa.agreement for pair in panel.pairs}
-        table = [
-            [shares.get((a, b), shares.get((b, a))) for b in panel.raters] for a in panel.raters
-        ]
-        caption = "The share of items on which each two raters agree, whether rightly or wrongly."
-        yield panels.pair_matrix(
-            "agreement-of-raters", panel.raters, table, "agreement (share)", caption, 0
-        )
+        yield _agreement_of_raters(panel)
     pooled = panel.pooled
     if not (pooled and pooled.null and pooled.accuracy and pooled.mean_error):
         return
-    studies = {"all items": pooled} | {f"gold {c}": study for c, study in panel.by_class.items()}
-    yield from panels.effective_size("raters", {name: s.dependence for name, s in studies.items()})
-    yield panels.condorcet(
-        {f"majority, {name}": s.null.majority for name, s in studies.items() if s.null}
-    )
+    dependences, majorities = {}, {}
+    for name, study in table_statements.named_studies(pooled, panel.by_class).items():
+        dependences[name] = study.dependence
+        if study.null:
+            majorities[f"majority, {name}"] = study.null.majority
+    yield from panels.effective_size("raters", dependences)
+    yield panels.condorcet(majorities)
     yield from panels.correlation("raters", pooled)
     curves = {
         "majority": pooled.accuracy.majority,
@@ -89,3 +83,17 @@ def _panel(panel: Panel) -> Iterator[Plot]:
     }
     yield panels.accuracy("raters", curves)
     yield panels.mean_error("raters", pooled.mean_error, "a wrong vote is 1")
+
+
+def _agreement_of_raters(panel: Panel) -> Plot:
+    shares = {}
+    for pair in panel.pairs:
+        shares[pair.first, pair.second] = pair.kappa.agreement
+        shares[pair.second, pair.first] = pair.kappa.agreement
+    table = []
+    for first in panel.raters:
+        table.append([shares.get((first, second)) for second in panel.raters])
+    caption = "The share of items on which each two raters agree, whether rightly or wrongly."
+    return panels.pair_matrix(
+        "agreement-of-raters", panel.raters, table, "agreement (share)", caption, lowest=0
+    )

@@ -21,6 +21,7 @@ from council.report.plots.style import (
 )
 from council.seats.validation.result import Compared, Comparison, Trace, Validation
 
+_NAME_WIDTH = 24  # characters; a convention that leaves room for the plot
 _MARKS: dict[str, dict[str, Any]] = {
     "conform": {"marker": "o", "color": BLUE},
     "not conform": {"marker": "X", "color": RED, "markersize": 6},
@@ -34,13 +35,16 @@ def plots(validation: Validation) -> list[Plot]:
     for experiment in validation.experiments:
         if experiment.comparisons:
             drawn += [_against(experiment), _budget(experiment)]
-        drawn += [_trace(experiment, c, c.trace) for c in experiment.comparisons if c.trace]
+        for comparison in experiment.comparisons:
+            if comparison.trace:
+                drawn.append(_trace(experiment, comparison, comparison.trace))
     return drawn
 
 
 def _ordered(experiment: Compared) -> list[Comparison]:
-    order = list(dict.fromkeys(c.measurand for c in experiment.comparisons))
-    return sorted(experiment.comparisons, key=lambda c: order.index(c.measurand))
+    """Grouped by measurand, in the order in which the measurands first appear."""
+    measurands = [comparison.measurand for comparison in experiment.comparisons]
+    return sorted(experiment.comparisons, key=lambda each: measurands.index(each.measurand))
 
 
 def _height(rows: list[Comparison]) -> float:
@@ -48,46 +52,57 @@ def _height(rows: list[Comparison]) -> float:
 
 
 def _label(axes: Axes, rows: list[Comparison]) -> None:
-    labels = [f"{c.measurand[:24]}, {c.case[:24]}{'' if c.intended else ' *'}" for c in rows]
+    labels = []
+    for row in rows:
+        label = f"{row.measurand[:_NAME_WIDTH]}, {row.case[:_NAME_WIDTH]}"
+        if not row.intended:
+            label += " *"
+        labels.append(label)
     axes.set_yticks(range(len(rows)), labels)
     axes.set_ylim(len(rows) - 0.4, -0.6)
 
 
 def _against(experiment: Compared) -> Plot:
     rows = _ordered(experiment)
+    in_legend = set()
+
+    def once(label: str) -> str | None:
+        """The label at its first use, so that the legend has one entry for it."""
+        if label in in_legend:
+            return None
+        in_legend.add(label)
+        return label
+
     with canvas(height=_height(rows)) as (figure, axes):
         axes.axvline(0, **REFERENCE)
-        seen = set()
-        for place, c in enumerate(rows):
-            percent = 100 / (abs(c.measured) or c.u_val)
-            decision = c.conformity.decision if c.conformity else "no requirement"
-            if c.conformity:
-                limit = c.conformity.limit * percent
-                label = None if "requirement" in seen else "requirement"
-                axes.barh(place, 2 * limit, 1, -limit, color=PALE, label=label)
-                seen.add("requirement")
-            label = None if decision in seen else decision
+        for place, row in enumerate(rows):
+            percent = 100 / (abs(row.measured) or row.u_val)
+            decision = "no requirement"
+            if row.conformity:
+                decision = row.conformity.decision
+                limit = row.conformity.limit * percent
+                axes.barh(place, 2 * limit, 1, -limit, color=PALE, label=once("requirement"))
             axes.errorbar(
-                c.error * percent,
+                row.error * percent,
                 place,
-                xerr=2 * c.u_val * percent,
+                xerr=2 * row.u_val * percent,
                 linestyle="",
-                label=label,
+                label=once(decision),
                 **_MARKS[decision],
             )
-            seen.add(decision)
         _label(axes, rows)
         axes.use_sticky_edges = False
         axes.set_xlabel("simulated less measured (% of measured)")
         legend(axes, 4)
-    beyond = " A star marks what lies beyond the intended use." * any(not c.intended for c in rows)
-    caption = f"{experiment.name}: simulation against measurement, with bars of 2·u_val.{beyond}"
+    caption = f"{experiment.name}: simulation against measurement, with bars of 2·u_val."
+    if not all(row.intended for row in rows):
+        caption += " A star marks what lies beyond the intended use."
     return Plot(f"validation-{experiment.name}", figure, caption)
 
 
 def _budget(experiment: Compared) -> Plot:
     rows = _ordered(experiment)
-    parts = np.array([[c.u_num, c.u_input, c.u_d] for c in rows]).T
+    parts = np.array([[row.u_num, row.u_input, row.u_d] for row in rows]).T
     shares = 100 * parts**2 / (parts**2).sum(axis=0)
     with canvas(height=_height(rows)) as (figure, axes):
         for index, name in enumerate(("u_num", "u_input", "u_D")):
@@ -95,7 +110,7 @@ def _budget(experiment: Compared) -> Plot:
             axes.barh(range(len(rows)), shares[index], 0.7, left, label=name, **bars(index))
         _label(axes, rows)
         totals = axes.secondary_yaxis("right")
-        totals.set_yticks(range(len(rows)), [f"{c.u_val:.2g} {c.unit}" for c in rows])
+        totals.set_yticks(range(len(rows)), [f"{row.u_val:.2g} {row.unit}" for row in rows])
         axes.set(xlim=(0, 100), xlabel="share of u_val² (%)")
         legend(axes)
     caption = (
@@ -104,14 +119,16 @@ def _budget(experiment: Compared) -> Plot:
     return Plot(f"budget-{experiment.name}", figure, caption)
 
 
-def _trace(experiment: Compared, c: Comparison, trace: Trace) -> Plot:
+def _trace(experiment: Compared, comparison: Comparison, trace: Trace) -> Plot:
+    case, measurand = comparison.case, comparison.measurand
     simulated = np.array(trace.simulated)
+    band = 2 * comparison.u_val
+    low, high = simulated - band, simulated + band
     with canvas() as (figure, axes):
-        low, high = simulated - 2 * c.u_val, simulated + 2 * c.u_val
         axes.fill_between(trace.times, low, high, color=PALE, label="2·u_val")
         axes.plot(trace.times, simulated, color=BLUE, label="simulated")
         axes.plot(trace.times, trace.measured, ".", color=INK, markersize=3, label="measured")
-        axes.set(xlabel="time (s)", ylabel=f"{c.measurand} ({c.unit})")
+        axes.set(xlabel="time (s)", ylabel=f"{measurand} ({comparison.unit})")
         legend(axes)
-    caption = f"{experiment.name}: the simulated and the measured {c.measurand} of case {c.case}."
-    return Plot(f"trace-{experiment.name}-{c.case}-{c.measurand}", figure, caption)
+    caption = f"{experiment.name}: the simulated and the measured {measurand} of case {case}."
+    return Plot(f"trace-{experiment.name}-{case}-{measurand}", figure, caption)
