@@ -17,7 +17,7 @@ from council.launcher.notes import unwatched
 from council.launcher.view import HIDDEN, is_tooling
 from council.transports.child import hint
 
-QUOTED_LINES = 30
+QUOTED_LINES = 30  # of a failed build's output
 # How files start: ELF, an archive of objects, LLVM's bitcode, a Java class and WebAssembly.
 _COMPILED = (b"\x7fELF", b"!<arch>", b"BC\xc0\xde", b"\xca\xfe\xba\xbe", b"\0asm")
 
@@ -76,16 +76,28 @@ def source_files(card: Card) -> list[Path]:
     """The card's `sources`, with patterns and folders expanded."""
     files: set[Path] = set()
     for source in card.sources:
-        # Path.glob refuses absolute patterns.
-        names = [source] if Path(source).exists() else glob.glob(source, recursive=True)  # noqa: PTH207
-        paths = [Path(name) for name in names]
-        if not Path(source).exists() and not source.startswith(HIDDEN.parent.name):
-            paths = [path for path in paths if not any(map(_generated, [path, *path.parents[:-1]]))]
-        found = {file for path in paths for file in _below(path)}
+        found: set[Path] = set()
+        for path in _matches(source):
+            found.update(_below(path))
         if not found:
             raise InputError(f"`sources` lists {source}, but no file in {Path.cwd()} matches it")
         files |= found
     return sorted(files)
+
+
+def _matches(source: str) -> list[Path]:
+    """The files and folders that one entry of `sources` names."""
+    if Path(source).exists():
+        return [Path(source)]
+    # Path.glob refuses absolute patterns.
+    paths = [Path(name) for name in glob.glob(source, recursive=True)]  # noqa: PTH207
+    if source.startswith(HIDDEN.parent.name):  # it asks for generated files by name
+        return paths
+    return [path for path in paths if not _within_generated(path)]
+
+
+def _within_generated(path: Path) -> bool:
+    return any(_generated(each) for each in [path, *path.parents[:-1]])
 
 
 def _below(path: Path) -> Iterator[Path]:
@@ -94,7 +106,10 @@ def _below(path: Path) -> Iterator[Path]:
         yield path
     for folder, folders, names in os.walk(path):
         folders[:] = [name for name in folders if not _generated(Path(folder, name))]
-        yield from filter(Path.is_file, (Path(folder, name) for name in names))
+        for name in names:
+            file = Path(folder, name)
+            if file.is_file():
+                yield file
 
 
 def _generated(folder: Path) -> bool:
@@ -113,10 +128,12 @@ def program_files(card: Card) -> list[Path]:
 
 def command_words(card: Card) -> list[str]:
     """The program and its arguments. A string is split as a shell would, but no shell runs."""
-    try:
-        words = shlex.split(card.command) if isinstance(card.command, str) else card.command
-    except ValueError as error:
-        raise InputError(f"command: {error} in {card.command!r}") from None
+    words = card.command
+    if isinstance(words, str):
+        try:
+            words = shlex.split(words)
+        except ValueError as error:
+            raise InputError(f"command: {error} in {card.command!r}") from None
     if not words:
         raise InputError("`command` is empty; give a program and its arguments")
     return words

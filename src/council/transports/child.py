@@ -24,9 +24,10 @@ THREAD_COUNTS = (
     "JULIA_NUM_THREADS",
 )
 # Jobs share the cores, so a thread with no work must sleep and not spin.
-_PATIENT = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
-ECHOED_BYTES = 2**16
-QUOTED_BYTES = 600
+_NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
+ECHOED_BYTES = 2**16  # of its standard error, that are passed on to ours
+QUOTED_BYTES = 600  # of what it printed, that an error quotes
+_QUOTED_UNFINISHED = 80  # characters of an unfinished answer, that an error quotes
 
 
 class Child:
@@ -60,7 +61,7 @@ class Child:
         self._selector.register(self._errors, selectors.EVENT_READ)
         self._unsent = memoryview(b"")
         self._unread = bytearray()
-        self._last_words = b""
+        self._last_printed = b""
         self._echoed = 0
 
     def send(self, message: bytes) -> None:
@@ -71,7 +72,7 @@ class Child:
 
     def read(self, size: int) -> bytearray:
         while len(self._unread) < size:
-            self._pump()
+            self._transfer()
         data = self._unread[:size]
         del self._unread[:size]
         return data
@@ -79,14 +80,17 @@ class Child:
     def read_line(self, most: int) -> bytearray:
         """The next line with its newline, or the first `most` bytes of a longer one."""
         searched = 0
-        while (end := self._unread.find(b"\n", searched, most)) < 0:
+        while True:
+            end = self._unread.find(b"\n", searched, most)
+            if end >= 0:
+                return self.read(end + 1)
             searched = len(self._unread)
             if searched >= most:
                 return self.read(most)
-            self._pump()
-        return self.read(end + 1)
+            self._transfer()
 
-    def _pump(self) -> None:
+    def _transfer(self) -> None:
+        """Wait up to a tick, move what the pipes are ready for, and charge the time."""
         ready = {key.fd for key, _ in self._selector.select(TICK)}
         if self._errors in ready:
             self._echo()
@@ -97,13 +101,18 @@ class Child:
             self._unread += data
             if not data:
                 raise self._ending()
-        elif not ready and self._process.poll() is not None and not self._selector.select(0):
-            raise self._ending()  # a process that it started still holds its pipes
+        elif not ready and self._has_ended_silently():
+            raise self._ending()
         self._budget.charge(self._process.pid)
+
+    def _has_ended_silently(self) -> bool:
+        """Its pipes stay open after its end where a process that it started still holds them."""
+        return self._process.poll() is not None and not self._selector.select(0)
 
     def _write(self) -> None:
         try:
-            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+            written = os.write(self._input, self._unsent)
+            self._unsent = self._unsent[written:]
         except BrokenPipeError:
             self._unsent = memoryview(b"")
         if not self._unsent:
@@ -113,9 +122,10 @@ class Child:
         data = os.read(self._errors, 2**16)
         if not data:
             self._selector.unregister(self._errors)
-        sys.stderr.write(data[: max(ECHOED_BYTES - self._echoed, 0)].decode(errors="replace"))
+        room = max(ECHOED_BYTES - self._echoed, 0)
+        sys.stderr.write(data[:room].decode(errors="replace"))
         self._echoed += len(data)
-        self._last_words = (self._last_words + data)[-QUOTED_BYTES:]
+        self._last_printed = (self._last_printed + data)[-QUOTED_BYTES:]
 
     def _ending(self) -> SolverError:
         """Why the program's output ended."""
@@ -129,15 +139,20 @@ class Child:
         if -code in (signal.SIGKILL, signal.SIGXCPU):
             note(Note.spoilt)
             return Runaway("the system killed it, most likely for its memory or processor time")
-        how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
-        said = " ".join(self._last_words.decode(errors="replace").split())
+        return SolverError(self._describe_end(code))
+
+    def _describe_end(self, code: int) -> str:
+        if code < 0:
+            message = f"it crashed ({signal.strsignal(-code)}) before it had answered"
+        else:
+            message = f"it exited with status {code} before it had answered"
         unread = self._unread[:QUOTED_BYTES].decode(errors="replace")
-        return SolverError(
-            f"it {how} before it had answered"
-            + (f"; its output ended in the unfinished {unread[-80:]!r}" if unread else "")
-            + (f"; it last printed {said!r}" if said else "")
-            + hint(said)
-        )
+        if unread:
+            message += f"; its output ended in the unfinished {unread[-_QUOTED_UNFINISHED:]!r}"
+        printed = " ".join(self._last_printed.decode(errors="replace").split())
+        if printed:
+            message += f"; it last printed {printed!r}"
+        return message + hint(printed)
 
 
 def _pipes(process: Popen[Any]) -> list[Any]:
@@ -145,7 +160,7 @@ def _pipes(process: Popen[Any]) -> list[Any]:
 
 
 def _stop(process: Popen[Any], guard: Guard, owner: int) -> None:
-    if os.getpid() == owner:  # a fork leaves its parent's child alone
+    if os.getpid() == owner:  # a fork of the owner leaves the program running
         guard.release()
         guard.wait()
         process.kill()
@@ -162,7 +177,7 @@ def hint(message: str) -> str:
 
 
 def _environment(threads: int) -> Mapping[str, str]:
-    environment = _PATIENT | dict(os.environ) | dict.fromkeys(THREAD_COUNTS, str(threads))
+    environment = _NO_SPINNING | dict(os.environ) | dict.fromkeys(THREAD_COUNTS, str(threads))
     # A bare `python` is found even where no environment is active.
     folders = [environment.get("PATH", os.defpath), str(Path(sys.executable).parent)]
     return environment | {"PATH": os.pathsep.join(folders)}

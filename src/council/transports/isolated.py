@@ -29,10 +29,11 @@ class IsolatedSolver(Solver):
 
     def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
         super().__init__(card)
-        # A command has a process of its own already.
-        self._inner = (
-            Remote(card, launcher) if card.command is None else open_solver(card, launcher)
-        )
+        self._inner: Solver
+        if card.command is None:
+            self._inner = Remote(card, launcher)
+        else:  # a command has a process of its own already
+            self._inner = open_solver(card, launcher)
         self._launcher = launcher
         self._single: IsolatedSolver | None = None
 
@@ -66,7 +67,7 @@ def isolated(card: Card) -> Iterator[IsolatedSolver]:
 
 
 class Remote(Solver):
-    """The parent's side, which passes each call to the worker."""
+    """The caller's side, which passes each call to the worker."""
 
     def __init__(self, card: Card, launcher: Sequence[str] = ()) -> None:
         super().__init__(card)
@@ -133,12 +134,17 @@ def _frame(message: object) -> bytes:
 
 
 def _receive(read: Callable[[int], bytes | bytearray]) -> Any:
-    return pickle.loads(read(int.from_bytes(read(HEADER))))
+    length = int.from_bytes(read(HEADER))
+    return pickle.loads(read(length))
 
 
 def _serve() -> None:
-    """The worker's side. It moves the protocol off stdin and stdout, out of the adapter's way."""
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """The worker's side. It moves the protocol off stdin and stdout, out of the adapter's way.
+
+    The first request is the card. Each later one is the name of a method, and its argument.
+    """
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     np.seterr(all="ignore")  # plans hold unstable runs on purpose

@@ -31,27 +31,44 @@ def open_python(source: str, signature: str, optional: Sequence[str] = ()) -> An
     """
     if source.startswith("council.") and not source.endswith(".py"):
         return _bundled_adapter(source)
-    root = Path.cwd()
-    file = root / source if source.endswith(".py") else None
-    if file and not file.is_file():
-        raise InputError(f"there is no file {source} in {root}; correct `python` on the card")
-    folders = [file.parent, top_folder(file), root] if file else [root]
-    imports = Imports([str(folder) for folder in dict.fromkeys(folders)])
-    try:
-        with imports.active():
-            module = imports.load(file) if file else import_module(source)
-    except SyntaxError as error:
-        raise InputError(f"{error.filename or source}:{error.lineno}: {error.msg}") from None
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [f for f in frames if f.filename in imports.files]
-        place = f"{own[-1].filename}:{own[-1].lineno}" if own else source
-        raise InputError(f"{place}: {type(error).__name__} on import: {error}") from error
+    file = _adapter_file(source)
+    folders = [Path.cwd()]
+    if file:
+        folders = [file.parent, top_folder(file), Path.cwd()]
+    imports = SolverImports([str(folder) for folder in dict.fromkeys(folders)])
+    module = _import_adapter(source, file, imports)
+
     required = signature.partition("(")[0]
     if not callable(getattr(module, required, None)):
         raise InputError(f"{source} defines no function `{signature}`; add one")
     names = [name for name in (required, *optional) if hasattr(module, name)]
-    return SimpleNamespace(**{name: imports.bound(getattr(module, name)) for name in names})
+    functions = {name: imports.bound(getattr(module, name)) for name in names}
+    return SimpleNamespace(**functions)
+
+
+def _adapter_file(source: str) -> Path | None:
+    """None for a dotted name."""
+    if not source.endswith(".py"):
+        return None
+    root = Path.cwd()
+    file = root / source
+    if not file.is_file():
+        raise InputError(f"there is no file {source} in {root}; correct `python` on the card")
+    return file
+
+
+def _import_adapter(source: str, file: Path | None, imports: SolverImports) -> ModuleType:
+    """Whatever the import raises becomes an error that names the user's line."""
+    try:
+        with imports.active():
+            return imports.load(file) if file else import_module(source)
+    except SyntaxError as error:
+        raise InputError(f"{error.filename or source}:{error.lineno}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if frame.filename in imports.files]
+        place = f"{own[-1].filename}:{own[-1].lineno}" if own else source
+        raise InputError(f"{place}: {type(error).__name__} on import: {error}") from error
 
 
 def _bundled_adapter(name: str) -> ModuleType:
@@ -64,7 +81,7 @@ def _bundled_adapter(name: str) -> ModuleType:
         ) from None
 
 
-class Imports:
+class SolverImports:
     """One solver's own modules and search path. Python sees them only while the solver runs."""
 
     def __init__(self, folders: list[str]) -> None:
@@ -72,13 +89,8 @@ class Imports:
         self._path = folders + sys.path
         self._modules: dict[str, ModuleType] = {}
         PathFinder.invalidate_caches()
-        # The top-level names that are this solver's, even where the caller has imported the like.
         with unwatched():
-            self._names = {
-                found.name
-                for found in iter_modules(folders)
-                if found.name not in sys.modules or _is_users(sys.modules[found.name].__spec__)
-            } - {"council"}
+            self._names = _own_names(folders)
         self._numba_cache = tempfile.mkdtemp(prefix="council-numba-")
         weakref.finalize(self, shutil.rmtree, self._numba_cache, ignore_errors=True)
 
@@ -92,7 +104,8 @@ class Imports:
         self.files.add(loader.path)
         spec = spec_from_file_location(name, file, loader=loader)
         assert spec
-        module = sys.modules[name] = module_from_spec(spec)
+        module = module_from_spec(spec)
+        sys.modules[name] = module
         loader.exec_module(module)
         return module
 
@@ -105,7 +118,8 @@ class Imports:
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        hidden, path = self._take(), sys.path
+        callers_modules = self._take()
+        callers_path = sys.path
         sys.modules.update(self._modules)
         sys.path = self._path
         sys.meta_path.insert(0, self)
@@ -113,11 +127,13 @@ class Imports:
             yield
         finally:
             sys.meta_path.remove(self)
-            self._path, sys.path = sys.path, path
+            self._path = sys.path
+            sys.path = callers_path
             self._modules = self._take()
-            sys.modules.update(hidden)
+            sys.modules.update(callers_modules)
 
     def _take(self) -> dict[str, ModuleType]:
+        """Remove from `sys.modules` all that stands under this solver's names, and give it."""
         if sys.modules.keys().isdisjoint(self._names):
             return {}
         names = [name for name in list(sys.modules) if name.partition(".")[0] in self._names]
@@ -129,15 +145,34 @@ class Imports:
         """Find a module as Python would, and claim it if it is the user's."""
         if path is not None and name.partition(".")[0] not in self._names:
             return None
-        finders = [finder for finder in sys.meta_path if not isinstance(finder, Imports)]
-        specs = (finder.find_spec(name, path, target) for finder in finders)
-        spec = next(filter(None, specs), None)
+        spec = _find_plainly(name, path, target)
         if spec and _is_users(spec):
             self._names.add(name.partition(".")[0])
             if isinstance(spec.loader, SourceFileLoader):
                 self.files.add(spec.loader.path)
                 spec.loader = _FreshLoader(name, spec.loader.path, self._numba_cache)
         return spec
+
+
+def _own_names(folders: list[str]) -> set[str]:
+    """The top-level names that are a solver's, even where the caller has imported the like."""
+    names = set()
+    for found in iter_modules(folders):
+        if found.name not in sys.modules or _is_users(sys.modules[found.name].__spec__):
+            names.add(found.name)
+    return names - {"council"}
+
+
+def _find_plainly(
+    name: str, path: Sequence[str] | None, target: ModuleType | None
+) -> ModuleSpec | None:
+    """What Python's own finders give."""
+    finders = [finder for finder in sys.meta_path if not isinstance(finder, SolverImports)]
+    for finder in finders:
+        spec = finder.find_spec(name, path, target)
+        if spec:
+            return spec
+    return None
 
 
 class _FreshLoader(SourceFileLoader):
@@ -163,7 +198,8 @@ def _cache_numba_in(folder: str) -> str:
     before = os.environ.pop("NUMBA_CACHE_DIR", "")
     if folder:
         os.environ["NUMBA_CACHE_DIR"] = folder
-    if config := sys.modules.get("numba.core.config"):
+    config = sys.modules.get("numba.core.config")
+    if config:
         config.reload_config()
     return before
 
@@ -172,10 +208,14 @@ def _is_users(spec: ModuleSpec | None) -> bool:
     """Whether a module comes from neither Python, an installed distribution nor the council."""
     if not spec or spec.name.partition(".")[0] in ("council", "__main__"):
         return False
-    places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
+    places: Sequence[str | None] = [spec.origin]
+    if not spec.has_location:  # a namespace package has only folders
+        places = spec.submodule_search_locations or []
     paths = [Path(place) for place in places if place]
-    return bool(paths) and not any(
-        {"site-packages", "dist-packages"} & set(path.parts)
-        or path.is_relative_to(sysconfig.get_path("stdlib"))
-        for path in paths
-    )
+    return bool(paths) and not any(_is_installed(path) for path in paths)
+
+
+def _is_installed(path: Path) -> bool:
+    if "site-packages" in path.parts or "dist-packages" in path.parts:
+        return True
+    return path.is_relative_to(sysconfig.get_path("stdlib"))
