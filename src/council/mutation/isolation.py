@@ -9,29 +9,43 @@ import mmap
 import os
 import resource
 import signal
-import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from multiprocessing.connection import Connection, Pipe
-from typing import NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import psutil
 
-from council.contract.card import Limits
-from council.errors import Runaway
 from council.launcher import inside, kernel
-from council.transports.budget import TICK, Budget
+from council.transports.budget import TICK, Stopwatch
 
 T = TypeVar("T")
 
+# These three limits are conventions.
 MEMORY = 2**30  # bytes that a planted item may add to its process
 COMPILING = 3600.0  # s that are allowed for a compile, or for the wait on another job's
 _LEAKED = 2**26  # bytes that earlier items may have added, before the next gets a new process
-_ON_PARENTS_END = 1  # Linux's PR_SET_PDEATHSIG
-# A child shares this with its parent: how often it has called `allow`, and for how many seconds.
-_ALLOWED = (ctypes.c_double * 2).from_buffer(mmap.mmap(-1, 16))
+
+_SET_DEATH_SIGNAL = 1  # Linux's PR_SET_PDEATHSIG
+
+
+class _Allowance(ctypes.Structure):
+    """How often a child has called `allow`, and for how many seconds it did so last."""
+
+    _fields_ = [("restarts", ctypes.c_int64), ("seconds", ctypes.c_double)]
+
+
+# A child shares this memory with the process that watches it. It belongs to the process, since
+# numba's hooks call `allow` too, and they can be handed no object.
+_ALLOWANCE = _Allowance.from_buffer(mmap.mmap(-1, ctypes.sizeof(_Allowance)))
+
+
+class _Answered(NamedTuple):
+    """A child sends one for each answer. Then it sends None, or the error that ended its work."""
+
+    answer: Any
 
 
 class Lost(IntEnum):
@@ -49,8 +63,9 @@ def give_up(reason: Lost) -> NoReturn:
 
 def allow(seconds: float) -> float:
     """Restart the clock of a child that has one. Returns the seconds that it had been allowed."""
-    calls, before = _ALLOWED
-    _ALLOWED[1], _ALLOWED[0] = seconds, calls + 1
+    before = _ALLOWANCE.seconds
+    _ALLOWANCE.seconds = seconds
+    _ALLOWANCE.restarts += 1  # last, so that the watcher never pairs it with the old seconds
     return before
 
 
@@ -58,9 +73,9 @@ def forked(work: Callable[[], T], seconds: float | None = None) -> T | Lost:
     """What `work` returns or raises. With `seconds` on its clock, it also runs silenced.
 
     Loops are counted elsewhere. The clock is the last resort, for time that goes inside one call.
-    It counts as a `Budget` does, so a busy machine does not run it down.
+    It is a `Stopwatch`, so a busy machine does not run it down.
     """
-    (answer, *_) = _answers(lambda: [work()], seconds)
+    answer = _answers(lambda: [work()], seconds)[0]
     inside.adopt()
     return answer
 
@@ -75,17 +90,18 @@ def planted(
     found: list[T | Lost] = []
 
     def remaining() -> Iterator[T | Lost]:
-        sizes = os.open("/proc/self/statm", os.O_RDONLY)  # once, since each opening is traced
-        most = _size(sizes) + _LEAKED
+        statm = os.open("/proc/self/statm", os.O_RDONLY)  # once, since each opening is traced
+        most_bytes = _size(statm) + _LEAKED
         for work in works[len(found) :]:
             allow(seconds)
             try:
                 answer: T | Lost = work()
             except Exception:
                 answer = Lost.crashed
-            last = not (restore and restore()) or _size(sizes) > most
+            restored = restore is not None and restore()
+            reusable = restored and _size(statm) <= most_bytes
             yield answer
-            if last:
+            if not reusable:
                 return
             inside.mend()
 
@@ -95,63 +111,82 @@ def planted(
     return found
 
 
-def _size(sizes: int) -> int:
-    """The bytes of this process's address space."""
-    return int(os.pread(sizes, 32, 0).split()[0]) * mmap.PAGESIZE
+def _size(statm: int) -> int:
+    """The bytes of this process's address space. The file starts with its number of pages."""
+    pages = int(os.pread(statm, 32, 0).split()[0])
+    return pages * mmap.PAGESIZE
 
 
 def _answers(work: Callable[[], Iterable[T]], seconds: float | None) -> list[T | Lost]:
     """One child's answers. If it was lost on the way, the last says how."""
+    clocked = seconds is not None
     reader, writer = Pipe(duplex=False)
     allow(seconds or 0)
     gc.freeze()  # or the child's collector would touch, and so copy, every page
-    if not (pid := os.fork()):
+    pid = os.fork()
+    if pid == 0:
         reader.close()
-        _serve(work, writer, confined=seconds is not None)
+        _serve(work, writer, confined=clocked)
     gc.unfreeze()
     writer.close()
+
     answers: list[T | Lost] = []
-    end: Exception | Lost | None = Lost.runaway
     try:
-        while seconds is None or not _overdue(reader, pid):
-            if not isinstance(message := reader.recv(), list):
-                end = message
-                break
-            answers += message
-    except (EOFError, OSError):  # the second, for an end in mid-message
-        end = Lost.crashed
+        end = _next_message(reader, pid, clocked)
+        while isinstance(end, _Answered):
+            answers.append(end.answer)
+            end = _next_message(reader, pid, clocked)
     finally:
         reader.close()
-        os.kill(pid, signal.SIGKILL)  # one that is already ending keeps its own status
-        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        status = _stop(pid)
     if isinstance(end, Exception):
         raise end
     if end is None:
         return answers
-    return [*answers, Lost(status) if status in set(Lost) else end]
+    if status in set(Lost):  # the child gave up, and said why
+        return [*answers, Lost(status)]
+    return [*answers, end]
+
+
+def _next_message(
+    reader: Connection, pid: int, clocked: bool
+) -> _Answered | Exception | Lost | None:
+    """What the child sends next, or why it sends nothing."""
+    try:
+        if clocked and _overdue(reader, pid):
+            return Lost.runaway
+        return reader.recv()
+    except (EOFError, OSError):  # the second, for an end in mid-message
+        return Lost.crashed
 
 
 def _overdue(reader: Connection, pid: int) -> bool:
-    """Wait for the child's next word or its end, for as long as it is allowed."""
-    try:
-        while not reader.poll(TICK):
-            calls, seconds = _ALLOWED
-            budget = Budget(Limits(seconds=seconds, memory=sys.maxsize))
-            with budget.call(0):
-                while _ALLOWED[0] == calls and not reader.poll(TICK):
-                    budget.charge(pid)
-    except Runaway:
-        return True
+    """Wait for the child's next message or its end, for as long as it is allowed."""
+    while not reader.poll(TICK):
+        restarts = _ALLOWANCE.restarts
+        seconds = _ALLOWANCE.seconds
+        stopwatch = Stopwatch()
+        while _ALLOWANCE.restarts == restarts and not reader.poll(TICK):
+            stopwatch.look(pid)
+            if stopwatch.spent > seconds:
+                return True
     return False
 
 
+def _stop(pid: int) -> int:
+    """Kill the child, and give its exit status. One that is already ending keeps its own."""
+    os.kill(pid, signal.SIGKILL)
+    _, status = os.waitpid(pid, 0)
+    return os.waitstatus_to_exitcode(status)
+
+
 def _serve(work: Callable[[], Iterable[object]], writer: Connection, confined: bool) -> NoReturn:
-    """Send each answer in a list, and at the end None or the error."""
+    """The child's side."""
     try:
         if confined:
             _confine()
         for answer in work():
-            writer.send([answer])
+            writer.send(_Answered(answer))
         writer.send(None)
     except Exception as error:
         error.add_note(traceback.format_exc())
@@ -161,16 +196,18 @@ def _serve(work: Callable[[], Iterable[object]], writer: Connection, confined: b
 
 
 def _confine() -> None:
-    kernel.call("prctl", _ON_PARENTS_END, signal.SIGKILL)  # since the parent keeps its clock
+    kernel.call("prctl", _SET_DEATH_SIGNAL, signal.SIGKILL)  # it must not outlive its watcher
     faulthandler.disable()
     warnings.simplefilter("ignore")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
-    for kind, limit in (
-        (resource.RLIMIT_CORE, 0),
-        (resource.RLIMIT_DATA, psutil.Process().memory_info().vms + MEMORY),
-    ):
-        hard = resource.getrlimit(kind)[1]
-        soft = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
-        resource.setrlimit(kind, (soft, hard))
+    _set_limit(resource.RLIMIT_CORE, 0)
+    _set_limit(resource.RLIMIT_DATA, psutil.Process().memory_info().vms + MEMORY)
+
+
+def _set_limit(kind: int, limit: int) -> None:
+    _, hard = resource.getrlimit(kind)
+    if hard != resource.RLIM_INFINITY:
+        limit = min(limit, hard)
+    resource.setrlimit(kind, (limit, hard))

@@ -7,7 +7,7 @@ for a core or a disk.
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -17,14 +17,48 @@ from council.contract.card import Limits
 from council.errors import Runaway
 
 TICK = 0.1  # s between looks at the process
-STEPS = 10_000  # that `limits.seconds` pays for
-MOST_STOPS = 5
+STEPS = 10_000  # that `limits.seconds` pays for; a convention
+MOST_STOPS = 5  # after which a solver is not run again; a convention
+# Once a solver has been stopped, a call gets this share of its full time, and this many times the
+# largest share that an answer has needed. So one that hangs costs little. Both are conventions.
+_LEAST_SHARE = 0.1
+_HEADROOM = 4
 
 
 class Usage(NamedTuple):
     seconds: float  # of processor time
     memory: float  # MiB
     asleep: bool
+
+
+def full_seconds(limits: Limits, steps: int) -> float:
+    """The time that the card allows for one call of so many steps."""
+    return limits.seconds * max(1, steps / STEPS)
+
+
+class Stopwatch:
+    """Adds up what a process and its descendants are charged, from one look to the next."""
+
+    def __init__(self) -> None:
+        self._looked_at = time.monotonic()
+        self.restart()
+
+    def restart(self) -> None:
+        self.spent = 0.0  # s
+        self._last: Usage | None = None
+
+    def look(self, pid: int) -> Usage | None:
+        """None if the last look was less than a tick ago."""
+        if time.monotonic() - self._looked_at < TICK:
+            return None
+        usage = _usage(pid)
+        self._looked_at = time.monotonic()
+        if self._last is not None:
+            worked = usage.seconds - self._last.seconds
+            slept = TICK if usage.asleep else 0.0
+            self.spent += max(worked, slept)
+        self._last = usage
+        return usage
 
 
 class Budget:
@@ -34,10 +68,9 @@ class Budget:
         self._limits = limits
         self._asleep_hint = asleep_hint
         self._stops: list[str] = []
-        self._dearest = 0.0  # the largest share of the full limit that an answer has needed
-        self._allowed = self._spent = 0.0
-        self._clock: float | None = None
-        self._looked = time.monotonic()
+        self._largest_share = 0.0  # of its full time, that an answer has needed
+        self._allowed = 0.0  # s, for the present call
+        self._stopwatch = Stopwatch()
 
     def admit(self) -> None:
         """Refuse a solver that keeps running away."""
@@ -48,40 +81,41 @@ class Budget:
     def call(self, steps: int, *, in_full: bool = False) -> Iterator[None]:
         """Allow for one call. Once stopped, a solver gets little more than its answers needed."""
         self.admit()
-        full = self._limits.seconds * max(1, steps / STEPS)
-        share = 1 if in_full or not self._stops else min(1, 0.1 + 4 * self._dearest)
-        self._allowed, self._spent, self._clock = share * full, 0.0, None
+        full = full_seconds(self._limits, steps)
+        share = 1.0
+        if self._stops and not in_full:
+            share = min(1.0, _LEAST_SHARE + _HEADROOM * self._largest_share)
+        self._allowed = share * full
+        self._stopwatch.restart()
         try:
             yield
         except Runaway as stop:
             self._stops.append(str(stop))
             raise
-        self._dearest = max(self._dearest, self._spent / full)
+        self._largest_share = max(self._largest_share, self._stopwatch.spent / full)
 
     def charge(self, pid: int) -> None:
         """Look at the process and its descendants, at most once a tick; raise past a limit."""
-        if time.monotonic() - self._looked < TICK:
+        usage = self._stopwatch.look(pid)
+        if usage is None:
             return
-        usage = _usage(pid)
-        self._looked = time.monotonic()
-        if self._clock is not None:
-            self._spent += max(usage.seconds - self._clock, TICK * usage.asleep)
-        self._clock = usage.seconds
         if usage.memory > self._limits.memory:
             raise Runaway(
                 f"it held more than {self._limits.memory:g} MiB of memory. If it needs that, "
                 "raise `limits.memory` on the card"
             )
-        if self._spent > self._allowed:
-            raise Runaway(
-                f"it gave no answer within its time (`limits.seconds` is {self._limits.seconds:g})"
-                + (f" and was asleep{self._asleep_hint}" if usage.asleep else "")
-                + ". If it is only slow, raise that limit on the card"
-            )
+        if self._stopwatch.spent > self._allowed:
+            limit = self._limits.seconds
+            message = f"it gave no answer within its time (`limits.seconds` is {limit:g})"
+            if usage.asleep:
+                message += f" and was asleep{self._asleep_hint}"
+            raise Runaway(f"{message}. If it is only slow, raise that limit on the card")
 
 
 def _usage(pid: int) -> Usage:
-    seconds, memory, asleep = 0.0, 0, True
+    seconds = 0.0
+    memory = 0
+    asleep = True
     family = []
     with suppress(psutil.Error):
         family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
@@ -95,5 +129,8 @@ def _usage(pid: int) -> Usage:
 
 def _busy(process: psutil.Process) -> bool:
     # On Linux a process's status is only that of its first thread.
-    threads = (psutil.Process(t.id) for t in process.threads()) if psutil.LINUX else [process]
-    return any(t.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for t in threads)
+    threads: Iterable[psutil.Process] = [process]
+    if psutil.LINUX:
+        threads = (psutil.Process(thread.id) for thread in process.threads())
+    busy = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+    return any(thread.status() in busy for thread in threads)
