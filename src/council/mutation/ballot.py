@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from council.contract.card import Card
 from council.contract.check import Check
@@ -14,7 +15,7 @@ from council.contract.run import BaseRun, Solution
 from council.contract.seat import Seat, Trial
 from council.contract.solver import Solver
 from council.mutation.isolation import Lost
-from council.mutation.records import BROKE, LETTERS, worst_letter
+from council.mutation.records import BROKE, INCONCLUSIVE, LETTERS, NOT_APPLICABLE, worst_letter
 from council.mutation.shards import late_feature
 from council.transports.load import reference
 
@@ -47,7 +48,10 @@ class Part:
 
     @property
     def runs(self) -> list[BaseRun]:
-        return [run for trial in self.trials for run in trial.runs]
+        runs: list[BaseRun] = []
+        for trial in self.trials:
+            runs += trial.runs
+        return runs
 
     @property
     def features(self) -> frozenset[str]:
@@ -70,12 +74,18 @@ class Part:
         for trial, check in zip(self.trials, checks, strict=True):
             broke = check.outcome == "fail" and check.reason is not None
             letter = BROKE if broke else LETTERS[check.outcome]
-            found[trial.id] = worst_letter([letter, found.get(trial.id, "N")])
+            found[trial.id] = worst_letter([letter, found.get(trial.id, NOT_APPLICABLE)])
         return found
 
     def lost(self, reason: Lost) -> Letters:
-        letter = BROKE if reason is Lost.crashed else "I"
-        return {trial.id: letter for trial in self.trials}
+        """The parent's letters, where its process gave no answer."""
+        if reason is Lost.crashed:
+            return {trial.id: BROKE for trial in self.trials}
+        return self.undecided()
+
+    def undecided(self) -> Letters:
+        """An item's letters, where its process gave no answer. That is no seat's catch."""
+        return {trial.id: INCONCLUSIVE for trial in self.trials}
 
 
 class Ballot:
@@ -85,16 +95,21 @@ class Ballot:
         """`only` names the checks to keep."""
         trials = list(seat.plan(card, "short"))
         self.checks = list(dict.fromkeys(trial.id for trial in trials))
-        wanted = set(self.checks if only is None else only)
-        kept = [trial for trial in trials if trial.id in wanted]
-        own = [replace(trial, judge=partial(_judge, trial)) for trial in kept]
-        self.parts = [Part(tuple(group), references) for group in _groups(own, late_feature(card))]
+        if only is not None:
+            wanted = set(only)
+            trials = [trial for trial in trials if trial.id in wanted]
+        guarded = [replace(trial, judge=partial(_judge, trial)) for trial in trials]
+        groups = _groups(guarded, late_feature(card))
+        self.parts = [Part(tuple(group), references) for group in groups]
 
 
 def letters(checks: Sequence[str], parts: Iterable[Mapping[str, str]]) -> str:
     """One letter for each check: the worst that any part gave it."""
     parts = list(parts)
-    return "".join(worst_letter(part.get(id, "N") for part in parts) for id in checks)
+    found = ""
+    for check in checks:
+        found += worst_letter(part.get(check, NOT_APPLICABLE) for part in parts)
+    return found
 
 
 def _judge(trial: Trial, solutions: Sequence[Solution]) -> Check | Trial:
@@ -108,14 +123,29 @@ def _judge(trial: Trial, solutions: Sequence[Solution]) -> Check | Trial:
     return _JUDGED[result.outcome]
 
 
+class _TrialGroup(NamedTuple):
+    batches: set[object]
+    trials: list[Trial]
+
+
 def _groups(trials: Sequence[Trial], late: str | None) -> list[list[Trial]]:
     """Trials that could share a batch go together, unless only one has the `late` feature."""
-    groups: list[tuple[set[object], list[Trial]]] = []
+    groups: list[_TrialGroup] = []
     for trial in trials:
-        is_late = late in features_of(trial.runs)
-        keys: set[object] = {(is_late, run.batch) for run in trial.runs} or {None}
-        joined = [group for group in groups if group[0] & keys]
-        groups = [group for group in groups if not group[0] & keys]
-        members = [member for group in joined for member in group[1]]
-        groups.append((keys.union(*(group[0] for group in joined)), [*members, trial]))
-    return [sorted(members, key=trials.index) for _, members in groups]
+        batches = _batches(trial, late)
+        touched = [group for group in groups if group.batches & batches]
+        groups = [group for group in groups if not group.batches & batches]
+        members = []
+        for group in touched:
+            batches |= group.batches
+            members += group.trials
+        groups.append(_TrialGroup(batches, [*members, trial]))
+    return [sorted(group.trials, key=trials.index) for group in groups]
+
+
+def _batches(trial: Trial, late: str | None) -> set[object]:
+    """A key for each batch that the trial's runs could join. Trials with no run share one."""
+    if not trial.runs:
+        return {None}
+    is_late = late in features_of(trial.runs)
+    return {(is_late, run.batch) for run in trial.runs}

@@ -1,13 +1,15 @@
-"""Lesions that no seat can have been tuned on."""
+"""Boundary faults that no seat can have been tuned on."""
 
 from __future__ import annotations
 
 import math
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 
 from council.contract.card import Card
+from council.contract.controls import Fault
 from council.contract.parts import controls
 from council.contract.seat import Seat
 from council.mutation.labeller import label_items
@@ -24,16 +26,31 @@ def fresh_draw(card: Card, seat: Seat, seed: int, cache: Path, count: int = 12) 
     The families take turns, and each size is drawn log-uniformly from between its ladder's rungs.
     """
     rng = np.random.default_rng(seed)
-    claimed = [
-        f for f in controls(card).faults(card) if f.feature in (None, *seat.possible_features)
-    ]
-    pools = [pool for name in seat.families if (pool := [f for f in claimed if f.family == name])]
+    pools = _claimed_faults(card, seat)
     items = {}
-    for turn in range(count if pools else 0):
-        pool = pools[turn % len(pools)]
+    for pool in islice(cycle(pools), count):
         fault = pool[rng.integers(len(pool))]
-        least, most = max(min(fault.sizes), LARGE), max(fault.sizes)
-        item = lesion(fault, float(f"{math.exp(rng.uniform(*np.log([least, most]))):.4g}"))
+        item = lesion(fault, _draw_size(fault, rng))
         items[item.id] = item.model_copy(update={"held_out": True})
     labels = label_items(card, BOUNDARY, list(items.values()), cache)
     return assemble([labels], [vote(card, seat, BOUNDARY, [labels], cache)])
+
+
+def _claimed_faults(card: Card, seat: Seat) -> list[list[Fault]]:
+    """The faults of each of the seat's families that has any."""
+    features = (None, *seat.possible_features)
+    claimed = [fault for fault in controls(card).faults(card) if fault.feature in features]
+    pools = []
+    for family in seat.families:
+        pool = [fault for fault in claimed if fault.family == family]
+        if pool:
+            pools.append(pool)
+    return pools
+
+
+def _draw_size(fault: Fault, rng: np.random.Generator) -> float:
+    least = max(min(fault.sizes), LARGE)
+    most = max(fault.sizes)
+    log_least, log_most = np.log([least, most])
+    size = math.exp(rng.uniform(log_least, log_most))
+    return float(f"{size:.4g}")  # short enough to stand whole in the item's id

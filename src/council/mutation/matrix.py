@@ -6,9 +6,14 @@ from collections.abc import Iterable, Sequence
 
 from council.mutation.records import (
     BROKE,
+    FAIL,
     FAILED,
+    NO_CATCH,
+    NOT_APPLICABLE,
+    PASS,
     Column,
     Item,
+    Label,
     Labels,
     Matrix,
     Row,
@@ -19,52 +24,80 @@ from council.mutation.records import (
 
 
 def assemble(labels: Sequence[Labels], votes: Sequence[Votes]) -> Matrix:
-    labels = sorted(labels, key=lambda part: part.shard)
-    seats = {vote.seat: [own for own in votes if own.seat == vote.seat] for vote in votes}
-    columns = [_column(seat, parts) for seat, parts in seats.items()]
-    notes = list(dict.fromkeys(note for part in labels for note in part.notes))
-    sound = not any(letter in FAILED for column in columns for letter in column.parent)
-    if not sound:
+    labels = sorted(labels, key=lambda shard: shard.shard)
+    by_seat: dict[str, list[Votes]] = {}
+    for each in votes:
+        by_seat.setdefault(each.seat, []).append(each)
+    columns = [_column(seat, shards) for seat, shards in by_seat.items()]
+
+    notes = []
+    for shard in labels:
+        notes += shard.notes
+    notes = list(dict.fromkeys(notes))
+
+    kept = merged(labels)
+    parent_letters = "".join(column.parent for column in columns)
+    if FAIL in parent_letters:
         notes.append("The solver fails some checks, so its wrappers are not used as twins.")
-    rows = [
-        Row(
-            **dict(label),
-            votes={c.seat: _votes(label.item, c, seats[c.seat]) for c in columns if label.voted},
-        )
-        for label in merged(labels)
-        if sound or not label.item.wraps_parent
-    ]
-    controls = [part.switched_off for part in labels if part.switched_off is not None]
+        kept = [label for label in kept if not label.item.wraps_parent]
+    rows = [_row(label, columns, by_seat) for label in kept]
+
+    switched_off = [shard.switched_off for shard in labels if shard.switched_off is not None]
     return Matrix(
         columns=columns,
         rows=sorted(rows, key=lambda row: row.item.id),
-        population=sum(part.population for part in labels),
-        switched_off=all(controls) if controls else None,
+        population=sum(shard.population for shard in labels),
+        switched_off=all(switched_off) if switched_off else None,
         notes=notes,
     )
 
 
-def _column(seat: str, parts: Sequence[Votes]) -> Column:
-    checks = parts[0].checks
-    lent = next((part.stand_in for part in parts if part.stand_in), "N" * len(checks))
-    parent = _worst(part.parent for part in parts).replace(BROKE, "F")
-    borrowed = [id for id, a, b in zip(checks, parent, lent, strict=True) if (a, b) == ("F", "P")]
+def _column(seat: str, shards: Sequence[Votes]) -> Column:
+    checks = shards[0].checks
+    parent = _worst(shard.parent for shard in shards).replace(BROKE, FAIL)
+    stand_ins = [shard.stand_in for shard in shards if shard.stand_in]
+    stand_in = stand_ins[0] if stand_ins else NOT_APPLICABLE * len(checks)
+    borrowed = []
+    for check, on_parent, on_stand_in in zip(checks, parent, stand_in, strict=True):
+        if on_parent == FAIL and on_stand_in == PASS:
+            borrowed.append(check)
     return Column(seat=seat, checks=checks, parent=parent, borrowed=borrowed)
 
 
-def _votes(item: Item, column: Column, parts: Sequence[Votes]) -> str:
-    own = _worst(part.rows[item.id] for part in parts if item.id in part.rows)
+def _row(label: Label, columns: Sequence[Column], by_seat: dict[str, list[Votes]]) -> Row:
+    votes = {}
+    if label.voted:
+        for column in columns:
+            votes[column.seat] = _votes(label.item, column, by_seat[column.seat])
+    return Row(**dict(label), votes=votes)
+
+
+def _votes(item: Item, column: Column, shards: Sequence[Votes]) -> str:
+    """One seat's letters for one item, over all the shards."""
+    own = _worst(shard.rows[item.id] for shard in shards if item.id in shard.rows)
     if item.kind == "twin":
-        return own.replace(BROKE, "F")
-    lent = next((p.stand_in_rows[item.id] for p in parts if item.id in p.stand_in_rows), "")
+        return own.replace(BROKE, FAIL)
+    in_stand_in = _in_stand_in(item, shards)
+    letters = ""
+    for position, check in enumerate(column.checks):
+        if in_stand_in and check in column.borrowed:
+            letters += in_stand_in[position]
+        elif own[position] in FAILED and column.parent[position] != PASS:
+            letters += NO_CATCH
+        else:
+            letters += own[position]
+    return letters
 
-    def letter(n: int) -> str:
-        if lent and column.checks[n] in column.borrowed:
-            return lent[n]
-        return "-" if own[n] in FAILED and column.parent[n] != "P" else own[n]
 
-    return "".join(map(letter, range(len(column.checks))))
+def _in_stand_in(item: Item, shards: Sequence[Votes]) -> str:
+    """The item's letters where it was planted in the stand-in. Empty if it was not."""
+    for shard in shards:
+        if item.id in shard.stand_in_rows:
+            return shard.stand_in_rows[item.id]
+    return ""
 
 
 def _worst(rows: Iterable[str]) -> str:
-    return "".join(map(worst_letter, zip(*rows, strict=True)))
+    """For each check, the worst letter that any of the rows gives it."""
+    by_check = zip(*rows, strict=True)
+    return "".join(worst_letter(letters) for letters in by_check)

@@ -14,7 +14,8 @@ from council.stats.rates import Rate
 def _opened(stored: Any) -> Any:
     if isinstance(stored, dict) and stored.keys() == _KEYS.keys():
         count, total = stored["count"], stored["of"]
-        return Rate(count, total, count / total if total else None, stored["low"], stored["high"])
+        value = count / total if total else None
+        return Rate(count, total, value, stored["low"], stored["high"])
     return stored
 
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from council.contract.check import Outcome
 from council.contract.record import Record
 
-Kind = Literal["source", "boundary", "twin", "decoy"]
+ItemKind = Literal["source", "boundary", "twin", "decoy"]
 # Where probes disagree, the first of these holds.
 Truth = Literal[
     "correct",  # a twin
@@ -23,10 +23,24 @@ Truth = Literal[
     "unreached",
 ]
 
-LARGE = 1e-3  # the smallest rung that counts in the headline rate
-LETTERS: dict[Outcome, str] = {"pass": "P", "fail": "F", "inconclusive": "I", "not-applicable": "N"}
+LARGE = 1e-3  # the smallest rung that counts in the headline rate; a convention
+
+# A vote is stored as one letter for each check.
+PASS = "P"
+FAIL = "F"
+INCONCLUSIVE = "I"
+NOT_APPLICABLE = "N"
 BROKE = "B"  # a failure with no judgement: the solver raised or gave NaN in the check's scenes
-FAILED = ("F", BROKE)
+NO_CATCH = "-"  # a failure of a check that the parent does not pass either
+
+LETTERS: dict[Outcome, str] = {
+    "pass": PASS,
+    "fail": FAIL,
+    "inconclusive": INCONCLUSIVE,
+    "not-applicable": NOT_APPLICABLE,
+}
+FAILED = (FAIL, BROKE)
+_WORST_FIRST = (FAIL, BROKE, INCONCLUSIVE, PASS, NOT_APPLICABLE)
 
 
 def gravest(truths: Iterable[Truth]) -> Truth:
@@ -34,12 +48,12 @@ def gravest(truths: Iterable[Truth]) -> Truth:
 
 
 def worst_letter(letters: Iterable[str]) -> str:
-    return min(letters, key="FBIPN".index, default="N")
+    return min(letters, key=_WORST_FIRST.index, default=NOT_APPLICABLE)
 
 
 class Item(Record):
     id: str  # stable under edits elsewhere
-    kind: Kind
+    kind: ItemKind
     family: str  # a boundary family, a source operator, a kind of twin, or a decoy's name
     site: str  # shared by a ladder's rungs and by the edits of one expression
     text: str  # a one-line diff, or a phrase
@@ -72,17 +86,17 @@ class Labels(Record):
 
 def merged(shards: Sequence[Labels]) -> list[Label]:
     """One label for each item, from all the shards that have looked at it."""
-    found: dict[str, list[Label]] = {}
-    for label in (label for shard in shards for label in shard.labels):
-        found.setdefault(label.item.id, []).append(label)
-    return [
-        Label(
-            item=labels[0].item,
-            truth=gravest(label.truth for label in labels),
-            error=max((label.error for label in labels if label.error is not None), default=None),
-        )
-        for labels in found.values()
-    ]
+    by_item: dict[str, list[Label]] = {}
+    for shard in shards:
+        for label in shard.labels:
+            by_item.setdefault(label.item.id, []).append(label)
+    return [_joined(labels) for labels in by_item.values()]
+
+
+def _joined(labels: Sequence[Label]) -> Label:
+    truth = gravest(label.truth for label in labels)
+    errors = [label.error for label in labels if label.error is not None]
+    return Label(item=labels[0].item, truth=truth, error=max(errors, default=None))
 
 
 class Votes(Record):
@@ -100,13 +114,12 @@ class Votes(Record):
 class Column(Record):
     seat: str
     checks: list[str]
-    parent: str  # the unchanged solver's outcomes on the short plan
+    parent: str  # the parent's outcomes on the short plan
     borrowed: list[str] = []  # checks that the parent fails, whose votes come from the stand-in
 
 
 class Row(Label):
-    # By seat. `FAILED` is a catch or a false reject. "-" marks a failure that is no catch, since
-    # the solver that the item was planted in does not pass that check.
+    # By seat, a letter for each check. One of `FAILED` is a catch, or on a twin a false reject.
     votes: dict[str, str] = {}
 
     @property
@@ -115,17 +128,25 @@ class Row(Label):
         large = self.item.size is None or self.item.size >= LARGE
         return self.truth == "faulty" and self.item.kind != "decoy" and large
 
+    def letters(self, seat: str | None = None) -> str:
+        """That seat's votes, or those of all."""
+        if seat:
+            return self.votes.get(seat, "")
+        return "".join(self.votes.values())
+
     def fired(self, seat: str | None = None) -> bool:
         """Whether that seat, or any, failed the item."""
-        letters = self.votes.get(seat, "") if seat else "".join(self.votes.values())
+        letters = self.letters(seat)
         return any(letter in letters for letter in FAILED)
 
 
 def floor(rows: Iterable[Row], seat: str | None) -> float | None:
     """The smallest rung from which that seat, or any, caught every faulty one of the rows."""
-    faults = [(row.item.size or 0, row.fired(seat)) for row in rows if row.truth == "faulty"]
-    missed = max((size for size, caught in faults if not caught), default=0)
-    return min((size for size, _ in faults if size > missed), default=None)
+    faulty = [row for row in rows if row.truth == "faulty"]
+    missed = [row for row in faulty if not row.fired(seat)]
+    largest_missed = max((row.item.size or 0 for row in missed), default=0)
+    sizes = [row.item.size or 0 for row in faulty]
+    return min((size for size in sizes if size > largest_missed), default=None)
 
 
 class Matrix(Record):

@@ -44,20 +44,26 @@ class Shard(Record):
         return self.final or not self.is_late(features)
 
 
-SOURCE, BOUNDARY = Shard(name="source", source=True), Shard(name="boundary", source=False)
+SOURCE = Shard(name="source", source=True)
+BOUNDARY = Shard(name="boundary", source=False)
 
 
 def late_feature(card: Card) -> str | None:
     """Of the features with files of their own, the last: later ones are in fewer scenes."""
-    declared = [f for f in card.FEATURES if f in card.features and card.feature_files.get(f)]
-    return declared[-1] if declared and len(card.features) > 1 else None
+    supported = [feature for feature in card.FEATURES if feature in card.features]
+    with_files = [feature for feature in supported if card.feature_files.get(feature)]
+    if with_files and len(card.features) > 1:
+        return with_files[-1]
+    return None
 
 
 def shards(card: Card) -> list[Shard]:
     late = late_feature(card)
     found = _divided(SOURCE, late) if card.python else []
     # A planted fault must not bring the late feature into the first shard's scenes.
-    return found + _divided(BOUNDARY, None if late in card.FAULT_FEATURES else late)
+    if late in card.FAULT_FEATURES:
+        return [*found, BOUNDARY]
+    return found + _divided(BOUNDARY, late)
 
 
 def _divided(whole: Shard, late: str | None) -> list[Shard]:

@@ -16,7 +16,7 @@ from council.mutation.power import (
     SeatPower,
     Survivor,
 )
-from council.mutation.records import Column, Matrix, Row, floor
+from council.mutation.records import FAIL, NOT_APPLICABLE, PASS, Column, Matrix, Row, floor
 from council.stats.rates import Rate, rate_over_sites
 
 MOST_REJECTED = 0.01  # of the twins; a convention
@@ -28,90 +28,126 @@ def summarise(matrix: Matrix) -> Power:
     headline = [row for row in faults if row.headline]
     seats = [_seat(column, faults, twins) for column in matrix.columns]
     council = _seat(None, faults, twins)
-    excluded = Counter(
-        "small" if row.truth == "faulty" else row.truth for row in faults if not row.headline
-    )
-    applying = [s for s, c in zip(seats, matrix.columns, strict=True) if set(c.parent) - {"N"}]
-    outcome, message = _conclusion(matrix, council, applying)
-    missed = sorted((row for row in headline if not row.fired()), key=lambda row: -(row.error or 0))
+    applying = []
+    for seat, column in zip(seats, matrix.columns, strict=True):
+        if any(letter != NOT_APPLICABLE for letter in column.parent):
+            applying.append(seat)
+    outcome, message = _conclusion(council, applying)
+    missed = [row for row in headline if not row.fired()]
+    missed.sort(key=lambda row: row.error or 0, reverse=True)
+    rejected = [row for row in twins if row.fired()]
     return Power(
         outcome=outcome,
         message=message,
         faults=Faults(generated=len(faults), faulty=len(headline), caught=council.caught.count),
         population=max(matrix.population, len(faults)),
-        excluded=dict(sorted(excluded.items())),
+        excluded=_excluded(faults),
         council=council,
         seats=seats,
-        survivors=[
-            Survivor(error=row.error, **row.item.model_dump(include=set(Survivor.model_fields)))
-            for row in missed
-        ],
-        rejections=[_rejection(row, matrix.columns) for row in twins if row.fired()],
+        survivors=[_survivor(row) for row in missed],
+        rejections=[_rejection(row, matrix.columns) for row in rejected],
         notes=_notes(matrix, faults),
     )
 
 
-def _rate(rows: Iterable[Row], counts: Callable[[Row], bool]) -> Rate:
-    rows = list(rows)
-    return rate_over_sites(list(map(counts, rows)), [row.item.site for row in rows])
+def _excluded(faults: Sequence[Row]) -> dict[str, int]:
+    """How many faults are outside the headline rate, for each reason."""
+    counts: Counter[str] = Counter()
+    for row in faults:
+        if row.truth != "faulty":
+            counts[row.truth] += 1
+        elif not row.headline:
+            counts["small"] += 1
+    return dict(sorted(counts.items()))
+
+
+def _survivor(row: Row) -> Survivor:
+    item = row.item
+    return Survivor(
+        id=item.id,
+        family=item.family,
+        text=item.text,
+        size=item.size,
+        error=row.error,
+        held_out=item.held_out,
+        file=item.file,
+    )
+
+
+def _rate(rows: Sequence[Row], counts: Callable[[Row], bool]) -> Rate:
+    return rate_over_sites([counts(row) for row in rows], [row.item.site for row in rows])
 
 
 def _seat(column: Column | None, faults: Sequence[Row], twins: Sequence[Row]) -> SeatPower:
     """One seat's power, or without a column the council's."""
     name = column.seat if column else None
     fired = partial(Row.fired, seat=name)
-    headline = [row for row in faults if row.headline]
     faulty = [row for row in faults if row.truth == "faulty"]
-    checks = [_check(column, n, faulty, twins) for n in range(len(column.checks))] if column else []
+    headline = [row for row in faults if row.headline]
+    held_out = [row for row in headline if row.item.held_out]
+
+    checks = []
+    if column:
+        checks = [_check(column, position, faulty, twins) for position in range(len(column.checks))]
     rejected = _rate(twins, fired)
-    caught = sum(
-        "F" in (row.votes[name] if name else "".join(row.votes.values())) for row in faulty
-    )
-    admitted, reason = _admit(caught, rejected, passed=bool(twins))
+    caught_by_judgement = sum(FAIL in row.letters(name) for row in faulty)
+    admitted, reason = _admit(caught_by_judgement, rejected, passed=bool(twins))
     if admitted and checks and not any(check.admitted for check in checks):
-        admitted, reason = False, "None of its checks is admitted."
+        admitted = False
+        reason = "None of its checks is admitted."
+
+    families = sorted({row.item.family for row in faulty})
     return SeatPower(
         seat=name or "council",
         admitted=admitted,
         reason=reason,
         caught=_rate(headline, fired),
-        held_out=_rate((row for row in headline if row.item.held_out), fired),
-        alone=sum(fired(row) and sum(map(row.fired, row.votes)) == 1 for row in headline),
+        held_out=_rate(held_out, fired),
+        alone=sum(fired(row) and _seats_fired(row) == 1 for row in headline),
         rejected=rejected,
-        families=[
-            _family(family, [row for row in faults if row.item.family == family], name)
-            for family in sorted({row.item.family for row in faulty})
-        ],
+        families=[_family(family, faulty, name) for family in families],
         checks=checks,
     )
 
 
-def _family(family: str, rows: Sequence[Row], seat: str | None) -> FamilyPower:
+def _seats_fired(row: Row) -> int:
+    return sum(row.fired(seat) for seat in row.votes)
+
+
+def _family(family: str, faulty: Sequence[Row], seat: str | None) -> FamilyPower:
     fired = partial(Row.fired, seat=seat)
-    faulty = [row for row in rows if row.truth == "faulty"]
-    sizes = sorted({row.item.size for row in faulty if row.item.size}, reverse=True)
-    rungs = {size: _rate((r for r in faulty if r.item.size == size), fired) for size in sizes}
+    rows = [row for row in faulty if row.item.family == family]
+    headline = [row for row in rows if row.headline]
+    sizes = {row.item.size for row in rows if row.item.size}
+    rungs = {}
+    for size in sorted(sizes, reverse=True):
+        on_rung = [row for row in rows if row.item.size == size]
+        rungs[f"{size:g}"] = _rate(on_rung, fired)
     return FamilyPower(
-        family=family,
-        caught=_rate((row for row in rows if row.headline), fired),
-        floor=floor(rows, seat),
-        rungs={f"{size:g}": caught for size, caught in rungs.items()},
+        family=family, caught=_rate(headline, fired), floor=floor(rows, seat), rungs=rungs
     )
 
 
-def _check(column: Column, n: int, faulty: Sequence[Row], twins: Sequence[Row]) -> Admission:
+def _check(column: Column, position: int, faulty: Sequence[Row], twins: Sequence[Row]) -> Admission:
     """A check earns its place by its own judgement, not by a solver that broke in its scenes."""
-    caught = sum(row.votes[column.seat][n] == "F" for row in faulty)
-    rejected = _rate(twins, lambda row: row.votes[column.seat][n] == "F")
-    passed = any(row.votes[column.seat][n] == "P" for row in twins)
+    check = column.checks[position]
+
+    def letter(row: Row) -> str:
+        return row.votes[column.seat][position]
+
+    caught = sum(letter(row) == FAIL for row in faulty)
+    rejected = _rate(twins, lambda row: letter(row) == FAIL)
+    passed = any(letter(row) == PASS for row in twins)
     admitted, reason = _admit(caught, rejected, passed)
+    if column.parent[position] == NOT_APPLICABLE:
+        reason = "It does not apply to this solver."
     return Admission(
-        check=column.checks[n],
+        check=check,
         admitted=admitted,
         caught=caught,
         rejected=rejected,
-        borrowed=column.checks[n] in column.borrowed,
-        reason="It does not apply to this solver." if column.parent[n] == "N" else reason,
+        borrowed=check in column.borrowed,
+        reason=reason,
     )
 
 
@@ -127,18 +163,15 @@ def _admit(caught: int, rejected: Rate, passed: bool) -> tuple[bool, str]:
 
 
 def _rejection(row: Row, columns: Iterable[Column]) -> Rejection:
-    checks = [
-        f"{column.seat}/{check}"
-        for column in columns
-        for check, letter in zip(column.checks, row.votes[column.seat], strict=True)
-        if letter == "F"
-    ]
+    checks = []
+    for column in columns:
+        for check, letter in zip(column.checks, row.votes[column.seat], strict=True):
+            if letter == FAIL:
+                checks.append(f"{column.seat}/{check}")
     return Rejection(id=row.item.id, text=row.item.text, checks=checks)
 
 
-def _conclusion(
-    matrix: Matrix, council: SeatPower, seats: Sequence[SeatPower]
-) -> tuple[Outcome, str]:
+def _conclusion(council: SeatPower, seats: Sequence[SeatPower]) -> tuple[Outcome, str]:
     caught, rejected = council.caught, council.rejected
     message = (
         f"The seats caught {caught.count:,} of {caught.total:,} planted faults and rejected "
@@ -146,7 +179,8 @@ def _conclusion(
     )
     if not (caught.total and seats):
         return "inconclusive", "No planted fault changed the solver's answers enough to count."
-    if refused := [seat.seat for seat in seats if not seat.admitted]:
+    refused = [seat.seat for seat in seats if not seat.admitted]
+    if refused:
         return "fail", f"{message} Not admitted: {', '.join(refused)}."
     return "pass", message
 
@@ -163,7 +197,10 @@ def _notes(matrix: Matrix, faults: Sequence[Row]) -> list[str]:
             f"The budget in steps drew a seeded, stratified sample of {len(faults):,} from "
             f"{matrix.population:,} faults; `mutation.steps` in the config changes it."
         )
-    if borrowed := [f"{c.seat}/{check}" for c in matrix.columns for check in c.borrowed]:
+    borrowed = []
+    for column in matrix.columns:
+        borrowed += [f"{column.seat}/{check}" for check in column.borrowed]
+    if borrowed:
         notes.append(
             f"The solver fails {', '.join(borrowed)}, so for those the boundary faults were "
             "planted in a correct stand-in with a like card. They catch no source mutant."
