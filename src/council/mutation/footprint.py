@@ -1,6 +1,6 @@
-"""All that a Python solver could remember from one planted item to the next.
+"""All that a Python parent could remember from one planted item to the next.
 
-A fork costs three times what a quick solver's item does. So items share a process where the solver
+A fork costs three times what a quick parent's item does. So items share a process where the parent
 can keep state only in objects that are plain to see, and only while those stay as they were.
 """
 
@@ -15,11 +15,11 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from council.mutation.sources import Sources, resolved
+from council.mutation.sources import FileSet, Sources, file_of, resolved
 
 # Libraries in which a solver keeps no state, but for the parts that `_UNSEEN` names.
 _STATELESS = {
@@ -45,30 +45,53 @@ _OPEN = {
     *(types.MethodType, types.CellType, types.SimpleNamespace, types.MappingProxyType),
     *(types.GenericAlias, types.UnionType),
 }
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # a class statement gives the first flag alone
-_MOST_BYTES = 2**24  # of arrays, past which comparing them costs more than a fork
+# CPython's flags of a type. A class statement gives the first alone.
+_HEAP_TYPE = 1 << 9
+_IMMUTABLE_TYPE = 1 << 8
+_MOST_BYTES = 2**24  # of arrays, past which comparing them costs more than a fork; a convention
 
 
 def restorer(sources: Sources, options: object) -> Callable[[], bool] | None:
     """A function that drops what caches have gained since now, and says if all is then as it was.
 
-    None for a solver with state that cannot be seen.
+    None for a parent with state that cannot be seen.
     """
-    hidden = sources.libraries - _STATELESS or any(map(_UNSEEN.search, sources.text.values()))
-    modules = {} if hidden else _modules(sources)
+    if _may_hide_state(sources):
+        return None
+    modules = _modules(sources)
     # A file that is imported later would bring state of its own.
-    whole = modules and set(modules.values()) == set(sources.text)
-    found = _reachable(modules, options) if whole else None
-    return _Footprint(found).restore if found else None
+    if not modules or set(modules.values()) != set(sources.text):
+        return None
+    objects = _reachable(modules, options)
+    if not objects:
+        return None
+    return _Footprint(objects).restore
+
+
+def _may_hide_state(sources: Sources) -> bool:
+    if not sources.libraries <= _STATELESS:
+        return True
+    return any(_UNSEEN.search(text) for text in sources.text.values())
 
 
 def unbound_caches(sources: Sources) -> None:
-    """Have the solver's `lru_cache` functions evict nothing, so that they can be put back."""
-    unbounded = cache(lambda old: lru_cache(None, old.cache_parameters()["typed"])(old.__wrapped__))
-    for space in map(vars, _modules(sources)):
-        for name, value in list(space.items()):
+    """Have the parent's `lru_cache` functions evict nothing, so that they can be put back."""
+
+    @cache  # so that a function with two names still has one cache
+    def unbounded(bounded: Any) -> Any:
+        typed = bounded.cache_parameters()["typed"]
+        return lru_cache(maxsize=None, typed=typed)(bounded.__wrapped__)
+
+    for module in _modules(sources):
+        namespace = vars(module)
+        for name, value in list(namespace.items()):
             if type(value) is _CACHE and value.cache_parameters()["maxsize"]:
-                space[name] = unbounded(value)
+                namespace[name] = unbounded(value)
+
+
+class _Snapshot(NamedTuple):
+    held: list[object]  # compared by identity
+    values: list[object]  # sizes and the contents of arrays, compared by equality
 
 
 class _Footprint:
@@ -76,46 +99,47 @@ class _Footprint:
         self._arrays = [each for each in objects if type(each) is np.ndarray]
         self._holders = [each for each in objects if type(each) not in (tuple, np.ndarray)]
         self._sized = [each for each in objects if isinstance(each, dict | list | set)]
-        self._dicts = [(each, len(each)) for each in objects if type(each) is dict]
-        self._held, self._values = self._look()
+        self._dicts = [each for each in objects if type(each) is dict]
+        self._dict_sizes = [len(entries) for entries in self._dicts]
+        self._before = self._snapshot()
 
     def restore(self) -> bool:
-        for entries, size in self._dicts:
+        for entries, size in zip(self._dicts, self._dict_sizes, strict=True):
             while len(entries) > size:
                 entries.popitem()
-        held, values = self._look()
-        return values == self._values and all(map(operator.is_, held, self._held))
+        now = self._snapshot()
+        if now.values != self._before.values:
+            return False
+        return all(map(operator.is_, now.held, self._before.held))
 
-    def _look(self) -> tuple[list[object], list[object]]:
-        keys = chain.from_iterable(entries for entries, _ in self._dicts)
+    def _snapshot(self) -> _Snapshot:
+        keys = chain.from_iterable(self._dicts)
         held = [*gc.get_referents(*self._holders), *keys]
         contents = [(array.shape, array.flags.num, array.tobytes()) for array in self._arrays]
-        return held, [len(held), *map(len, self._sized), *contents]
+        return _Snapshot(held, [len(held), *map(len, self._sized), *contents])
 
 
 def _modules(sources: Sources) -> dict[types.ModuleType, Path]:
-    """The solver's own. A user's are kept out of `sys.modules` while the solver is not running."""
-    if not (names := {path.name for path in sources.text}):
+    """The parent's own. A user's are kept out of `sys.modules` while the parent is not running."""
+    if not sources.text:
         return {}
-    every = chain(gc.get_objects(), sys.modules.values())
-    files = {m: vars(m).get("__file__") or "" for m in every if type(m) is types.ModuleType}
-    named = {m: resolved(file) for m, file in files.items() if file.rpartition("/")[2] in names}
-    return {module: path for module, path in named.items() if path in sources.text}
+    files = FileSet(sources.text)
+    modules = {}
+    for each in chain(gc.get_objects(), list(sys.modules.values())):
+        if type(each) is types.ModuleType and file_of(each) in files:
+            modules[each] = resolved(file_of(each))
+    return modules
 
 
 def _reachable(modules: Iterable[types.ModuleType], options: object) -> list[Any] | None:
     """What the modules hold, short of libraries' own objects. None if any of it is opaque."""
     own = set(modules)
-    spaces = [
-        vars(module)
-        for name, module in list(sys.modules.items())
-        if isinstance(module, types.ModuleType) and module not in own and name != "__main__"
-    ]
-    seen = {id(each) for space in spaces for each in (space, *space.values())}
-    seen |= {id(vars(module).get(name)) for module in own for name in ("__spec__", "__loader__")}
-    pending, found = [options, *map(vars, own)], []
+    seen = _library_ids(own)
+    pending = [options, *map(vars, own)]
+    found: list[Any] = []
     while pending:
-        if id(each := pending.pop()) in seen:
+        each = pending.pop()
+        if id(each) in seen:
             continue
         seen.add(id(each))
         if _is_constant(type(each)):
@@ -124,8 +148,21 @@ def _reachable(modules: Iterable[types.ModuleType], options: object) -> list[Any
             return None
         found.append(each)
         pending += gc.get_referents(each)
-    size = sum(each.nbytes for each in found if type(each) is np.ndarray)
-    return found if size <= _MOST_BYTES else None
+    array_bytes = sum(each.nbytes for each in found if type(each) is np.ndarray)
+    return found if array_bytes <= _MOST_BYTES else None
+
+
+def _library_ids(own: set[types.ModuleType]) -> set[int]:
+    """The ids of what other modules hold, and of what Python imported the `own` ones with."""
+    ids = set()
+    for name, module in list(sys.modules.items()):
+        if isinstance(module, types.ModuleType) and module not in own and name != "__main__":
+            ids.add(id(vars(module)))
+            ids.update(map(id, vars(module).values()))
+    for module in own:
+        ids.add(id(vars(module).get("__spec__")))
+        ids.add(id(vars(module).get("__loader__")))
+    return ids
 
 
 def _is_constant(kind: type) -> bool:
@@ -139,7 +176,8 @@ def _is_constant(kind: type) -> bool:
 def _is_open(each: object) -> bool:
     if type(each) is np.ndarray:
         return not each.dtype.hasobject
-    return all(
-        kind in _OPEN or kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
-        for kind in type(each).__mro__
-    )
+    return all(kind in _OPEN or _is_written_in_python(kind) for kind in type(each).__mro__)
+
+
+def _is_written_in_python(kind: type) -> bool:
+    return kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE

@@ -19,18 +19,27 @@ class Choice(NamedTuple):
     """What can be done at one place."""
 
     operands: tuple[ast.expr, ...]
-    original: str
+    original: str  # the form that changes nothing
     edits: tuple[Edit, ...]
+    edits_text: bool = False  # the edits are made even where an operand is text or a path
 
 
-SIGN, SCALE = Edit("sign", "-a"), Edit("scale", "scaled(a, e)")
-WIDTH, ZERO = Edit("width", "narrowed(a)"), Edit("emptied", "a * 0")
+OPERANDS = ("a", "b")  # their names in a form
+UNCHANGED = "a"  # the original form where the whole expression is the one operand
+
+SIGN = Edit("sign", "-a")
+SCALE = Edit("scale", "scaled(a, e)")
+WIDTH = Edit("width", "narrowed(a)")
+ZERO = Edit("emptied", "a * 0")
+DELETED_TERM = Edit("deleted", "a * 0")
+DELETED_UPDATE = Edit("deleted", "b")  # where `b` is the old value
 ROUNDING = Edit("rounding", "floor(a)"), Edit("rounding", "ceiling(a)")
 ROUNDERS = {"round", "rint", "around", "floor", "ceil", "trunc", "int", "int32", "int64"}
 _ARITHMETIC = ast.BinOp | ast.UnaryOp | ast.Subscript | ast.IfExp
 _NOT_TERMS = {"len", "range", "zip", "list", "tuple", "dict", "set", "slice", "enumerate"}
 ALLOCATORS = ("empty", "zeros", "ones", "full")
 
+# For each operator: its original form, and then its edits.
 _BINARY: dict[type, tuple[str, ...]] = {
     ast.Add: ("a + b", "a - b", "a * b"),
     ast.Sub: ("a - b", "a + b", "a * b"),
@@ -53,6 +62,7 @@ _COMPARISON: dict[type, tuple[str, ...]] = {
     ast.Eq: ("a == b", "a != b"),
     ast.NotEq: ("a != b", "a == b"),
 }
+_EDITED_ON_TEXT = ast.Eq | ast.NotEq | ast.LtE | ast.GtE
 
 
 def number(node: ast.expr) -> int | float | None:
@@ -60,39 +70,64 @@ def number(node: ast.expr) -> int | float | None:
     match node:
         case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
             return value
-        case ast.UnaryOp(op=ast.USub(), operand=operand) if (size := number(operand)) is not None:
-            return -size
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            size = number(operand)
+            return None if size is None else -size
     return None
 
 
 def operation(node: ast.expr) -> Choice | None:
     """The edits of a node's own operator. A literal power or index stays literal, for numba."""
     match node:
-        case ast.BinOp(left=a, op=ast.Pow(), right=b) if (power := number(b)) is not None:
-            return _choice("constant", (a,), f"a ** {power}", f"a ** {power + 1}", "a")
-        case ast.BinOp(left=a, op=op, right=b) if type(op) in _BINARY:
-            choice = _choice("operator", (a, b), *_BINARY[type(op)])
-            up = [Edit("rounding", _ROUNDED_UP[type(op)])] if type(op) in _ROUNDED_UP else []
-            return choice._replace(edits=(*choice.edits, *up))
-        case ast.UnaryOp(op=ast.USub(), operand=a) if number(a) is None:
-            return _choice("sign", (a,), "-a", "a")
-        case ast.Compare(left=a, ops=[test], comparators=[b]) if type(test) in _COMPARISON:
-            return _choice("comparison", (a, b), *_COMPARISON[type(test)])
-        case ast.Subscript(value=a, slice=b, ctx=ast.Load()) if isinstance(at := number(b), int):
-            return _choice("index", (a,), f"a[{at}]", f"a[{at - 1 if at else 1}]")
+        case ast.BinOp(left=base, op=ast.Pow(), right=exponent):
+            return _literal_power(base, number(exponent))
+        case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _BINARY:
+            return _binary(left, type(operator), right)
+        case ast.UnaryOp(op=ast.USub(), operand=operand) if number(operand) is None:
+            return _choice("sign", (operand,), "-a", "a")
+        case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _COMPARISON:
+            choice = _choice("comparison", (left, right), *_COMPARISON[type(test)])
+            return choice._replace(edits_text=isinstance(test, _EDITED_ON_TEXT))
+        case ast.Subscript(value=array, slice=position, ctx=ast.Load()):
+            return _literal_index(array, number(position))
     return None
+
+
+def _literal_power(base: ast.expr, power: int | float | None) -> Choice | None:
+    if power is None:
+        return None
+    return _choice("constant", (base,), f"a ** {power}", f"a ** {power + 1}", "a")
+
+
+def _binary(left: ast.expr, operator: type, right: ast.expr) -> Choice:
+    choice = _choice("operator", (left, right), *_BINARY[operator])
+    if operator not in _ROUNDED_UP:
+        return choice
+    rounded_up = Edit("rounding", _ROUNDED_UP[operator])
+    return choice._replace(edits=(*choice.edits, rounded_up))
+
+
+def _literal_index(array: ast.expr, position: int | float | None) -> Choice | None:
+    if not isinstance(position, int):
+        return None
+    neighbour = 1 if position == 0 else position - 1
+    return _choice("index", (array,), f"a[{position}]", f"a[{neighbour}]")
 
 
 def constant(value: int | float | None) -> tuple[Edit, ...]:
     """The edits of a literal number, or of a named constant where the value is None."""
-    last = "a * 2" if isinstance(value, float) and value else "a - 1"
-    return Edit("constant", "a + 1"), Edit("constant", last)
+    if isinstance(value, float) and value != 0:
+        return Edit("constant", "a + 1"), Edit("constant", "a * 2")
+    return Edit("constant", "a + 1"), Edit("constant", "a - 1")
 
 
 def index(value: int | float | None) -> tuple[Edit, ...]:
     """The edits of an index, literal or not, that mostly keep it in range."""
-    forms = ("a - 1", "a * 0") if value is None else ("a - 1" if value else "a + 1",)
-    return tuple(Edit("index", form) for form in forms)
+    if value is None:
+        return Edit("index", "a - 1"), Edit("index", "a * 0")
+    if value == 0:
+        return (Edit("index", "a + 1"),)
+    return (Edit("index", "a - 1"),)
 
 
 def callee(node: ast.Call) -> str:
@@ -103,7 +138,8 @@ def is_quantity(node: ast.expr) -> bool:
     """Whether an expression is likely to give numbers, as far as its syntax tells."""
     if isinstance(node, ast.Call):
         name = callee(node)
-        return not (name in _NOT_TERMS or name.startswith(ALLOCATORS) or name[:1].isupper())
+        is_class = name[:1].isupper()
+        return not (name in _NOT_TERMS or name.startswith(ALLOCATORS) or is_class)
     if isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Not | ast.Invert):
         return False
     return isinstance(node, _ARITHMETIC) and number(node) is None
@@ -127,8 +163,12 @@ def deletable(node: ast.stmt) -> bool:
 
 def updated(target: ast.expr, value: ast.expr) -> ast.expr | None:
     """The old value of a name that is assigned from itself, as in `x = x + dt * v`."""
-    name, inner = getattr(target, "id", None), list(ast.walk(value))
-    if not name or any(isinstance(node, ast.Lambda | ast.comprehension) for node in inner):
+    if not isinstance(target, ast.Name):
+        return None
+    name = target.id
+    inner = list(ast.walk(value))
+    # Inside these, the same name may stand for something else.
+    if any(isinstance(node, ast.Lambda | ast.comprehension) for node in inner):
         return None
     reads = any(isinstance(node, ast.Name) and node.id == name for node in inner)
     return ast.Name(name, ast.Load()) if reads else None

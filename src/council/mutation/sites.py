@@ -8,13 +8,26 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from council.mutation import operators
-from council.mutation.operators import SCALE, SIGN, WIDTH, ZERO, Choice, Edit, number
+from council.mutation.operators import (
+    DELETED_TERM,
+    DELETED_UPDATE,
+    SCALE,
+    SIGN,
+    UNCHANGED,
+    WIDTH,
+    ZERO,
+    Choice,
+    Edit,
+    number,
+)
 
 # Such functions describe code for numba's compiler and are no part of the arithmetic.
 _COMPILER_HOOKS = ("intrinsic", "lower_", "type_callable", "register_model", "typeof_impl", "box")
-_LONGEST_LINE = 100
+_LONGEST_LINE = 100  # characters of a statement that a diff shows whole; a convention
+_DIGEST_LENGTH = 8  # hex digits in a site's name. Stored ids hold them
 _SKIPPED = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Match
 
 
@@ -32,9 +45,13 @@ class Site:
             return f"{before} → pass"
         if len(before) > _LONGEST_LINE:
             return f"{ast.unparse(self.node)} → {ast.unparse(edited)}"
-        shell = copy.copy(self.statement)
-        vars(shell).update({part: [] for part in ("body", "orelse") if hasattr(shell, part)})
-        return f"{before} → {_heading(copy.deepcopy(shell, {id(self.node): edited}))}"
+        bare = copy.copy(self.statement)
+        for part in ("body", "orelse"):
+            if hasattr(bare, part):
+                setattr(bare, part, [])
+        # deepcopy takes what its memo holds for a node as that node's copy.
+        after = copy.deepcopy(bare, {id(self.node): edited})
+        return f"{before} → {_heading(after)}"
 
 
 # Gives the expression that takes a site's place, or None to leave it as it is.
@@ -42,13 +59,19 @@ Visit = Callable[[Site], ast.expr | None]
 
 
 class Walk:
-    """Rewrites a tree in place. In a `compiled` solver, only the bodies of functions have sites."""
+    """Rewrites a tree in place. In a `compiled` parent, only the bodies of functions have sites.
+
+    Sites are counted in the order of their visits, so that order is part of every mutant's id.
+    `loop_head` is a statement to put first in every loop.
+    """
 
     def __init__(self, visit: Visit, compiled: bool, loop_head: ast.stmt | None = None) -> None:
-        self._visit, self._compiled, self._loop_head = visit, compiled, loop_head
+        self._visit = visit
+        self._compiled = compiled
+        self._loop_head = loop_head
         self._scope: list[str] = []
         self._seen: Counter[str] = Counter()
-        self._functions = 0
+        self._function_depth = 0
         self._statement: ast.stmt = ast.Pass()
         self._text = ""
 
@@ -58,155 +81,216 @@ class Walk:
     def _nested(self, node: ast.stmt) -> ast.stmt:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             return self._definition(node)
-        if isinstance(node, _SKIPPED) or _heading(node).startswith("if __name__ =="):
+        if isinstance(node, _SKIPPED) or _is_main_block(node):
             return node
-        edited = self._own(node) if self._functions or not self._compiled else node
+        edited = node
+        if self._function_depth or not self._compiled:
+            edited = self._own(node)
         for holder in (node, *getattr(node, "handlers", ())):
             for part in ("body", "orelse", "finalbody"):
-                if body := getattr(holder, part, None):
+                body = getattr(holder, part, None)
+                if body:
                     setattr(holder, part, self.block(body))
         if self._loop_head and isinstance(node, ast.For | ast.While):
             node.body.insert(0, copy.deepcopy(self._loop_head))
         return edited
 
     def _definition(self, node: ast.FunctionDef | ast.ClassDef) -> ast.stmt:
-        decorators = " ".join(ast.unparse(d).partition("(")[0] for d in node.decorator_list)
+        decorators = _decorator_names(node)
         if any(hook in decorators for hook in _COMPILER_HOOKS):
             return node
-        # An overload's own body picks among implementations while compiling; those are nested.
-        counts = isinstance(node, ast.FunctionDef) and "overload" not in decorators
         self._scope.append(node.name)
-        self._functions += counts
-        procedure = counts and not any(operators.yields_value(inner) for inner in ast.walk(node))
-        node.body = self.block(node.body)
-        if procedure:
-            self._begin(node)
-            if test := self._guard("emptied"):
-                skip = ast.If(ast.UnaryOp(ast.Not(), test), [ast.Return()], [])
-                node.body.insert(ast.get_docstring(node) is not None, ast.copy_location(skip, node))
-        if counts and self._loop_head and not self._compiled:  # a library's loop may call it
-            node.body.insert(ast.get_docstring(node) is not None, copy.deepcopy(self._loop_head))
-        self._functions -= counts
+        # An overload's own body picks among implementations while compiling; those are nested.
+        if isinstance(node, ast.FunctionDef) and "overload" not in decorators:
+            self._function(node)
+        else:
+            node.body = self.block(node.body)
         self._scope.pop()
         return node
 
+    def _function(self, node: ast.FunctionDef) -> None:
+        gives_value = any(operators.yields_value(inner) for inner in ast.walk(node))
+        self._function_depth += 1
+        node.body = self.block(node.body)
+        self._function_depth -= 1
+        if not gives_value:
+            self._begin(node)
+            runs = self._guard("emptied")
+            if runs:
+                early_return = ast.If(ast.UnaryOp(ast.Not(), runs), [ast.Return()], [])
+                node.body.insert(after_docstring(node), ast.copy_location(early_return, node))
+        # In plain Python a call counts as an iteration, since a library may hold the loop.
+        if self._loop_head and not self._compiled:
+            node.body.insert(after_docstring(node), copy.deepcopy(self._loop_head))
+
     def _begin(self, node: ast.stmt) -> None:
-        self._statement, self._text = node, _heading(node)
+        self._statement = node
+        self._text = _heading(node)
 
     def _own(self, node: ast.stmt) -> ast.stmt:
         """Edit a statement's own expressions, and perhaps make the statement conditional."""
         self._begin(node)
         match node:
             case ast.Assign(targets=[target], value=value):
-                updated = operators.updated(target, value)
+                old_value = operators.updated(target, value)
                 node.targets = [self._expression(target)]
-                node.value = self._result(value, not isinstance(target, ast.Tuple), WIDTH)
-                if updated:
-                    choice = Choice((node.value, updated), "a", (Edit("deleted", "b"),))
+                if isinstance(target, ast.Tuple):
+                    node.value = self._expression(value, whole=True)
+                else:
+                    node.value = self._result(value, WIDTH)
+                if old_value:
+                    choice = Choice((node.value, old_value), UNCHANGED, (DELETED_UPDATE,))
                     node.value = self._site(node.value, choice) or node.value
             case ast.AugAssign(target=target, value=value):
                 node.target = self._expression(target)  # type: ignore[assignment]
                 node.value = self._term(self._expression(value), SIGN, SCALE, WIDTH)
             case ast.AnnAssign(value=ast.expr() as value):
-                node.value = self._result(value, True, WIDTH)
+                node.value = self._result(value, WIDTH)
             case ast.Return(value=ast.expr() as value):
-                node.value = self._result(value, True, ZERO)
+                node.value = self._result(value, ZERO)
             case ast.Expr(value=ast.Call() as value):
                 node.value = self._expression(value)
             case ast.If(test=test) | ast.While(test=test):
                 node.test = self._expression(test)
             case ast.For(iter=source):
                 node.iter = self._expression(source)
-        if operators.deletable(node) and (runs := self._guard("deleted")):
-            return ast.copy_location(ast.If(runs, [node], []), node)
+        if operators.deletable(node):
+            runs = self._guard("deleted")
+            if runs:
+                return ast.copy_location(ast.If(runs, [node], []), node)
         return node
 
-    def _result(self, node: ast.expr, single: bool, extra: Edit) -> ast.expr:
-        if not (single and operators.is_quantity(node)):
+    def _result(self, node: ast.expr, extra: Edit) -> ast.expr:
+        """A value that is assigned or returned."""
+        if not operators.is_quantity(node):
             return self._expression(node, whole=True)
         return self._term(self._expression(node), SIGN, SCALE, extra)
 
     def _expression(self, node: ast.expr, whole: bool = False, counting: bool = False) -> ast.expr:
         """`whole` marks a value that is a term in itself, and `counting` an index or a range."""
-        term = (
-            whole and not counting and isinstance(node, ast.BinOp) and operators.is_quantity(node)
-        )
-        if (value := number(node)) is not None:
+        value = number(node)
+        if value is not None:
             return self._term(node, *operators.constant(value))
+        is_arithmetic = isinstance(node, ast.BinOp) and operators.is_quantity(node)
+        self._inside(node, counting)
+        edited = node
+        choice = operators.operation(node)
+        if choice:
+            edited = self._site(node, choice) or node
+        if whole and is_arithmetic and not counting:
+            return self._term(edited, SIGN, SCALE)
+        return edited
+
+    def _inside(self, node: ast.expr, counting: bool) -> None:
+        """Visit the expressions that this one is made of."""
         match node:
             case ast.BinOp(op=ast.Pow(), right=power) if number(power) is not None:
-                node.left = self._operand(node.left, False, counting)
-            case ast.BinOp(left=left, op=op, right=right):
-                added = isinstance(op, ast.Add | ast.Sub) and not counting
-                node.left, node.right = (self._operand(n, added, counting) for n in (left, right))
+                node.left = self._operand(node.left, counting=counting)
+            case ast.BinOp(left=left, right=right):
+                added = _is_sum(node) and not counting
+                node.left = self._operand(left, added, counting)
+                node.right = self._operand(right, added, counting)
             case ast.Compare(left=left, comparators=others):
-                node.left, *node.comparators = (self._operand(n) for n in (left, *others))
-            case ast.Subscript(value=array, slice=at):
+                node.left = self._operand(left)
+                node.comparators = [self._operand(other) for other in others]
+            case ast.Subscript(value=array, slice=position):
                 node.value = self._expression(array)
-                node.slice = at if operators.operation(node) else self._index(at)
+                if not operators.operation(node):  # which would edit a literal index itself
+                    node.slice = self._index(position)
             case ast.Call():
                 self._call(node, counting)
             case ast.JoinedStr() | ast.Constant():
                 pass
             case _:
                 self._children(node, counting)
-        choice = operators.operation(node)
-        edited = (choice and self._site(node, choice)) or node
-        return self._term(edited, SIGN, SCALE) if term else edited
 
     def _operand(self, node: ast.expr, added: bool = False, counting: bool = False) -> ast.expr:
-        if isinstance(node, ast.Name) and node.id.isupper():
+        """`added` marks an operand of a sum."""
+        if _is_named_constant(node):
             return self._term(node, *operators.constant(None))
-        is_sum = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
-        term = added and number(node) is None and not is_sum
+        is_term = added and number(node) is None and not _is_sum(node)
         edited = self._expression(node, counting=counting)
-        return self._term(edited, SCALE, Edit("deleted", "a * 0")) if term else edited
+        if is_term:
+            return self._term(edited, SCALE, DELETED_TERM)
+        return edited
 
     def _index(self, node: ast.expr) -> ast.expr:
         if isinstance(node, ast.Tuple):
             node.elts = [self._index(element) for element in node.elts]
             return node
-        if number(node) is not None or (isinstance(node, ast.Name) and not node.id.isupper()):
+        is_variable = isinstance(node, ast.Name) and not _is_named_constant(node)
+        if is_variable or number(node) is not None:
             return self._term(node, *operators.index(number(node)))
         # numba slices a tuple only between literal bounds.
-        literal = self._compiled and isinstance(node, ast.Slice)
-        return node if literal else self._expression(node, counting=True)
+        if self._compiled and isinstance(node, ast.Slice):
+            return node
+        return self._expression(node, counting=True)
 
     def _call(self, node: ast.Call, counting: bool) -> None:
         name = operators.callee(node)
         counting = counting or name.endswith("range") or name.startswith(operators.ALLOCATORS)
+        argument = partial(self._expression, whole=True, counting=counting)
         node.func = self._expression(node.func)
-        node.args = [self._expression(argument, True, counting) for argument in node.args]
+        node.args = [argument(each) for each in node.args]
         if name in operators.ROUNDERS and node.args and not isinstance(node.args[0], ast.Starred):
             node.args[0] = self._term(node.args[0], *operators.ROUNDING)
         for keyword in node.keywords:
             if number(keyword.value) is None:
-                keyword.value = self._expression(keyword.value, True, counting)
+                keyword.value = argument(keyword.value)
 
     def _children(self, node: ast.AST, counting: bool) -> None:
-        def child(value: object) -> object:
-            if isinstance(value, ast.comprehension):
-                self._children(value, counting)
-            whole = not isinstance(node, ast.UnaryOp)
-            return (
-                self._expression(value, whole, counting) if isinstance(value, ast.expr) else value
-            )
+        whole = not isinstance(node, ast.UnaryOp)
+
+        def visited(child: object) -> object:
+            if isinstance(child, ast.expr):
+                return self._expression(child, whole, counting)
+            if isinstance(child, ast.comprehension):
+                self._children(child, counting)
+            return child
 
         for field, value in ast.iter_fields(node):
-            setattr(node, field, [*map(child, value)] if isinstance(value, list) else child(value))
+            if isinstance(value, list):
+                setattr(node, field, [visited(child) for child in value])
+            else:
+                setattr(node, field, visited(value))
 
     def _term(self, node: ast.expr, *edits: Edit) -> ast.expr:
-        return self._site(node, Choice((node,), "a", edits)) or node
+        """A site whose edits change the value of the whole expression."""
+        return self._site(node, Choice((node,), UNCHANGED, edits)) or node
 
     def _guard(self, family: str) -> ast.expr | None:
+        """A site that says whether the present statement runs."""
         return self._site(None, Choice((), "True", (Edit(family, "False"),)))
 
     def _site(self, node: ast.expr | None, choice: Choice) -> ast.expr | None:
         function = ".".join(self._scope) or "module"
         place = f"{function}\n{self._text}"
         self._seen[place] += 1
-        digest = hashlib.sha256(f"{place}\n{self._seen[place]}".encode()).hexdigest()[:8]
+        numbered = f"{place}\n{self._seen[place]}"
+        digest = hashlib.sha256(numbered.encode()).hexdigest()[:_DIGEST_LENGTH]
         return self._visit(Site(f"{function}:{digest}", self._statement, node, choice))
+
+
+def after_docstring(node: ast.FunctionDef | ast.Module) -> int:
+    """The first position in the body at which a statement may be put."""
+    return 0 if ast.get_docstring(node) is None else 1
+
+
+def _decorator_names(node: ast.FunctionDef | ast.ClassDef) -> str:
+    """The decorators without their arguments, as one text."""
+    return " ".join(ast.unparse(each).partition("(")[0] for each in node.decorator_list)
+
+
+def _is_main_block(node: ast.stmt) -> bool:
+    return _heading(node).startswith("if __name__ ==")
+
+
+def _is_named_constant(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id.isupper()
+
+
+def _is_sum(node: ast.expr) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
 
 
 def _heading(node: ast.stmt) -> str:
@@ -214,8 +298,10 @@ def _heading(node: ast.stmt) -> str:
     match node:
         case ast.FunctionDef(name=name):
             return f"def {name}"
-        case ast.If(test=test) | ast.While(test=test):
-            return f"{type(node).__name__.lower()} {ast.unparse(test)}"
+        case ast.If(test=test):
+            return f"if {ast.unparse(test)}"
+        case ast.While(test=test):
+            return f"while {ast.unparse(test)}"
         case ast.For(target=target, iter=source):
             return f"for {ast.unparse(target)} in {ast.unparse(source)}"
     return "" if hasattr(node, "body") else ast.unparse(node)
