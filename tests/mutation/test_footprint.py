@@ -6,7 +6,7 @@ import pytest
 from adapters import motions
 
 from council.domains.particles.probes import batches
-from council.mutation import bench
+from council.mutation.parent import in_session, open_parent, run_wrapped
 
 SOLVER = """\
 import numpy as np
@@ -46,14 +46,14 @@ def thrice(card, cache):
     """The process and the first answer of three items in a row."""
 
     def run():
-        parent, probe = bench.open_parent(card, cache), next(batches(card))
+        parent, probe = open_parent(card, cache), next(batches(card))
 
         def work():
             return os.getpid(), float(motions(probe, parent).positions.flat[0])
 
-        return bench.wrapping(parent, [work] * 3)
+        return run_wrapped(parent, [work] * 3)
 
-    return zip(*bench.in_session(run), strict=True)
+    return zip(*in_session(run), strict=True)
 
 
 @pytest.mark.parametrize("name", LEAKS)

@@ -14,12 +14,13 @@ from council.contract.examine import examine
 from council.contract.particles.card import ParticleCard
 from council.domains.particles.probes import batches
 from council.domains.particles.seats import conservation, differential, manufactured, metamorphic
-from council.mutation import bench
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
+from council.mutation.parent import in_session, open_parent, run_wrapped
 from council.mutation.records import LETTERS
 from council.mutation.roster import mutants, plant, roster, source_item
+from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import BOUNDARY, SOURCE, shards
 from council.mutation.sources import Sources
 from council.mutation.summary import summarise
@@ -138,24 +139,28 @@ def test_a_switched_mutant_of_tissue_equals_its_own_compile(tissue, cache):
     )
 
     def work():
-        runner = bench.Mutants(
+        runner = MutantRunner(
             tissue, SOURCE, [lambda s: motions(probe, s).positions.tobytes()], cache
         )
-        (switched,) = runner.run([(mutant, [0])])
-        return runner.baselines[0].result, switched, runner._apart(mutant, {0: runner.baselines[0]})
+        (switched,) = runner.run([MutantRequest(mutant, [0])])
+        return (
+            runner.baselines[0].result,
+            switched,
+            runner._by_own_build(MutantRequest(mutant, [0])),
+        )
 
-    parent, switched, apart = bench.in_session(work)
+    parent, switched, apart = in_session(work)
     assert switched == apart != {0: parent}
 
 
 def test_tissue_s_items_share_a_process(tissue, cache):
     def run():
-        parent, every = bench.open_parent(tissue, cache), list(batches(tissue))
-        return bench.wrapping(
+        parent, every = open_parent(tissue, cache), list(batches(tissue))
+        return run_wrapped(
             parent, [lambda: [motions(p, parent) for p in every] and os.getpid()] * 2
         )
 
-    first, second = bench.in_session(run)
+    first, second = in_session(run)
     assert first == second and type(first) is int, (
         "its files hold an object or a word that footprint.py refuses"
     )
@@ -166,7 +171,7 @@ def test_tissue_s_labels_are_those_of_a_process_each(tissue, cache, monkeypatch)
     items = [source_item(every[n]) for n in np.random.default_rng(0).choice(len(every), 60, False)]
     monkeypatch.setattr("council.mutation.labeller._MOST_COMPILES", 0)
     shared = label_items(tissue, SOURCE, items, cache)
-    monkeypatch.setattr(bench, "restorer", lambda *_: None)
+    monkeypatch.setattr("council.mutation.runner.restorer", lambda *_: None)
     assert label_items(tissue, SOURCE, items, cache) == shared
     assert {"faulty", "identical", "crashed"} <= {label.truth for label in shared.labels}
 

@@ -5,7 +5,7 @@ from adapters import motions
 from council import Run
 from council.domains.particles import boundary, twins
 from council.domains.particles.probes import batches
-from council.mutation import bench
+from council.mutation.parent import in_session, open_textbook
 from council.solvers.schemes import scheme_card
 from council.transports.load import bundled_card, open_solver
 
@@ -18,7 +18,7 @@ def gap(a, b):
 
 def test_every_fault_shows_and_shrinks_down_its_ladder(cache):
     def gaps():
-        bench.open_textbook(CARD, cache)
+        open_textbook(CARD, cache)
         parent = twins.stand_in(CARD)
         answers = {probe: motions(probe, parent) for probe in batches(CARD)}
 
@@ -32,7 +32,7 @@ def test_every_fault_shows_and_shrinks_down_its_ladder(cache):
         }
         return ladders, [distance(decoy.wrapper) for decoy in boundary.decoys(CARD).values()]
 
-    ladders, decoys = bench.in_session(gaps)
+    ladders, decoys = in_session(gaps)
     assert {text: pair for text, pair in ladders.items() if not pair[0] > pair[1] > 0} == {}
     assert min(decoys) > 0.01
 
@@ -44,7 +44,7 @@ def test_each_textbook_twin_converges_to_the_model_at_its_declared_order(cache):
     pressed = open_solver(bundled_card("scipy")).simulate(touching, end, 1).positions[-1]
 
     def measure():
-        bench.open_textbook(CARD, cache)
+        open_textbook(CARD, cache)
         found = []
         for twin in twins.textbook_twins(CARD):
             if twin.card.numbers == "float64":
@@ -56,7 +56,7 @@ def test_each_textbook_twin_converges_to_the_model_at_its_declared_order(cache):
                 found.append((twin.name, np.log2(a / b) - twin.card.order))
         return found, solver.simulate(touching, end / 64, 64).positions[-1]
 
-    orders, last = bench.in_session(measure)
+    orders, last = in_session(measure)
     assert len(dict(orders)) == 64
     assert [name for name, excess in orders if abs(excess) > 0.2] == []
     assert abs(last - pressed).max() < 1e-7

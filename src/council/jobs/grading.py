@@ -20,9 +20,9 @@ from council.jobs.launching import launched
 from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import load_seat
 from council.launcher import inside
-from council.mutation.bench import in_session, open_parent
 from council.mutation.labeller import label
 from council.mutation.matrix import assemble
+from council.mutation.parent import in_session, open_parent
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 from council.report.rulings import print_seats, print_self_audit

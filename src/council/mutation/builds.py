@@ -19,11 +19,12 @@ from council.contract.card import Card
 from council.contract.solver import Solver
 from council.launcher.notes import unwatched
 from council.mutation.isolation import COMPILING, allow
-from council.mutation.sources import Sources, resolved
+from council.mutation.sources import FileSet, Sources, file_of, resolved
 from council.transports.build import source_files
 from council.transports.load import open_solver
 
-_KEPT_FOR = 7 * 24 * 3600  # s that compiled code stays unused before it is deleted
+_KEPT_FOR = 7 * 24 * 3600  # s that compiled code stays unused before it is deleted; a convention
+_KEY_LENGTH = 20  # hex digits, in the name of a folder
 
 
 def open_build(
@@ -31,21 +32,27 @@ def open_build(
     sources: Sources,
     trees: dict[Path, ast.Module],
     cache: Path,
-    warm: Callable[[Solver], object],
+    prepare: Callable[[Solver], object],
 ) -> Solver:
-    """The solver with `trees` in place of its files. `warm` runs it once, to make it compile."""
+    """The parent with `trees` in place of its files. `prepare` runs it, to make it compile."""
     _import_from(trees)
     with ExitStack() as stack:
         if sources.compiled:
-            with unwatched():
-                declared = [
-                    hashlib.sha256(path.read_bytes()).hexdigest() for path in source_files(card)
-                ]
-            parts = [sources.digest, card.model_dump_json(), *map(ast.dump, trees.values())]
-            stack.enter_context(compiling(cache, parts + declared, sources.text, bool(trees)))
+            parts = _key_parts(card, sources, trees)
+            stack.enter_context(compiling(cache, parts, sources.text, rewritten=bool(trees)))
         solver = open_solver(card)
-        warm(solver)
+        prepare(solver)
     return solver
+
+
+def _key_parts(card: Card, sources: Sources, trees: dict[Path, ast.Module]) -> list[str]:
+    """All of the parent that its compiled code depends on."""
+    parts = [sources.digest, card.model_dump_json()]
+    parts += [ast.dump(tree) for tree in trees.values()]
+    with unwatched():
+        for path in source_files(card):
+            parts.append(hashlib.sha256(path.read_bytes()).hexdigest())
+    return parts
 
 
 @contextmanager
@@ -59,19 +66,25 @@ def compiling(
     from council.mutation import native
 
     ours = [Path(module.__file__ or "").read_text("utf-8") for module in (native, native.switch)]
-    with unwatched():
-        records = {info.name for entry in sys.path for info in Path(entry).glob("*.dist-info")}
-    installed = sorted(records)
-    key = hashlib.sha256(repr([*parts, *ours, *installed, sys.version]).encode()).hexdigest()[:20]
-    folder = cache / key
+    described = repr([*parts, *ours, *_installed(), sys.version])
+    folder = cache / hashlib.sha256(described.encode()).hexdigest()[:_KEY_LENGTH]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         allowed = allow(COMPILING)
         fcntl.flock(lock, fcntl.LOCK_EX)
         allow(allowed)
         _prune(cache)
-        with native.take_over(set(files), folder, rewritten):
+        with native.take_over(FileSet(files), folder, rewritten):
             yield
+
+
+def _installed() -> list[str]:
+    """The name and version of each installed distribution."""
+    names: set[str] = set()
+    with unwatched():
+        for entry in sys.path:
+            names.update(record.name for record in Path(entry).glob("*.dist-info"))
+    return sorted(names)
 
 
 def _prune(cache: Path) -> None:
@@ -83,24 +96,35 @@ def _prune(cache: Path) -> None:
 
 def _import_from(trees: dict[Path, ast.Module]) -> None:
     """Have Python forget those files, and take them from the trees when they are next imported."""
-    names = {path.name for path in trees}
+    files = FileSet(trees)
+    _forget(files)
+    plain_get_code = SourceFileLoader.get_code
+    plain_source_to_code = SourceFileLoader.source_to_code
+
+    def from_tree(path: str) -> CodeType:
+        return compile(trees[resolved(path)], path, "exec", dont_inherit=True)
+
+    def get_code(self: SourceFileLoader, name: str) -> CodeType | None:
+        if str(self.path) in files:
+            return from_tree(str(self.path))
+        return plain_get_code(self, name)
+
+    def source_to_code(self: Any, data: Any, path: str, **options: Any) -> CodeType:
+        if str(path) in files:
+            return from_tree(str(path))
+        return plain_source_to_code(self, data, path, **options)
+
+    # Python's own loader takes the first, and so neither reads nor writes a .pyc. The loader of
+    # users' files has a `get_code` of its own, and takes the second.
+    loader: Any = SourceFileLoader
+    loader.get_code = get_code
+    loader.source_to_code = source_to_code
+
+
+def _forget(files: FileSet) -> None:
     for name, module in list(sys.modules.items()):
-        file = vars(module).get("__file__") if hasattr(module, "__dict__") else None
-        if file and file.rpartition("/")[2] in names and resolved(file) in trees:
+        if file_of(module) in files:
             del sys.modules[name]
             package, _, attribute = name.rpartition(".")
             if package in sys.modules:
                 vars(sys.modules[package]).pop(attribute, None)
-    get_code, source_to_code = SourceFileLoader.get_code, SourceFileLoader.source_to_code
-
-    def rewritten(path: str) -> CodeType | None:
-        tree = trees.get(resolved(path)) if Path(path).name in names else None
-        return compile(tree, path, "exec", dont_inherit=True) if tree else None
-
-    def from_source(self: Any, data: Any, path: str, **options: Any) -> CodeType:
-        return rewritten(path) or source_to_code(self, data, path, **options)
-
-    # The first passes by the .pyc files, so none is read or written. Users' files take the second.
-    loader: Any = SourceFileLoader
-    loader.get_code = lambda self, name: rewritten(self.path) or get_code(self, name)
-    loader.source_to_code = from_source

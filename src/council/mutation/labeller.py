@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,32 +17,62 @@ from council.contract.run import Solution
 from council.contract.solver import Solver
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
-from council.mutation import bench
-from council.mutation.bench import Task
+from council.mutation.clock import within
 from council.mutation.isolation import Lost
+from council.mutation.parent import (
+    SolverTask,
+    baseline,
+    in_session,
+    open_parent,
+    open_textbook,
+    preload,
+    run_wrapped,
+)
 from council.mutation.records import Item, Label, Labels, Truth, gravest
 from council.mutation.roster import mutants, plant, roster
+from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import Shard
 from council.mutation.sources import Sources
 
 _LARGEST_ERROR = 1e300  # so that it can be stored as JSON
+# A shard gives only so many mutants a compile of their own. A parent with more sites is slower to
+# compile, so compiles times sites is bounded too. Both are conventions.
 _MOST_COMPILES = 12
-_COMPILED_SITES = 2000  # separate compiles in a shard, times the solver's sites
-_LOST: dict[Lost, Truth] = {Lost.retyped: "undrawn", Lost.uncompilable: "uncompilable"}
+_MOST_COMPILED_SITES = 2000
+_TRUTH_OF_LOST: dict[Lost, Truth] = {
+    Lost.crashed: "crashed",
+    Lost.runaway: "crashed",
+    Lost.uncompilable: "uncompilable",
+    Lost.retyped: "undrawn",
+}
+_UNSWITCHED = (
+    "numba could not compile the solver with its sites switched, so each source mutant needed a "
+    "compile of its own, and only a few got one."
+)
 _UNCONFINED = (
     "No source mutant was run. This system cannot refuse their writes, and the solver uses "
     "libraries through which one could reach your files."
 )
 
 
-class Finding(NamedTuple):
+class ProbeResult(NamedTuple):
+    """What one probe or promise shows of one item."""
+
     truth: Truth
     error: float = 0.0
 
 
+_AS_THE_PARENT = ProbeResult("identical")
+
+
 class Question(NamedTuple):
-    task: Task[Finding]
+    task: SolverTask[ProbeResult]
     features: frozenset[str]  # of its scenes
+
+
+class _LabelRequest(NamedTuple):
+    item: Item
+    tasks: Sequence[int]  # the numbers of those to put to it
 
 
 def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
@@ -55,94 +85,108 @@ def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> La
 
 
 def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
-    bench.preload(sources := Sources(card))
+    sources = Sources(card)
+    preload(sources)
     questions = _questions(card, shard, cache)
-    # A shard that completes another leaves out what the other has asked.
-    every = range(len(questions))
-    left = [n for n in every if not shard.after or shard.is_late(questions[n].features)]
-    asked = [(item, every if item.file in sources.late_files else left) for item in items]
     tasks = [question.task for question in questions]
-    return bench.in_session(
-        partial(_source if shard.source else _wrapped, card, shard, tasks, asked, cache)
-    )
+
+    every_task = list(range(len(questions)))
+    not_yet_asked = every_task
+    if shard.after:  # the first shard has asked the rest, of all items but those in the late files
+        not_yet_asked = [each for each in every_task if shard.is_late(questions[each].features)]
+    requests = []
+    for item in items:
+        is_new = item.file in sources.late_files
+        requests.append(_LabelRequest(item, every_task if is_new else not_yet_asked))
+
+    label_all = _label_source if shard.source else _label_wrapped
+    return in_session(partial(label_all, card, shard, tasks, requests, cache))
 
 
-Asked = Sequence[tuple[Item, Sequence[int]]]
-
-
-def _source(
-    card: Card, shard: Shard, tasks: list[Task[Finding]], asked: Asked, cache: Path
+def _label_source(
+    card: Card,
+    shard: Shard,
+    tasks: list[SolverTask[ProbeResult]],
+    requests: Sequence[_LabelRequest],
+    cache: Path,
 ) -> Labels:
-    runner = bench.Mutants(card, shard, tasks, cache)
+    runner = MutantRunner(card, shard, tasks, cache)
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
-    sites = sum(file not in runner.sources.late_files for file, _ in runner.sources.sites)
-    compiles = min(_MOST_COMPILES, max(1, _COMPILED_SITES // (sites + 1)))
-    answers = runner.run([(by_id[item.id], among) for item, among in asked], compiles)
-    labels = [
-        _label(item, found if isinstance(found, Lost) else found.values())
-        for (item, _), found in zip(asked, answers, strict=True)
-    ]
-    same = all(base.result == Finding("identical") for base in runner.baselines)
+    to_run = [MutantRequest(by_id[request.item.id], request.tasks) for request in requests]
+    answers = runner.run(to_run, _compiles_allowed(runner.sources))
+    labels = []
+    for request, found in zip(requests, answers, strict=True):
+        results = found if isinstance(found, Lost) else found.values()
+        labels.append(_label(request.item, results))
+
+    switched_off = None
+    if tasks:
+        switched_off = all(base.result == _AS_THE_PARENT for base in runner.baselines)
     notes = [] if runner.switched else [_UNSWITCHED]
-    return Labels(
-        shard=shard.name, labels=labels, switched_off=same if tasks else None, notes=notes
-    )
+    return Labels(shard=shard.name, labels=labels, switched_off=switched_off, notes=notes)
 
 
-_UNSWITCHED = (
-    "numba could not compile the solver with its sites switched, so each source mutant needed a "
-    "compile of its own, and only a few got one."
-)
+def _compiles_allowed(sources: Sources) -> int:
+    """The late files do not count, so that an edit of them leaves the first shard as it was."""
+    sites = sum(each.file not in sources.late_files for each in sources.sites)
+    affordable = max(1, _MOST_COMPILED_SITES // (sites + 1))
+    return min(_MOST_COMPILES, affordable)
 
 
-def _wrapped(
-    card: Card, shard: Shard, tasks: list[Task[Finding]], asked: Asked, cache: Path
+def _label_wrapped(
+    card: Card,
+    shard: Shard,
+    tasks: list[SolverTask[ProbeResult]],
+    requests: Sequence[_LabelRequest],
+    cache: Path,
 ) -> Labels:
-    parent = bench.open_parent(card, cache)
-    if any(item.kind == "twin" for item, _ in asked):
-        bench.open_textbook(card, cache)
+    parent = open_parent(card, cache)
+    if any(request.item.kind == "twin" for request in requests):
+        open_textbook(card, cache)
 
-    def answer(item: Item, among: Sequence[int]) -> list[Finding]:
-        solver = bench.within(shard, plant(item, parent))
-        return [tasks[n](solver) for n in among]
+    def answer(request: _LabelRequest) -> list[ProbeResult]:
+        solver = within(shard, plant(request.item, parent))
+        return [tasks[number](solver) for number in request.tasks]
 
-    answers = bench.wrapping(parent, [partial(answer, *each) for each in asked])
-    labels = [_label(item, found) for (item, _), found in zip(asked, answers, strict=True)]
+    answers = run_wrapped(parent, [partial(answer, request) for request in requests])
+    labels = [_label(request.item, found) for request, found in zip(requests, answers, strict=True)]
     return Labels(shard=shard.name, labels=labels)
 
 
-def _label(item: Item, findings: Iterable[Finding] | Lost) -> Label:
-    if isinstance(findings, Lost):
-        findings = [Finding(_LOST.get(findings, "crashed"))]
-    truth = gravest(finding.truth for finding in findings)
-    error = float(f"{max((finding.error for finding in findings), default=0):.3g}")
+def _label(item: Item, results: Collection[ProbeResult] | Lost) -> Label:
+    if isinstance(results, Lost):
+        results = [ProbeResult(_TRUTH_OF_LOST[results])]
+    largest_error = max((result.error for result in results), default=0)
+    error = float(f"{largest_error:.3g}")
     if item.kind == "twin":
         return Label(item=item, truth="correct", error=error)
+    truth = gravest(result.truth for result in results)
     return Label(item=item, truth=truth, error=error or None)
 
 
 def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
     """A comparison for each probe that the parent answers, and each promise that it keeps."""
-    chosen = [probe for probe in controls(card).probes(card) if shard.runs(probe.features)]
-    tests = [test for test in controls(card).promises(card) if shard.runs(test.features)]
+    probes = [probe for probe in controls(card).probes(card) if shard.runs(probe.features)]
+    promises = [each for each in controls(card).promises(card) if shard.runs(each.features)]
+    promise_questions = [Question(partial(_keeps, each.holds), each.features) for each in promises]
 
-    def ask() -> tuple[list[object], list[object]]:
-        parent = bench.open_parent(card, cache)
-        answers = (bench.baseline(partial(_answer, probe), parent) for probe in chosen)
-        kept = (bench.baseline(partial(_keeps, test.holds), parent) for test in tests)
-        return [base.result for base in answers], [base.result for base in kept]
+    def ask_parent() -> tuple[list[object], list[object]]:
+        parent = open_parent(card, cache)
+        return (
+            [baseline(partial(_answer, probe), parent).result for probe in probes],
+            [baseline(question.task, parent).result for question in promise_questions],
+        )
 
-    answers, kept = bench.in_session(ask)
+    on_probes, on_promises = in_session(ask_parent)
     questions = []
-    for probe, solutions in zip(chosen, answers, strict=True):
+    for probe, solutions in zip(probes, on_probes, strict=True):
         compare = probe.against(solutions) if isinstance(solutions, list) else None
         if compare:
             questions.append(Question(partial(_compared, probe, compare), probe.features))
-    return questions + [
-        Question(partial(_keeps, test.holds), test.features)
-        for test, finding in zip(tests, kept, strict=True)
-        if finding == Finding("identical")
-    ]
+    for question, result in zip(promise_questions, on_promises, strict=True):
+        if result == _AS_THE_PARENT:
+            questions.append(question)
+    return questions
 
 
 def _answer(probe: Probe, solver: Solver) -> list[Solution] | None:
@@ -153,19 +197,19 @@ def _answer(probe: Probe, solver: Solver) -> list[Solution] | None:
     return None
 
 
-def _keeps(holds: Callable[[Solver], bool], solver: Solver) -> Finding:
+def _keeps(holds: Callable[[Solver], bool], solver: Solver) -> ProbeResult:
     with suppress(Unsupported, SolverError, InputError), np.errstate(all="ignore"):
-        return Finding("identical" if holds(solver) else "faulty")
-    return Finding("crashed")
+        return ProbeResult("identical" if holds(solver) else "faulty")
+    return ProbeResult("crashed")
 
 
-def _compared(probe: Probe, compare: Comparison, solver: Solver) -> Finding:
+def _compared(probe: Probe, compare: Comparison, solver: Solver) -> ProbeResult:
     solutions = _answer(probe, solver)
     if solutions is None:
-        return Finding("crashed")
+        return ProbeResult("crashed")
     with np.errstate(all="ignore"):
         difference = compare(solutions)
     error = min(difference.error, _LARGEST_ERROR)
     if difference.faulty:
-        return Finding("faulty", error)
-    return Finding("grey" if error else "identical", error)
+        return ProbeResult("faulty", error)
+    return ProbeResult("grey" if error else "identical", error)

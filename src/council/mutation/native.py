@@ -31,16 +31,19 @@ from numba.extending import lower_builtin, overload, register_jitable
 
 from council.mutation import switch
 from council.mutation.isolation import COMPILING, Lost, allow, give_up
-from council.mutation.sources import resolved
+from council.mutation.operators import OPERANDS, UNCHANGED
+from council.mutation.sources import FileSet, file_of, resolved
 
 # For a solver's own vectors of doubles, which may have nothing but + - and *: Veltkamp's split
 # keeps the 24 bits of a single, and a sum with the rounder keeps the whole part.
-_SPLIT, _ROUNDER = 2.0**29 + 1, 1.5 * 2.0**52
+_SPLIT = 2.0**29 + 1
+_ROUNDER = 1.5 * 2.0**52
 _CALLEE: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_MOSTLY_OFF = [2000, 1]  # the weights that LLVM itself gives to a likely and an unlikely branch
 
 # Named symbols, and not addresses, so that cached code finds them in any process.
-for _name in ("STATE", "FACTOR", "FUEL"):
+for _name in ("SITE_STATES", "FACTOR", "LOOPS_LEFT"):
     llvm.add_symbol(f"council_{_name}", ctypes.addressof(getattr(switch, _name)))
 
 
@@ -51,14 +54,16 @@ def _symbol(builder: Any, name: str, kind: Any) -> Any:
 
 def _give_up(builder: Any, reason: Lost) -> None:
     kind = ir.FunctionType(ir.VoidType(), [_INT])
-    builder.call(cgutils.get_or_insert_function(builder.module, kind, "_exit"), [_INT(int(reason))])
+    exit_process = cgutils.get_or_insert_function(builder.module, kind, "_exit")
+    builder.call(exit_process, [_INT(int(reason))])
     builder.unreachable()
 
 
 @cache
 def _compiled(form: str, operands: tuple[Any, ...]) -> Any:
     """The form for these operand types, or None where it has no typing."""
-    function = switch.function_of(form, ", ".join("eab"[: len(operands) + 1]))
+    parameters = ["e", *OPERANDS[: len(operands)]]
+    function = switch.function_of(form, ", ".join(parameters))
     kernel = numba.njit(**_CALLEE)(function)
     arguments = (types.float64, *operands)
     try:
@@ -73,65 +78,98 @@ class _SiteTyping(AbstractTemplate):
     prefer_literal = True
 
     def generic(self, arguments: tuple[Any, ...], keywords: Any) -> Any:
-        number, operands = arguments[0], tuple(map(types.unliteral, arguments[1:]))
+        number = arguments[0]
         if not isinstance(number, types.IntegerLiteral):
             return None
-        form = switch.FORMS[number.literal_value][0]
-        if form == "a":
+        operands = tuple(map(types.unliteral, arguments[1:]))
+        form = switch.SWITCH.choices[number.literal_value].original
+        if form == UNCHANGED:
             return signature(operands[0], number, *operands)
         original = _compiled(form, operands)
-        return original and signature(
-            types.unliteral(original.signature.return_type), number, *operands
-        )
+        if original is None:
+            return None
+        return signature(types.unliteral(original.signature.return_type), number, *operands)
+
+
+class _SiteCode:
+    """Writes the machine code of one site: a branch for each form, which all meet at the end."""
+
+    def __init__(self, context: Any, builder: Any, typed: Any, values: Any) -> None:
+        self._context = context
+        self._builder = builder
+        self._number = typed.args[0].literal_value
+        self._operand_types = typed.args[1:]
+        self._operands = values[1:]
+        self._result_type = typed.return_type
+        self._results: dict[Any, Any] = {}  # by the block that each branch ends in
+
+    def write(self) -> Any:
+        builder = self._builder
+        choice = switch.SWITCH.choices[self._number]
+        off, on, watched, end = (builder.append_basic_block() for _ in range(4))
+
+        state = builder.gep(_symbol(builder, "SITE_STATES", _BYTE), [_LONG(self._number)])
+        is_off = builder.icmp_unsigned("==", builder.load(state), _BYTE(switch.OFF))
+        builder.cbranch(is_off, off, on).set_weights(_MOSTLY_OFF)
+
+        builder.position_at_end(on)
+        factor = builder.load(_symbol(builder, "FACTOR", ir.DoubleType()))
+        cases = builder.switch(builder.load(state), watched)
+        for position, edit in enumerate(choice.edits):
+            block = builder.append_basic_block()
+            cases.add_case(_BYTE(switch.FIRST_EDIT + position), block)
+            builder.position_at_end(block)
+            self._branch(edit.form, factor, end)
+
+        # A watched site turns itself off, which is how it shows that it was reached.
+        builder.position_at_end(watched)
+        builder.store(_BYTE(switch.OFF), state)
+        builder.branch(off)
+
+        builder.position_at_end(off)
+        self._branch(choice.original, ir.DoubleType()(1), end)
+
+        builder.position_at_end(end)
+        result = builder.phi(self._context.get_value_type(self._result_type))
+        for block, value in self._results.items():
+            result.add_incoming(value, block)
+        return result
+
+    def _branch(self, form: str, factor: Any, end: Any) -> None:
+        value = self._evaluate(form, factor)
+        if isinstance(value, Lost):
+            _give_up(self._builder, value)
+            return
+        self._results[self._builder.block] = value
+        self._builder.branch(end)
+
+    def _evaluate(self, form: str, factor: Any) -> Any:
+        """The form's value, or the `Lost` that says why the site cannot hold it."""
+        context, builder = self._context, self._builder
+        if form in OPERANDS:
+            position = OPERANDS.index(form)
+            if self._operand_types[position] == self._result_type:
+                return self._new_reference(self._operands[position])
+        kernel = _compiled(form, self._operand_types)
+        if kernel is None:
+            return Lost.uncompilable
+        given_type = kernel.signature.return_type
+        if types.unliteral(given_type) != self._result_type:
+            return Lost.retyped
+        context.add_linking_libs([kernel.library])
+        arguments = [factor, *self._operands]
+        value = context.call_internal(builder, kernel.fndesc, kernel.signature, arguments)
+        return context.cast(builder, value, given_type, self._result_type)
+
+    def _new_reference(self, value: Any) -> Any:
+        if self._context.enable_nrt:
+            self._context.nrt.incref(self._builder, self._result_type, value)
+        return value
 
 
 @lower_builtin(switch.site, types.IntegerLiteral, types.VarArg(types.Any))
 def _lower_site(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    number, operands, wanted = typed.args[0].literal_value, typed.args[1:], typed.return_type
-    original, *edits = switch.FORMS[number]
-    off, on, watched, done = (builder.append_basic_block() for _ in range(4))
-    state = builder.gep(_symbol(builder, "STATE", _BYTE), [_LONG(number)])
-    builder.cbranch(
-        builder.icmp_unsigned("==", builder.load(state), _BYTE(0)), off, on
-    ).set_weights([2000, 1])
-    results = []
-
-    def evaluate(form: str, factor: Any) -> None:
-        if form in ("a", "b") and operands["ab".index(form)] == wanted:
-            value = values[1 + "ab".index(form)]
-            if context.enable_nrt:
-                context.nrt.incref(builder, wanted, value)
-        elif not (kernel := _compiled(form, operands)):
-            return _give_up(builder, Lost.uncompilable)
-        elif types.unliteral(given := kernel.signature.return_type) != wanted:
-            return _give_up(builder, Lost.retyped)
-        else:
-            context.add_linking_libs([kernel.library])
-            value = context.call_internal(
-                builder, kernel.fndesc, kernel.signature, [factor, *values[1:]]
-            )
-            value = context.cast(builder, value, given, wanted)
-        results.append((value, builder.block))
-        builder.branch(done)
-        return None
-
-    builder.position_at_end(on)
-    factor = builder.load(_symbol(builder, "FACTOR", ir.DoubleType()))
-    cases = builder.switch(builder.load(state), watched)
-    for index, form in enumerate(edits):
-        cases.add_case(_BYTE(switch.FIRST_EDIT + index), block := builder.append_basic_block())
-        builder.position_at_end(block)
-        evaluate(form, factor)
-    builder.position_at_end(watched)
-    builder.store(_BYTE(switch.OFF), state)
-    builder.branch(off)
-    builder.position_at_end(off)
-    evaluate(original, ir.DoubleType()(1))
-    builder.position_at_end(done)
-    result = builder.phi(context.get_value_type(wanted))
-    for value, block in results:
-        result.add_incoming(value, block)
-    return result
+    return _SiteCode(context, builder, typed, values).write()
 
 
 @infer_global(switch.tick)
@@ -142,9 +180,9 @@ class _TickTyping(AbstractTemplate):
 
 @lower_builtin(switch.tick)
 def _lower_tick(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    fuel = _symbol(builder, "FUEL", _LONG)
-    left = builder.sub(builder.load(fuel), _LONG(1))
-    builder.store(left, fuel)
+    counter = _symbol(builder, "LOOPS_LEFT", _LONG)
+    left = builder.sub(builder.load(counter), _LONG(1))
+    builder.store(left, counter)
     with builder.if_then(builder.icmp_signed("<", left, _LONG(0)), likely=False):
         _give_up(builder, Lost.runaway)
     return context.get_dummy_value()
@@ -185,31 +223,33 @@ def _narrowed(value: Any) -> Any:
     return lambda value: whole(narrow(value))
 
 
-class _AtWork(event.Listener):
+class _CompilerClock(event.Listener):
     """Takes numba's time off an item's clock, since it depends on what the cache holds."""
 
     def on_start(self, event: Any) -> None:
-        switch.COMPILER.depth += 1
-        if switch.COMPILER.depth == 1:
+        switch.SWITCH.compiler_depth += 1
+        if switch.SWITCH.compiler_depth == 1:
             self._allowed = allow(COMPILING)
 
     def on_end(self, event: Any) -> None:
-        switch.COMPILER.depth -= 1
-        if not switch.COMPILER.depth:
+        switch.SWITCH.compiler_depth -= 1
+        if switch.SWITCH.compiler_depth == 0:
             allow(self._allowed)
 
 
 class _Compiling(event.Listener):
+    """Hears of each compile that no cache could spare."""
+
     def on_start(self, event: Any) -> None:
-        if switch.COMPILER.barred:
+        if switch.SWITCH.compiles_barred:
             give_up(Lost.retyped)
-        switch.COMPILER.ran = True
+        switch.SWITCH.has_compiled = True
 
     def on_end(self, event: Any) -> None:
         pass
 
 
-event.register("numba:compiler_lock", _AtWork())
+event.register("numba:compiler_lock", _CompilerClock())
 event.register("numba:run_pass", _Compiling())
 
 
@@ -229,67 +269,77 @@ def _frozen(values: Iterable[Any], within: tuple[Any, ...] = ()) -> Iterator[obj
             yield list(_frozen([*cells, value.py_func.__defaults__], (*within, value)))
 
 
-def _globals(files: set[Path]) -> str:
+def _constants_digest(files: FileSet) -> str:
     """A digest of the files' constants, which may have come from a data file or the environment."""
-    names = {path.name for path in files}
-    spaces = {
-        file: vars(module)
-        for module in list(sys.modules.values())
-        if (file := getattr(module, "__dict__", {}).get("__file__"))
-        and file.rpartition("/")[2] in names
-        and resolved(file) in files
-    }
-    public = (v for _, own in sorted(spaces.items()) for k, v in own.items() if k[:2] != "__")
-    return hashlib.sha256(repr(list(_frozen(public))).encode()).hexdigest()
+    namespaces = {}
+    for module in list(sys.modules.values()):
+        file = file_of(module)
+        if file in files:
+            namespaces[file] = vars(module)
+    values = []
+    for file in sorted(namespaces):
+        values += [value for name, value in namespaces[file].items() if not name.startswith("__")]
+    return hashlib.sha256(repr(list(_frozen(values))).encode()).hexdigest()
+
+
+def _cache_class(files: FileSet, folder: Path) -> Any:
+    """numba's cache of a function, kept in `folder` and keyed also by the files' constants."""
+
+    class FolderLocator(caching.InTreeCacheLocator):
+        def get_cache_path(self) -> str:
+            # By the file's position and not its path, which a copy of the project changes.
+            position = sorted(files.paths).index(resolved(self._py_file))
+            return str(folder / str(position))
+
+    class Implementation(caching.CompileResultCacheImpl):
+        _locator_classes = [FolderLocator]
+
+    class Cache(caching.FunctionCache):
+        _impl_class = Implementation
+
+        def _index_key(self, sig: Any, codegen: Any) -> Any:
+            return super()._index_key(sig, codegen), _constants_digest(files)
+
+    return Cache
 
 
 @contextmanager
-def take_over(files: set[Path], folder: Path, rewritten: bool) -> Iterator[None]:
+def take_over(files: FileSet, folder: Path, rewritten: bool) -> Iterator[None]:
     """From now on in this process, cache in `folder` what numba compiles from `files`.
 
     The folder's name must cover the code's sources and libraries, and it is written only inside the
     block. Rewritten code has its indices checked, so that a wrong one raises and does not read
     garbage.
     """
+    cache_class = _cache_class(files, folder)
+    plain_init = Dispatcher.__init__
+    plain_enable_caching = Dispatcher.enable_caching
 
-    class Locator(caching.InTreeCacheLocator):
-        def get_cache_path(self) -> str:
-            # Not by its path, which a copy of the project changes.
-            return str(folder / str(sorted(files).index(resolved(self._py_file))))
-
-    class Implementation(caching.CompileResultCacheImpl):
-        _locator_classes = [Locator]
-
-    class Cache(caching.FunctionCache):
-        _impl_class = Implementation
-
-        def _index_key(self, sig: Any, codegen: Any) -> Any:
-            return super()._index_key(sig, codegen), _globals(files)
-
-    construct, enable_caching = Dispatcher.__init__, Dispatcher.enable_caching
-    names = {path.name for path in files}
-
-    def ours(dispatcher: Any) -> bool:
-        file = Path(dispatcher.py_func.__code__.co_filename)
-        return file.name in names and resolved(str(file)) in files
+    def is_ours(dispatcher: Any) -> bool:
+        return dispatcher.py_func.__code__.co_filename in files
 
     def init(self: Any, *arguments: Any, **keywords: Any) -> None:
-        construct(self, *arguments, **keywords)
-        if ours(self):
-            # A thread pool does not survive a fork.
-            self.targetoptions["parallel"] = False
-            if not (self.targetoptions.get("no_cpython_wrapper") or self.py_func.__closure__):
-                self._cache = Cache(self.py_func)
-            if rewritten:
-                self.targetoptions["boundscheck"] = True
-                if self.targetoptions.pop("inline", "never") != "never":
-                    self.targetoptions["forceinline"] = True
+        plain_init(self, *arguments, **keywords)
+        if not is_ours(self):
+            return
+        options = self.targetoptions
+        options["parallel"] = False  # a thread pool does not survive a fork
+        if not (options.get("no_cpython_wrapper") or self.py_func.__closure__):
+            self._cache = cache_class(self.py_func)
+        if rewritten:
+            options["boundscheck"] = True
+            if options.pop("inline", "never") != "never":
+                options["forceinline"] = True
+
+    def enable_caching(self: Any) -> None:
+        if not is_ours(self):
+            plain_enable_caching(self)
 
     warnings.simplefilter("ignore", NumbaWarning)
     dispatcher: Any = Dispatcher
     dispatcher.__init__ = init
-    dispatcher.enable_caching = lambda self: ours(self) or enable_caching(self)
+    dispatcher.enable_caching = enable_caching
     try:
         yield
     finally:
-        Cache.save_overload = lambda *_: None  # type: ignore[method-assign]
+        cache_class.save_overload = lambda *_: None

@@ -1,6 +1,8 @@
-"""What rewritten code calls: the switch of each site, the loop counter, and two small faults.
+"""What rewritten code calls: the switch of each site, the loop counter, and the forms' helpers.
 
-The state lies in C memory, so that Python and compiled code (see `native`) read the same bytes.
+The state here belongs to the process. Rewritten code calls `site` and `tick` from deep inside a
+user's functions, and numba calls its hooks itself, so neither can be handed an object. Only forked
+children change it.
 """
 
 from __future__ import annotations
@@ -8,45 +10,61 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from council.mutation.isolation import Lost, give_up
+from council.mutation.operators import Choice
 
 # A site is OFF, or WATCHED until it is first reached, or at FIRST_EDIT + n for its n-th edit.
 OFF, WATCHED, FIRST_EDIT = 0, 1, 2
-MOST_SITES = 2**20
-PLENTY = 2**62
+MOST_SITES = 2**20  # a convention, at a byte each
+NO_LOOP_LIMIT = 2**62  # more iterations than any run makes, and within an int64
 _TEXT = str | bytes | PathLike
 
-STATE = (ctypes.c_uint8 * MOST_SITES)()
+# These lie in C memory, so that Python and compiled code (see `native`) read the same bytes.
+SITE_STATES = (ctypes.c_uint8 * MOST_SITES)()
 FACTOR = ctypes.c_double(1)  # what `e` stands for in a form
-FUEL = ctypes.c_int64(PLENTY)  # loop iterations left
-FORMS: list[Sequence[str]] = []  # for each site: the original, then its edits
-_ACTIVE: list[Callable[..., Any]] = []  # for Python: the function that each site's state stands for
+LOOPS_LEFT = ctypes.c_int64(NO_LOOP_LIMIT)
 
 
-@dataclass
-class _Compiler:
-    depth: int = 0  # above zero while numba is at work
-    ran: bool = False  # since `watch`, it has compiled something that no cache held
-    barred: bool = False  # to compile is to give up
+@dataclass(slots=True)
+class _Switch:
+    """The rest of the state, which only Python reads."""
+
+    choices: Sequence[Choice] = ()  # by site number
+    # By site number, the function that Python runs there now.
+    active: list[Callable[..., Any]] = field(default_factory=list)
+    compiler_depth: int = 0  # above zero while numba is at work
+    has_compiled: bool = False  # since `watch`, numba has compiled something that no cache held
+    compiles_barred: bool = False  # to compile is to give up
 
 
-COMPILER = _Compiler()
+SWITCH = _Switch()
+
+
+class Watched(NamedTuple):
+    """What happened between `watch` and `stop_watching`."""
+
+    reached: frozenset[int]  # site numbers
+    loops: int
+    compiled: bool
 
 
 def site(number: int, a: Any = None, b: Any = None) -> Any:
-    return _ACTIVE[number](a, b)
+    """The value of a site, whose operands are `a` and `b`."""
+    return SWITCH.active[number](a, b)
 
 
 def tick() -> None:
-    FUEL.value -= not COMPILER.depth  # a count must not depend on what numba's cache holds
-    if FUEL.value < 0:
+    """Count one loop iteration."""
+    if not SWITCH.compiler_depth:  # a count must not depend on what numba's cache holds
+        LOOPS_LEFT.value -= 1
+    if LOOPS_LEFT.value < 0:
         give_up(Lost.runaway)
 
 
@@ -63,7 +81,8 @@ def scaled(value: Any, factor: float) -> Any:
 def narrowed(value: Any) -> Any:
     """`value` after a stay in a type of half the width."""
     array = np.asarray(value)
-    narrow = {"f": "f4", "i": f"i{max(array.itemsize // 2, 1)}"}[array.dtype.kind]
+    half_bytes = max(array.itemsize // 2, 1)
+    narrow = {"f": "f4", "i": f"i{half_bytes}"}[array.dtype.kind]
     result = array.astype(narrow).astype(array.dtype)
     return result[()] if isinstance(value, np.ndarray | np.number) else result.item()
 
@@ -85,36 +104,53 @@ def function_of(form: str, names: str) -> Callable[..., Any]:
     return eval(f"lambda {names}: {form}", {"__name__": __name__, **HELPERS})
 
 
+def define(choices: Sequence[Choice]) -> None:
+    """Say what each site can do, in the order of their numbers."""
+    SWITCH.choices = choices
+
+
 @contextmanager
 def turned_on(number: int, edit: int, factor: float) -> Iterator[None]:
-    original = _ACTIVE[number]
-    STATE[number], FACTOR.value = FIRST_EDIT + edit, factor
-    _ACTIVE[number] = function_of(FORMS[number][1 + edit], f"a, b, e={factor!r}")
+    original = SWITCH.active[number]
+    form = SWITCH.choices[number].edits[edit].form
+    SITE_STATES[number] = FIRST_EDIT + edit
+    FACTOR.value = factor
+    SWITCH.active[number] = function_of(form, f"a, b, e={factor!r}")
     try:
         yield
     finally:
-        STATE[number], _ACTIVE[number] = OFF, original
+        SITE_STATES[number] = OFF
+        SWITCH.active[number] = original
 
 
 def watch() -> None:
-    ctypes.memset(STATE, WATCHED, len(FORMS))
-    _ACTIVE[:] = [partial(_first_visit, number) for number in range(len(FORMS))]
-    FUEL.value, COMPILER.ran = PLENTY, False
+    """Start to note which sites are reached, and to count loop iterations."""
+    count = len(SWITCH.choices)
+    ctypes.memset(SITE_STATES, WATCHED, count)
+    SWITCH.active = [partial(_first_visit, number) for number in range(count)]
+    SWITCH.has_compiled = False
+    LOOPS_LEFT.value = NO_LOOP_LIMIT
 
 
 def _first_visit(number: int, a: Any, b: Any) -> Any:
-    if COMPILER.depth:  # code that numba runs would be reached only where no cache held its result
-        return function_of(FORMS[number][0], "a, b")(a, b)
-    _ACTIVE[number] = function_of(form := FORMS[number][0], "a, b")
-    # Text and paths are never edited: a mutant must not write to, or delete, some other file.
-    textual = isinstance(a, _TEXT) or isinstance(b, _TEXT)
-    STATE[number] = WATCHED if textual and "=" not in form else OFF
-    return site(number, a, b)
+    choice = SWITCH.choices[number]
+    original = function_of(choice.original, "a, b")
+    # Code that numba runs would be reached only where no cache held its result.
+    if SWITCH.compiler_depth:
+        return original(a, b)
+    SWITCH.active[number] = original
+    # Text and paths count as unreached: a mutant must not write to, or delete, some other file.
+    on_text = isinstance(a, _TEXT) or isinstance(b, _TEXT)
+    if on_text and not choice.edits_text:
+        SITE_STATES[number] = WATCHED
+    else:
+        SITE_STATES[number] = OFF
+    return original(a, b)
 
 
-def stop_watching() -> tuple[frozenset[int], int]:
-    """The sites that were reached since `watch`, and the loop iterations that were run."""
-    reached = frozenset(n for n, state in enumerate(STATE[: len(FORMS)]) if state == OFF)
-    ctypes.memset(STATE, OFF, len(FORMS))
-    _ACTIVE[:] = [function_of(forms[0], "a, b") for forms in FORMS]
-    return reached, PLENTY - FUEL.value
+def stop_watching() -> Watched:
+    count = len(SWITCH.choices)
+    reached = frozenset(number for number, state in enumerate(SITE_STATES[:count]) if state == OFF)
+    ctypes.memset(SITE_STATES, OFF, count)
+    SWITCH.active = [function_of(choice.original, "a, b") for choice in SWITCH.choices]
+    return Watched(reached, NO_LOOP_LIMIT - LOOPS_LEFT.value, SWITCH.has_compiled)

@@ -3,136 +3,210 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from council.contract.card import Card
 from council.contract.parts import controls
 from council.contract.seat import Seat
 from council.contract.solver import Solver
-from council.mutation import bench
 from council.mutation.ballot import Ballot, Letters, Part, References, letters
-from council.mutation.bench import Baseline
+from council.mutation.clock import within
 from council.mutation.isolation import Lost
-from council.mutation.records import FAILED, Item, Labels, Votes, merged
+from council.mutation.parent import (
+    Baseline,
+    baseline,
+    in_session,
+    open_parent,
+    open_textbook,
+    run_wrapped,
+)
+from council.mutation.records import FAILED, INCONCLUSIVE, Item, Labels, Votes, merged
+from council.mutation.remembering import Remembering
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
+from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import Shard
 
-Asked = Sequence[tuple[Item, bool]]  # each item, and whether it has faced the first shard's scenes
-Entry = tuple[
-    Callable[[], Solver], list[Part] | None
-]  # a solver to make, and the parts to put to it
+
+class _VoteRequest(NamedTuple):
+    item: Item
+    late_only: bool  # it has faced the first shard's scenes already
+
+
+class _Candidate(NamedTuple):
+    """A solver for the seat to vote on."""
+
+    make: Callable[[], Solver]
+    parts: list[Part] | None  # to put to it. None where the seat cannot plan for its card
+
+
+class _PlanKey(NamedTuple):
+    card: str  # as JSON
+    only: tuple[str, ...] | None = None  # the checks that are kept, if not all
 
 
 def vote(card: Card, seat: Seat, shard: Shard, labels: Sequence[Labels], cache: Path) -> Votes:
     """`labels` are those of the shards that `shard.labels` names, in that order."""
-    done = {label.item.id for label in labels[0].labels if label.voted} if shard.after else set()
-    asked = [(label.item, label.item.id in done) for label in merged(labels) if label.voted]
-    return bench.in_session(
-        partial(_source if shard.source else _wrapped, card, seat, shard, asked, cache)
-    )
+    voted_before = set()
+    if shard.after:
+        voted_before = {label.item.id for label in labels[0].labels if label.voted}
+    items = [label.item for label in merged(labels) if label.voted]
+    requests = [_VoteRequest(item, late_only=item.id in voted_before) for item in items]
+    vote_on_all = _vote_on_source if shard.source else _vote_on_wrapped
+    return in_session(partial(vote_on_all, card, seat, shard, requests, cache))
 
 
-def _parts(ballot: Ballot, shard: Shard) -> list[Part]:
+def _prepared_parts(ballot: Ballot, shard: Shard) -> list[Part]:
     parts = [part for part in ballot.parts if shard.runs(part.features)]
     for part in parts:
         part.prepare()
     return parts
 
 
-def _found(parts: Sequence[Part], baselines: Sequence[Baseline[Letters]]) -> list[Letters]:
-    return [
-        part.lost(base.result) if isinstance(base.result, Lost) else base.result
-        for part, base in zip(parts, baselines, strict=True)
-    ]
+def _parent_letters(parts: Sequence[Part], baselines: Sequence[Baseline[Letters]]) -> list[Letters]:
+    found = []
+    for part, base in zip(parts, baselines, strict=True):
+        if isinstance(base.result, Lost):
+            found.append(part.lost(base.result))
+        else:
+            found.append(base.result)
+    return found
 
 
-def _source(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) -> Votes:
+def _vote_on_source(
+    card: Card, seat: Seat, shard: Shard, requests: Sequence[_VoteRequest], cache: Path
+) -> Votes:
     ballot = Ballot(seat, card, References())
-    parts = _parts(ballot, shard)
-    runner = bench.Mutants(card, shard, parts, cache)
-    parent = _found(parts, runner.baselines)
+    parts = _prepared_parts(ballot, shard)
+    runner = MutantRunner(card, shard, parts, cache)
+    on_parent = _parent_letters(parts, runner.baselines)
+
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
-    late = [n for n, part in enumerate(parts) if shard.is_late(part.features)]
-    jobs = [(by_id[item.id], late if done else range(len(parts))) for item, done in asked]
+    every_part = range(len(parts))
+    late_parts = [number for number in every_part if shard.is_late(parts[number].features)]
+    to_run = []
+    for request in requests:
+        numbers = late_parts if request.late_only else every_part
+        to_run.append(MutantRequest(by_id[request.item.id], numbers))
+
     rows = {}
-    for (mutant, among), found in zip(jobs, runner.run(jobs), strict=True):
-        if isinstance(found, Lost):  # it ended its own process, which is no seat's catch
-            found = {n: parts[n].lost(Lost.runaway) for n in among}
-        rows[mutant.id] = letters(ballot.checks, (found.get(n, parent[n]) for n in among))
-    own = letters(ballot.checks, parent)
-    return Votes(seat=seat.name, shard=shard.name, checks=ballot.checks, parent=own, rows=rows)
+    for asked, found in zip(to_run, runner.run(to_run), strict=True):
+        if isinstance(found, Lost):
+            on_mutant = [parts[number].undecided() for number in asked.tasks]
+        else:  # a part that never reaches the site keeps the parent's outcome
+            on_mutant = [found.get(number, on_parent[number]) for number in asked.tasks]
+        rows[asked.mutant.id] = letters(ballot.checks, on_mutant)
+    parent_row = letters(ballot.checks, on_parent)
+    return Votes(
+        seat=seat.name, shard=shard.name, checks=ballot.checks, parent=parent_row, rows=rows
+    )
 
 
-def _wrapped(card: Card, seat: Seat, shard: Shard, asked: Asked, cache: Path) -> Votes:
+def _vote_on_wrapped(
+    card: Card, seat: Seat, shard: Shard, requests: Sequence[_VoteRequest], cache: Path
+) -> Votes:
     poll = _Poll(card, seat, shard, cache)
-    failed = [id for id, letter in zip(poll.checks, poll.own, strict=True) if letter in FAILED]
-    if failed or any(item.kind == "twin" for item, _ in asked):
-        bench.open_textbook(card, cache)
-    rows = poll.rows({item.id: poll.entry(item, done) for item, done in asked})
-    votes = Votes(seat=seat.name, shard=shard.name, checks=poll.checks, parent=poll.own, rows=rows)
+    on_parent = dict(zip(poll.checks, poll.parent_row, strict=True))
+    failed = [check for check in poll.checks if on_parent[check] in FAILED]
+    items = [request.item for request in requests]
+    if failed or any(item.kind == "twin" for item in items):
+        open_textbook(card, cache)
+    rows = poll.rows({request.item.id: poll.candidate(request) for request in requests})
+    votes = Votes(
+        seat=seat.name, shard=shard.name, checks=poll.checks, parent=poll.parent_row, rows=rows
+    )
     if not (failed and shard.final):
         return votes
-    solver = controls(card).stand_in(card)
-    parts = poll.parts_for(solver.card, only=failed)
-    lesions = (item for item, _ in asked if item.kind != "twin")
-    borrowed = poll.rows({item.id: (partial(plant, item, solver), parts) for item in lesions})
-    (own,) = poll.rows({"": (lambda: solver, parts)}).values()
-    return votes.model_copy(update={"stand_in": own, "stand_in_rows": borrowed})
+
+    # A check that the parent fails can catch nothing in it, so it is measured on a stand-in.
+    stand_in = controls(card).stand_in(card)
+    parts = poll.parts_for(stand_in.card, only=tuple(failed))
+    faults = [item for item in items if item.kind != "twin"]
+    candidates = {item.id: _Candidate(partial(plant, item, stand_in), parts) for item in faults}
+    stand_in_rows = poll.rows(candidates)
+    (stand_in_row,) = poll.rows({"stand-in": _Candidate(lambda: stand_in, parts)}).values()
+    return votes.model_copy(update={"stand_in": stand_in_row, "stand_in_rows": stand_in_rows})
 
 
 class _Poll:
     """Takes a seat's votes on the parent, on its wrappers, and on solvers with other cards."""
 
     def __init__(self, card: Card, seat: Seat, shard: Shard, cache: Path) -> None:
-        self._seat, self._shard, self._references = seat, shard, References()
+        self._seat = seat
+        self._shard = shard
+        self._references = References()
         ballot = Ballot(seat, card, self._references)
-        self.checks, parts = ballot.checks, _parts(ballot, shard)
-        self._plans: dict[object, list[Part] | None] = {(card.model_dump_json(), None): parts}
-        self._parent = parent = bench.open_parent(card, cache)
-        baselines = {part: bench.baseline(part, bench.within(shard, parent)) for part in parts}
-        self.own = letters(self.checks, _found(parts, list(baselines.values())))
-        self._lost = {part for part, base in baselines.items() if isinstance(base.result, Lost)}
-        self._reader = bench.Remembering(parent, (run.posed for p in parts for run in p.runs))
-        self._reader.learn(part for part in parts if part not in self._lost)
+        self.checks = ballot.checks
+        parts = _prepared_parts(ballot, shard)
+        self._plans: dict[_PlanKey, list[Part] | None] = {_PlanKey(card.model_dump_json()): parts}
 
-    def entry(self, item: Item, done: bool) -> Entry:
+        self._parent = open_parent(card, cache)
+        baselines = [baseline(part, within(shard, self._parent)) for part in parts]
+        self.parent_row = letters(self.checks, _parent_letters(parts, baselines))
+        self._lost_by_parent: set[Part] = set()
+        for part, base in zip(parts, baselines, strict=True):
+            if isinstance(base.result, Lost):
+                self._lost_by_parent.add(part)
+
+        problems = []
+        for part in parts:
+            problems += [run.posed for run in part.runs]
+        self._remembering = Remembering(self._parent, problems)
+        self._remembering.learn(part for part in parts if part not in self._lost_by_parent)
+
+    def candidate(self, request: _VoteRequest) -> _Candidate:
         card = self._parent.card
-        if item.kind == "twin":
-            twin = twin_of(item, card)
-            card, make = twin.card, partial(twin.make, self._parent)
+        if request.item.kind == "twin":
+            twin = twin_of(request.item, card)
+            make = partial(twin.make, self._parent)
+            parts = self.parts_for(twin.card)
         else:
-            wrapper = wrapper_of(item, card)
-            inner = self._reader if wrapper.reads_only else self._parent
+            wrapper = wrapper_of(request.item, card)
+            inner = self._remembering if wrapper.reads_only else self._parent
             make = partial(wrapper.around, inner, card)
-        parts = self.parts_for(card)
-        if parts and done:
+            parts = self.parts_for(card)
+        if parts and request.late_only:
             parts = [part for part in parts if self._shard.is_late(part.features)]
-        return make, parts
+        return _Candidate(make, parts)
 
-    def parts_for(self, card: Card, only: Sequence[str] | None = None) -> list[Part] | None:
+    def parts_for(self, card: Card, only: tuple[str, ...] | None = None) -> list[Part] | None:
         """None where the seat cannot plan for that card."""
-        key = card.model_dump_json(), only and tuple(only)
+        key = _PlanKey(card.model_dump_json(), only)
         if key not in self._plans:
-            self._plans[key] = None
-            with suppress(Exception):
+            try:
                 ballot = Ballot(self._seat, card, self._references, only)
-                self._plans[key] = _parts(ballot, self._shard)
+                self._plans[key] = _prepared_parts(ballot, self._shard)
+            except Exception:
+                self._plans[key] = None
         return self._plans[key]
 
-    def rows(self, entries: Mapping[str, Entry]) -> dict[str, str]:
-        works = {id: partial(self._answer, make, ps) for id, (make, ps) in entries.items() if ps}
-        found = dict(zip(works, bench.wrapping(self._parent, list(works.values())), strict=True))
-        return {id: self._row(parts, found.get(id, [])) for id, (_, parts) in entries.items()}
+    def rows(self, candidates: Mapping[str, _Candidate]) -> dict[str, str]:
+        """The letters of each candidate, under the same keys."""
+        works = {}
+        for key, candidate in candidates.items():
+            if candidate.parts:
+                works[key] = partial(self._answer, candidate.make, candidate.parts)
+        answers = run_wrapped(self._parent, list(works.values()))
+        found = dict(zip(works, answers, strict=True))
+        rows = {}
+        for key, candidate in candidates.items():
+            rows[key] = self._row(candidate.parts, found.get(key, []))
+        return rows
 
     def _answer(self, make: Callable[[], Solver], parts: list[Part]) -> list[Letters]:
-        solver = bench.within(self._shard, make())
-        return [part.lost(Lost.runaway) if part in self._lost else part(solver) for part in parts]
+        solver = within(self._shard, make())
+        found = []
+        for part in parts:
+            if part in self._lost_by_parent:
+                found.append(part.undecided())
+            else:
+                found.append(part(solver))
+        return found
 
     def _row(self, parts: list[Part] | None, found: list[Letters] | Lost) -> str:
         if parts is None:
-            return "I" * len(self.checks)
+            return INCONCLUSIVE * len(self.checks)
         if isinstance(found, Lost):
-            found = [part.lost(Lost.runaway) for part in parts]
+            found = [part.undecided() for part in parts]
         return letters(self.checks, found)

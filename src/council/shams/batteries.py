@@ -14,10 +14,10 @@ from council.contract.seat import Seat
 from council.contract.solver import Solver
 from council.domains.particles.boundary import faults
 from council.mutation.ballot import Ballot, References, letters
-from council.mutation.bench import open_textbook
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
+from council.mutation.parent import open_textbook
 from council.mutation.records import Item, Label, Labels, Matrix, Votes
 from council.mutation.roster import lesion, plant, roster
 from council.mutation.shards import BOUNDARY

@@ -15,7 +15,7 @@ from council.audit.referee.records import Claim, Ruling, SelfAudit, ShamResult, 
 from council.audit.referee.rule import RULES, rule
 from council.audit.referee.statistical import grade_panel
 from council.modules import PACKAGE
-from council.mutation.bench import in_session
+from council.mutation.parent import in_session
 from council.shams.batteries import Workshop
 from council.shams.catalogue import SHAMS, Sham
 from council.shams.crooked import View, bent

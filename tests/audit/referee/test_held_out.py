@@ -7,7 +7,7 @@ import pytest
 
 from council.audit.referee.rule import rule
 from council.jobs.seat_file import load_seat
-from council.mutation.bench import in_session
+from council.mutation.parent import in_session
 from council.shams.batteries import Workshop
 
 FILES = sorted(Path(__file__).with_name("held_out").glob("h*.py"))

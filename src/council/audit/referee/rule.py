@@ -13,10 +13,10 @@ from council.contract import parts
 from council.contract.card import Card
 from council.contract.controls import draw
 from council.contract.seat import Seat
-from council.mutation.bench import in_session, open_parent, open_textbook
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
+from council.mutation.parent import in_session, open_parent, open_textbook
 from council.mutation.records import Item, Matrix
 from council.mutation.roster import lesion, plant, roster
 from council.mutation.shards import BOUNDARY

@@ -9,9 +9,11 @@ import pytest
 from adapters import motions
 
 from council.domains.particles.probes import batches
-from council.mutation import bench
+from council.mutation import clock
 from council.mutation.isolation import Lost, planted
+from council.mutation.parent import baseline, in_session, open_parent
 from council.mutation.roster import mutants
+from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import SOURCE
 from council.mutation.sources import Sources
 from council.transports.load import bundled_card, open_solver
@@ -65,14 +67,14 @@ def both_ways(card, cache, chosen):
     task = output(card)
 
     def work():
-        runner = bench.Mutants(card, SOURCE, [task], cache)
-        base = {0: runner.baselines[0]}
-        ways = partial(runner._on, settled=True), runner._apart
+        runner = MutantRunner(card, SOURCE, [task], cache)
+        ways = partial(runner._by_switch, settled=True), runner._by_own_build
         return runner.baselines[0].result, [
-            planted([partial(way, mutant, base) for way in ways], 120) for mutant in chosen
+            planted([partial(way, MutantRequest(mutant, [0])) for way in ways], 120)
+            for mutant in chosen
         ]
 
-    return bench.in_session(lambda: task(open_solver(card))), *bench.in_session(work)
+    return in_session(lambda: task(open_solver(card))), *in_session(work)
 
 
 def test_each_switched_python_mutant_equals_the_edit_written_out(cache):
@@ -99,11 +101,11 @@ def test_a_switched_kernel_equals_the_edits_compiled_on_their_own(project, kerne
     assert pairs[1][0] is Lost.retyped and pairs[1][1][0] != parent
 
     def run():
-        runner = bench.Mutants(kernel, SOURCE, [output(kernel)], cache)
-        return runner.run((mutant, [0]) for mutant in chosen[1:])
+        runner = MutantRunner(kernel, SOURCE, [output(kernel)], cache)
+        return runner.run([MutantRequest(mutant, [0]) for mutant in chosen[1:]])
 
     stored = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
-    assert bench.in_session(run) == [pairs[1][1], Lost.runaway]
+    assert in_session(run) == [pairs[1][1], Lost.runaway]
     assert stored and stored == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
 
 
@@ -117,7 +119,7 @@ def test_an_edit_of_a_callee_is_never_served_old_machine_code(project, cache):
     for gain in (2.0, 3.0):
         law = f"from numba import njit\ngain = njit(lambda: {gain})\n"
         (project.folder / "law.py").write_text(law)
-        found = bench.in_session(lambda: output(card)(bench.open_parent(card, cache)))
+        found = in_session(lambda: output(card)(open_parent(card, cache)))
         assert set(np.frombuffer(found)) == {gain}
 
 
@@ -130,10 +132,12 @@ def test_a_kernel_that_cannot_be_switched_falls_back_to_separate_compiles(projec
     )
 
     def run():
-        runner = bench.Mutants(card, SOURCE, [output(card)], cache)
-        return runner.switched, *runner.run([(project.mutant(card, "parts[first] + 3.0"), [0])])
+        runner = MutantRunner(card, SOURCE, [output(card)], cache)
+        return runner.switched, *runner.run(
+            [MutantRequest(project.mutant(card, "parts[first] + 3.0"), [0])]
+        )
 
-    switched, found = bench.in_session(run)
+    switched, found = in_session(run)
     assert not switched and set(np.frombuffer(found[0])) == {5.0}
 
 
@@ -152,7 +156,7 @@ def test_a_constant_from_a_data_file_is_never_served_old_machine_code(project, c
     card = numba_solver(project, text, "kernel()")
     for gain in (2.0, 3.0):
         (project.folder / "gain.txt").write_text(str(gain))
-        found = bench.in_session(lambda: output(card)(bench.open_parent(card, cache)))
+        found = in_session(lambda: output(card)(open_parent(card, cache)))
         assert set(np.frombuffer(found)) == {gain}
 
 
@@ -165,13 +169,15 @@ def test_a_slow_compile_decides_nothing(project, cache, monkeypatch):
         "kernel = njit(lambda a: same(a))\n"
     )
     card = numba_solver(project, text, "kernel(7 / 2)")
-    monkeypatch.setattr(bench, "patience", lambda card, steps=0: 0.8)
+    monkeypatch.setattr(clock, "seconds_allowed", lambda card, steps=0: 0.8)
 
     def run():
-        runner = bench.Mutants(card, SOURCE, [output(card)], cache)
-        return runner.run([(project.mutant(card, "kernel(7 * 2))"), [0])] * 2, compiles=1)
+        runner = MutantRunner(card, SOURCE, [output(card)], cache)
+        return runner.run(
+            [MutantRequest(project.mutant(card, "kernel(7 * 2))"), [0])] * 2, compiles=1
+        )
 
-    compiled, undrawn = bench.in_session(run)
+    compiled, undrawn = in_session(run)
     assert set(np.frombuffer(compiled[0])) == {14.0} and undrawn is Lost.retyped
 
 
@@ -182,12 +188,12 @@ def test_code_that_only_the_compiler_runs_is_unreached_with_or_without_a_cache(p
         "kernel = njit('f8()')(lambda: stub())\n"
     )
     card = numba_solver(project, text, "kernel()")
-    asked = [(project.mutant(card, "return 2.0 - 1.0"), [0])]
+    asked = [MutantRequest(project.mutant(card, "return 2.0 - 1.0"), [0])]
 
     def run():
-        return bench.Mutants(card, SOURCE, [output(card)], cache).run(asked)
+        return MutantRunner(card, SOURCE, [output(card)], cache).run(asked)
 
-    assert bench.in_session(run) == bench.in_session(run) == [{}]
+    assert in_session(run) == in_session(run) == [{}]
 
 
 def test_each_call_has_its_own_time_and_a_library_s_loop_is_counted(project, cache, monkeypatch):
@@ -199,13 +205,13 @@ def test_each_call_has_its_own_time_and_a_library_s_loop_is_counted(project, cac
         return [(time.sleep(0.15), motions(probe, solver).positions.sum())[1] for _ in range(4)]
 
     def run():
-        return bench.baseline(task, bench.open_parent(card, cache)).result
+        return baseline(task, open_parent(card, cache)).result
 
     def endless():
-        runner = bench.Mutants(card, SOURCE, [output(card)], cache)
-        monkeypatch.setattr(bench, "patience", lambda card, steps=0: 10**6)
-        return runner.run([(project.mutant(card, "1 >= 2"), [0])])
+        runner = MutantRunner(card, SOURCE, [output(card)], cache)
+        monkeypatch.setattr(clock, "seconds_allowed", lambda card, steps=0: 10**6)
+        return runner.run([MutantRequest(project.mutant(card, "1 >= 2"), [0])])
 
-    monkeypatch.setattr(bench, "patience", lambda card, steps=0: 0.25)
-    assert bench.in_session(run) == [0] * 4
-    assert bench.in_session(endless) == [Lost.runaway]
+    monkeypatch.setattr(clock, "seconds_allowed", lambda card, steps=0: 0.25)
+    assert in_session(run) == [0] * 4
+    assert in_session(endless) == [Lost.runaway]

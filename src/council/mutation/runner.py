@@ -1,0 +1,151 @@
+"""Run source mutants on the tasks that reach them.
+
+One build with every site switched shows what each task reaches. If numba compiles that build, it
+also serves the mutants. Plain Python is quicker to import again with the edit written out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from council.contract.card import Card
+from council.contract.solver import Solver
+from council.errors import InputError, SolverError
+from council.launcher import inside
+from council.mutation import clock, switch
+from council.mutation.builds import open_build
+from council.mutation.footprint import restorer, unbound_caches
+from council.mutation.isolation import Lost, planted
+from council.mutation.parent import SolverTask, baseline, refused_by_numba, warm_up
+from council.mutation.shards import Shard
+from council.mutation.sources import Mutant, Sources
+
+R = TypeVar("R")
+
+# A mutant is a runaway once it has looped `LOOPS` times as often as the parent, and `SPARE_LOOPS`
+# more. The spare is for a parent that hardly loops. Both are conventions.
+LOOPS = 10
+SPARE_LOOPS = 100_000
+
+
+class MutantRequest(NamedTuple):
+    mutant: Mutant
+    tasks: Sequence[int]  # the numbers of those to put to it
+
+
+class MutantRunner(Generic[R]):
+    """Making one opens the switched build, and takes the parent's baseline on each task."""
+
+    def __init__(
+        self, card: Card, shard: Shard, tasks: Sequence[SolverTask[R]], cache: Path
+    ) -> None:
+        self._card = card
+        self._shard = shard
+        self._tasks = tasks
+        self._cache = cache
+        self.sources = Sources(card)
+        self.switched = True
+        self._reached_at_import: frozenset[int] = frozenset()
+
+        switch.define([each.site.choice for each in self.sources.sites])
+        switch.watch()
+        parent = self._open_parent()
+        self._loops_to_open = switch.stop_watching().loops
+        self._parent = clock.within(shard, parent)
+        self.baselines = [baseline(task, self._parent) for task in tasks]
+
+    def _open_parent(self) -> Solver:
+        sources = self.sources
+        try:
+            return open_build(self._card, sources, sources.switched(), self._cache, self._imported)
+        except (SolverError, InputError):
+            # Some numba code needs a literal where the switch gives a variable.
+            self.switched = False
+            return open_build(self._card, sources, sources.edited(None), self._cache, warm_up)
+
+    def _imported(self, parent: Solver) -> None:
+        self._reached_at_import = switch.stop_watching().reached
+        unbound_caches(self.sources)
+        warm_up(parent)
+
+    def run(
+        self, requests: Sequence[MutantRequest], compiles: int | None = None
+    ) -> list[dict[int, R] | Lost]:
+        """For each mutant, the results of those of its tasks that can differ from the parent's.
+
+        Of the mutants that need a compile of their own, only the first `compiles` get one. The rest
+        come back as `Lost.retyped`.
+        """
+        reached = {}
+        for position, request in enumerate(requests):
+            tasks = self._tasks_reaching(request)
+            if tasks:
+                reached[position] = MutantRequest(request.mutant, tasks)
+
+        found = dict.fromkeys(reached, Lost.retyped) | self._run_switched(reached)
+        unserved = [position for position in reached if found[position] is Lost.retyped]
+        if self.sources.compiled:
+            unserved = unserved[:compiles]
+        for position in unserved:
+            work = partial(self._by_own_build, reached[position])
+            (found[position],) = planted([work], clock.seconds_allowed(self._card))
+        return [found.get(position, {}) for position in range(len(requests))]
+
+    def _tasks_reaching(self, request: MutantRequest) -> list[int]:
+        """Those that the parent answers and, as far as the switch can tell, that run the site."""
+        site_number = self.sources.numbers[request.mutant.place]
+        switchable = self._is_switchable(request.mutant)
+        reaching = []
+        for number in request.tasks:
+            base = self.baselines[number]
+            if isinstance(base.result, Lost):
+                continue
+            if site_number in base.reached or not switchable:
+                reaching.append(number)
+        return reaching
+
+    def _is_switchable(self, mutant: Mutant) -> bool:
+        """A site that runs on import has done its work before any switch can be turned."""
+        return self.switched and self.sources.numbers[mutant.place] not in self._reached_at_import
+
+    def _run_switched(self, requests: dict[int, MutantRequest]) -> dict[int, dict[int, R] | Lost]:
+        """The results of those requests that the compiled switch can serve, under the same keys."""
+        if not self.sources.compiled:
+            return {}
+        served = [key for key, request in requests.items() if self._is_switchable(request.mutant)]
+        # Where the parent itself needs a compile, a mutant might have a hand in that.
+        settled = not any(base.compiled for base in self.baselines)
+        restore = None
+        if served and settled:
+            restore = restorer(self.sources, self._card.options)
+        works = [partial(self._by_switch, requests[key], settled) for key in served]
+        results = planted(works, clock.seconds_allowed(self._card), restore)
+        return dict(zip(served, results, strict=True))
+
+    def _by_switch(self, request: MutantRequest, settled: bool) -> dict[int, R]:
+        mutant = request.mutant
+        switch.SWITCH.compiles_barred = settled
+        with switch.turned_on(self.sources.numbers[mutant.place], mutant.edit, mutant.factor):
+            return self._answer(self._parent, request.tasks)
+
+    def _by_own_build(self, request: MutantRequest) -> dict[int, R] | Lost:
+        _limit_loops(self._loops_to_open)
+        trees = self.sources.edited(request.mutant)
+        inside.bar_programs()
+        try:
+            solver = open_build(self._card, self.sources, trees, self._cache, warm_up)
+        except Exception as error:
+            return Lost.uncompilable if refused_by_numba(error) else Lost.crashed
+        return self._answer(clock.within(self._shard, solver), request.tasks)
+
+    def _answer(self, solver: Solver, tasks: Sequence[int]) -> dict[int, R]:
+        inside.bar_programs()
+        _limit_loops(sum(self.baselines[number].loops for number in tasks))
+        return {number: self._tasks[number](solver) for number in tasks}
+
+
+def _limit_loops(parent_loops: int) -> None:
+    switch.LOOPS_LEFT.value = LOOPS * parent_loops + SPARE_LOOPS
