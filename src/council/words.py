@@ -22,12 +22,16 @@ def amount(value: float | None, unit: str = "") -> str:
     return f"{digits} {unit}".strip()
 
 
+def superscript(number: int) -> str:
+    return str(number).translate(_SUPERSCRIPTS)
+
+
 def power_of_ten(value: float) -> str:
     """0.001 as 10⁻³, and 0.002 as 2·10⁻³."""
     if not 0 < abs(value) < math.inf:
         return f"{value:g}"
     digits, exponent = f"{value:.2e}".split("e")
-    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+    power = "10" + superscript(int(exponent))
     return power if float(digits) == 1 else f"{float(digits):g}·{power}"
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from council.errors import InputError
 
 Array = NDArray[np.float64]
+Integers = NDArray[np.intp]
 
 
 def frozen_array(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> Array:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-DOMAINS = ("particles",)
+DOMAINS = ("particles", "ode")
 DEFAULT = "particles"
 
 

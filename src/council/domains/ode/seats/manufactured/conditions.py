@@ -1,0 +1,179 @@
+"""The order conditions, read off the system of rooted trees."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from council.contract.arrays import Array
+from council.contract.check import Check
+from council.contract.floats import ByFormat
+from council.contract.seat import Effort, Trial
+from council.domains.ode.card import OdeCard
+from council.domains.ode.planning import LOOSEST, controlled, stepped, tightest
+from council.domains.ode.run import OdeRun, OdeSolution
+from council.domains.ode.seats.manufactured.transposed import jacobian_trial
+from council.domains.ode.trees import Tree, Trees
+
+# Conventions. Correct methods in doubles miss a condition by 1e-13 at most, and a coefficient that
+# is typed to seven digits misses it by 1e-8 or more.
+EXACT = ByFormat(1e-10, 2e-5)
+TYPED = 1e-5  # a smaller miss looks like a coefficient with too few digits
+ITERATION_TOLERANCES = 10  # that an iteration may leave, over all steps
+FINITE_DIFFERENCES = 5  # so many states at one time show a numerical Jacobian
+AGE = 0.25  # of the trees at the start of an adaptive run: some solvers size a first step by y0
+FIRST_CALLS = 3  # that may look ahead, to size the first step
+
+_CAUSE = "a wrong coefficient, stage time or stage, or a lower order than the card declares"
+
+
+def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
+    if card.one_step_order is None:
+        reason = "Rooted trees test a one-step method of one order."
+        yield Trial.not_applicable("order-conditions", reason)
+        return
+    order = card.one_step_order
+    scene = f"the rooted trees up to order {order}"
+    if card.adaptive:
+        cases = [Conditions.adaptive(card, order, np.array([0.0, 1.0]))]
+    else:
+        cases = [Conditions.fixed(card, order, steps) for steps in (1, 3)]
+    for case in cases:
+        yield jacobian_trial(effort, "order-conditions", scene, case.runs, case.judge, _CAUSE)
+
+
+def exactness(card: OdeCard) -> float:
+    return EXACT.of(card.numbers) + ITERATION_TOLERANCES * card.tolerance
+
+
+@dataclass(frozen=True)
+class Conditions:
+    card: OdeCard
+    system: Trees
+    runs: list[OdeRun]  # an adaptive solver's are a loose one and a tight one
+    subject: str = "Order"
+
+    @classmethod
+    def fixed(cls, card: OdeCard, order: int, steps: int) -> Conditions:
+        system = Trees(order)
+        times = np.linspace(0, 1, steps + 1)
+        return cls(card, system, [stepped(card, system, system.start(), times, record=True)])
+
+    @classmethod
+    def adaptive(
+        cls, card: OdeCard, order: int, times: Array, subject: str = "Order"
+    ) -> Conditions:
+        """Long steps show a wrong coefficient best, so the first tolerance is loose."""
+        system = Trees(order, AGE)
+        loose = controlled(card, system, system.start(), times, LOOSEST, record=True)
+        tight = controlled(card, system, system.start(), times, tightest(card))
+        return cls(card, system, [loose, tight], subject)
+
+    def judge(self, solutions: Sequence[OdeSolution]) -> Check:
+        seen = solutions[0]
+        misses, limits = self._misses(solutions)
+        beyond = [place for place, miss in enumerate(misses) if not miss <= limits[place]]
+        if not beyond:
+            worst = int(np.argmax(misses / limits))
+            order = self._due_order(seen)
+            what = f"{self.subject} {order} holds: its conditions are met to {{}}"
+            return Check.against(
+                misses[worst], limits[worst], "", "convention", what, signal=seen.motion
+            )
+        trees = self.system.trees
+        lowest = [place for place in beyond if trees[place].order == trees[beyond[0]].order]
+        worst = max(lowest, key=lambda place: misses[place])
+        failed = [trees[place] for place in lowest]
+        return Check(
+            outcome="fail",
+            measured=misses[worst],
+            limit=limits[worst],
+            limit_origin="convention",
+            message=self._explanation(failed, trees[worst], misses[worst], seen),
+        )
+
+    def _misses(self, solutions: Sequence[OdeSolution]) -> tuple[Array, Array]:
+        """For each tree, its error and its limit."""
+        trees, exact = self.system.trees, self.system.exact(self.runs[0].times)
+        misses = np.abs(solutions[0].y - exact).max(axis=0)
+        limits = np.full(len(trees), exactness(self.card))
+        if self.card.adaptive and iterates(self.card, solutions[0]):
+            # An iteration stops at the tolerance. Only a rate that reads no state is met at once.
+            reads_state = np.array([bool(tree.children) for tree in trees])
+            tight = np.abs(solutions[1].y - exact).max(axis=0)
+            misses[reads_state] = tight[reads_state]
+            limits[reads_state] += ITERATION_TOLERANCES * self.runs[1].rtol
+        due = self._due_order(solutions[0])
+        misses[[tree.order > due for tree in trees]] = 0
+        return misses, limits
+
+    def _due_order(self, seen: OdeSolution) -> int:
+        """A solver that steps past the end gives its last row from the interpolant."""
+        if self.card.dense_order and _oversteps(self.runs[0], seen):
+            return min(self.system.order, self.card.dense_order)
+        return self.system.order
+
+    def _explanation(self, failed: list[Tree], worst: Tree, miss: float, seen: OdeSolution) -> str:
+        where = ""
+        if all(tree.reads_clock for tree in failed):
+            where = " only where f reads t"
+        words = [f"{self.subject} {worst.order} fails{where}:"]
+        words.append(f"the condition {worst.condition} is missed by {miss:.2g}.")
+        if miss < TYPED and not self.card.adaptive:
+            digits = round(-math.log10(miss))
+            words.append(f"That is as if a coefficient were typed to about {digits} digits.")
+        elif miss < TYPED and worst.order <= 2:
+            words.append("That is as if a coefficient were typed with too few digits.")
+        if not (seen.jacobians or self.card.stability):  # an iteration's first guess would mislead
+            words.append(self._stray_stage(seen))
+        if self.card.adaptive and not self.card.dense_order and _oversteps(self.runs[0], seen):
+            words.append("It steps past the last time, so declare the interpolant's `dense_order`.")
+        return " ".join(filter(None, words))
+
+    def _stray_stage(self, seen: OdeSolution) -> str:
+        """Component 0 has y' = 1, so at each call it shows what that stage's weights sum to."""
+        times, sums = seen.log[:, 0], seen.log[:, 1] - self.system.age
+        stray = np.flatnonzero(np.abs(times - sums) > TYPED)
+        if not len(stray):
+            return ""
+        call = int(stray[0])
+        if self.card.adaptive:
+            return (
+                f"Call {call + 1} of f is at t = {times[call]:.4g}, but the weights of that stage "
+                f"bring the state to t = {sums[call]:.4g}."
+            )
+        if self.runs[0].steps > 1:
+            return ""
+        return (
+            f"Stage {call + 1} is at {_stage_time(times[call])}, "
+            f"but its weights sum to {_fraction(sums[call])}."
+        )
+
+
+def iterates(card: OdeCard, seen: OdeSolution) -> bool:
+    """Whether it may solve equations by iteration. Only a Rosenbrock method asks for df/dt."""
+    if seen.dfdts:
+        return False
+    states_at_one_time = np.unique(np.unique(seen.log, axis=0)[:, 0], return_counts=True)[1]
+    differences = states_at_one_time.max(initial=0) >= FINITE_DIFFERENCES
+    return bool(seen.jacobians or card.stability or differences)
+
+
+def _oversteps(run: OdeRun, seen: OdeSolution) -> bool:
+    return bool((seen.log[FIRST_CALLS:, 0] > run.times[-1] * (1 + TYPED)).any())
+
+
+def _stage_time(share: float) -> str:
+    names = {"0": "t", "1": "t + h"}
+    return names.get(_fraction(share), f"t + {_fraction(share)} h")
+
+
+def _fraction(value: float) -> str:
+    if not math.isfinite(value):
+        return str(value)
+    near = Fraction(value).limit_denominator(100)
+    return str(near) if abs(near - value) < TYPED / 100 else f"{value:.6g}"

@@ -1,0 +1,108 @@
+"""Step control on a smooth problem: the error follows the tolerance, and the cost the order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.seat import Effort, Trial
+from council.domains.ode.card import OdeCard
+from council.domains.ode.planning import LOOSEST, controlled, estimate_power, promised, tightest
+from council.domains.ode.run import OdeRun, OdeSolution
+from council.domains.ode.seats.manufactured.order import END, PAIR
+from council.domains.ode.study import TIGHTENING
+from council.domains.ode.systems import Pair
+from council.seats.shared.refinement import plottable
+
+# All conventions. A step may err by a tolerance, and takes a call or more. So the limit on a smooth
+# problem is a tolerance for each call, and this many more for an estimate that is too hopeful.
+SPARE_TOLERANCES = 200
+MOST_TOLERANCES = 10_000
+# The calls may grow this many times as fast, in logarithms, as the estimate's order implies.
+# SciPy's Radau has 1.25, since its estimate is of order 3.
+COST_GROWTH = 1.4
+
+
+def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
+    if not card.adaptive:
+        for id in ("tolerance", "cost"):
+            yield Trial.not_applicable(id, "The card declares fixed steps.")
+        return
+    pair, times = Pair(), np.linspace(0, END, 24)
+    tolerances = [tightest(card) * TIGHTENING**power for power in (3, 2, 1, 0)]
+    runs = [controlled(card, pair, pair.start(), times, t) for t in tolerances if t <= LOOSEST]
+    cause = "an error estimate that is too small, a wrong interpolant, or a wrong method"
+    yield Trial("tolerance", PAIR, runs, partial(_tolerance, card, runs), cause)
+    yield _cost_trial(card)
+
+
+def _tolerance(card: OdeCard, runs: Sequence[OdeRun], solutions: Sequence[OdeSolution]) -> Check:
+    checks, errors = [], []
+    for run, solution in zip(runs, solutions, strict=True):
+        errors.append(run.error_of(solution))
+        allowed = min(SPARE_TOLERANCES + solution.calls, MOST_TOLERANCES)
+        limit = allowed * promised(card, run) / run.rtol
+        what = f"At a tolerance of {run.rtol:.2g} the error is {{}}"
+        # The tightest run shows that the check is live.
+        signal = solution.motion / run.rtol if run is runs[-1] else math.inf
+        measured = errors[-1] / run.rtol
+        check = Check.against(measured, limit, "tolerances", "convention", what, signal=signal)
+        checks.append(check.showing(rtol=run.rtol))
+    tolerances = [run.rtol for run in runs]
+    figure = Figure(
+        caption="The largest error at each tolerance.",
+        x_label="tolerance",
+        y_label="error",
+        scale="log",
+        curves=[
+            Curve(label="error", x=tolerances, y=plottable(np.array(errors))),
+            Curve(label="the tolerance", x=tolerances, y=tolerances, role="reference"),
+        ],
+    )
+    worst = decisive(checks[::-1])
+    if worst.outcome == "inconclusive" and solutions[-1].motion > runs[-1].rtol:
+        reason = "Its order or its numbers allow no tolerance that is tight enough to judge."
+        return Check(outcome="not-applicable", message=reason)
+    return worst.showing(figure, **worst.details)  # type: ignore[arg-type]
+
+
+def _cost_trial(card: OdeCard) -> Trial:
+    if card.one_step_order is None:
+        return Trial.not_applicable("cost", "It has no one order that its cost must follow.")
+    pair, times, tight = Pair(), np.array([0, END]), tightest(card)
+    runs = [
+        controlled(card, pair, pair.start(), times, tolerance, may_fail=True)
+        for tolerance in (tight * TIGHTENING, tight)
+    ]
+    due = estimate_power(card)
+    hint = "If its embedded method is meant to be of a low order, declare that as `estimate_order`."
+
+    def judge(solutions: Sequence[OdeSolution]) -> Check:
+        for run, solution in zip(runs, solutions, strict=True):
+            if solution.calls > run.most_calls:
+                message = (
+                    f"It was stopped after {run.most_calls:,} calls of f {run.where}, where some "
+                    f"{run.steps:,} steps should do: its error estimate does not fall as h^{due}."
+                )
+                return Check(outcome="fail", message=f"{message} {hint}").showing(**run.details)
+            if not (solution.finite and solution.calls):
+                return Check(outcome="inconclusive", message=f"No answer came {run.where}.")
+        loose, fine = solutions
+        exponent = math.log(fine.calls / loose.calls) / math.log(TIGHTENING)
+        what = (
+            f"From a tolerance of {runs[0].rtol:.2g} to {tight:.2g} the calls of f go from "
+            f"{loose.calls:,} to {fine.calls:,}. Their exponent, times {due}, is {{}}"
+        )
+        live = math.inf if fine.motion else 0
+        check = Check.against(due * exponent, COST_GROWTH, "", "convention", what, signal=live)
+        if check.outcome != "fail":
+            return check
+        named = f"The error estimate falls as h^{1 / exponent:.1f}, where h^{due} is due."
+        return check.model_copy(update={"message": f"{named} {check.message} {hint}"})
+
+    cause = "a wrong embedded estimate, or a stage that has lost its order"
+    return Trial("cost", PAIR, runs, judge, cause)

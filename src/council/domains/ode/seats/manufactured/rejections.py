@@ -1,0 +1,128 @@
+"""Step control at a sudden change: a bad step must be rejected, and must leave nothing behind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from council.contract.check import Check
+from council.contract.seat import Effort, Trial
+from council.domains.ode.card import OdeCard
+from council.domains.ode.planning import LOOSEST, controlled, promised, tightest
+from council.domains.ode.run import OdeRun, OdeSolution
+from council.domains.ode.seats.manufactured.conditions import AGE, exactness
+from council.domains.ode.system import Joined
+from council.domains.ode.systems import Burst, Front
+from council.domains.ode.trees import Trees
+
+# All conventions. Across a front an estimate holds only roughly. Correct solvers err there by some
+# hundreds of tolerances, and those that reject no step by a million.
+TOLERANCES = 10_000
+TOLERANCE = (1e-7, 1e-5)  # the tightest and the loosest that is asked for
+MOST_ERROR = 0.03  # that no tolerance excuses
+BURST_HEIGHT = 500  # tolerances, so that a step which cannot see a burst loses little by it
+BURST_LENGTHS = (0.008, 0.011, 0.015)
+BURST_CALLS = 200_000
+REJECTING_TOLERANCE = 1e-4  # loose, so that the steps after a rejection are long
+
+FRONTS = Front(0.73, 0, 1.0), Front(1.21, 2, -1.0), Front(1.57, 1, -1.0)
+_SCENE = "a rate that turns round within 0.002"
+_CAUSE = "steps that are never rejected, or an error estimate that overlooks a component or a sign"
+
+
+def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
+    if not card.adaptive:
+        for id in ("fronts", "rejected-steps"):
+            yield Trial.not_applicable(id, "The card declares fixed steps.")
+        return
+    tolerance, times = float(np.clip(tightest(card), *TOLERANCE)), np.array([0.0, 2.0])
+    runs = [controlled(card, each, each.start(), times, tolerance, record=True) for each in FRONTS]
+    yield Trial("fronts", _SCENE, runs, partial(_fronts, card, runs), _CAUSE)
+    yield _rejections_trial(card)
+
+
+def _accuracy(
+    card: OdeCard, runs: Sequence[OdeRun], solutions: Sequence[OdeSolution], what: str
+) -> Check:
+    tolerance = runs[0].rtol
+    error = max(map(OdeRun.error_of, runs, solutions))
+    limit = min(TOLERANCES * promised(card, runs[0]), MOST_ERROR)
+    motion = max(solution.motion for solution in solutions)
+    return Check.against(
+        error / tolerance,
+        limit / tolerance,
+        "tolerances",
+        "convention",
+        what,
+        signal=motion / tolerance,
+    )
+
+
+def _fronts(
+    card: OdeCard, runs: Sequence[OdeRun], solutions: Sequence[OdeSolution]
+) -> Check | Trial:
+    """A turn before a step's first stage or after its last escapes any estimate.
+
+    So a failure stands only if the solver also steps through a burst, which it sees from any stage.
+    """
+    check = _accuracy(card, runs, solutions, "Where a rate turns round suddenly, the error is {}")
+    if check.outcome != "fail":
+        return check
+    # The stages of one step need not be in order, so each front allows for one return.
+    if sum(map(_returns, FRONTS, solutions)) <= len(FRONTS):
+        named = " It went on from its first try at the turn, as if steps were never rejected."
+        check = check.model_copy(update={"message": check.message + named})
+    errors = list(map(OdeRun.error_of, runs, solutions))
+    worst = int(np.argmax(errors))
+    bursts = [_burst(runs[worst], FRONTS[worst], length) for length in BURST_LENGTHS]
+
+    def judge(again: Sequence[OdeSolution]) -> Check:
+        what = "It can step over a turn that lies outside its stages. In a burst, the error is {}"
+        second = _accuracy(card, bursts, again[: len(bursts)], what)
+        return second if second.outcome == "pass" else check
+
+    return Trial("fronts", _SCENE, [*bursts, runs[worst]], judge, _CAUSE)
+
+
+def _burst(run: OdeRun, front: Front, length: float) -> OdeRun:
+    burst = Burst(front.at, front.component, front.sign * BURST_HEIGHT * run.rtol)
+    times = np.array([0, front.at + length])
+    return replace(
+        run, system=burst, y0=burst.start(), times=times, most_calls=BURST_CALLS, record=False
+    )
+
+
+def _returns(front: Front, solution: OdeSolution) -> int:
+    """How often a call of f before the front follows one after it."""
+    past = solution.log[:, 0] > front.at
+    return int((past[:-1] & ~past[1:]).sum())
+
+
+def _rejections_trial(card: OdeCard) -> Trial:
+    """Rates of 1 and of t are integrated exactly at any steps, so also beside a front."""
+    if card.one_step_order is None:
+        return Trial.not_applicable("rejected-steps", "It tests a one-step method of one order.")
+    trees, front = Trees(min(card.one_step_order, card.dense_order or 2, 2), AGE), FRONTS[0]
+    quadratures = [place for place, tree in enumerate(trees.trees) if not tree.children]
+    both = Joined(trees, front, len(trees.trees))
+    times, start = np.array([0.0, 1.0]), np.append(trees.start(), front.start())
+    runs = [
+        controlled(card, trees, trees.start(), times, LOOSEST),
+        controlled(card, both, start, times, REJECTING_TOLERANCE),
+    ]
+
+    def judge(solutions: Sequence[OdeSolution]) -> Check:
+        exact = trees.exact(times)[:, quadratures]
+        calm, rough = (np.abs(each.y[:, quadratures] - exact).max() for each in solutions)
+        if calm > exactness(card):
+            reason = "It is not exact on y' = t even where no step need be rejected."
+            return Check(outcome="not-applicable", message=reason)
+        what = "It is exact on y' = t. Where steps must be rejected, that is off by {}"
+        motion = solutions[1].motion
+        return Check.against(rough, exactness(card), "", "convention", what, signal=motion)
+
+    cause = "a slope, a state or a time from a rejected step is used again"
+    return Trial("rejected-steps", "y' = t, beside a rate that turns round", runs, judge, cause)

@@ -1,0 +1,1 @@
+"""Correct integrators: the twins, the peers, the references and the worked example."""

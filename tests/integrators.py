@@ -1,0 +1,160 @@
+"""Integrators as users write them, and the faults that they make, as edits of their text."""
+
+from importlib import import_module
+
+from council.contract.examine import examine
+from council.contract.seat import VERIFICATION
+from council.domains.ode.card import OdeCard
+from council.domains.ode.solver import OdeSolver
+from council.transports.load import reference
+
+RK4 = """\
+import numpy as np
+
+W = [1 / 6, 1 / 3, 1 / 3, 1 / 6]
+
+
+def step(f, t, h, y):
+    k1 = f(t, y)
+    k2 = f(t + h / 2, y + h / 2 * k1)
+    k3 = f(t + h / 2, y + h / 2 * k2)
+    k4 = f(t + h, y + h * k3)
+    return y + h * (W[0] * k1 + W[1] * k2 + W[2] * k3 + W[3] * k4)
+
+
+def solve(problem, times):
+    y, h, t = [problem.y0], times[1] - times[0], times[0]
+    for _ in times[1:]:
+        y.append(step(problem.f, t, h, y[-1]))
+        t += h
+    return np.array(y)
+"""
+
+ADAMS = (
+    RK4[: RK4.index("def solve")]
+    + """\
+def solve(problem, times):
+    y, h, slopes = [problem.y0], times[1] - times[0], []
+    for n, t in enumerate(times[:-1]):
+        slopes.append(problem.f(t, y[n]))
+        if n < 2:
+            y.append(step(problem.f, t, h, y[n]))
+        else:
+            y.append(y[n] + h / 12 * (23 * slopes[n] - 16 * slopes[n - 1] + 5 * slopes[n - 2]))
+    return np.array(y)
+"""
+)
+
+# Bogacki and Shampine's pair. It steps past the outputs, and gives them by Hermite's cubic.
+BS23 = """\
+import numpy as np
+
+
+def solve(problem, times):
+    f, t, y = problem.f, times[0], problem.y0
+    direction = np.sign(times[-1] - t)
+    h, k1, rows = 0.01 * direction, f(t, y), [y]
+    while len(rows) < len(times):
+        k2 = f(t + h / 2, y + h / 2 * k1)
+        k3 = f(t + 3 * h / 4, y + 3 * h / 4 * k2)
+        new = y + h * (2 * k1 + 3 * k2 + 4 * k3) / 9
+        k4 = f(t + h, new)
+        estimate = h * (-5 * k1 / 72 + k2 / 12 + k3 / 9 - k4 / 8)
+        error = np.max(np.abs(estimate) / (problem.atol + problem.rtol * np.abs(new)))
+        if error <= 1:
+            while len(rows) < len(times) and (times[len(rows)] - t) / h <= 1:
+                s = (times[len(rows)] - t) / h
+                bend = (1 - 2 * s) * (new - y) + (s - 1) * h * k1 + s * h * k4
+                rows.append((1 - s) * y + s * new + s * (s - 1) * bend)
+            t, y, k1 = t + h, new, k4
+        h *= min(4, max(0.2, 0.9 * (error + 1e-12) ** (-1 / 3)))
+    return np.array(rows)
+"""
+
+TRAPEZOID = """\
+import numpy as np
+
+THETA = 0.5
+
+
+def solve(problem, times):
+    rows = [problem.y0]
+    for t, end in zip(times, times[1:]):
+        h, y = end - t, rows[-1]
+        known, new = y + (1 - THETA) * h * problem.f(t, y), y
+        for _ in range(20):
+            matrix = np.eye(len(y)) - THETA * h * problem.jacobian(end, new)
+            change = np.linalg.solve(matrix, new - known - THETA * h * problem.f(end, new))
+            new = new - change
+            if np.abs(change).max() < problem.atol + problem.rtol * np.abs(new).max():
+                break
+        rows.append(new)
+    return np.array(rows)
+"""
+
+# Shampine and Reichelt's Rosenbrock method, with its estimate of order 3.
+ROSENBROCK = """\
+import numpy as np
+
+D = 1 / (2 + 2**0.5)
+
+
+def solve(problem, times):
+    f, t, y = problem.f, times[0], problem.y0
+    wish, rows = (times[1] - t) / 100, [y]
+    for end in times[1:]:
+        while t < end:
+            h = min(wish, end - t)
+            inverse = np.linalg.inv(np.eye(len(y)) - h * D * problem.jacobian(t, y))
+            drift, f0 = h * D * problem.dfdt(t, y), f(t, y)
+            k1 = inverse @ (f0 + drift)
+            f1 = f(t + h / 2, y + h / 2 * k1)
+            k2 = inverse @ (f1 - k1) + k1
+            new = y + h * k2
+            k3 = inverse @ (f(t + h, new) - (6 + 2**0.5) * (k2 - f1) - 2 * (k1 - f0) + drift)
+            scale = problem.atol + problem.rtol * np.abs(new)
+            error = np.max(np.abs(h / 6 * (k1 - 2 * k2 + k3)) / scale)
+            if error <= 1:
+                t, y = (end if h == end - t else t + h), new
+            if error > 1 or h == wish:
+                wish = h * min(5, max(0.2, 0.8 * (error + 1e-12) ** (-1 / 3)))
+        rows.append(y)
+    return np.array(rows)
+"""
+
+SOURCES = {
+    "rk4": (RK4, {"order": 4, "backward": True}),
+    "adams": (ADAMS, {"order": 3, "hidden_state": True, "backward": True}),
+    "bs23": (BS23, {"order": 3, "adaptive": True, "dense_order": 3, "backward": True}),
+    "trapezoid": (TRAPEZOID, {"order": 2, "stability": "A"}),
+    "rosenbrock": (ROSENBROCK, {"order": 2, "adaptive": True, "stability": "stiff"}),
+}
+
+
+def text_of(name, old="", new=""):
+    text = SOURCES[name][0]
+    assert not old or text.count(old) == 1, old
+    return text.replace(old, new) if old else text
+
+
+def integrator(name, old="", new="", **claims):
+    namespace = {}
+    exec(text_of(name, old, new), namespace)
+    return OdeSolver(namespace["solve"], OdeCard(python="mine.py", **SOURCES[name][1] | claims))
+
+
+def checks(solver, effort="standard", only=None):
+    """All checks of the four seats of the solver's domain, by "seat/check"."""
+    found = {}
+    for name in VERIFICATION:
+        seat = import_module(f"council.domains.{solver.card.domain}.seats.{name}").SEAT
+        plan = [t for t in seat.plan(solver.card, effort) if only in (None, f"{name}/{t.id}")]
+        for check in examine(plan, solver, reference):
+            found[f"{name}/{check.id}"] = check
+    return found
+
+
+def findings(solver, effort="standard"):
+    """Those that apply and do not pass."""
+    every = checks(solver, effort).items()
+    return {id: check for id, check in every if check.outcome in ("fail", "inconclusive")}
