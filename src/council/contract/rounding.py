@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.particles.card import FixedPoint, ParticleCard
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
 
@@ -26,14 +26,13 @@ class Amount(NamedTuple):
 
 def resolution(card: ParticleCard, dt: float, position: float, speed: float) -> Amount:
     """The format's quanta for coordinates up to `position` and speeds up to `speed`."""
-    # Scenes and trajectories are doubles, so no format is finer than that.
-    relative = max(2.0 ** (-23 if card.numbers == "float32" else -52), card.tolerance or 0)
+    relative = max(card.last_bit, card.tolerance or 0)
     if card.numbers == "float64" and card.tolerance is None:
         relative = GUARDED
     x, v = relative * position, relative * speed
-    if isinstance(card.numbers, FixedPoint):
-        x += card.numbers.position
-        v += card.numbers.velocity or card.numbers.position / dt
+    if card.grid:
+        x += card.grid.position
+        v += card.grid.velocity_quantum(dt)
     return Amount(x, v)
 
 
@@ -45,17 +44,22 @@ def rounding_bound(card: ParticleCard, run: Run, trajectory: Trajectory) -> Amou
     the run, or over 1/ω where every node is tethered, and one in position into one in velocity at
     the operating point's frequency.
     """
-    scene, k, c = run.scene, run.scene.tethers.stiffness, run.scene.tethers.damping
+    scene = run.scene
+    k, c = scene.tethers.stiffness, scene.tethers.damping
     steps: float = max(run.steps, 1)
-    if scene.features <= {"tethers", "force"} and k.all() and c.all():
-        steps = min(steps, 1 / (run.dt * np.minimum(c / (2 * scene.mass), k / c).min()))
+    lone_and_damped = scene.features <= {"tethers", "force"} and k.all() and c.all()
+    if lone_and_damped:
+        slowest_decay = np.minimum(c / (2 * scene.mass), k / c).min()
+        steps = min(steps, 1 / (run.dt * slowest_decay))
     quantum = resolution(card, run.dt, *trajectory.extent)
     kick = quantum.velocity
-    if not isinstance(card.numbers, FixedPoint):
+    if not card.grid:
         # Position-based schemes take v = Δx / dt. In floats those errors add as a random walk.
         kick += quantum.position / (run.dt * math.sqrt(steps))
-    slowest = math.sqrt((k / scene.mass).min()) if "tethers" in scene.features else 0
-    reach = min(run.steps * run.dt / 2, 1 / slowest if slowest else math.inf)
+    reach = run.steps * run.dt / 2
+    lowest_frequency = math.sqrt((k / scene.mass).min())
+    if lowest_frequency:
+        reach = min(reach, 1 / lowest_frequency)
     total = QUANTA_A_STEP * steps
     return Amount(
         total * (quantum.position + kick * reach),

@@ -40,8 +40,10 @@ def carried(scene: Scene, shift: ArrayLike, velocity: ArrayLike = 0.0) -> Scene:
     """The whole scene moved by `shift + velocity t`, anchors and indenters too."""
 
     def carry(path: Signal) -> Signal:
-        terms = (shift, velocity) if np.any(velocity) else (shift,)
-        return path + Signal.polynomial(*(np.broadcast_to(u, (path.nodes, 3)) for u in terms))
+        terms = [np.broadcast_to(shift, (path.nodes, 3))]
+        if np.any(velocity):
+            terms.append(np.broadcast_to(velocity, (path.nodes, 3)))
+        return path + Signal.polynomial(*terms)
 
     x, v = scene.position + np.asarray(shift), scene.velocity + np.asarray(velocity)
     return _with_signals(scene, carry, scene.force, x, v)
@@ -56,7 +58,8 @@ def resumed(scene: Scene, time: float, position: Array, velocity: Array) -> Scen
 def relabelled(scene: Scene, order: Indices) -> Scene:
     """New node `i` is old node `order[i]`; springs, their ends, rings and indenters reverse."""
     new = np.argsort(order)
-    s, t, r, c = scene.springs, scene.tethers, scene.rings, scene.contact
+    springs, tethers, rings, contact = scene.springs, scene.tethers, scene.rings, scene.contact
+    loops = [new[loop[::-1]] for loop in rings.nodes[::-1]]
 
     def pick(terms: Array) -> Array:
         return terms[..., order, :]
@@ -66,17 +69,20 @@ def relabelled(scene: Scene, order: Indices) -> Scene:
         scene.position[order],
         scene.velocity[order],
         Springs(
-            new[s.pairs[::-1, ::-1]],
-            *(a[::-1] for a in (s.stiffness, s.damping, s.rest_length, s.cubic)),
+            new[springs.pairs[::-1, ::-1]],
+            springs.stiffness[::-1],
+            springs.damping[::-1],
+            springs.rest_length[::-1],
+            springs.cubic[::-1],
         ),
-        Tethers(t.stiffness[order], t.damping[order], t.anchor.mapped(pick)),
+        Tethers(tethers.stiffness[order], tethers.damping[order], tethers.anchor.mapped(pick)),
         scene.force.mapped(pick),
-        Rings([new[loop[::-1]] for loop in r.nodes[::-1]], r.stiffness[::-1], r.rest_area[::-1]),
+        Rings(loops, rings.stiffness[::-1], rings.rest_area[::-1]),
         Contact(
-            c.stiffness,
-            c.radius[order],
-            c.indenter_radius[::-1],
-            c.indenter.mapped(lambda terms: terms[..., ::-1, :]),
+            contact.stiffness,
+            contact.radius[order],
+            contact.indenter_radius[::-1],
+            contact.indenter.mapped(lambda terms: terms[..., ::-1, :]),
         ),
     )
 
@@ -84,7 +90,7 @@ def relabelled(scene: Scene, order: Indices) -> Scene:
 def rescaled(scene: Scene, length: float = 1, mass: float = 1, time: float = 1) -> Scene:
     """Every length, mass and time multiplied; run it with `dt * time`."""
     stiffness, damping = mass / time**2, mass / time
-    s, t, r, c = scene.springs, scene.tethers, scene.rings, scene.contact
+    springs, tethers, rings, contact = scene.springs, scene.tethers, scene.rings, scene.contact
 
     def scale(signal: Signal, factor: float) -> Signal:
         return signal.slowed(time).mapped(lambda terms: terms * factor)
@@ -94,20 +100,22 @@ def rescaled(scene: Scene, length: float = 1, mass: float = 1, time: float = 1) 
         scene.position * length,
         scene.velocity * (length / time),
         Springs(
-            s.pairs,
-            s.stiffness * stiffness,
-            s.damping * damping,
-            s.rest_length * length,
-            s.cubic * (stiffness / length**2),
+            springs.pairs,
+            springs.stiffness * stiffness,
+            springs.damping * damping,
+            springs.rest_length * length,
+            springs.cubic * (stiffness / length**2),
         ),
-        Tethers(t.stiffness * stiffness, t.damping * damping, scale(t.anchor, length)),
+        Tethers(
+            tethers.stiffness * stiffness, tethers.damping * damping, scale(tethers.anchor, length)
+        ),
         scale(scene.force, stiffness * length),
-        Rings(r.nodes, r.stiffness * (stiffness / length**2), r.rest_area * length**2),
+        Rings(rings.nodes, rings.stiffness * (stiffness / length**2), rings.rest_area * length**2),
         Contact(
-            c.stiffness * stiffness,
-            c.radius * length,
-            c.indenter_radius * length,
-            scale(c.indenter, length),
+            contact.stiffness * stiffness,
+            contact.radius * length,
+            contact.indenter_radius * length,
+            scale(contact.indenter, length),
         ),
     )
 

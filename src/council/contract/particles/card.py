@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import Annotated, ClassVar, Literal, Self, get_args
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from council.contract.card import Card, NonNegative, Positive
@@ -24,7 +25,7 @@ Family = Literal[
     "axis-bias",
     "wrong-frame",
 ]
-Promise = Literal[
+PromiseName = Literal[
     "translation",
     "axis-permutation",
     "index-permutation",
@@ -41,6 +42,9 @@ MOST_SUBSTEPS = 64  # in a step of the operating point
 # dt times the operating point's fastest rate. Explicit schemes are stable up to 2 on one node, and
 # a network's fastest mode is about four times as fast.
 STABLE_STEP = 0.5
+# Convention: the `mass_range` of a card that states none.
+GRID_MASS_RANGE = 4
+FLOAT_MASS_RANGE = 1024
 
 
 class FixedPoint(Record):
@@ -49,6 +53,10 @@ class FixedPoint(Record):
     position: Positive  # m
     velocity: Positive | None = None  # m/s; None where velocity counts position quanta a step
     rounding: Literal["symmetric", "floor", "half-up"] = "symmetric"  # to nearest, or toward zero
+
+    def velocity_quantum(self, dt: float) -> float:
+        """In m/s, at a step of `dt`."""
+        return self.velocity or self.position / dt
 
 
 class Envelope(Record):
@@ -92,7 +100,7 @@ class ParticleCard(Card):
     feature_files: dict[Feature, tuple[str, ...]] = {}  # type: ignore[assignment]
     envelope: Envelope = Envelope()
     operating_point: OperatingPoint = OperatingPoint()
-    exact: tuple[Promise, ...] = ("repeat",)  # what holds bit for bit
+    exact: tuple[PromiseName, ...] = ("repeat",)  # what holds bit for bit
     hidden_state: bool = False  # a step needs more than positions and velocities
     tolerance: NonNegative | None = None  # relative error a step: iteration, step control, guards
     adaptive: bool = False  # dt sets only the output times, so no order can be observed
@@ -124,14 +132,39 @@ class ParticleCard(Card):
         return self
 
     @property
+    def grid(self) -> FixedPoint | None:
+        """The quanta that hold at every size. A float has none: its quanta grow with its value."""
+        return self.numbers if isinstance(self.numbers, FixedPoint) else None
+
+    @property
+    def has_few_digits(self) -> bool:
+        """Whether a value's last bit is so coarse that scenes must keep small changes above it."""
+        return self.numbers == "float32"
+
+    @property
+    def last_bit(self) -> float:
+        """As a share of the value. Scenes and trajectories are doubles, so none is finer."""
+        return 2.0**-23 if self.has_few_digits else 2.0**-52
+
+    def clock_quantum(self, time: float) -> float:
+        """The step to which the solver may round a time that it is given as a double, s."""
+        if self.has_few_digits:
+            return float(np.spacing(np.float32(time)))
+        return 0.0
+
+    @property
     def mass_range(self) -> float:
         """A float holds any scale alike. Fixed point is only asked for more if its card says so."""
-        return self.envelope.mass_range or (4 if isinstance(self.numbers, FixedPoint) else 1024)
+        if self.envelope.mass_range:
+            return self.envelope.mass_range
+        return GRID_MASS_RANGE if self.grid else FLOAT_MASS_RANGE
 
     def promises(self, name: str) -> bool:
         """Whether the named check must hold bit for bit, by the card or by its arithmetic."""
-        odd = isinstance(self.numbers, FixedPoint) and self.numbers.rounding == "symmetric"
-        return name in self.exact or (odd and name in ("reflection", "impulse-reflection"))
+        if name in self.exact:
+            return True
+        rounds_signs_alike = self.grid is not None and self.grid.rounding == "symmetric"
+        return rounds_signs_alike and name in ("reflection", "impulse-reflection")
 
     def scope(self, features: Iterable[str]) -> str:
         terms = ", ".join(features) or "free nodes"

@@ -6,14 +6,19 @@ import math
 
 from council.contract.particles.card import ParticleCard
 
+# Conventions: how many swings, or speeds of a swing, each limit of the envelope must hold.
+SWINGS_IN_POSITION = 48  # a body of a few nodes, and a shift of three lengths
+SPEEDS_IN_SPEED = 5  # a stressed body moves faster than it starts
+SWINGS_IN_DISPLACEMENT = 2
+
 
 def widest_swing(card: ParticleCard) -> float:
     """The largest swing at which a body of a few nodes stays inside the envelope, m."""
     envelope = card.envelope
     return min(
-        envelope.position / 48,
-        envelope.speed / (5 * card.operating_point.frequency),
-        (envelope.displacement or math.inf) / 2,
+        envelope.position / SWINGS_IN_POSITION,
+        envelope.speed / (SPEEDS_IN_SPEED * card.operating_point.frequency),
+        (envelope.displacement or math.inf) / SWINGS_IN_DISPLACEMENT,
     )
 
 

@@ -152,7 +152,10 @@ class Contact:
         return contact
 
 
-_NO_SPRINGS, _NO_TETHERS, _NO_RINGS, _NO_CONTACT = Springs(), Tethers(), Rings(), Contact()
+_NO_SPRINGS = Springs()
+_NO_TETHERS = Tethers()
+_NO_RINGS = Rings()
+_NO_CONTACT = Contact()
 _NO_FORCE = 0.0
 
 

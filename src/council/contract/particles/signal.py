@@ -97,7 +97,9 @@ class Signal:
         """The general call for one time. Solvers in Python spend much of their time here."""
         breaks, pieces = self._pieces
         piece = bisect_right(breaks, t, 1) - 1
-        highest, *lower = pieces[piece] = pieces.get(piece) or self._terms(piece)
+        if piece not in pieces:
+            pieces[piece] = self._terms(piece)
+        highest, *lower = pieces[piece]
         value, local = highest.copy(), np.array(t - breaks[piece])
         for term in lower:
             value *= local
@@ -112,7 +114,8 @@ class Signal:
     def _terms(self, piece: int) -> list[Array]:
         """From the highest that is not zero, down to the constant."""
         terms = self.coefficients[piece]
-        return list(terms[np.flatnonzero(terms.any(axis=(1, 2))).max(initial=0) :: -1])
+        degree = np.flatnonzero(terms.any(axis=(1, 2))).max(initial=0)
+        return list(terms[degree::-1])
 
     def rate(self, t: ArrayLike) -> Array:
         """The time derivative, in the shapes of a call."""

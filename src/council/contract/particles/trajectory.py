@@ -60,23 +60,28 @@ class Trajectory(Solution):
         return Trajectory(self.positions.copy(), self.velocities.copy(), realised=realised)
 
     def every(self, stride: int) -> Trajectory:
-        x, v = self.positions[::stride].copy(), self.velocities[::stride].copy()
+        x = self.positions[::stride].copy()
+        v = self.velocities[::stride].copy()
         return Trajectory(x, v, self.clamp_hits, self.realised)
 
     def split(self) -> list[Trajectory]:
         """A batch's scenes one by one."""
         x, v = self
         hits = np.full(len(x), self.clamp_hits).tolist()
-        return [
-            Trajectory(x[b], v[b], own, {name: value[b] for name, value in self.realised.items()})
-            for b, own in enumerate(hits)
-        ]
+        scenes = []
+        for index, own_hits in enumerate(hits):
+            realised = {name: value[index] for name, value in self.realised.items()}
+            scenes.append(Trajectory(x[index], v[index], own_hits, realised))
+        return scenes
 
     @classmethod
     def stack(cls, parts: Sequence[Trajectory]) -> Trajectory:
+        realised = {}
+        for name in parts[0].realised:
+            realised[name] = np.stack([part.realised[name] for part in parts])
         return cls(
             np.stack([part.positions for part in parts]),
             np.stack([part.velocities for part in parts]),
             np.array([part.clamp_hits for part in parts]),
-            {name: np.stack([part.realised[name] for part in parts]) for name in parts[0].realised},
+            realised,
         )
