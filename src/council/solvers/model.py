@@ -14,7 +14,10 @@ Field = Callable[[float, Array, Array], Array]  # (t, x, v) to an (N, 3) array
 
 
 def acceleration(scene: Scene, dtype: DTypeLike = np.float64) -> Field:
-    terms = [term(scene, dtype) for name, term in _TERMS.items() if name in scene.features]
+    terms = []
+    for feature, term in _TERMS.items():
+        if feature in scene.features:
+            terms.append(term(scene, dtype))
     mass = scene.mass.astype(dtype)[:, None]
 
     def total(t: float, x: Array, v: Array) -> Array:
@@ -31,7 +34,8 @@ def _applied(scene: Scene, dtype: DTypeLike) -> Field:
 
 
 def _tethers(scene: Scene, dtype: DTypeLike) -> Field:
-    k, c = (a.astype(dtype)[:, None] for a in (scene.tethers.stiffness, scene.tethers.damping))
+    k = scene.tethers.stiffness.astype(dtype)[:, None]
+    c = scene.tethers.damping.astype(dtype)[:, None]
     anchor = scene.tethers.anchor
     return lambda t, x, v: (
         k * (anchor(t).astype(dtype) - x) + c * (anchor.rate(t).astype(dtype) - v)
@@ -39,16 +43,19 @@ def _tethers(scene: Scene, dtype: DTypeLike) -> Field:
 
 
 def _springs(scene: Scene, dtype: DTypeLike) -> Field:
-    s = scene.springs
-    i, j = s.pairs.T
-    k, c, rest, cubic = (a.astype(dtype) for a in (s.stiffness, s.damping, s.rest_length, s.cubic))
+    springs = scene.springs
+    i, j = springs.pairs.T
+    k, c = springs.stiffness.astype(dtype), springs.damping.astype(dtype)
+    rest, cubic = springs.rest_length.astype(dtype), springs.cubic.astype(dtype)
 
     def force(t: float, x: Array, v: Array) -> Array:
         d = x[j] - x[i]
         length = np.sqrt((d * d).sum(axis=1))
         n = d / length[:, None]
         e = length - rest
-        pull = ((k + cubic * e * e) * e + c * ((v[j] - v[i]) * n).sum(axis=1))[:, None] * n
+        parting = ((v[j] - v[i]) * n).sum(axis=1)
+        tension = (k + cubic * e * e) * e + c * parting
+        pull = tension[:, None] * n
         total = np.zeros_like(x)
         np.add.at(total, i, pull)
         np.subtract.at(total, j, pull)

@@ -35,9 +35,13 @@ def _runge_kutta(*tableau: tuple[float, ...]) -> Step:
         time, xs, vs = t, x, v
         for row in tableau:
             slopes.append((vs, a(time, xs, vs)))
-            used = [(dt * w, slope) for w, slope in zip(row, slopes, strict=True) if w]
-            xs = x + sum(h * slope[0] for h, slope in used)
-            vs = v + sum(h * slope[1] for h, slope in used)
+            dx: Array | float = 0.0
+            dv: Array | float = 0.0
+            for weight, (velocity, acceleration_there) in zip(row, slopes, strict=True):
+                if weight:
+                    dx = dx + dt * weight * velocity
+                    dv = dv + dt * weight * acceleration_there
+            xs, vs = x + dx, v + dv
             time = t + dt * sum(row)
         return xs, vs
 

@@ -10,6 +10,8 @@ from council.contract.particles.scene import Scene
 from council.errors import SolverError
 from council.solvers.model import acceleration
 
+ABSOLUTE_SHARE = 1 / 16  # convention: the absolute tolerance, over `rtol` times the scene's size
+
 
 def simulate(scene: Scene, dt: float, steps: int, method: str, rtol: float) -> tuple[Array, Array]:
     """dt sets the output times and caps the step, so that no short contact is stepped over."""
@@ -23,8 +25,9 @@ def simulate(scene: Scene, dt: float, steps: int, method: str, rtol: float) -> t
         return np.concatenate([v, a(t, x, v)], axis=None)
 
     times = dt * np.arange(steps + 1)
-    size = np.abs(scene.position).max() + times[-1] * np.abs(scene.velocity).max() or 1.0
-    atol = np.repeat([rtol * size, rtol * size / times[-1]], scene.position.size) / 16
+    travel = times[-1] * np.abs(scene.velocity).max()
+    size = (np.abs(scene.position).max() + travel) or 1.0
+    atol = ABSOLUTE_SHARE * np.repeat([rtol * size, rtol * size / times[-1]], scene.position.size)
     result = solve_ivp(
         slope, (0, times[-1]), start.ravel(), method, times, rtol=rtol, atol=atol, max_step=dt
     )

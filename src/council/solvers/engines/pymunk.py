@@ -35,8 +35,10 @@ def _space(scene: Scene) -> tuple[pymunk.Space, list[pymunk.Body]]:
     bodies = [pymunk.Body(mass, np.inf) for mass in scene.mass]
     for body, x, v in zip(bodies, scene.position, scene.velocity, strict=True):
         body.position, body.velocity = (x[0], x[1]), (v[0], v[1])
-    space, s = pymunk.Space(), scene.springs
+    space, springs = pymunk.Space(), scene.springs
     space.add(*bodies)
-    for (i, j), rest, k, c in zip(s.pairs, s.rest_length, s.stiffness, s.damping, strict=True):
+    for (i, j), rest, k, c in zip(
+        springs.pairs, springs.rest_length, springs.stiffness, springs.damping, strict=True
+    ):
         space.add(pymunk.DampedSpring(bodies[i], bodies[j], (0, 0), (0, 0), rest, k, c))
     return space, bodies
