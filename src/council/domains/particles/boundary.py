@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from council.contract.particles.scene import Scene
 from council.contract.particles.signal import Signal
 from council.contract.transforms import rescaled, with_drag
 from council.contract.wrapper import Wrapper
-from council.domains.particles.wrappers import Motion, turn, with_velocities, wrapper
+from council.domains.particles.wrappers import MotionArrays, turn, with_velocities, wrapper
 
 CUTS = (0.99, 0.9, 0.75, 0.5, 0.25)
 
@@ -60,8 +61,10 @@ def _every(dimensions: int) -> Iterator[Fault]:
         yield fault("axis-bias", f"pull-{name}", f"a stray pull of {{}} along {name}", _pull, axis)
         text = f"force along {name} too large by {{}}"
         yield fault("axis-bias", f"force-{name}", text, _stronger, axis, feature="force")
-    for axis in (0, 2) if dimensions == 3 else (2,):
-        name, text = "xyz"[axis], f"turned {{}} rad about {'xyz'[axis]}"
+    turning_axes = (0, 2) if dimensions == 3 else (2,)
+    for axis in turning_axes:
+        name = "xyz"[axis]
+        text = f"turned {{}} rad about {name}"
         yield fault("wrong-frame", f"motion-{name}", f"the motion {text}", _veering, axis)
         for path, feature in SIGNALS.items():
             label = f"{path}-{name}"
@@ -72,7 +75,7 @@ def _changing(path: str, change: Callable[[Any], Any]) -> Wrapper:
     return wrapper(lambda scene: changed(scene, path, change))
 
 
-def _reading(change: Callable[[float, Array, Array], Motion]) -> Wrapper:
+def _reading(change: Callable[[float, Array, Array], MotionArrays]) -> Wrapper:
     return wrapper(motion=change)
 
 
@@ -118,7 +121,7 @@ def _late(path: str, card: ParticleCard, size: float) -> Wrapper:
 def _speed_limit(card: ParticleCard, size: float) -> Wrapper:
     limit = (1 - size) * card.envelope.speed
 
-    def change(dt: float, x: Array, v: Array) -> Motion:
+    def change(dt: float, x: Array, v: Array) -> MotionArrays:
         speeds = np.linalg.norm(v, axis=-1, keepdims=True)
         return with_velocities(dt, x, v, v * (limit / np.maximum(speeds, limit)))
 
@@ -145,9 +148,10 @@ def _coarse(
 ) -> Wrapper:
     quantum = size * (swing(card), speed(card))[part]
 
-    def change(dt: float, x: Array, v: Array) -> Motion:
-        rounded = rounding((x, v)[part] / quantum) * quantum
-        return (x, rounded) if part else (rounded, v)
+    def change(dt: float, x: Array, v: Array) -> MotionArrays:
+        parts = [x, v]
+        parts[part] = rounding(parts[part] / quantum) * quantum
+        return parts[0], parts[1]
 
     return _reading(change)
 
@@ -160,7 +164,7 @@ def _coarse_start(card: ParticleCard, size: float) -> Wrapper:
 def _sleep(card: ParticleCard, size: float) -> Wrapper:
     slow = size * speed(card)
 
-    def change(dt: float, x: Array, v: Array) -> Motion:
+    def change(dt: float, x: Array, v: Array) -> MotionArrays:
         kick = np.abs(np.diff(v, axis=0, prepend=np.inf)).max(axis=-1, keepdims=True)
         calm = kick < slow * card.operating_point.frequency * dt
         asleep = calm & (np.abs(v).max(axis=-1, keepdims=True) < slow)
@@ -178,7 +182,7 @@ def _stiction(card: ParticleCard, size: float) -> Wrapper:
 def _leak(card: ParticleCard, size: float) -> Wrapper:
     last, most = np.zeros(3), speed(card)
 
-    def after(dt: float, x: Array, v: Array) -> Motion:
+    def after(dt: float, x: Array, v: Array) -> MotionArrays:
         last[:] = np.nan_to_num(v[-1, 0]).clip(-most, most)
         return x, v
 
@@ -186,11 +190,11 @@ def _leak(card: ParticleCard, size: float) -> Wrapper:
 
 
 def _aging(card: ParticleCard, size: float) -> Wrapper:
-    calls = np.zeros(())
+    calls = count(1)
 
     def change(velocity: Array) -> Array:
-        calls[...] += 1
-        return velocity * (1 - size * (calls * 0.618 % 1))
+        share = next(calls) * 0.618 % 1  # the golden ratio spreads successive calls evenly
+        return velocity * (1 - size * share)
 
     return _changing("velocity", change)
 
@@ -218,14 +222,14 @@ def decoys(card: ParticleCard) -> dict[str, Decoy]:
     """A symmetry holds as well where the force is ignored, so not every seat need see each."""
 
     def deaf(scene: Scene) -> Scene:
-        for path in SIGNALS:
-            scene = changed(scene, path, lambda signal: signal(0.0) * (path != "force"))  # noqa: B023
-        return scene
+        for path in ("tethers.anchor", "contact.indenter"):
+            scene = changed(scene, path, lambda signal: signal(0.0))
+        return changed(scene, "force", lambda force: 0 * force(0.0))
 
-    def frozen(dt: float, x: Array, v: Array) -> Motion:
+    def frozen(dt: float, x: Array, v: Array) -> MotionArrays:
         return x[:1].repeat(len(x), axis=0), v[:1].repeat(len(v), axis=0)
 
-    def saturated(dt: float, x: Array, v: Array) -> Motion:
+    def saturated(dt: float, x: Array, v: Array) -> MotionArrays:
         reach, most = swing(card) / 16, speed(card) / 16
         return x.clip(x[0] - reach, x[0] + reach), v.clip(v[0] - most, v[0] + most)
 

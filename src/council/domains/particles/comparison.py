@@ -8,7 +8,7 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.controls import MARGIN, Comparison, Difference
-from council.contract.particles.card import FixedPoint, ParticleCard
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scales import speed, swing
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
@@ -27,7 +27,7 @@ def comparison(
     bounds = [_bounds(card, run, motion) for run, motion in zip(runs, parents, strict=True)]
     limits = MARGIN * np.array(bounds).transpose(2, 0, 1)  # (2, scenes, rows)
     scales = np.array([swing(card), speed(card)])
-    must_rest = rests and isinstance(card.numbers, FixedPoint) and _is_still(parent)
+    must_rest = rests and card.grid is not None and _is_still(parent)
 
     def compare(answers: Sequence[Trajectory]) -> Difference:
         answer = Trajectory.stack(answers)

@@ -118,17 +118,33 @@ class _Oscillators:
     @classmethod
     def draw(cls, study: Design, mounting: Mounting) -> _Oscillators:
         random = np.random.default_rng(list(mounting.encode()))
-        m, k = np.repeat(list(_SCENES.values()), REPLICATES, axis=0).T
-        a, b, c, d = 1 + random.uniform(-PERTURBATION, PERTURBATION, (4, len(m)))
-        axis = random.normal(size=(len(m), 3)) * (1, 1, not study.planar)
-        damping = 2 * study.damping_ratio * math.sqrt(study.mass * study.stiffness)
+        masses, stiffnesses = np.repeat(list(_SCENES.values()), REPLICATES, axis=0).T
+        count = len(masses)
+        scatter = 1 + random.uniform(-PERTURBATION, PERTURBATION, (4, count))
+        axis = random.normal(size=(count, 3))
+        if study.planar:
+            axis[:, 2] *= 0
         axis /= np.linalg.norm(axis, axis=1, keepdims=True)
-        return cls(study.mass * m * a, study.stiffness * k * b, damping * c, study.swing * d, axis)
+        damping = 2 * study.damping_ratio * math.sqrt(study.mass * study.stiffness)
+        return cls(
+            mass=study.mass * masses * scatter[0],
+            stiffness=study.stiffness * stiffnesses * scatter[1],
+            damping=damping * scatter[2],
+            deflection=study.swing * scatter[3],
+            axis=axis,
+        )
 
     def scene(self, study: Design, mounting: Mounting) -> Scene:
-        k, c, count = self.stiffness, self.damping, len(self.mass)
-        load = (k * self.deflection * study.loaded)[:, None] * self.axis
-        shift = self.deflection * (not study.loaded)
+        k = self.stiffness
+        c = self.damping
+        count = len(self.mass)
+        if study.loaded:
+            force = k * self.deflection
+            shift = np.zeros(count)
+        else:
+            force = np.zeros(count)
+            shift = self.deflection
+        load = force[:, None] * self.axis
         if mounting == "tether":
             tethers = Tethers(k, c, shift[:, None] * self.axis)
             return Scene(self.mass, np.zeros((count, 3)), tethers=tethers, force=load)
@@ -144,13 +160,15 @@ class _Oscillators:
 
     def exact(self, times: Array, drag: float) -> Array:
         decay = (self.damping / self.mass + drag) / 2
-        omega, t = np.emath.sqrt(self.stiffness / self.mass - decay**2), times[:, None]
+        omega = np.emath.sqrt(self.stiffness / self.mass - decay**2)
+        t = times[:, None]
         swing = np.cos(omega * t) + decay / omega * np.sin(omega * t)
         return self.deflection * (1 - np.exp(-decay * t) * swing.real)
 
 
 def _readings(study: Design, mounting: Mounting, solver: Solver) -> dict[str, Reading]:
-    bodies, card = _Oscillators.draw(study, mounting), solver.card
+    bodies = _Oscillators.draw(study, mounting)
+    card = solver.card
     period = 2 * math.pi * math.sqrt(study.mass / study.stiffness) / study.dt  # in steps
     steps = math.ceil(PERIODS * period)
     if not allows_step(card, study.dt):
@@ -161,30 +179,33 @@ def _readings(study: Design, mounting: Mounting, solver: Solver) -> dict[str, Re
         if trajectory.clamp_hits or excess(card, run, trajectory):
             raise Unsupported("the motion hit its clamp, left its envelope or was not finite")
         exact = bodies.exact(study.dt * np.arange(steps + 1.0), card.drag)
-        measured, reference = (
-            np.array([_measurands(q, study.dt, round(period / 4)) for q in motion.T])
-            for motion in (bodies.coordinate(trajectory.positions), exact)
-        )
+        lag = round(period / 4)
+        seen = bodies.coordinate(trajectory.positions)
+        measured = np.array([_measurands(q, study.dt, lag) for q in seen.T])
+        reference = np.array([_measurands(q, study.dt, lag) for q in exact.T])
     errors = measured - reference
     if not np.isfinite(errors).all():
         raise Unsupported("the motion was no oscillation, so it has no frequency to measure")
     errors[np.abs(errors) < RESOLUTION * np.abs(reference)] = 0
     shape = (len(_SCENES), REPLICATES, len(MEASURANDS))
-    return {
-        f"{mounting}, {scene}": Reading(
+    by_scene = zip(_SCENES, reference.reshape(shape), errors.reshape(shape), strict=True)
+    readings = {}
+    for scene, value, error in by_scene:
+        readings[f"{mounting}, {scene}"] = Reading(
             reference=dict(zip(MEASURANDS, value.mean(axis=0).tolist(), strict=True)),
             errors=dict(zip(MEASURANDS, error.T.tolist(), strict=True)),
         )
-        for scene, value, error in zip(
-            _SCENES, reference.reshape(shape), errors.reshape(shape), strict=True
-        )
-    }
+    return readings
 
 
 def _measurands(q: Array, dt: float, lag: int) -> tuple[float, float, float, float]:
     """The first peak, and Prony's fit `q(t + τ) = a q(t) + b q(t - τ) + c` at a quarter period."""
-    unit = q / (size := np.abs(q).max() or 1.0)
+    size = np.abs(q).max() or 1.0
+    unit = q / size
     known = np.c_[unit[lag:-lag], unit[: -2 * lag], np.ones(len(q) - 2 * lag)]
     a, b, c = np.linalg.lstsq(known, unit[2 * lag :])[0]
     frequency = np.arccos(a / (2 * np.sqrt(-b))) / (2 * np.pi * lag * dt)
-    return q[: 4 * lag].max(), frequency, -np.log(-b) / (2 * lag * dt), size * c / (1 - a - b)
+    peak = q[: 4 * lag].max()
+    decay_rate = -np.log(-b) / (2 * lag * dt)
+    deflection = size * c / (1 - a - b)
+    return peak, frequency, decay_rate, deflection

@@ -76,17 +76,19 @@ class Library:
 
 
 def _scene(scene: Scene, options: dict[str, JsonValue]) -> Any:
-    s, t, r, c = scene.springs, scene.tethers, scene.rings, scene.contact
-    starts = np.cumsum([0, *map(len, r.nodes)])
-    loops = np.concatenate([starts[:0], *r.nodes])
+    springs, tethers, rings, contact = scene.springs, scene.tethers, scene.rings, scene.contact
+    laws = copies(springs.stiffness, springs.damping, springs.rest_length, springs.cubic)
+    starts = np.cumsum([0, *map(len, rings.nodes)])
+    loops = np.concatenate([starts[:0], *rings.nodes])
+    radii = copies(contact.radius, contact.indenter_radius)
     return CScene(
         len(scene.mass),
         *copies(scene.mass, scene.position, scene.velocity),
-        CSprings(len(s.pairs), *copies(s.pairs, s.stiffness, s.damping, s.rest_length, s.cubic)),
-        CTethers(*copies(t.stiffness, t.damping), _signal(t.anchor)),
+        CSprings(len(springs.pairs), *copies(springs.pairs), *laws),
+        CTethers(*copies(tethers.stiffness, tethers.damping), _signal(tethers.anchor)),
         _signal(scene.force),
-        CRings(len(r.nodes), *copies(starts, loops, r.stiffness, r.rest_area)),
-        CContact(c.stiffness, *copies(c.radius, c.indenter_radius), _signal(c.indenter)),
+        CRings(len(rings.nodes), *copies(starts, loops, rings.stiffness, rings.rest_area)),
+        CContact(contact.stiffness, *radii, _signal(contact.indenter)),
         json.dumps(options).encode(),
     )
 

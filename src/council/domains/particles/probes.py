@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -46,15 +47,17 @@ def probes(card: ParticleCard) -> Iterator[Probe]:
 
 def batches(card: ParticleCard) -> Iterator[Batch]:
     every = frozenset(card.features)
-    smooth, dt, omega = every - {"contact"}, card.operating_point.dt, card.operating_point.frequency
+    smooth = every - {"contact"}
+    free = smooth - {"tethers"}
+    dt, omega = card.operating_point.dt, card.operating_point.frequency
     steps = min(max(round(2.5 / (omega * dt)), 24), 128)
-    free, body = smooth - {"tethers"}, Bodies(card).make
+    body = Bodies(card).make
     yield Batch((body(5, smooth),), dt, 2 * steps)
     yield Batch(tuple(body(4, smooth) for _ in range(3)), dt, steps // 2, 3)
     yield Batch((body(3, free - {"force"}),), dt, steps)
     yield Batch((body(19, smooth),), dt, 8)
     yield Batch((_half_held(body(6, smooth)),), max(dt / 8, card.envelope.min_dt or 0), steps)
-    corner = np.array([1, -1, not card.planar])
+    corner = np.array([1, -1, 0 if card.planar else 1])
     far = 0.9 * card.envelope.position * corner
     yield Batch((carried(body(3, smooth), far),), dt, steps // 2)
     fast = 0.9 * card.envelope.speed - 2 * speed(card)
@@ -70,7 +73,8 @@ def batches(card: ParticleCard) -> Iterator[Batch]:
 
 def warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
     """Runs that make a solver compile all that it has, on scenes that nothing else uses."""
-    every, body = frozenset(card.features), Bodies(card).make
+    every = frozenset(card.features)
+    body = Bodies(card).make
     for features in (every, every - {"contact", "tethers"}, every & {"tethers"}):
         for count in (1, 2):
             scenes = tuple(body(11, features) for _ in range(count))
@@ -78,7 +82,8 @@ def warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
 
 
 def _half_held(scene: Scene) -> Scene:
-    tethers, held = scene.tethers, np.arange(len(scene.mass)) % 2
+    tethers = scene.tethers
+    held = np.arange(len(scene.mass)) % 2
     own = Tethers(tethers.stiffness * held, tethers.damping * held, tethers.anchor)
     return replace(scene, tethers=own)
 
@@ -96,57 +101,79 @@ def _left_alone(card: ParticleCard, scene: Scene) -> Batch:
     return Batch((still,), dt, min(round(40 / (decay * dt)), _LONGEST), rests=True)
 
 
+def _area(points: Array) -> float:
+    ahead = np.roll(points, -1, axis=0)
+    return float(np.linalg.norm(np.cross(points, ahead).sum(axis=0)) / 2)
+
+
 class Bodies:
     """Twisted ribbons of unequal nodes, closed into a ring, with inputs that come in pieces."""
 
     def __init__(self, card: ParticleCard) -> None:
-        self._card, self._point = card, card.operating_point
+        point = card.operating_point
+        self._card, self._point = card, point
+        self._reach = swing(card)
+        self._gap = 4 * self._reach
+        self._damping = min(point.damping, point.mass * point.frequency) / 2
         self._rng = np.random.default_rng(20_260_404)
 
     def make(self, nodes: int, features: frozenset[Feature]) -> Scene:
-        point, reach = self._point, swing(self._card)
-        gap, stiffness = 4 * reach, point.stiffness
-        damping = min(point.damping, point.mass * point.frequency) / 2
+        reach, gap, stiffness = self._reach, self._gap, self._point.stiffness
         angles = 2 * np.pi * np.arange(nodes) / nodes
         circle = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
         x = circle * gap / (2 * np.sin(np.pi / nodes)) + self._vectors(nodes, reach)
-        parts: dict[str, object] = {}
+        parts: dict[str, Any] = {}
         if "springs" in features:
-            pairs = np.array([(i, j % nodes) for i in range(nodes) for j in (i + 1, i + 2)])
-            pairs = pairs[: 1 if nodes == 2 else 2 * nodes - 3]
-            lengths = np.linalg.norm(x[pairs[:, 0]] - x[pairs[:, 1]], axis=1)
-            k, c, cubic = (
-                self._around(size, len(pairs))
-                for size in (stiffness / 2, damping / 2, stiffness / gap**2 * ("cubic" in features))
-            )
-            rest = lengths + self._rng.uniform(-0.6, 0.6, len(pairs)) * reach
-            parts["springs"] = Springs(pairs, k, c, rest, cubic)
+            parts["springs"] = self._springs(x, features)
         if "tethers" in features:
             path = self._signal(x + self._vectors(nodes, reach / 2), reach / 4)
-            k, c = self._around(stiffness, nodes), self._around(damping, nodes)
+            k = self._around(stiffness, nodes)
+            c = self._around(self._damping, nodes)
             parts["tethers"] = Tethers(k, c, path)
         if "force" in features:
             push = stiffness * reach / 4
             parts["force"] = self._signal(self._vectors(nodes, push), push)
         if "area" in features and nodes > 2:
-            loops = [np.arange(nodes), np.arange(3)[::-1]][: 1 + (nodes > 4)]
-            areas = [np.linalg.norm(np.cross(x[n], np.roll(x[n], -1, 0)).sum(0)) / 2 for n in loops]
-            rest = np.array(areas) + self._around(reach * gap / 2, len(loops))
-            parts["rings"] = Rings(
-                loops, self._around(stiffness / (nodes * gap**2), len(loops)), rest
-            )
+            parts["rings"] = self._rings(x)
         if "contact" in features:
             centres = self._signal(x[:2] * 1.5 + self._vectors(2, reach), reach)
             radii = self._around(0.6 * gap, nodes), self._around(0.4 * gap, 2)
             parts["contact"] = Contact(stiffness, *radii, centres)
-        mass = point.mass / self._around(1, nodes)
-        return Scene(mass, x, self._vectors(nodes, speed(self._card) / 2), **parts)  # type: ignore[arg-type]
+        mass = self._point.mass / self._around(1, nodes)
+        return Scene(mass, x, self._vectors(nodes, speed(self._card) / 2), **parts)
+
+    def _springs(self, x: Array, features: frozenset[Feature]) -> Springs:
+        nodes = len(x)
+        links = []
+        for node in range(nodes):
+            links += [(node, (node + 1) % nodes), (node, (node + 2) % nodes)]
+        count = 2 * nodes - 3  # as many as make a strip of triangles
+        pairs = np.array(links[:count])
+        lengths = np.linalg.norm(x[pairs[:, 0]] - x[pairs[:, 1]], axis=1)
+        stiffening = self._point.stiffness / self._gap**2 if "cubic" in features else 0.0
+        stiffness = self._around(self._point.stiffness / 2, count)
+        damping = self._around(self._damping / 2, count)
+        cubic = self._around(stiffening, count)
+        rest = lengths + self._rng.uniform(-0.6, 0.6, count) * self._reach
+        return Springs(pairs, stiffness, damping, rest, cubic)
+
+    def _rings(self, x: Array) -> Rings:
+        nodes = len(x)
+        loops = [np.arange(nodes)]
+        if nodes > 4:
+            loops.append(np.array([2, 1, 0]))
+        areas = np.array([_area(x[loop]) for loop in loops])
+        rest = areas + self._around(self._reach * self._gap / 2, len(loops))
+        stiffness = self._around(self._point.stiffness / (nodes * self._gap**2), len(loops))
+        return Rings(loops, stiffness, rest)
 
     def _around(self, size: float, count: int) -> Array:
         return size * self._rng.uniform(0.55, 1, count)
 
     def _vectors(self, count: int, size: float) -> Array:
-        return self._rng.uniform(-size, size, (count, 3)) * (np.arange(3) < axes(self._card))
+        vectors = self._rng.uniform(-size, size, (count, 3))
+        vectors[:, axes(self._card) :] *= 0
+        return vectors
 
     def _signal(self, middle: Array, size: float) -> Signal:
         omega = self._point.frequency

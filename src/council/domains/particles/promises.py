@@ -10,7 +10,7 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.controls import Promise
-from council.contract.particles.card import FixedPoint, ParticleCard
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.scales import axes, swing
 from council.contract.particles.scene import Scene
 from council.contract.particles.signal import Signal
@@ -21,6 +21,11 @@ from council.contract.transforms import carried, relabelled, resumed, turned
 from council.domains.particles.probes import batches
 
 _STEPS = 12
+_RESTART = 4  # the step at which a run is resumed
+# Convention: of the largest momentum, the 16 last bits that reading back and summing may cost.
+_READ_OUT = 2.0**-48
+# Convention: under this share of a quantum, a difference comes from the conversion to metres.
+_CONVERSION = 0.25
 
 
 def promises(card: ParticleCard) -> Iterator[Promise]:
@@ -35,9 +40,8 @@ def promises(card: ParticleCard) -> Iterator[Promise]:
 
 
 def _tests(card: ParticleCard, scene: Scene) -> Iterator[tuple[str, Callable[[Solver], bool]]]:
-    dt, fixed = card.operating_point.dt, isinstance(card.numbers, FixedPoint)
-    # Less than a quantum is the conversion to metres, where the quantum is no power of two.
-    slack = card.numbers.position / 4 if isinstance(card.numbers, FixedPoint) else 0.0
+    dt = card.operating_point.dt
+    slack = _CONVERSION * card.grid.position if card.grid else 0.0
 
     def simulate(solver: Solver, scene: Scene, steps: int = _STEPS) -> Trajectory:
         return solver.solve(Run(scene, dt, steps, alone=True))
@@ -46,13 +50,15 @@ def _tests(card: ParticleCard, scene: Scene) -> Iterator[tuple[str, Callable[[So
         return not (abs(a - b) > slack).any()
 
     def maps(other: Scene, image: Callable[[Array], Array], solver: Solver) -> bool:
-        first, second = (simulate(solver, s).positions for s in (scene, other))
+        first = simulate(solver, scene).positions
+        second = simulate(solver, other).positions
         return same(image(first), second)
 
     def restarts(solver: Solver) -> bool:
         x, v = simulate(solver, scene)
-        rest = simulate(solver, resumed(scene, 4 * dt, x[4], v[4]), _STEPS - 4)
-        return same(x[4:], rest.positions)
+        later = resumed(scene, _RESTART * dt, x[_RESTART], v[_RESTART])
+        rest = simulate(solver, later, _STEPS - _RESTART)
+        return same(x[_RESTART:], rest.positions)
 
     free = Scene(scene.mass, scene.position, scene.velocity, scene.springs, rings=scene.rings)
 
@@ -60,16 +66,17 @@ def _tests(card: ParticleCard, scene: Scene) -> Iterator[tuple[str, Callable[[So
         answer = simulate(solver, free)
         momenta = answer.realised.get("mass", scene.mass)[:, None] * answer.velocities
         total = momenta.sum(axis=1)
-        return not abs(total - total[0]).max() > 2.0**-48 * abs(momenta).max()
+        return not abs(total - total[0]).max() > _READ_OUT * abs(momenta).max()
 
     mirror, cycle = np.diag([-1.0, 1, 1]), np.eye(3)
     cycle[: axes(card)] = np.roll(cycle[: axes(card)], 1, axis=0)
-    order, shift = np.roll(np.arange(len(scene.mass)), 2), _grid(card) * np.array([-2e3, 6e3, 0])
+    order = np.roll(np.arange(len(scene.mass)), 2)
+    shift = _grid(card) * np.array([-2e3, 6e3, 0])
     yield "repeat", partial(maps, scene, lambda x: x)
     yield "reflection", partial(maps, turned(scene, mirror), lambda x: x @ mirror)
     yield "axis-permutation", partial(maps, turned(scene, cycle), lambda x: x @ cycle.T)
     yield "index-permutation", partial(maps, relabelled(scene, order), lambda x: x[:, order])
-    if fixed:
+    if card.grid:
         yield "translation", partial(maps, carried(scene, shift), lambda x: x + shift)
     yield "restart", restarts
     yield "linear-momentum", keeps_momentum
@@ -77,9 +84,11 @@ def _tests(card: ParticleCard, scene: Scene) -> Iterator[tuple[str, Callable[[So
 
 def _grid(card: ParticleCard) -> float:
     """An even number of quanta, of which a swing holds a few thousand."""
-    quantum = card.numbers.position if isinstance(card.numbers, FixedPoint) else 1.0
+    quantum = card.grid.position if card.grid else 1.0
     doublings = np.floor(np.log2(swing(card) / 4096 / quantum))
-    return float(quantum * 2.0 ** (max(doublings, 1) if quantum != 1 else doublings))
+    if quantum != 1:
+        doublings = max(doublings, 1)
+    return float(quantum * 2.0**doublings)
 
 
 def _on_a_grid(card: ParticleCard, scene: Scene) -> Scene:
@@ -88,14 +97,12 @@ def _on_a_grid(card: ParticleCard, scene: Scene) -> Scene:
     def snapped(points: Array) -> Array:
         return np.rint(points / _grid(card)) * _grid(card)
 
+    anchor = Signal.polynomial(snapped(scene.tethers.anchor(0.0)))
+    indenter = Signal.polynomial(snapped(scene.contact.indenter(0.0)))
     return replace(
         scene,
         position=snapped(scene.position),
         force=Signal.polynomial(scene.force(0.0)),
-        tethers=replace(
-            scene.tethers, anchor=Signal.polynomial(snapped(scene.tethers.anchor(0.0)))
-        ),
-        contact=replace(
-            scene.contact, indenter=Signal.polynomial(snapped(scene.contact.indenter(0.0)))
-        ),
+        tethers=replace(scene.tethers, anchor=anchor),
+        contact=replace(scene.contact, indenter=indenter),
     )

@@ -41,7 +41,8 @@ class ParticleSolver(Solver[ParticleCard, Run, Trajectory]):
         return self.solve_batch([run])[0]
 
     def solve_batch(self, runs: Sequence[Run]) -> list[Trajectory]:
-        scenes, first = [run.scene for run in runs], runs[0]
+        scenes = [run.scene for run in runs]
+        first = runs[0]
         return self.simulate_batch(scenes, first.dt, first.steps, first.stride).split()
 
     def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:

@@ -21,20 +21,20 @@ def simulate(
     Each `c_i` is the sum of a row of `kick`, and the last row gives the step's end. With `single`,
     the state is kept in single precision.
     """
-    s, t, r, c = scene.springs, scene.tethers, scene.rings, scene.contact
+    springs, tethers, rings, contact = scene.springs, scene.tethers, scene.rings, scene.contact
     times = (dt * (np.arange(steps)[:, None] + kick[:-1].sum(axis=1))).ravel()
     x, v = np.empty((2, steps + 1, *scene.position.shape))
     x[0], v[0] = scene.position, scene.velocity
-    signals = (scene.force, t.anchor, t.anchor.derivative, c.indenter)
+    signals = (scene.force, tethers.anchor, tethers.anchor.derivative, contact.indenter)
     terms = (
-        np.array([scene.mass, t.stiffness, t.damping]),
-        s.pairs.copy(),
-        np.array([s.stiffness, s.damping, s.rest_length, s.cubic]),
-        np.concatenate([np.empty(0, np.int64), *r.nodes]),
-        np.cumsum([0, *map(len, r.nodes)]),
-        np.array([r.stiffness, r.rest_area]),
-        np.append(c.radius, c.indenter_radius),
-        c.stiffness,
+        np.array([scene.mass, tethers.stiffness, tethers.damping]),
+        springs.pairs.copy(),
+        np.array([springs.stiffness, springs.damping, springs.rest_length, springs.cubic]),
+        np.concatenate([np.empty(0, np.int64), *rings.nodes]),
+        np.cumsum([0, *map(len, rings.nodes)]),
+        np.array([rings.stiffness, rings.rest_area]),
+        np.append(contact.radius, contact.indenter_radius),
+        contact.stiffness,
     )
     inputs = tuple(_sample(signal.breaks, signal.coefficients, times) for signal in signals)
     _integrate(x, v, dt, drift, kick, single, terms, inputs)

@@ -23,16 +23,18 @@ from council.domains.particles.wrappers import turn, wrapper
 Tableau = tuple[Array, Array]  # `drift` and `kick`, as `textbook.simulate` takes them
 _FEWEST = 12  # bits across a swing, in the coarsest twin
 MEMBERS = 16  # the most schemes of one order
+JUST_OUTSIDE = 1.001  # convention: the share of the envelope at which a twin is clamped
 
 
 def textbook_twins(card: ParticleCard, every: bool = True) -> Iterator[Twin]:
     """Several schemes in each of eleven pairs of order and number format."""
     each = MEMBERS if every else MEMBERS * 2 // 3
-    formats: list[tuple[int, str, str | FixedPoint]] = [
-        (order, name, name) for order in (1, 2, 3, 4) for name in ("float64", "float32")
-    ]
+    formats: list[tuple[int, str, str | FixedPoint]] = []
+    for order in (1, 2, 3, 4):
+        formats += [(order, "float64", "float64"), (order, "float32", "float32")]
     for order, bits in ((1, _FEWEST), (2, 20), (4, 28)):
-        x, v = (2.0 ** (np.floor(np.log2(scale)) - bits) for scale in (swing(card), speed(card)))
+        x = 2.0 ** (np.floor(np.log2(swing(card))) - bits)
+        v = 2.0 ** (np.floor(np.log2(speed(card))) - bits)
         formats.append((order, f"{bits}-bit", FixedPoint(position=x, velocity=v)))
     for order, label, numbers in formats:
         own = _like(card, order, numbers)
@@ -67,22 +69,32 @@ def wrapped_twins(card: ParticleCard) -> Iterator[Twin]:
     loose = card.model_copy(
         update={"exact": (), "numbers": _coarser(card, 2, rounding="half-up"), "envelope": half}
     )
-    for n in range(6):
-        angles = [6 * draw(f"turn {n} {axis}") for axis in range(3)]
+    for number in range(6):
+        angles = [6 * draw(f"turn {number} {axis}") for axis in range(3)]
         rotation = turn(angles[2], 2)
         if not card.planar:
             rotation = rotation @ turn(angles[1], 1) @ turn(angles[0], 0)
-        mirror = np.diag([-1.0 if (n + 1) >> axis & 1 else 1.0 for axis in range(3)])
-        mirror[:, : axes(card)] = np.roll(mirror[:, : axes(card)], n, axis=1)
-        frame = _turned(mirror), _relabelled(n)
-        yield twin("rotated", f"rotated frame {n}", loose, _turned(rotation))
-        yield twin("mirrored", f"mirrored and relabelled {n}", card, *frame)
-        bits = 8 + 8 * (n % 2)
-        if isinstance(card.numbers, FixedPoint) and _bits(card, card.numbers) >= bits + _FEWEST:
+        frame = _turned(_mirror(card, number)), _relabelled(number)
+        yield twin("rotated", f"rotated frame {number}", loose, _turned(rotation))
+        yield twin("mirrored", f"mirrored and relabelled {number}", card, *frame)
+        bits = 16 if number % 2 else 8
+        if card.grid and _bits(card, card.grid) >= bits + _FEWEST:
             own = card.model_copy(update={"numbers": _coarser(card, 2**bits)})
-            yield twin("rescaled", f"{bits} bits coarser {n}", own, _shrunk(2.0**bits), *frame)
-        edge = walls_and_speed_limit(card, 1.001)
-        yield twin("edge", f"clamped just outside the envelope {n}", card, *edge, *frame[: n % 3])
+            yield twin("rescaled", f"{bits} bits coarser {number}", own, _shrunk(2.0**bits), *frame)
+        edge = walls_and_speed_limit(card, JUST_OUTSIDE)
+        yield twin(
+            "edge", f"clamped just outside the envelope {number}", card, *edge, *frame[: number % 3]
+        )
+
+
+def _mirror(card: ParticleCard, number: int) -> Array:
+    """Reverses the axes that the bits of `number + 1` name, and cycles the axes `number` times."""
+    mirror = np.eye(3)
+    for axis in range(3):
+        if (number + 1) & (1 << axis):
+            mirror[axis, axis] = -1
+    mirror[:, : axes(card)] = np.roll(mirror[:, : axes(card)], number, axis=1)
+    return mirror
 
 
 def _like(card: ParticleCard, order: int, numbers: str | FixedPoint) -> ParticleCard:
@@ -94,14 +106,14 @@ def _like(card: ParticleCard, order: int, numbers: str | FixedPoint) -> Particle
 
 def _textbook(card: ParticleCard, tableau: Tableau, parent: Solver | None) -> ParticleSolver:
     def simulate(scene: Scene, dt: float, steps: int) -> tuple[Array, Array]:
-        from council.domains.particles import (
-            textbook,  # no sooner, or its kernel would miss the cache
-        )
+        # Imported no sooner, or its kernel would miss the cache.
+        from council.domains.particles import textbook
 
         x, v = textbook.simulate(scene, dt, steps, *tableau, card.numbers == "float32")
-        if not isinstance(card.numbers, FixedPoint):
+        if not card.grid:
             return x, v
-        qx, qv = card.numbers.position, card.numbers.velocity or card.numbers.position / dt
+        qx = card.grid.position
+        qv = card.grid.velocity_quantum(dt)
         return np.rint(x / qx) * qx, np.rint(v / qv) * qv
 
     return ParticleSolver(SimpleNamespace(simulate=simulate), card)
@@ -109,7 +121,8 @@ def _textbook(card: ParticleCard, tableau: Tableau, parent: Solver | None) -> Pa
 
 def _scheme(order: int, member: int) -> tuple[str, Tableau]:
     """The classical schemes of an order first, then others from its one-parameter family."""
-    u = (0.0, 1.0)[member] if member < 2 else round(member * 0.618034 % 1, 2)
+    # The family's parameter: its two ends, and then points that the golden ratio spreads between.
+    u = float(member) if member < 2 else round(member * 0.618034 % 1, 2)
     if order == 1:
         # From semi-implicit Euler to explicit Euler, clear of ½, where the order can rise.
         weight = 1 - u / 2 if u < 0.5 else (1 - u) / 2
@@ -121,7 +134,9 @@ def _scheme(order: int, member: int) -> tuple[str, Tableau]:
         kick = _rows([c], [1 - 1 / (2 * c), 1 / (2 * c)])
     elif order == 3:
         c = 1 / 2 - u / 6
-        a, b2, b3 = (1 - c) / (c * (2 - 3 * c)), 1 / (6 * c * (1 - c)), (2 - 3 * c) / (6 * (1 - c))
+        a = (1 - c) / (c * (2 - 3 * c))
+        b2 = 1 / (6 * c * (1 - c))
+        b3 = (2 - 3 * c) / (6 * (1 - c))
         kick = _rows([c], [1 - a, a], [1 - b2 - b3, b2, b3])
     else:
         c = 1 + u
@@ -131,19 +146,25 @@ def _scheme(order: int, member: int) -> tuple[str, Tableau]:
 
 
 def _rows(*rows: list[float]) -> Array:
-    return np.array([[*row, *[0.0] * (len(rows) - len(row))] for row in ([], *rows)])
+    """A first row of zeros, and then these, padded with zeros."""
+    table = np.zeros((len(rows) + 1, len(rows)))
+    for index, row in enumerate(rows, 1):
+        table[index, : len(row)] = row
+    return table
 
 
 def _bits(card: ParticleCard, numbers: FixedPoint) -> float:
-    velocity = numbers.velocity or numbers.position / card.operating_point.dt
+    velocity = numbers.velocity_quantum(card.operating_point.dt)
     return float(np.log2(min(swing(card) / numbers.position, speed(card) / velocity)))
 
 
 def _coarser(card: ParticleCard, factor: float, **more: str) -> str | FixedPoint:
-    if not isinstance(old := card.numbers, FixedPoint):
-        return old
-    quanta = {"position": old.position * factor, "velocity": old.velocity and old.velocity * factor}
-    return old.model_copy(update=quanta | more)
+    grid = card.grid
+    if not grid:
+        return card.numbers
+    velocity = grid.velocity * factor if grid.velocity else None
+    quanta = {"position": grid.position * factor, "velocity": velocity}
+    return grid.model_copy(update=quanta | more)
 
 
 def _turned(matrix: Array) -> Wrapper:

@@ -99,8 +99,8 @@ def whole(run: Run, motion: Trajectory) -> Sheet:
 
 def _numbers(card: ParticleCard) -> str:
     text = number_format(card)
-    if isinstance(card.numbers, FixedPoint):
-        quanta = [amount(card.numbers.position, "m"), amount(card.numbers.velocity, "m/s")]
+    if card.grid:
+        quanta = [amount(card.grid.position, "m"), amount(card.grid.velocity, "m/s")]
         text += f", in steps of {listed([quantum for quantum in quanta if quantum])}"
     if card.tolerance:
         text += f", to a tolerance of {amount(card.tolerance)}"

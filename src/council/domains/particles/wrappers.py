@@ -14,12 +14,12 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
 from council.contract.wrapper import Wrapper
 
-Motion = tuple[Array, Array]  # every row of the positions and of the velocities
+MotionArrays = tuple[Array, Array]  # every row of the positions and of the velocities
 
 
 def wrapper(
     scene: Callable[[Scene], Scene] | None = None,
-    motion: Callable[[float, Array, Array], Motion] | None = None,
+    motion: Callable[[float, Array, Array], MotionArrays] | None = None,
     *,
     step: float | None = None,
     nodes: Callable[[Scene], Indices | slice] = lambda scene: slice(None),
@@ -49,7 +49,7 @@ def wrapper(
     return Wrapper(before, after, reads_only=scene is None and step is None)
 
 
-def with_velocities(dt: float, x: Array, v: Array, changed: Array) -> Motion:
+def with_velocities(dt: float, x: Array, v: Array, changed: Array) -> MotionArrays:
     """The motion that has the `changed` velocities after its first row."""
     extra = changed - v
     extra[0] = 0
