@@ -7,7 +7,7 @@ from council import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.wire import scene_from_json, to_json
 from council.errors import InputError
 from council.seats.shared.bodies import lively
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 from council.solvers.schemes import scheme_card
 
 PAIR = [[0, 0, 0], [1, 0, 0]]
@@ -55,6 +55,6 @@ def test_a_bad_scene_is_refused_with_its_place(build, message):
 
 @pytest.mark.parametrize("duration", [0, 1])
 def test_json_loses_nothing(duration):
-    stage = Stage(scheme_card("rk4"), "short")
-    data = to_json(lively(stage, 1, 6, stage.features, duration))
+    scales = SceneScales(scheme_card("rk4"), "short")
+    data = to_json(lively(scales, 1, 6, scales.features, duration))
     assert to_json(scene_from_json(json.loads(json.dumps(data)))) == data

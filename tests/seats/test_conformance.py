@@ -42,11 +42,12 @@ def seat(request):
     return seat_named(request.param)
 
 
+def run_as_data(run):
+    return to_json(run.scene), run.dt, run.steps, run.stride, run.engine
+
+
 def as_data(trials):
-    return [
-        (trial.id, [(to_json(r.scene), r.dt, r.steps, r.stride, r.engine) for r in trial.runs])
-        for trial in trials
-    ]
+    return [(trial.id, list(map(run_as_data, trial.runs))) for trial in trials]
 
 
 def test_it_states_what_it_is(seat):

@@ -8,36 +8,36 @@ from council.contract.particles.trajectory import Trajectory
 from council.domains.particles.seats import differential
 from council.domains.particles.seats.manufactured.order import observed_order
 from council.seats.shared.refinement import Ladder, Refined, extrapolate
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 from council.transports.load import reference
 
 
-def study(order, error, floor=1e-15):
-    ladder = Ladder.of(Stage(zoo.card(order), "standard"))
+def study(order, error, rounding=1e-15):
+    ladder = Ladder.of(SceneScales(zoo.card(order), "standard"))
     phase = 10 * np.array(ladder.dts)
-    return Refined(ladder, error(phase)[:, None], floor + 0 * phase, "m", signal=1.0)
+    return Refined(ladder, error(phase)[:, None], rounding + 0 * phase, "m", signal=1.0)
 
 
 @pytest.mark.parametrize(
-    ("order", "error", "floor", "outcome"),
+    ("order", "error", "rounding", "outcome"),
     [
         (2, lambda h: h**2 + h**3, 1e-15, "pass"),
         (2, lambda h: np.where(h > 0.1, np.nan, h**2), 1e-15, "pass"),  # unstable when coarse
-        (4, lambda h: h**4 + 1e-8, 1e-7, "pass"),  # a floor that the format explains
+        (4, lambda h: h**4 + 1e-8, 1e-7, "pass"),  # a plateau that the format explains
         (4, lambda h: h**4 + 1e-8, 1e-15, "fail"),  # the same plateau, unexplained
         (4, lambda h: h**3.5, 1e-15, "fail"),
         (1, lambda h: 1e-6 / h, 1e-15, "fail"),  # the sign of the order is kept
-        (1, lambda h: 0.01 + 0 * h, 0.1, "inconclusive"),  # nothing above a coarse floor
+        (1, lambda h: 0.01 + 0 * h, 0.1, "inconclusive"),  # nothing above a coarse rounding bound
         (1, lambda h: np.nan * h, 1e-15, "inconclusive"),
     ],
 )
-def test_the_window_tells_rounding_from_model_error(order, error, floor, outcome):
-    assert observed_order(study(order, error, floor), "positions").outcome == outcome
+def test_the_window_tells_rounding_from_model_error(order, error, rounding, outcome):
+    assert observed_order(study(order, error, rounding), "positions").outcome == outcome
 
 
 def test_extrapolation_finds_a_limit_far_under_the_finest_error():
     small = study(1, lambda h: 1e-7 + np.expm1(h))
-    limit = extrapolate(small.errors, small.floor, 1)
+    limit = extrapolate(small.errors, small.rounding, 1)
     assert abs(limit.value[0] - 1e-7) <= limit.uncertainty < 1e-10
     assert small.limit_is_zero("{}").outcome == "fail"
 
@@ -66,8 +66,8 @@ def test_levels_that_may_share_an_inner_step_fail_with_a_hint(error, hinted):
 
 def test_a_coarse_format_that_freezes_at_fine_steps_is_judged_at_the_coarse_ones():
     frozen = study(1, lambda h: np.where(h > 0.05, 0.01, 0.3))
-    floor = np.where(10 * np.array(frozen.ladder.dts) > 0.05, 1e-3, 1.0)
-    assert replace(frozen, floor=floor).limit_is_zero("{}").outcome == "fail"
+    rounding = np.where(10 * np.array(frozen.ladder.dts) > 0.05, 1e-3, 1.0)
+    assert replace(frozen, floor=rounding).limit_is_zero("{}").outcome == "fail"
 
 
 def test_an_error_in_velocities_alone_fails():

@@ -38,6 +38,7 @@ class Runner:
             raise NoFigure(f"The solver returned NaN or infinity at dt = {run.dt:.3g} s.")
         if motion.clamp_hits:
             raise NoFigure(f"The solver's clamp was hit {motion.clamp_hits} times.")
-        if how := excess(self.card, run, motion):
+        how = excess(self.card, run, motion)
+        if how:
             raise NoFigure(f"The motion left the declared envelope at dt = {run.dt:.3g} s: {how}.")
         return motion

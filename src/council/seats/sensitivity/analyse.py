@@ -14,7 +14,8 @@ from council.seats.sensitivity.result import Sensitivity
 
 
 def analyse(card: ParticleCard, simulate: Simulate, reference: Reference) -> Sensitivity:
-    runner, locator = Runner(card, simulate), Locator(card, reference)
+    runner = Runner(card, simulate)
+    locator = Locator(card, reference)
     with np.errstate(all="ignore"):
         errors = locator.errors(runner)
         return Sensitivity(

@@ -15,7 +15,7 @@ from council.seats.sensitivity.result import Locating, Planted
 from council.seats.sensitivity.terms import scaled
 
 SIZES = (1e-1, -1e-3, 1e-5, -1e-7)
-MARGIN = 10  # times the rounding bound at the operating step: where a fault stands above it
+MARGIN = 10  # convention: a fault counts if it is this many rounding bounds at the operating step
 
 
 def locating_power(
@@ -25,14 +25,16 @@ def locating_power(
     own = locator.limit(errors)
     if math.isinf(own.uncertainty):
         return Locating(message="No fault was planted, since the solver's own error has no limit.")
-    baseline = own.value * (np.abs(own.value).max() > own.uncertainty)
-    floor = MARGIN * locator.rounding_floor
+    outlasts_the_step = np.abs(own.value).max() > own.uncertainty
+    baseline = own.value if outlasts_the_step else 0.0
+    smallest = MARGIN * locator.operating_bound
     faults = []
     for term, shape in locator.sensitivities.items():
         if not scaled(locator.scene, term, 1).features <= set(runner.card.features):
             continue
         for size in sizes:
-            above, named = bool(abs(size) * np.abs(shape).max() > floor), None
+            above = bool(abs(size) * np.abs(shape).max() > smallest)
+            named = None
             if above:
                 planted = locator.errors(runner, partial(scaled, term=term, excess=size))
                 named, _ = locator.fit(locator.limit(planted - baseline))

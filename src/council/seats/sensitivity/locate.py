@@ -26,11 +26,12 @@ from council.seats.sensitivity.result import Location, Term
 from council.seats.sensitivity.terms import DRAG, scaled, terms_of
 from council.seats.shared.bodies import lively
 from council.seats.shared.refinement import Ladder, Limit, extrapolate
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 
-NUDGE = 1e-5  # of a multiplier, for its sensitivity
-REFERENCE_ERROR = 2.0**-40  # relative to the largest coordinate
-EXPLAINS = 0.8  # a named term removes this share of the squared error, and halves the next best's
+NUDGE = 1e-5  # convention: of a multiplier, for its sensitivity
+REFERENCE_ERROR = 2.0**-40  # a double's last bit over a reference run, of the largest coordinate
+# Convention: a named term removes this share of the squared error, and halves the next best's.
+EXPLAINS = 0.8
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,20 @@ class Locator:
 
     @cached_property
     def ladder(self) -> Ladder:
-        return Ladder.of(Stage(self.card, "short"), rows=6, coarsest=0.15, finest=0.0025)
+        return Ladder.of(SceneScales(self.card, "short"), rows=6, coarsest=0.15, finest=0.0025)
 
     @cached_property
     def scene(self) -> Scene:
         """Its spheres are so wide that no contact opens, since a kink would spoil the limit."""
-        stage = self.ladder.stage
-        body = lively(stage, 50, 4, stage.features, self.ladder.duration)
-        c = body.contact
-        wide = Contact(c.stiffness / 64, 4 * c.radius, 6 * c.indenter_radius, c.indenter)
+        scales = self.ladder.scales
+        body = lively(scales, 50, 4, scales.features, self.ladder.duration)
+        contact = body.contact
+        wide = Contact(
+            contact.stiffness / 64,
+            4 * contact.radius,
+            6 * contact.indenter_radius,
+            contact.indenter,
+        )
         return replace(body, contact=wide)
 
     @cached_property
@@ -61,7 +67,7 @@ class Locator:
     def sensitivities(self) -> dict[str, Array]:
         return {
             term: (self._referred(scaled(self.scene, term, NUDGE)) - self.exact) / NUDGE
-            for term in terms_of(self.ladder.stage.features)
+            for term in terms_of(self.ladder.scales.features)
         }
 
     def errors(
@@ -75,19 +81,19 @@ class Locator:
         return errors
 
     @cached_property
-    def rounding_floor(self) -> float:
+    def operating_bound(self) -> float:
         """The number format's bound at the operating step."""
-        dt = self.ladder.stage.dt
+        dt = self.ladder.scales.dt
         return self._rounding(Run(self.scene, dt, round(self.ladder.duration / dt)))
 
     def limit(self, errors: Array) -> Limit:
         """Rounding that grows with refinement shows between levels, so a random walk's will do."""
         runs = self.ladder.runs(self.scene)
-        floors = np.array([self._rounding(run) / math.sqrt(run.steps) for run in runs])
+        rounding = np.array([self._rounding(run) / math.sqrt(run.steps) for run in runs])
         # From the first order whatever the card says, since the fault may have cost the order too.
-        limits = [extrapolate(errors, floors, order) for order in {1, self.card.order}]
+        limits = [extrapolate(errors, rounding, order) for order in {1, self.card.order}]
         value, uncertainty = min(limits, key=lambda limit: limit.uncertainty)
-        steady = self.rounding_floor + REFERENCE_ERROR * float(np.abs(self.exact).max())
+        steady = self.operating_bound + REFERENCE_ERROR * float(np.abs(self.exact).max())
         return Limit(value, uncertainty + steady)
 
     def fit(self, limit: Limit) -> tuple[str | None, list[Term]]:
@@ -100,7 +106,8 @@ class Locator:
             excess = overlap / np.vdot(shape, shape)
             explained = excess * overlap / np.vdot(limit.value, limit.value)
             terms.append(Term(name=name, excess=excess, explained=min(explained, 1.0)))
-        best, second, *_ = terms = sorted(terms, key=lambda term: -term.explained)
+        terms.sort(key=lambda term: -term.explained)
+        best, second = terms[:2]
         clear = best.explained >= max(EXPLAINS, (1 + second.explained) / 2)
         return best.name if clear else None, terms
 
@@ -127,17 +134,18 @@ class Locator:
         return found.model_copy(update={"message": _sentence(found)})
 
     def _rounding(self, run: Run) -> float:
-        omega = self.ladder.stage.frequency
+        omega = self.ladder.scales.frequency
         bound = rounding_bound(self.card, run, Trajectory(self.exact[0], omega * self.exact[1]))
         return max(bound.position, bound.velocity / omega)
 
     def _referred(self, scene: Scene) -> Array:
-        model, ladder = with_drag(scene, self.card.drag), self.ladder
+        model = with_drag(scene, self.card.drag)
+        ladder = self.ladder
         run = Run(model, ladder.interval / 2, 2 * ladder.rows, 2, engine="scipy")
         return self._state(self.reference(run))
 
     def _state(self, motion: Trajectory) -> Array:
-        return np.stack([motion.positions, motion.velocities / self.ladder.stage.frequency])
+        return np.stack([motion.positions, motion.velocities / self.ladder.scales.frequency])
 
 
 def _sentence(found: Location) -> str:
@@ -148,12 +156,13 @@ def _sentence(found: Location) -> str:
             f"The error comes from the step alone: {found.step_error:.2g} m at dt = "
             f"{found.dt:.3g} s, and nothing above {found.floor:.2g} m is left as the step vanishes."
         )
-    best, left = found.terms[0], f"An error of {found.error:.2g} m is left as the step goes to zero"
+    best = found.terms[0]
+    left = f"An error of {found.error:.2g} m is left as the step goes to zero"
     if not found.term:
         return f"{left}. No one term explains it; {best.name} is nearest ({best.explained:.0%})."
-    what = (
-        f"the {best.name} acts as if multiplied by 1 {'−+'[best.excess > 0]} {abs(best.excess):.2g}"
-    )
     if best.name == DRAG:
         what = f"every node feels a drag of {best.excess:.2g} /s"
+    else:
+        sign = "+" if best.excess > 0 else "−"
+        what = f"the {best.name} acts as if multiplied by 1 {sign} {abs(best.excess):.2g}"
     return f"{left}: {what}, which accounts for {best.explained:.1%} of it."

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,104 +18,133 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.transforms import rescaled, with_drag
 from council.seats.shared.bodies import crowd, describe, lively, pressed
-from council.seats.shared.refinement import Ladder, Refined, extrapolate, floors
-from council.seats.shared.stage import SMOOTH, Stage, power_of_two
+from council.seats.shared.refinement import Ladder, Refined, extrapolate, rounding_bounds
+from council.seats.shared.scales import SMOOTH, SceneScales, power_of_two
 
-ENGINES = {"scipy": "SciPy's DOP853", "mujoco-rk4": "MuJoCo"}
-_NATIVE: frozenset[Feature] = frozenset(
-    {"springs", "tethers", "force"}
-)  # what MuJoCo models itself
+
+class ForeignEngine(NamedTuple):
+    """A foreign engine. It is refined too, for its limit and for a measure of its own error."""
+
+    name: str  # of its bundled card
+    title: str
+    strides: tuple[int, ...]  # steps in a recorded interval, at each level
+
+
+SCIPY = ForeignEngine("scipy", "SciPy's DOP853", (2, 4))
+MUJOCO = ForeignEngine("mujoco-rk4", "MuJoCo", (8, 16, 32, 64))
+_ENGINE_ORDER = 4  # that of RK4, and no more than that of DOP853
+# What MuJoCo models itself.
+_NATIVE: frozenset[Feature] = frozenset({"springs", "tethers", "force"})
 _CROWD = {"short": 35, "standard": 70, "thorough": 300}  # nodes
 _REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a reference run's steps
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    stage = Stage(card, effort)
-    ladder = Ladder.of(stage)
+    scales = SceneScales(card, effort)
+    ladder = Ladder.of(scales)
 
     def body(nodes: int, terms: frozenset[Feature]) -> Scene:
-        return lively(stage, 70, nodes, terms, ladder.duration)
+        return lively(scales, 70, nodes, terms, ladder.duration)
 
-    if stage.features & _NATIVE:
-        yield _compare("mujoco", "mujoco-rk4", ladder, body(4, _NATIVE))
+    if scales.features & _NATIVE:
+        yield _compare("mujoco", MUJOCO, ladder, body(4, _NATIVE))
     else:
         yield Trial.not_applicable("mujoco", "MuJoCo has none of the declared terms.")
-    for nodes in (3, 6) if stage.full else (6,):
-        yield _compare("scipy", "scipy", ladder, body(nodes, SMOOTH))
-    yield _compare("scipy", "scipy", Ladder.of(stage, rows=4), _awkward(body(6, SMOOTH)))
-    brief, nodes = Ladder.of(stage, rows=2, finest=0.01), _CROWD[effort]
-    yield _compare("scipy", "scipy", brief, crowd(stage, 71, nodes, SMOOTH, ladder.duration))
-    if "springs" in stage.features:
-        yield _compare("scipy", "scipy", brief, _with_hub(body(14, SMOOTH)))
-    if "contact" not in stage.features:
+    for nodes in (3, 6) if scales.full else (6,):
+        yield _compare("scipy", SCIPY, ladder, body(nodes, SMOOTH))
+    yield _compare("scipy", SCIPY, Ladder.of(scales, rows=4), _awkward(body(6, SMOOTH)))
+    brief = Ladder.of(scales, rows=2, finest=0.01)
+    nodes = _CROWD[effort]
+    yield _compare("scipy", SCIPY, brief, crowd(scales, 71, nodes, SMOOTH, ladder.duration))
+    if "springs" in scales.features:
+        yield _compare("scipy", SCIPY, brief, _with_hub(body(14, SMOOTH)))
+    if "contact" not in scales.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return
-    yield _compare("scipy-contact", "scipy", ladder, pressed(body(3, stage.features - SMOOTH)))
-    touching = body(4, stage.features)
-    yield _compare("scipy-contact", "scipy", ladder, touching, smooth=False)
-    if stage.full:
-        many = crowd(stage, 71, nodes, stage.features, ladder.duration)
-        yield _compare("scipy-contact", "scipy", brief, many, smooth=False)
+    yield _compare("scipy-contact", SCIPY, ladder, pressed(body(3, scales.features - SMOOTH)))
+    touching = body(4, scales.features)
+    yield _compare("scipy-contact", SCIPY, ladder, touching, smooth=False)
+    if scales.full:
+        many = crowd(scales, 71, nodes, scales.features, ladder.duration)
+        yield _compare("scipy-contact", SCIPY, brief, many, smooth=False)
 
 
 def _awkward(scene: Scene) -> Scene:
     """The cases that shortcuts get wrong: zeros among the constants, and a spring listed twice."""
-    t, s, heavy = scene.tethers, scene.springs, np.array([1, 1, 1, 16, 1, 1])
+    tethers, springs = scene.tethers, scene.springs
     tethers = replace(
-        t, stiffness=t.stiffness * [0, 0, 1, 1, 1, 1], damping=t.damping * [0, 1, 0, 1, 1, 1]
+        tethers,
+        stiffness=tethers.stiffness * [0, 0, 1, 1, 1, 1],
+        damping=tethers.damping * [0, 1, 0, 1, 1, 1],
     )
-    if len(s.pairs):
-        rows = [*range(len(s.pairs) - 4), 0]
-        k, c, rest, cubic = (a[rows] for a in (s.stiffness, s.damping, s.rest_length, s.cubic))
-        k[2] = c[3] = cubic[2] = cubic[4] = rest[4] = 0
-        k[4] /= 8
-        s = Springs(s.pairs[rows], k, c, rest, cubic)
-    return replace(scene, mass=scene.mass * heavy, tethers=tethers, springs=s)
+    if len(springs.pairs):
+        rows = [*range(len(springs.pairs) - 4), 0]
+        stiffness = springs.stiffness[rows]
+        damping = springs.damping[rows]
+        rest, cubic = springs.rest_length[rows], springs.cubic[rows]
+        stiffness[2] = cubic[2] = 0  # a damper alone
+        damping[3] = 0  # a spring alone
+        rest[4] = cubic[4] = 0  # a soft spring of no length
+        stiffness[4] /= 8
+        springs = Springs(springs.pairs[rows], stiffness, damping, rest, cubic)
+    one_heavy = scene.mass * [1, 1, 1, 16, 1, 1]
+    return replace(scene, mass=one_heavy, tethers=tethers, springs=springs)
 
 
 def _with_hub(scene: Scene) -> Scene:
     """A soft spoke from one node to each of the others: more neighbours than any mesh has."""
-    s, rim = scene.springs, np.arange(1, len(scene.mass))
+    springs = scene.springs
+    rim = np.arange(1, len(scene.mass))
     lengths = np.linalg.norm(scene.position[rim] - scene.position[0], axis=1)
     springs = Springs(
-        np.vstack([s.pairs, np.column_stack([0 * rim, rim])]),
-        np.append(s.stiffness, s.stiffness[rim] / 8),
-        np.append(s.damping, s.damping[rim] / 8),
-        np.append(s.rest_length, lengths),
-        np.append(s.cubic, 0 * lengths),
+        np.vstack([springs.pairs, np.column_stack([0 * rim, rim])]),
+        np.append(springs.stiffness, springs.stiffness[rim] / 8),
+        np.append(springs.damping, springs.damping[rim] / 8),
+        np.append(springs.rest_length, lengths),
+        np.append(springs.cubic, 0 * lengths),
     )
     return replace(scene, springs=springs)
 
 
-def _compare(id: str, engine: str, ladder: Ladder, scene: Scene, smooth: bool = True) -> Trial:
-    card, own = ladder.stage.card, ladder.runs(scene)
+def _compare(
+    id: str, engine: ForeignEngine, ladder: Ladder, scene: Scene, smooth: bool = True
+) -> Trial:
+    card = ladder.scales.card
+    own = ladder.runs(scene)
     # An engine has absolute thresholds of its own, so it gets the scene in units near one.
-    stage = ladder.stage
-    length, mass = power_of_two(stage.length), power_of_two(card.operating_point.mass)
-    time = power_of_two(16 / stage.frequency)
+    scales = ladder.scales
+    length = power_of_two(scales.length)
+    mass = power_of_two(card.operating_point.mass)
+    time = power_of_two(16 / scales.frequency)
     model = rescaled(with_drag(scene, card.drag), 1 / length, 1 / mass, 1 / time)
-    interval, units = ladder.interval / time, (length, length / time)
-    # The engine is refined too: MuJoCo's RK4 for its limit, DOP853 for a measure of its own error.
-    strides = (2, 4) if engine == "scipy" else (8, 16, 32, 64)
-    foreign = [Run(model, interval / n, ladder.rows * n, n, engine=engine) for n in strides]
+    interval = ladder.interval / time
+    units = (length, length / time)
+    foreign = [
+        Run(model, interval / stride, ladder.rows * stride, stride, engine=engine.name)
+        for stride in engine.strides
+    ]
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
-        theirs, ours = trajectories[: len(foreign)], trajectories[len(foreign) :]
-        bounds, checks = floors(card, own, ours), []
+        theirs = trajectories[: len(foreign)]
+        ours = trajectories[len(foreign) :]
+        bounds = rounding_bounds(card, own, ours)
+        checks = []
         for part, (name, unit) in enumerate((("positions", "m"), ("velocities", "m/s"))):
-            runs = units[part] * np.array([t[part] for t in theirs])
-            reference = extrapolate(runs, np.zeros(len(runs)), 4)
+            runs = units[part] * np.array([trajectory[part] for trajectory in theirs])
+            reference = extrapolate(runs, np.zeros(len(runs)), _ENGINE_ORDER)
             allowance = reference.uncertainty + _REFERENCE_ROUNDING * np.abs(runs).max()
-            errors = np.array([t[part] for t in ours]) - reference.value
+            errors = np.array([trajectory[part] for trajectory in ours]) - reference.value
             motion = float(np.ptp(reference.value, axis=0).max())
             study = Refined(ladder, errors, bounds[part], unit, motion, smooth)
-            check = study.limit_is_zero(f"{name} differ from {ENGINES[engine]} by {{}}", allowance)
+            check = study.limit_is_zero(f"{name} differ from {engine.title} by {{}}", allowance)
             if check.outcome == "fail":
                 check = check.showing(study.figure(f"difference in {name}"))
             checks.append(check)
         # Velocities that are measured, but too coarse to tell, leave it to the positions.
-        coarse = checks[1].outcome == "inconclusive" and checks[1].measured is not None
-        return checks[0] if coarse else decisive(checks)
+        of_positions, of_velocities = checks
+        if of_velocities.outcome == "inconclusive" and of_velocities.measured is not None:
+            return of_positions
+        return decisive(checks)
 
     cause = "a force term that differs from the model's, or one that is not declared"
     return Trial(id, describe(scene), [*foreign, *own], judge, cause)

@@ -28,7 +28,8 @@ PROBES = (resolution, coast, speed_clamp, constant_force, spring, tether, moving
 def self_test(solver: Solver) -> list[Check]:
     """One check a probe. Raises `SolverError` for an adapter that no seat could use."""
     require_interface(solver)
-    watched, checks = _Watched(solver), []
+    watched = _Watched(solver)
+    checks = []
     for probe in PROBES:
         trial = probe(solver.card)
         [check] = examine([trial], watched)

@@ -17,18 +17,23 @@ from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.domains.particles.selftest import scales
 
-RUNG = 8  # the ratio between the gaps on a ladder
+GAP_RATIO = 8  # convention: between one gap and the next
+SMALLEST_GAP = 4  # rounding bounds: two errors of one bound each then stay under half of it
+TOP_SPEED = 0.99  # convention: the share of the envelope's speed at which a clamp is sought
+TOLL_ERRORS = 5  # the toll holds the first speed three times and the second twice, each rounded
 
 
 def resolution(card: ParticleCard) -> Trial:
-    """Nodes that differ by a ladder of gaps must still differ by them a step later."""
-    dt, mass, along = card.operating_point.dt, card.operating_point.mass, scales.direction(card)
+    """Nodes that differ by rising gaps must still differ by them a step later."""
+    dt, mass = card.operating_point.dt, card.operating_point.mass
+    along = scales.direction(card)
     # Irrational values, which lie on no grid.
-    x, v = scales.length(card) / math.sqrt(3) * along, scales.speed(card) / math.sqrt(3) * along
+    x = scales.length(card) / math.sqrt(3) * along
+    v = scales.speed(card) / math.sqrt(3) * along
     lone = Run(Scene(mass, [x], [v]), dt, 1)
     bound = rounding_bound(card, lone, Trajectory(2 * x, 2 * v))
-    # Two errors of one bound each stay under half of the smallest gap.
-    x_gaps, v_gaps = _ladder(4 * bound.position, x[0]), _ladder(4 * bound.velocity, v[0])
+    x_gaps = _gaps(SMALLEST_GAP * bound.position, x[0])
+    v_gaps = _gaps(SMALLEST_GAP * bound.velocity, v[0])
     resting = Scene(mass, x + np.outer(x_gaps, (1, 0, 0)))
     moving = Scene(mass, np.tile(x, (len(v_gaps), 1)), v + np.outer(v_gaps, (1, 0, 0)))
 
@@ -46,34 +51,43 @@ def resolution(card: ParticleCard) -> Trial:
     return Trial("resolution", "free masses that differ by tiny amounts", runs, judge, cause)
 
 
-def _ladder(least: float, most: float) -> Array:
+def _gaps(least: float, most: float) -> Array:
     """Zero, then rising gaps."""
-    return np.append(0, least * float(RUNG) ** np.arange(math.log(most / least, RUNG)))
+    powers = np.arange(math.log(most / least, GAP_RATIO))
+    return np.append(0, least * float(GAP_RATIO) ** powers)
 
 
 def _resolved(name: str, unit: str, gaps: Array, seen: Array) -> Check:
     if len(gaps) == 1:
         message = f"The card's numbers are too coarse to resolve its operating point's {name}."
         return Check(outcome="inconclusive", message=message)
-    lost = gaps[np.abs(seen - seen[0] - gaps) > gaps / 2].max(initial=0)
+    misread = np.abs(seen - seen[0] - gaps) > gaps / 2
+    lost = gaps[misread].max(initial=0)
+    if lost:
+        message = (
+            f"Two {name} {lost:.2g} {unit} apart are not told apart, though the card's "
+            f"numbers resolve {gaps[1]:.2g} {unit}."
+        )
+    else:
+        message = (
+            f"Two {name} {gaps[1]:.2g} {unit} apart stay apart, as the card's numbers promise."
+        )
     return Check(
         outcome="fail" if lost else "pass",
         measured=lost,
         limit=gaps[1] / 2,
         unit=unit,
         limit_origin="derived",
-        message=f"Two {name} {lost:.2g} {unit} apart are not told apart, though the card's "
-        f"numbers resolve {gaps[1]:.2g} {unit}."
-        if lost
-        else f"Two {name} {gaps[1]:.2g} {unit} apart stay apart, as the card's numbers promise.",
+        message=message,
     )
 
 
 def speed_clamp(card: ParticleCard) -> Trial:
     """A clamp takes its whole toll in the first step. Drag takes about as much in the second."""
-    dt, units = card.operating_point.dt, np.eye(3)[: axes(card)]
+    dt = card.operating_point.dt
+    units = np.eye(3)[: axes(card)]
     directions = np.vstack([units, -units, scales.direction(card)])
-    top = 0.99 * min(card.envelope.speed, card.envelope.position / dt)
+    top = TOP_SPEED * min(card.envelope.speed, card.envelope.position / dt)
     scene = Scene(card.operating_point.mass, -top * dt * directions, top * directions)
     run = Run(scene, dt, 2, alone=True)
 
@@ -84,11 +98,13 @@ def speed_clamp(card: ParticleCard) -> Trial:
         first, second = speeds.reshape(2, -1)
         toll = top - first - 2 * np.maximum(first - second, 0)
         bound = rounding_bound(card, run, answers[0])
-        limit = 5 * (bound.velocity + bound.position / dt) + top * (card.drag * dt) ** 2
-        what = f"A free mass at {top:.4g} m/s loses {{}} to a clamp"
+        limit = TOLL_ERRORS * (bound.velocity + bound.position / dt) + top * (card.drag * dt) ** 2
+        loss = f"free mass at {top:.4g} m/s loses {{}} to a clamp"
+        what = f"A {loss}"
         if toll.max() > limit:
-            held = first[: len(directions)] if toll[: len(directions)].max() > limit else first
-            what = f"Speed is clamped at {held.min():.4g} m/s: a{what[1:]}"
+            reported = slice(len(directions))  # the rest come from the distance covered
+            held = first[reported] if toll[reported].max() > limit else first
+            what = f"Speed is clamped at {held.min():.4g} m/s: a {loss}"
         return Check.against(max(toll.max(), 0), limit, "m/s", "derived", what, signal=top)
 
     cause = "a hidden speed limit or an overflow; remove it, or lower the card's `envelope.speed`"

@@ -23,7 +23,8 @@ CORNERS = np.array([(2, 0, 1), (0, 2, -1), (-2, 1, 0), (-1, -2, 2)]) / 2
 
 def require_interface(solver: Solver) -> None:
     card = solver.card
-    scene, dt = _scene(card), card.operating_point.dt
+    scene = _scene(card)
+    dt = card.operating_point.dt
     try:
         answers = [solver.solve(Run(scene, dt, STEPS, alone=True))]
         if solver.batches:
@@ -37,12 +38,12 @@ def require_interface(solver: Solver) -> None:
 
 
 def _require_start(card: ParticleCard, scene: Scene, answer: Trajectory) -> None:
-    start = scene.position, scene.velocity
-    quanta = resolution(card, card.operating_point.dt, *(np.abs(part).max() for part in start))
-    for name, rows, given, quantum in zip(
-        ("positions", "velocities"), answer, start, quanta, strict=True
-    ):
-        wrong = ~(np.abs(rows[0] - given) <= QUANTA_A_STEP * quantum).all(axis=1)
+    start = Trajectory(scene.position, scene.velocity)
+    quanta = resolution(card, card.operating_point.dt, *start.extent)
+    names = "positions", "velocities"
+    for name, rows, given, quantum in zip(names, answer, start, quanta, strict=True):
+        close = np.abs(rows[0] - given) <= QUANTA_A_STEP * quantum
+        wrong = ~close.all(axis=1)
         if wrong.any():
             node = wrong.argmax()
             raise SolverError(
@@ -54,23 +55,25 @@ def _require_start(card: ParticleCard, scene: Scene, answer: Trajectory) -> None
 
 def _scene(card: ParticleCard) -> Scene:
     """It starts on round numbers, so that coarse arithmetic gives a finding and not a stop."""
-    point, has = card.operating_point, card.features.__contains__
-    corners = CORNERS * (1, 1, not card.planar)
-    size, speed = (2.0 ** math.floor(math.log2(s(card))) for s in (scales.length, scales.speed))
+    point, features = card.operating_point, card.features
+    corners = CORNERS * (1, 1, 0) if card.planar else CORNERS
+    size = 2.0 ** math.floor(math.log2(scales.length(card)))
+    speed = 2.0 ** math.floor(math.log2(scales.speed(card)))
     x, v = size * corners, speed * np.roll(corners, 1, axis=0)
     ring = np.arange(len(x))
     ahead = np.roll(ring, -1)
     spans = np.linalg.norm(x[ahead] - x, axis=1)
     area = np.linalg.norm(np.cross(x, x[ahead]).sum(axis=0)) / 2
     k, c = point.stiffness / 4, point.damping / 4
-    springs = Springs(np.stack([ring, ahead], axis=1), k, c, spans, has("cubic") * k / size**2)
+    cubic = k / size**2 if "cubic" in features else 0.0
+    springs = Springs(np.stack([ring, ahead], axis=1), k, c, spans, cubic)
     return Scene(
         mass=point.mass * (1 + ring / 4),
         position=x,
         velocity=v,
-        springs=springs if has("springs") else Springs(),
-        tethers=Tethers(k, c, Signal.polynomial(x, v)) if has("tethers") else Tethers(),
-        force=has("force") * c * v,
-        rings=Rings([ring], k / size**2, area) if has("area") else Rings(),
-        contact=Contact(k, spans.min() / 2) if has("contact") else Contact(),
+        springs=springs if "springs" in features else Springs(),
+        tethers=Tethers(k, c, Signal.polynomial(x, v)) if "tethers" in features else Tethers(),
+        force=c * v if "force" in features else 0 * v,
+        rings=Rings([ring], k / size**2, area) if "area" in features else Rings(),
+        contact=Contact(k, spans.min() / 2) if "contact" in features else Contact(),
     )

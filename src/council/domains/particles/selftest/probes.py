@@ -17,8 +17,14 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.domains.particles.selftest import scales
+from council.seats.shared.origins import by_convention
 
 PLOTTED_ROWS = 100
+STEP_MARGIN = 2  # convention: a limit, over the estimate of a first-order scheme's error
+CROSSING_ERRORS = 4  # a period is twice the time between two crossings, and each is rounded
+TIMED_PERIODS = 1.25  # convention: long enough for two crossings, even of a slow swing
+SAME_LAG = 0.25  # convention: within this share, a lag is named as that of world damping
+SERIES_TERMS = 30  # drag·t is at most about 1, so the last is far under a double's last bit
 
 
 def coast(card: ParticleCard) -> Trial:
@@ -26,16 +32,16 @@ def coast(card: ParticleCard) -> Trial:
     scene = Scene(card.operating_point.mass, np.zeros((1, 3)), speed * scales.direction(card))
 
     def words(duration: float, end: Array, exact: Array) -> str:
-        kept = np.linalg.norm(end) / speed
-        if abs(np.linalg.norm(end) - np.linalg.norm(exact)) < np.linalg.norm(end - exact) / 2:
+        final_speed = np.linalg.norm(end)
+        if abs(final_speed - np.linalg.norm(exact)) < np.linalg.norm(end - exact) / 2:
             return "A free mass turns aside"
-        declared = f", where the card's drag takes {_percent(-math.expm1(-card.drag))}"
-        return (
-            f"A free mass {'loses' if kept < 1 else 'gains'} "
-            f"{_percent(abs(1 - kept ** (1 / duration)))} of its speed a second"
-            + declared
-            * bool(card.drag)
-        )
+        kept = final_speed / speed
+        verb = "loses" if kept < 1 else "gains"
+        share = abs(1 - kept ** (1 / duration))
+        sentence = f"A free mass {verb} {_percent(share)} of its speed a second"
+        if card.drag:
+            sentence += f", where the card's drag takes {_percent(-math.expm1(-card.drag))}"
+        return sentence
 
     cause = "drag that differs from the card's `drag`, or a force that the scene does not hold"
     return _flight(card, "coast", "a free mass", scene, words, cause)
@@ -65,6 +71,14 @@ def _flight_time(card: ParticleCard) -> float:
     return 1 / max(card.operating_point.frequency / 5, card.drag)
 
 
+def _decay_integral(drag: float, t: Array, times: int) -> Array:
+    """exp(-drag t), integrated so many times from zero. A series also holds without drag."""
+    total = np.zeros_like(t)
+    for n in range(SERIES_TERMS):
+        total += (-drag) ** n * t ** (n + times) / math.factorial(n + times)
+    return total
+
+
 def _flight(
     card: ParticleCard,
     id: str,
@@ -75,33 +89,36 @@ def _flight(
 ) -> Trial:
     """One node against the exact solution of `x'' = force / mass - drag x'`."""
     run = scales.run_for(card, scene, _flight_time(card))
-    t, drag = run.dt * np.arange(run.steps + 1), card.drag
-    # The integral of exp(-drag t), and the integral of that, as series: drag t is at most about 1.
-    once, twice = (
-        sum((-drag) ** n * t ** (n + order) / math.factorial(n + order) for n in range(30))
-        for order in (1, 2)
-    )
+    t = run.dt * np.arange(run.steps + 1, dtype=np.float64)
+    drag = card.drag
+    once = _decay_integral(drag, t, 1)
+    twice = _decay_integral(drag, t, 2)
 
     def judge(answers: Sequence[Trajectory]) -> Check:
-        x, v = (part[:, 0] for part in answers[0])
-        v0, a = scene.velocity[0], scene.force(0)[0] / answers[0].realised.get("mass", scene.mass)
+        [motion] = answers
+        x, v = motion.positions[:, 0], motion.velocities[:, 0]
+        v0 = scene.velocity[0]
+        a = scene.force(0)[0] / motion.realised.get("mass", scene.mass)
         exact_v = v0 + np.outer(once, a - drag * v0)
         exact_x = np.outer(once, v0) + np.outer(twice, a)
         change = float(np.linalg.norm(a - drag * v0)) * t[-1]
-        bound = rounding_bound(card, run, answers[0])
-        error, limit = (
-            np.abs(v - exact_v).max(),
-            bound.velocity + change * run.dt * (drag + 1 / t[-1]),
-        )
-        lead = words(t[-1], v[-1], exact_v[-1]) if error > limit else f"For {name}"
-        what = f"{lead}{':' if error > limit else ','} the velocity is off by {{}}"
+        bound = rounding_bound(card, run, motion)
+        error = np.abs(v - exact_v).max()
+        limit = bound.velocity + change * run.dt * (drag + 1 / t[-1])
+        what = f"For {name}, the velocity is off by {{}}"
+        if error > limit:
+            what = f"{words(t[-1], v[-1], exact_v[-1])}: the velocity is off by {{}}"
         velocity = Check.against(error, limit, "m/s", "derived", what, signal=_peak(exact_v))
         if velocity.outcome == "fail":
-            speeds = (np.linalg.norm(part, axis=1) for part in (v, exact_v))
-            return velocity.showing(_figure(name, "speed (m/s)", run, *speeds))
-        error, limit = np.abs(x - exact_x).max(), bound.position + 2 * change * run.dt
+            seen = np.linalg.norm(v, axis=1)
+            exact = np.linalg.norm(exact_v, axis=1)
+            return velocity.showing(_figure(name, "speed (m/s)", run, seen, exact))
+        error = np.abs(x - exact_x).max()
+        limit = bound.position + STEP_MARGIN * change * run.dt
         what = f"For {name}, the velocity is right and the position is off by {{}}"
         position = Check.against(error, limit, "m", "derived", what, signal=_peak(exact_x))
+        if change:  # otherwise the limit is the rounding bound alone
+            position = by_convention(position)
         return decisive([velocity, position])
 
     return Trial(id, name, [run], judge, cause)
@@ -110,7 +127,8 @@ def _flight(
 def spring(card: ParticleCard) -> Trial:
     if "springs" not in card.features:
         return Trial.not_applicable("spring", "The card declares no springs.")
-    point, rest = card.operating_point, scales.length(card)
+    point = card.operating_point
+    rest = scales.length(card)
     scene = Scene(
         mass=np.array([1.5, 3]) * point.mass,  # their reduced mass is the card's
         position=np.outer([0, rest + _amplitude(card)], scales.direction(card)),
@@ -124,7 +142,8 @@ def spring(card: ParticleCard) -> Trial:
 def tether(card: ParticleCard) -> Trial:
     if "tethers" not in card.features:
         return Trial.not_applicable("tether", "The card declares no tethers.")
-    point, along = card.operating_point, scales.direction(card)
+    point = card.operating_point
+    along = scales.direction(card)
     scene = Scene(point.mass, [_amplitude(card) * along], tethers=Tethers(point.stiffness))
     return _swing(card, "tether", scene, lambda x: x[:, 0] @ along)
 
@@ -133,7 +152,7 @@ def _amplitude(card: ParticleCard) -> float:
     """It leaves room for explicit Euler's growth over a swing and a quarter."""
     omega, envelope = card.operating_point.frequency, card.envelope
     room = min(scales.length(card) / 2, envelope.displacement or math.inf, envelope.speed / omega)
-    return 0.9 * room * math.exp(-1.25 * math.pi * omega * scales.step(card))
+    return 0.9 * room * math.exp(-TIMED_PERIODS * math.pi * omega * scales.step(card))
 
 
 def _swing(card: ParticleCard, id: str, scene: Scene, stretch: Callable[[Array], Array]) -> Trial:
@@ -142,26 +161,32 @@ def _swing(card: ParticleCard, id: str, scene: Scene, stretch: Callable[[Array],
     if drag > point.frequency:
         return Trial.not_applicable(id, "The card's drag leaves no swing to time.")
     omega = math.sqrt(point.frequency**2 - drag**2 / 4)
-    period, name = 2 * math.pi / omega, f"one undamped {id} of {point.stiffness:.3g} N/m"
-    run = scales.run_for(card, scene, 1.25 * period)
+    period = 2 * math.pi / omega
+    name = f"one undamped {id} of {point.stiffness:.3g} N/m"
+    run = scales.run_for(card, scene, TIMED_PERIODS * period)
     if run.steps * run.dt < period:
         return Trial.not_applicable(id, "A swing takes too many steps at the card's dt.")
 
     def judge(answers: Sequence[Trajectory]) -> Check:
-        e, t = stretch(answers[0].positions), run.dt * np.arange(run.steps + 1)
+        t = run.dt * np.arange(run.steps + 1)
+        extension = stretch(answers[0].positions)
         decay = _amplitude(card) * np.exp(-drag * t / 2)
         exact = decay * (np.cos(omega * t) + drag / (2 * omega) * np.sin(omega * t))
-        figure = _figure(name, "stretch (m)", run, e, exact)
-        blur = 4 * rounding_bound(card, run, answers[0]).position / (decay[-1] * omega)
+        figure = _figure(name, "stretch (m)", run, extension, exact)
+        rounding = rounding_bound(card, run, answers[0]).position
+        blur = CROSSING_ERRORS * rounding / (decay[-1] * omega)
         limit = period * run.dt * (point.frequency**2 * run.dt + drag) + blur
-        rows = np.flatnonzero((e[:-1] > 0) != (e[1:] > 0))[:2]
+        stretched = extension > 0
+        rows = np.flatnonzero(stretched[:-1] != stretched[1:])[:2]
         if len(rows) < 2:
             return Check(
                 outcome="fail" if limit < period / 2 else "inconclusive",
                 message=f"Released on {name}, a mass does not swing there and back in "
                 f"{t[-1]:.3g} s; its period should be {period:.3g} s.",
             ).showing(figure)
-        seen = 2 * np.ptp(t[rows] + run.dt * e[rows] / (e[rows] - e[rows + 1]))
+        before, after = extension[rows], extension[rows + 1]
+        crossings = t[rows] + run.dt * before / (before - after)
+        seen = 2 * np.ptp(crossings)
         what = f"On {name} the period of {period:.3g} s is off by {{}}"
         if abs(seen - period) > limit:
             stiffness = point.mass * ((2 * math.pi / seen) ** 2 + drag**2 / 4)
@@ -177,7 +202,9 @@ def moving_anchor(card: ParticleCard) -> Trial:
     """A node that starts in step with a steadily moving anchor stays in step, in any scheme."""
     if "tethers" not in card.features:
         return Trial.not_applicable("moving-anchor", "The card declares no tethers.")
-    point, along, dt = card.operating_point, scales.direction(card), scales.step(card)
+    point = card.operating_point
+    along = scales.direction(card)
+    dt = scales.step(card)
     # So much damping keeps explicit Euler stable, and its lag apart from that of a late reading.
     damping = max(point.damping, 2 * point.stiffness * dt)
     delay, drift = damping / point.stiffness, card.drag / point.frequency**2  # s
@@ -185,11 +212,12 @@ def moving_anchor(card: ParticleCard) -> Trial:
     room = min(scales.length(card), card.envelope.displacement or math.inf)
     speed = min(room / (delay + drift), card.envelope.speed, card.envelope.position / duration) / 3
     anchor = Signal.polynomial([speed * drift * along], speed * along)
-    tethered, free = (
-        scales.run_for(card, Scene(point.mass, [(0, 0, 0)], speed * along, tethers=hold), duration)
-        for hold in (Tethers(point.stiffness, damping, anchor), Tethers())
-    )
-    name = f"a mass tethered to an anchor that moves at {speed:.3g} m/s"
+    start = Scene(point.mass, [(0, 0, 0)], speed * along)
+    tethers = Tethers(point.stiffness, damping, anchor)
+    free = scales.run_for(card, start, duration)
+    tethered = scales.run_for(card, replace(start, tethers=tethers), duration)
+    subject = f"mass tethered to an anchor that moves at {speed:.3g} m/s"
+    name = f"a {subject}"
 
     def judge(answers: Sequence[Trajectory]) -> Check:
         loose, held = answers
@@ -197,20 +225,23 @@ def moving_anchor(card: ParticleCard) -> Trial:
         gap = path - held.positions[:, 0]
         lag, against_world = gap @ along, speed * delay
         limit = rounding_bound(card, tethered, held).position
-        limit += 2 * speed * drift * dt * (card.drag + damping / point.mass + point.frequency)
+        rates = card.drag + damping / point.mass + point.frequency
+        limit += STEP_MARGIN * speed * drift * dt * rates
         # Undeclared drag makes a lag too, which the free mass beside it measures.
         slowing = 1 - loose.velocities[1, 0] @ along / speed
         dragged = speed * (slowing / dt / point.frequency**2 - drift)
         # The tether's own equation gives the lag that it would settle at.
         rate = np.gradient(lag, dt)
         settled = np.mean(lag + delay * rate + np.gradient(rate, dt) / point.frequency**2) - dragged
-        what = f"A{name[1:]} strays from it by {{}}"
-        if abs(settled - against_world) < against_world / 4:
+        what = f"A {subject} strays from it by {{}}"
+        if abs(settled - against_world) < SAME_LAG * against_world:
             what = f"The anchor has no velocity: {name} falls up to {{}} behind"
         elif abs(settled) > max(limit, abs(dragged)):
             when = f"{abs(settled) / (speed * dt):.2g} dt {'late' if settled > 0 else 'early'}"
             what += f", as if the anchor were read {when}"
         check = Check.against(_peak(gap), limit, "m", "derived", what, signal=against_world)
+        if card.drag:  # otherwise the limit is the rounding bound alone
+            check = by_convention(check)
         figure = _figure(name, "lag (m)", tethered, lag, 0 * lag)
         return check.showing(figure) if check.outcome == "fail" else check
 
@@ -235,4 +266,5 @@ def _peak(vectors: Array) -> float:
 
 
 def _percent(share: float) -> str:
-    return f"{100 * share:.{2 if share < 0.1 else 3}g}%"
+    digits = 2 if share < 0.1 else 3
+    return f"{100 * share:.{digits}g}%"

@@ -11,7 +11,8 @@ from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene
 from council.contract.seat import Run
 
-MOST_STEPS = 4000
+MOST_STEPS = 4000  # convention: bounds the cost of a probe
+STEPS_A_RADIAN = 256  # convention: the most, which makes about 1,600 steps a swing
 
 
 def length(card: ParticleCard) -> float:
@@ -32,7 +33,8 @@ def step(card: ParticleCard) -> float:
     """The card's dt, or a longer one where a swing would take over 1,600 steps."""
     point = card.operating_point
     rate = max(point.frequency, point.damping / point.mass, card.drag)
-    return min(max(point.dt, 1 / (256 * rate)), card.envelope.max_dt or math.inf)
+    dt = max(point.dt, 1 / (STEPS_A_RADIAN * rate))
+    return min(dt, card.envelope.max_dt or math.inf)
 
 
 def run_for(card: ParticleCard, scene: Scene, duration: float) -> Run:

@@ -9,15 +9,15 @@ from council.contract.seat import Channels, Effort, Seat, Trial
 from council.domains.particles.seats.conservation.indentation import ring_area_kept
 from council.domains.particles.seats.conservation.rigid import invariants
 from council.domains.particles.seats.conservation.soft import comes_to_rest, energy_never_rises
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    stage = Stage(card, effort)
-    yield from invariants(stage)
-    yield from energy_never_rises(stage)
-    yield from comes_to_rest(stage)
-    yield from ring_area_kept(stage)
+    scales = SceneScales(card, effort)
+    yield from invariants(scales)
+    yield from energy_never_rises(scales)
+    yield from comes_to_rest(scales)
+    yield from ring_area_kept(scales)
 
 
 SEAT = Seat(

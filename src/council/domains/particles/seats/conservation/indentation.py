@@ -15,25 +15,31 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
 from council.seats.shared.bodies import ring_area
 from council.seats.shared.refinement import plottable
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 
 BAND = 2.0  # per cent of the rest area; a convention
 NODES = 12
 ROWS = 16
 
 
-def ring_area_kept(stage: Stage) -> Iterator[Trial]:
-    if not stage.features >= {"springs", "tethers", "area", "contact"}:
+def ring_area_kept(scales: SceneScales) -> Iterator[Trial]:
+    if not scales.features >= {"springs", "tethers", "area", "contact"}:
         yield Trial.not_applicable("ring-area", "It needs springs, tethers, area and contact.")
         return
-    dt = stage.step_for(0.08) if stage.allows(stage.step_for(0.08)) else stage.dt
-    stride = max(1, round(24 / (stage.frequency * dt * ROWS)))
-    depth = 0.5 * stage.length * np.linspace(0, 1, ROWS + 1)
-    ring = _ring(stage, depth[-1] / (dt * stride * ROWS))
-    runs = [Run(s, dt, stride * ROWS, stride) for s in (replace(ring, rings=Rings()), ring)]
+    dt = scales.step_for(0.08)
+    if not scales.allows(dt):
+        dt = scales.dt
+    stride = max(1, round(24 / (scales.frequency * dt * ROWS)))
+    depth = 0.5 * scales.length * np.linspace(0, 1, ROWS + 1)
+    ring = _ring(scales, depth[-1] / (dt * stride * ROWS))
+    lawless = replace(ring, rings=Rings())
+    runs = [Run(scene, dt, stride * ROWS, stride) for scene in (lawless, ring)]
+
+    def percent_change(motion: Trajectory) -> Array:
+        return 100 * (ring_area(motion.positions) / ring.rings.rest_area - 1)
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
-        off, on = (100 * (ring_area(t.positions) / ring.rings.rest_area - 1) for t in trajectories)
+        off, on = map(percent_change, trajectories)
         control = float(np.abs(off).max())
         what = f"Indented by {depth[-1]:.3g} m, the ring's area changes by {{}}"
         what += f", against {control:.3g} % with the area law off"
@@ -45,13 +51,15 @@ def ring_area_kept(stage: Stage) -> Iterator[Trial]:
     yield Trial("ring-area", name, runs, judge, "an area law that is weak, reversed or missing")
 
 
-def _ring(stage: Stage, speed: float) -> Scene:
+def _ring(scales: SceneScales, speed: float) -> Scene:
     """Soft, well damped tissue round a stiff area, with an indenter that comes in along -x."""
-    point, radius = stage.card.operating_point, stage.length
+    point, radius = scales.card.operating_point, scales.length
     angle = 2 * np.pi * np.arange(NODES) / NODES
     x = radius * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
-    loop, side = np.arange(NODES), float(np.linalg.norm(x[1] - x[0]))
-    soft, damping = point.stiffness / 16, point.mass * stage.frequency / 2
+    loop = np.arange(NODES)
+    side = float(np.linalg.norm(x[1] - x[0]))
+    soft = point.stiffness / 16
+    damping = point.mass * scales.frequency / 2
     centre = Signal.polynomial([[2.2 * radius, 0, 0]], [[-speed, 0, 0]])
     return Scene(
         point.mass,
@@ -64,7 +72,8 @@ def _ring(stage: Stage, speed: float) -> Scene:
 
 
 def _areas(depth: Array, on: Array, off: Array) -> Figure:
-    x, ends = plottable(depth), [0.0, float(depth[-1])]
+    x = plottable(depth)
+    ends = [0.0, float(depth[-1])]
     return Figure(
         caption="The ring's area against depth, beside the control with the area law off.",
         x_label="depth (m)",

@@ -6,7 +6,7 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Scene
-from council.seats.shared.bodies import ring_area
+from council.seats.shared.bodies import area_leverage, ring_area
 
 
 def overlaps(scene: Scene, x: Array) -> Array:
@@ -22,13 +22,13 @@ def overlaps(scene: Scene, x: Array) -> Array:
 
 def energy(scene: Scene, x: Array, v: Array) -> Array:
     """In joules, for states (..., N, 3). A force's potential is zero at the start."""
-    s, rings = scene.springs, scene.rings
+    springs, rings = scene.springs, scene.rings
     total = (v**2).sum(axis=-1) @ scene.mass / 2
     total += ((x - scene.tethers.anchor(0)) ** 2).sum(axis=-1) @ scene.tethers.stiffness / 2
     total -= ((x - scene.position) * scene.force(0)).sum(axis=(-2, -1))
-    gaps = x[..., s.pairs[:, 1], :] - x[..., s.pairs[:, 0], :]
-    squared = (np.linalg.norm(gaps, axis=-1) - s.rest_length) ** 2
-    total += squared @ s.stiffness / 2 + squared**2 @ s.cubic / 4
+    gaps = x[..., springs.pairs[:, 1], :] - x[..., springs.pairs[:, 0], :]
+    squared = (np.linalg.norm(gaps, axis=-1) - springs.rest_length) ** 2
+    total += squared @ springs.stiffness / 2 + squared**2 @ springs.cubic / 4
     for loop, k, rest in zip(rings.nodes, rings.stiffness, rings.rest_area, strict=True):
         total += k * (ring_area(x[..., loop, :]) - rest) ** 2 / 2
     if scene.contact.stiffness:
@@ -41,10 +41,14 @@ def node_sums(scene: Scene) -> tuple[Array, Array]:
 
     Over the masses they bound the squared frequency and the decay rate of every small motion.
     """
-    s, rings, nodes = scene.springs, scene.rings, len(scene.mass)
-    k = scene.tethers.stiffness + np.bincount(s.pairs.ravel(), s.stiffness.repeat(2) * 2, nodes)
-    c = scene.tethers.damping + np.bincount(s.pairs.ravel(), s.damping.repeat(2) * 2, nodes)
-    for loop, stiffness in zip(rings.nodes, rings.stiffness, strict=True):
-        chords = scene.position[np.roll(loop, 1)] - scene.position[np.roll(loop, -1)]
-        k[loop] += stiffness * (chords**2).sum() / 4
-    return k, c
+    springs, tethers, rings = scene.springs, scene.tethers, scene.rings
+
+    def twice_at_each_end(constants: Array) -> Array:
+        ends = springs.pairs.ravel()
+        return np.asarray(np.bincount(ends, 2 * constants.repeat(2), len(scene.mass)))
+
+    stiffness = tethers.stiffness + twice_at_each_end(springs.stiffness)
+    damping = tethers.damping + twice_at_each_end(springs.damping)
+    for loop, ring_stiffness in zip(rings.nodes, rings.stiffness, strict=True):
+        stiffness[loop] += ring_stiffness * area_leverage(scene.position[loop])
+    return stiffness, damping

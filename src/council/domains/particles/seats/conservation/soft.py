@@ -5,40 +5,51 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure
-from council.contract.particles.card import FixedPoint
 from council.contract.particles.scene import Scene, Tethers
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, Amount, resolution
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.conservation.mechanics import energy, node_sums
 from council.seats.shared.bodies import calm, describe, loaded
+from council.seats.shared.origins import by_convention
 from council.seats.shared.refinement import plottable
-from council.seats.shared.stage import SMOOTH, Stage
+from council.seats.shared.scales import SMOOTH, SceneScales
 
+# Every number here is a convention.
 LONGEST = 60_000  # steps that one run may take to come to rest
+REST_MARGIN = 8  # times the offset that rounding explains: this much still counts as rest
+WATCHED_PART = 5  # the last fifth of a run must show rest
 _SPARE = 4  # e-folds of decay beyond what the bound asks for
+_SPARE_ON_A_GRID = 10  # further e-folds, in which fixed point must stop altogether
+_ENERGY_STEP = 0.5  # the most rate·dt at which the energy is watched; schemes are stable up to 2
+_SETTLING_STEP = 0.6  # the same, for a body that comes to rest
+_CANDIDATE_PERIODS = 64  # that are tried for a limit cycle
+_PLOTTED_STATES = 600
 
 
-def energy_never_rises(stage: Stage) -> Iterator[Trial]:
+def energy_never_rises(scales: SceneScales) -> Iterator[Trial]:
     """A step of order p may err by (rate·dt)^(p+1) of the energy; beyond that it must fall."""
-    card, body = stage.card, calm(stage, 63, 5, SMOOTH - {"cubic"})
-    if not (stage.features & {"tethers", "springs"}):
+    card = scales.card
+    body = calm(scales, 63, 5, SMOOTH - {"cubic"})
+    if not (scales.features & {"tethers", "springs"}):
         yield Trial.not_applicable("energy-never-rises", "The solver has no dampers.")
         return
-    velocity = stage.vectors(np.random.default_rng(63), 5, stage.speed)
+    velocity = scales.vectors(np.random.default_rng(63), 5, scales.speed)
     k, c = node_sums(body)
-    rate, dt = float((np.sqrt(k / body.mass) + c / body.mass).max()), stage.dt
-    while rate * dt > 0.5 and stage.allows(dt / 2):
+    rate = float((np.sqrt(k / body.mass) + c / body.mass).max())
+    dt = scales.dt
+    while rate * dt > _ENERGY_STEP and scales.allows(dt / 2):
         dt /= 2
-    run = Run(replace(body, velocity=velocity), dt, round(stage.steps_for(6) * stage.dt / dt))
+    run = Run(replace(body, velocity=velocity), dt, round(scales.steps_for(6) * scales.dt / dt))
     # A multistep scheme may start with a step of one order less.
-    share = (rate * dt) ** max(2, card.order + 1 - card.hidden_state) * (not card.adaptive)
+    local_order = max(2, card.order) if card.hidden_state else card.order + 1
+    share = 0.0 if card.adaptive else (rate * dt) ** local_order
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         x, v = trajectories[0]
@@ -58,19 +69,19 @@ def energy_never_rises(stage: Stage) -> Iterator[Trial]:
         if check.outcome != "fail":
             return check
         return check.showing(
-            _history(run, joules, "energy (J)", "A damped body's energy.", "linear")
+            _history(run, joules, "energy", "J", "A damped body's energy.", "linear")
         )
 
     yield Trial("energy-never-rises", describe(body), [run], judge, "a damper with the wrong sign")
 
 
-def comes_to_rest(stage: Stage) -> Iterator[Trial]:
-    if "tethers" not in stage.features:
+def comes_to_rest(scales: SceneScales) -> Iterator[Trial]:
+    if "tethers" not in scales.features:
         yield Trial.not_applicable("comes-to-rest", "Without tethers a body has no place to rest.")
         return
-    point = stage.card.operating_point
-    critical = 2 * point.mass * stage.frequency
-    anchors = stage.on_position_grid(stage.vectors(np.random.default_rng(64), 6, stage.length))
+    point = scales.card.operating_point
+    critical = 2 * point.mass * scales.frequency
+    anchors = scales.on_position_grid(scales.vectors(np.random.default_rng(64), 6, scales.length))
 
     def lone(ratios: Array, anchors: Array) -> Scene:
         tethers = Tethers(point.stiffness, ratios * critical, anchors)
@@ -79,23 +90,23 @@ def comes_to_rest(stage: Stage) -> Iterator[Trial]:
     own = min(max(point.damping / critical, 0.1), 2)
     # At the origin a float resolves far more, so the smallest sleep threshold shows.
     at_origin = lone(np.array(own), 0 * anchors)
-    yield Settling(stage, at_origin, f"lone nodes at damping ratio {own:.2g}", 40).trial()
-    if stage.full:
+    yield Settling(scales, at_origin, f"lone nodes at damping ratio {own:.2g}", 40).trial()
+    if scales.full:
         for low, high in ((0.05, 0.15), (0.5, 2)):
-            body = loaded(stage, lone(np.geomspace(low, high, 6), anchors))
-            yield Settling(stage, body, f"lone nodes at damping ratios {low} to {high}", 8).trial()
-    if stage.features & {"springs", "area"}:
-        ring = calm(stage, 65, 5, stage.features)
+            body = loaded(scales, lone(np.geomspace(low, high, 6), anchors))
+            yield Settling(scales, body, f"lone nodes at damping ratios {low} to {high}", 8).trial()
+    if scales.features & {"springs", "area"}:
+        ring = calm(scales, 65, 5, scales.features)
         tethers = replace(ring.tethers, damping=0.4 * critical * ring.mass / point.mass)
-        ring = loaded(stage, replace(ring, tethers=tethers))
-        yield Settling(stage, ring, describe(ring), 12 if stage.full else 5).trial()
+        ring = loaded(scales, replace(ring, tethers=tethers))
+        yield Settling(scales, ring, describe(ring), 12 if scales.full else 5).trial()
 
 
 @dataclass(frozen=True)
 class Settling:
     """A body in equilibrium, disturbed by up to e^`e_folds` times what counts as rest."""
 
-    stage: Stage
+    scales: SceneScales
     body: Scene
     name: str
     e_folds: float
@@ -106,15 +117,17 @@ class Settling:
 
         An explicit scheme of order p feeds an oscillator at up to ω (ω dt)^p / 2.
         """
-        stage, mass, tethers = self.stage, self.body.mass, self.body.tethers
+        scales, mass, tethers = self.scales, self.body.mass, self.body.tethers
         k, c = node_sums(self.body)
         fastest = math.sqrt((k / mass).max())
         decay = min((tethers.damping / (2 * mass)).min(), tethers.stiffness.min() / c.max())
-        dt = stage.dt if stage.full else max(stage.dt, stage.step_for(0.16))
+        dt = scales.dt if scales.full else max(scales.dt, scales.step_for(0.16))
         while True:
-            feed = fastest * (fastest * dt) ** stage.card.order / 2
-            safe = feed <= decay / 2 and dt * max(fastest, (c / mass).max()) <= 0.6
-            if (safe and stage.allows(dt)) or (dt <= stage.dt and not stage.allows(dt / 2)):
+            feed = fastest * (fastest * dt) ** scales.card.order / 2
+            stable = dt * max(fastest, (c / mass).max()) <= _SETTLING_STEP
+            safe = stable and feed <= decay / 2
+            finest = dt <= scales.dt and not scales.allows(dt / 2)
+            if finest or (safe and scales.allows(dt)):
                 return dt, decay - feed
             dt /= 2
 
@@ -126,104 +139,134 @@ class Settling:
         than a position quantum a step moves nothing. Floats may also circle at round-off, where
         what each step adds balances the decay.
         """
-        (dt, decay), card, mass = self.pace, self.stage.card, self.body.mass
-        q = resolution(card, dt, float(np.abs(self.body.position).max()), self.stage.speed)
-        omega = math.sqrt((self.body.tethers.stiffness / mass).min())
-        lag = node_sums(self.body)[1].max() / self.body.tethers.stiffness.min()  # c / k, s
-        x = q.position * (1 + lag / dt) + q.velocity * (1 / (omega**2 * dt) + 1 / omega + lag)
-        if not isinstance(card.numbers, FixedPoint):
-            x += q.position / (decay * dt) / math.sqrt(omega * dt)
-            return Amount(8 * x, 8 * (x * omega + q.position / dt))
-        return Amount(8 * x, 8 * (q.velocity + q.position / dt))
+        dt, decay = self.pace
+        card, stiffness = self.scales.card, self.body.tethers.stiffness
+        qx, qv = resolution(card, dt, float(np.abs(self.body.position).max()), self.scales.speed)
+        omega = math.sqrt((stiffness / self.body.mass).min())
+        _, damping = node_sums(self.body)
+        lag = damping.max() / stiffness.min()  # s
+        offset = qx * (1 + lag / dt) + qv * (1 / (omega**2 * dt) + 1 / omega + lag)
+        if card.grid:
+            speed = qv + qx / dt
+        else:
+            offset += qx / (decay * dt) / math.sqrt(omega * dt)
+            speed = offset * omega + qx / dt
+        return Amount(REST_MARGIN * offset, REST_MARGIN * speed)
 
     def trial(self) -> Trial:
-        stage, (dt, decay) = self.stage, self.pace
+        scales = self.scales
+        dt, decay = self.pace
         if decay <= 0:
             reason = "The envelope allows no step at which this body is sure to decay."
             return Trial.not_applicable("comes-to-rest", reason)
-        swing = min(stage.swing, self.bound.position * math.exp(self.e_folds))
-        # Rest lies a few e-folds under the bound. The last fifth of the run must show it.
-        e_folds = max(math.log(swing / self.bound.position), 0) + _SPARE + 10 * self._integer
-        steps = min(LONGEST, math.ceil(1.25 * e_folds / (decay * dt)))
+        swing = min(scales.swing, self.bound.position * math.exp(self.e_folds))
+        # Rest lies a few e-folds under the bound.
+        e_folds = max(math.log(swing / self.bound.position), 0) + _SPARE
+        if scales.card.grid:
+            e_folds += _SPARE_ON_A_GRID
+        with_watching = WATCHED_PART / (WATCHED_PART - 1)
+        steps = min(LONGEST, math.ceil(with_watching * e_folds / (decay * dt)))
         rng, nodes = np.random.default_rng(66), len(self.body.mass)
         start = replace(
             self.body,
-            position=self.body.position + stage.vectors(rng, nodes, 0.8 * swing),
-            velocity=stage.vectors(rng, nodes, 0.8 * swing * stage.frequency),
+            position=self.body.position + scales.vectors(rng, nodes, 0.8 * swing),
+            velocity=scales.vectors(rng, nodes, 0.8 * swing * scales.frequency),
         )
         run = Run(start, dt, steps)
         cause = "a dead zone in rounding, a sleep threshold, or damping that is missing"
-        return Trial("comes-to-rest", self.name, [run], lambda t: self._judge(run, t[0]), cause)
+        return Trial("comes-to-rest", self.name, [run], partial(self._judge, run), cause)
 
-    @property
-    def _integer(self) -> bool:
-        return isinstance(self.stage.card.numbers, FixedPoint)
-
-    def _judge(self, run: Run, trajectory: Trajectory) -> Check:
-        offset, v = trajectory.positions - self.body.position, trajectory.velocities
-        tail = slice(run.steps * 4 // 5, None)
-        start, after = float(np.abs(offset[0]).max()), f"After {run.steps * run.dt:.3g} s"
-        late, slow = offset[tail], v[tail]
-        distance = float(np.abs(late).max())
+    def _near_rest(self, offset: Array, v: Array, start: float, after: str) -> Check:
+        """Whether the last rows lie within the bound, in position and then in velocity."""
+        distance = float(np.abs(offset).max())
+        speed = float(np.abs(v).max())
         what = f"{after} the body is {{}} from equilibrium"
         check = Check.against(distance, self.bound.position, "m", "derived", what, signal=start)
-        speed = float(np.abs(slow).max())
         if check.outcome != "fail" and speed > self.bound.velocity:
             what = f"{after} the body still reports a speed of {{}}"
             check = Check.against(speed, self.bound.velocity, "m/s", "derived", what, signal=speed)
-        restless = self._integer and ((late != late[0]).any() or (slow != slow[0]).any())
+        return by_convention(check)
+
+    def _judge(self, run: Run, trajectories: Sequence[Trajectory]) -> Check:
+        x, v = trajectories[0]
+        offset = x - self.body.position
+        tail = slice(run.steps * (WATCHED_PART - 1) // WATCHED_PART, None)
+        start = float(np.abs(offset[0]).max())
+        after = f"After {run.steps * run.dt:.3g} s"
+        late, slow = offset[tail], v[tail]
+        distance = float(np.abs(late).max())
+        check = self._near_rest(late, slow, start, after)
+        still_changes = (late != late[0]).any() or (slow != slow[0]).any()
+        restless = self.scales.card.grid is not None and still_changes
         if not restless and check.outcome != "fail":
             return check
         # A run that was cut short may end where a sound body would still be on its way.
-        on_its_way = start * math.exp(_SPARE - self.pace[1] * run.dt * tail.start)
+        _, decay = self.pace
+        on_its_way = start * math.exp(_SPARE - decay * run.dt * tail.start)
         if run.steps == LONGEST and distance <= max(on_its_way, self.bound.position):
             return Check(outcome="inconclusive", message=f"{after} the body is still settling.")
         if restless:
             return _restless(run, offset, v, tail, after)
         caption = "The distance from equilibrium, which should fall to rounding."
         distances = np.abs(offset).max(axis=(1, 2))
-        return check.showing(_history(run, distances, "distance (m)", caption, "log-y"))
+        return check.showing(_history(run, distances, "distance", "m", caption, "log-y"))
+
+
+def _period(states: Array) -> int:
+    """The fewest steps with which the last states repeat; zero where they do not."""
+    same_as_last = (states[-2::-1] == states[-1]).all(axis=1)
+    lags = np.flatnonzero(same_as_last)[:_CANDIDATE_PERIODS] + 1
+    for lag in lags:
+        if np.array_equal(states[-lag:], states[-2 * lag : -lag]):
+            return int(lag)
+    return 0
 
 
 def _restless(run: Run, offset: Array, v: Array, tail: slice, after: str) -> Check:
     """Describe the widest motion that is left: a limit cycle, where its state repeats."""
+    # The velocity only breaks ties, as where no position changes.
     swings = np.ptp(offset[tail], axis=0) + np.ptp(v[tail], axis=0) * run.dt * 1e-6
     node, axis = np.unravel_index(swings.argmax(), swings.shape)
     states = np.stack([offset[:, node, axis], v[:, node, axis]], axis=1)
-    amplitude, late = float(np.ptp(states[tail, 0])) / 2, states[run.steps // 2 :]
-    lags = np.flatnonzero((late[-2::-1] == late[-1]).all(axis=1))[:64] + 1
-    period = next((int(n) for n in lags if np.array_equal(late[-n:], late[-2 * n : -n])), 0)
+    amplitude = float(np.ptp(states[tail, 0])) / 2
+    period = _period(states[run.steps // 2 :])
+    details = {"amplitude": amplitude}
     motion = f"moves by ±{amplitude:.3g} m"
     if period > 1:
+        details["period_steps"] = period
         motion = (
             f"circles in a limit cycle of {period} steps ({1 / (period * run.dt):.3g} Hz) "
             f"and ±{amplitude:.3g} m"
         )
-    cycle = states[-(period or 200) - 1 :]
-    far = np.flatnonzero(np.abs(states[:, 0]) > 4 * np.abs(cycle[:, 0]).max())
-    approach = states[far.max(initial=-1) + 1 :][:600]
-    portrait = Figure(
-        caption="The phase portrait of one coordinate. At rest it would end in a point.",
-        x_label="distance from equilibrium (m)",
-        y_label="velocity (m/s)",
-        curves=[
-            Curve(label=label, x=plottable(points[:, 0]), y=plottable(points[:, 1]), role=role)
-            for label, points, role in (
-                ("approach", approach, "reference"),
-                ("what remains", cycle[-600:], "data"),
-            )
-        ],
-    )
     return Check(
         outcome="fail",
         measured=amplitude,
         limit=0,
         unit="m",
         message=f"{after} with no input, the body has not come to rest: it {motion}.",
-    ).showing(portrait, amplitude=amplitude, **({"period_steps": period} if period > 1 else {}))
+    ).showing(_portrait(states, period), **details)
 
 
-def _history(run: Run, values: Array, label: str, caption: str, scale: str) -> Figure:
+def _portrait(states: Array, period: int) -> Figure:
+    def curve(label: str, points: Array, role: str) -> Curve:
+        return Curve(label=label, x=plottable(points[:, 0]), y=plottable(points[:, 1]), role=role)
+
+    cycle = states[-(period or 200) - 1 :]
+    far = np.flatnonzero(np.abs(states[:, 0]) > 4 * np.abs(cycle[:, 0]).max())
+    approach = states[far.max(initial=-1) + 1 :]
+    return Figure(
+        caption="The phase portrait of one coordinate. At rest it would end in a point.",
+        x_label="distance from equilibrium (m)",
+        y_label="velocity (m/s)",
+        curves=[
+            curve("approach", approach[:_PLOTTED_STATES], "reference"),
+            curve("what remains", cycle[-_PLOTTED_STATES:], "data"),
+        ],
+    )
+
+
+def _history(run: Run, values: Array, name: str, unit: str, caption: str, scale: str) -> Figure:
     rows = np.arange(len(values))[:: 1 + len(values) // 300]
-    curve = Curve(label=label.split(" (")[0], x=plottable(rows * run.dt), y=plottable(values[rows]))
-    return Figure(caption=caption, x_label="time (s)", y_label=label, curves=[curve], scale=scale)
+    curve = Curve(label=name, x=plottable(rows * run.dt), y=plottable(values[rows]))
+    y_label = f"{name} ({unit})"
+    return Figure(caption=caption, x_label="time (s)", y_label=y_label, curves=[curve], scale=scale)

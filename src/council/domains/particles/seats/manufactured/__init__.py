@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,54 +13,57 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Seat, Trial
 from council.contract.transforms import carried
 from council.domains.particles.seats.manufactured.order import observed_order
-from council.domains.particles.seats.manufactured.solution import Solution, driven, unforced
+from council.domains.particles.seats.manufactured.solution import ExactSolution, driven, unforced
 from council.seats.shared.bodies import calm, describe
-from council.seats.shared.refinement import Ladder, Refined, floors, too_few_steps
-from council.seats.shared.stage import SMOOTH, Stage
+from council.seats.shared.origins import by_convention
+from council.seats.shared.refinement import Ladder, Refined, rounding_bounds, too_few_steps
+from council.seats.shared.scales import SMOOTH, SceneScales
 
+FIT_MARGIN = 2  # convention: the fit's error is only sampled, so it counts this many times
 _LOST_ORDER = "a lost order (a reused stage, an input read at the wrong time) or a wrong term"
 _WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    stage = Stage(card, effort)
+    scales = SceneScales(card, effort)
     # In singles, a high order meets rounding within two halvings of the usual coarsest step.
-    steep = card.numbers == "float32" and card.order > 4
-    ladder = Ladder.of(stage, rows=4, coarsest=1.2 if steep else 0.6)
-    solutions = list(_solutions(stage, ladder))
+    steep = card.has_few_digits and card.order > 4
+    ladder = Ladder.of(scales, rows=4, coarsest=1.2 if steep else 0.6)
+    solutions = list(_solutions(scales, ladder))
     for solution in solutions:
         yield from _trials(ladder, solution)
     if not solutions:
         yield Trial.not_applicable("limit", "No declared term has a manufactured solution.")
 
 
-def _solutions(stage: Stage, ladder: Ladder) -> Iterator[Solution]:
+def _solutions(scales: SceneScales, ladder: Ladder) -> Iterator[ExactSolution]:
     """The simplest scenes come first, so that a finding names the fewest terms."""
-    drivable = stage.features & {"force", "tethers"}
+    drivable = scales.features & {"force", "tethers"}
     if drivable:
-        bodies = [calm(stage, 11, 1, {"tethers"})]
-        if stage.full and "springs" in stage.features:
-            bodies.append(calm(stage, 11, 2, {"tethers", "springs"}))
-        if stage.full and stage.features >= {"cubic", "area"}:
-            bodies.append(calm(stage, 11, 5, SMOOTH - {"area"}))
-        for body in [*bodies, calm(stage, 11, 7, SMOOTH)]:
+        bodies = [calm(scales, 11, 1, {"tethers"})]
+        if scales.full and "springs" in scales.features:
+            bodies.append(calm(scales, 11, 2, {"tethers", "springs"}))
+        if scales.full and scales.features >= {"cubic", "area"}:
+            bodies.append(calm(scales, 11, 5, SMOOTH - {"area"}))
+        for body in [*bodies, calm(scales, 11, 7, SMOOTH)]:
             # Near the origin a float's quanta are finest, which widens the window.
-            yield driven(stage, carried(body, -body.position.mean(axis=0)), ladder.times)
-    if "springs" in stage.features and not drivable:
-        yield unforced(stage, ladder.times)
+            yield driven(scales, carried(body, -body.position.mean(axis=0)), ladder.times)
+    if "springs" in scales.features and not drivable:
+        yield unforced(scales, ladder.times)
 
 
-def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
-    card, runs = ladder.stage.card, ladder.runs(solution.scene)
+def _trials(ladder: Ladder, solution: ExactSolution) -> Iterator[Trial]:
+    card = ladder.scales.card
+    runs = ladder.runs(solution.scene)
     exact = (solution.positions, solution.velocities)
     # An error in acceleration is integrated once into velocity and twice into position.
-    misfit = 2 * solution.fit_error * np.array([ladder.duration**2 / 2, ladder.duration])
+    misfit = FIT_MARGIN * solution.fit_error * np.array([ladder.duration**2 / 2, ladder.duration])
 
     def study(trajectories: Sequence[Trajectory], part: int) -> Refined:
         errors = np.array([trajectory[part] for trajectory in trajectories]) - exact[part]
-        floor = floors(card, runs, trajectories)[part] + misfit[part]
+        rounding = rounding_bounds(card, runs, trajectories)[part] + misfit[part]
         motion = float(np.ptp(exact[part], axis=0).max())
-        return Refined(ladder, errors, floor, ("m", "m/s")[part], motion)
+        return Refined(ladder, errors, rounding, ("m", "m/s")[part], motion)
 
     def limit(trajectories: Sequence[Trajectory]) -> Check:
         x, v = study(trajectories, 0), study(trajectories, 1)
@@ -78,19 +82,20 @@ def _trials(ladder: Ladder, solution: Solution) -> Iterator[Trial]:
         what = "With its own step control, positions end up {} from the exact solution"
         if np.isnan(x.sizes[-1]):
             return too_few_steps()
-        return Check.against(x.sizes[-1], x.floor[-1], "m", "derived", what, signal=x.signal)
+        check = Check.against(x.sizes[-1], x.rounding[-1], "m", "derived", what, signal=x.signal)
+        return by_convention(check)
+
+    def order(part: int, quantity: str, trajectories: Sequence[Trajectory]) -> Check:
+        return observed_order(study(trajectories, part), quantity)
 
     name = describe(solution.scene)
     for part, quantity in enumerate(("positions", "velocities")):
-
-        def order(runs: Sequence[Trajectory], part: int = part, name: str = quantity) -> Check:
-            return observed_order(study(runs, part), name)
-
         if card.adaptive:
             reason = "An adaptive solver chooses its own steps, so it shows no order."
             yield Trial.not_applicable(f"order-of-{quantity}", reason)
         else:
-            yield Trial(f"order-of-{quantity}", name, runs, order, _LOST_ORDER)
+            judge = partial(order, part, quantity)
+            yield Trial(f"order-of-{quantity}", name, runs, judge, _LOST_ORDER)
     yield Trial("limit", name, runs, limit, _WRONG_TERM)
     if card.adaptive:
         yield Trial("limit", name, runs, tolerance, "a looser tolerance than the card states")

@@ -11,13 +11,13 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.particles.scene import Scene, Springs
 from council.contract.particles.signal import Signal
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 
 PIECES = 32
 
 
 @dataclass(frozen=True)
-class Solution:
+class ExactSolution:
     scene: Scene
     positions: Array  # (rows, N, 3) at the times asked for
     velocities: Array
@@ -34,7 +34,8 @@ class Waves:
 
     def __call__(self, t: Array, derivative: int = 0) -> Array:
         turns = np.exp(1j * np.outer(t, self.rates)) * (1j * self.rates) ** derivative
-        return np.tensordot(turns, self.amplitudes, 1).real + self.centre * (derivative == 0)
+        wave = np.tensordot(turns, self.amplitudes, 1).real
+        return wave if derivative else wave + self.centre
 
 
 @cache
@@ -63,13 +64,12 @@ def _edge_law() -> Callable[..., list[Array]]:
 
 def _internal_force(scene: Scene, x: Array, v: Array) -> Array:
     """Springs and rings, for states (T, N, 3)."""
-    total, s = np.zeros_like(x), scene.springs
-    for (i, j), *constants in zip(
-        s.pairs, s.stiffness, s.damping, s.rest_length, s.cubic, strict=True
-    ):
-        pull = np.transpose(
-            _spring_law()(*(x[:, j] - x[:, i]).T, *(v[:, j] - v[:, i]).T, *constants)
-        )
+    total = np.zeros_like(x)
+    springs = scene.springs
+    laws = springs.stiffness, springs.damping, springs.rest_length, springs.cubic
+    for (i, j), *constants in zip(springs.pairs, *laws, strict=True):
+        gap, gap_rate = x[:, j] - x[:, i], v[:, j] - v[:, i]
+        pull = np.transpose(_spring_law()(*gap.T, *gap_rate.T, *constants))
         total[:, i] += pull
         total[:, j] -= pull
     rings = scene.rings
@@ -84,22 +84,27 @@ def _internal_force(scene: Scene, x: Array, v: Array) -> Array:
     return total
 
 
-def driven(stage: Stage, body: Scene, times: Array) -> Solution:
+def driven(scales: SceneScales, body: Scene, times: Array) -> ExactSolution:
     """Make each node of `body` follow a sum of sines, by a force or else by its anchor."""
     rng = np.random.default_rng(len(body.mass))
-    nodes, mass = len(body.mass), body.mass[:, None]
-    k, c = body.tethers.stiffness[:, None], body.tethers.damping[:, None]
-    by_force = "force" in stage.features
+    nodes = len(body.mass)
+    mass = body.mass[:, None]
+    k = body.tethers.stiffness[:, None]
+    c = body.tethers.damping[:, None]
+    by_force = "force" in scales.features
     # An anchor must move by about (rate / ω)² times the motion that it drives.
-    rates = stage.frequency * np.array([2, 3]) * (0.7 if by_force else 0.5)
+    rates = scales.frequency * np.array([2, 3]) * (0.7 if by_force else 0.5)
 
     def waves(*sizes: float) -> Waves:
-        parts = [stage.vectors(rng, 2 * nodes, size * stage.swing) for size in sizes]
-        return Waves(body.position, rates, np.array([p[:nodes] + 1j * p[nodes:] for p in parts]))
+        amplitudes = []
+        for size in sizes:
+            vectors = scales.vectors(rng, 2 * nodes, size * scales.swing)
+            amplitudes.append(vectors[:nodes] + 1j * vectors[nodes:])
+        return Waves(body.position, rates, np.array(amplitudes))
 
     def demand(t: Array) -> Array:
         x, v = path(t), path(t, 1)
-        return mass * (path(t, 2) + stage.card.drag * v) - _internal_force(body, x, v)
+        return mass * (path(t, 2) + scales.card.drag * v) - _internal_force(body, x, v)
 
     def force(t: Array) -> Array:
         return demand(t) + k * (path(t) - anchor(t)) + c * (path(t, 1) - anchor(t, 1))
@@ -117,12 +122,13 @@ def driven(stage: Stage, body: Scene, times: Array) -> Solution:
     fitted = scene.tethers.anchor
     supplied = scene.force(t) - k * (path(t) - fitted(t)) - c * (path(t, 1) - fitted.rate(t))
     fit_error = float(np.abs((supplied - demand(t)) / mass).max())
-    return Solution(scene, path(times), path(times, 1), fit_error)
+    return ExactSolution(scene, path(times), path(times, 1), fit_error)
 
 
 def _leading_anchor(path: Waves, demand: Callable[[Array], Array], k: Array, c: Array) -> Waves:
     """The periodic anchor with `k (a - x) + c (a' - x') = demand`, harmonic by harmonic."""
-    base, samples = path.rates[1] - path.rates[0], 512
+    base = path.rates[1] - path.rates[0]
+    samples = 512
     t = 2 * np.pi / base * np.arange(samples) / samples
     spectrum = np.fft.rfft(demand(t) + k * path(t) + c * path(t, 1), axis=0)[:-1] / samples
     rates = base * np.arange(len(spectrum))
@@ -130,30 +136,33 @@ def _leading_anchor(path: Waves, demand: Callable[[Array], Array], k: Array, c: 
     return Waves(amplitudes[0].real / 2, rates[1:], amplitudes[1:])
 
 
-def unforced(stage: Stage, times: Array) -> Solution:
+def unforced(scales: SceneScales, times: Array) -> ExactSolution:
     """For a solver that nothing can drive: one free pair rings down, and another spins."""
-    point, drag, t = stage.card.operating_point, stage.card.drag, times[:, None]
+    point = scales.card.operating_point
+    drag = scales.card.drag
+    t = times[:, None]
     mass = point.mass * np.array([0.8, 1.2, 1.1, 0.9])
     reduced = mass[::2] * mass[1::2] / (mass[::2] + mass[1::2])
-    k, c = reduced * point.stiffness / point.mass * 4, reduced * stage.damping / point.mass
-    along, across = stage.rotation(np.random.default_rng(0)).T[:2]
+    k = reduced * point.stiffness / point.mass * 4
+    c = reduced * scales.damping / point.mass
+    along, across = scales.rotation(np.random.default_rng(0)).T[:2]
 
     pole = np.roots([1, c[0] / reduced[0] + drag, k[0] / reduced[0]])[0]
-    ringing = 0.7 * stage.swing * np.exp(pole * t) * along
-    stretch = stage.swing / 3
-    cubic = ("cubic" in stage.features) * k[1] / stretch**2 / 4
+    ringing = 0.7 * scales.swing * np.exp(pole * t) * along
+    stretch = scales.swing / 3
+    cubic = k[1] / stretch**2 / 4 if "cubic" in scales.features else 0.0
     tension = k[1] * stretch + cubic * stretch**3
-    spin = 1j * np.sqrt(tension / (reduced[1] * (stage.length + stretch)))
-    turning = (stage.length + stretch) * np.exp(spin * t) * (along - 1j * across)
+    spin = 1j * np.sqrt(tension / (reduced[1] * (scales.length + stretch)))
+    turning = (scales.length + stretch) * np.exp(spin * t) * (along - 1j * across)
 
-    gaps = np.stack([stage.length * along + ringing.real, turning.real], axis=1)
+    gaps = np.stack([scales.length * along + ringing.real, turning.real], axis=1)
     rates = np.stack([(pole * ringing).real, (spin * turning).real], axis=1)
     share = (reduced.repeat(2) / mass * [-1, 1, -1, 1])[:, None]
-    x = share * gaps.repeat(2, axis=1) + np.outer([1, 1, -1, -1], stage.length * across)
+    x = share * gaps.repeat(2, axis=1) + np.outer([1, 1, -1, -1], scales.length * across)
     v = share * rates.repeat(2, axis=1)
     pairs = 1 if drag else 2  # drag would slow the spin
     springs = Springs(
-        [[0, 1], [2, 3]][:pairs], k[:pairs], c[:pairs], stage.length, [0, cubic][:pairs]
+        [[0, 1], [2, 3]][:pairs], k[:pairs], c[:pairs], scales.length, [0, cubic][:pairs]
     )
     x, v = x[:, : 2 * pairs], v[:, : 2 * pairs]
-    return Solution(Scene(mass[: 2 * pairs], x[0], v[0], springs), x, v)
+    return ExactSolution(Scene(mass[: 2 * pairs], x[0], v[0], springs), x, v)

@@ -16,41 +16,44 @@ from council.domains.particles.seats.metamorphic import (
     timing,
 )
 from council.seats.shared.bodies import crowd, in_pieces, lively
-from council.seats.shared.stage import SMOOTH, Stage
+from council.seats.shared.scales import SMOOTH, SceneScales
 
 MOST_NODES = 300  # past the 256 that an index of one byte can name
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    stage = Stage(card, effort)
-    steps = stage.steps_for(2.5)
+    scales = SceneScales(card, effort)
+    steps = scales.steps_for(2.5)
     sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[effort]
-    duration = steps * stage.dt
-    bodies = [lively(stage, 20, nodes, stage.features, duration) for nodes in sizes]
-    bases = [Run(in_pieces(stage, body, duration), stage.dt, steps) for body in bodies]
-    yield from symmetries.anchor_lag(stage)
+    duration = steps * scales.dt
+    bodies = [lively(scales, 20, nodes, scales.features, duration) for nodes in sizes]
+    bases = [Run(in_pieces(scales, body, duration), scales.dt, steps) for body in bodies]
+    yield from symmetries.anchor_lag(scales)
     for base in bases:
-        yield from symmetries.symmetries(stage, base)
-        yield from timing.repeat(stage, base)
-        yield from timing.restart(stage, base)
-    yield from symmetries.at_the_edges(stage, bodies[-1])
-    # Contact is left out of the largest, since testing every pair in Python would take minutes.
-    for nodes, terms in [(70, stage.features), (MOST_NODES, SMOOTH)][: 1 + stage.full]:
-        many = crowd(stage, 20, nodes, terms, duration)
-        bases.append(Run(many, stage.dt, stage.steps_for(0.6)))
-        yield symmetries.renumbered(stage, bases[-1])
-    yield from timing.time_translation(stage)
-    yield from timing.time_reversal(stage)
-    yield from timing.input_timing(stage)
-    yield from response.quiescence(stage)
-    yield from response.impulse_reflection(stage)
-    yield from response.amplitude_monotonicity(stage)
-    yield from extremes.linear_to_the_edges(stage)
-    if stage.full:
-        yield from far.far_scales(stage, bodies[-1])
-        yield from memory.forgets(stage)
-    if stage.full and card.threads > 1:
-        yield from (threads.on_one_thread(stage, base) for base in bases)
+        yield from symmetries.symmetries(scales, base)
+        yield from timing.repeat(scales, base)
+        yield from timing.restart(scales, base)
+    yield from symmetries.at_the_edges(scales, bodies[-1])
+    crowds = [(70, scales.features)]
+    if scales.full:
+        # Contact is left out, since testing every pair in Python would take minutes.
+        crowds.append((MOST_NODES, SMOOTH))
+    for nodes, terms in crowds:
+        many = crowd(scales, 20, nodes, terms, duration)
+        bases.append(Run(many, scales.dt, scales.steps_for(0.6)))
+        yield symmetries.renumbered(scales, bases[-1])
+    yield from timing.time_translation(scales)
+    yield from timing.time_reversal(scales)
+    yield from timing.input_timing(scales)
+    yield from response.quiescence(scales)
+    yield from response.impulse_reflection(scales)
+    yield from response.amplitude_monotonicity(scales)
+    yield from extremes.linear_to_the_edges(scales)
+    if scales.full:
+        yield from far.far_scales(scales, bodies[-1])
+        yield from memory.forgets(scales)
+    if scales.full and card.threads > 1:
+        yield from (threads.on_one_thread(scales, base) for base in bases)
 
 
 SEAT = Seat(

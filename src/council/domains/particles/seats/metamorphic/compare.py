@@ -13,11 +13,13 @@ from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
+from council.seats.shared.origins import by_convention
 from council.seats.shared.refinement import plottable
 from council.seats.shared.substeps import halvings_to, with_substep_hint
 
 States = tuple[Array, Array]  # positions and velocities
 _UNITS = (("positions", "m"), ("velocities", "m/s"))
+OFFSET_BITS = 4  # convention: the last bits that adding an offset and taking it off may cost
 
 
 def _as_is(trajectory: Trajectory) -> States:
@@ -37,6 +39,7 @@ class Relation:
     slack: tuple[float, float] = (0, 0)  # m and m/s that the relation allows beyond rounding
     offset: bool = False  # `back` subtracts, which itself rounds
     origin: Origin = "derived"  # of the limit, unless the card promises every bit
+    padded: bool = False  # the slack is of rounding's size, but holds a chosen factor
     at_any_step: bool = False  # every scheme gets its motion exactly, in substeps or not
 
     def trial(self, card: ParticleCard, scene: str, cause: str) -> Trial:
@@ -74,10 +77,8 @@ class Relation:
 
     def limits(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> list[float]:
         """On positions and on velocities."""
-        ours, theirs = (
-            rounding_bound(card, self.base, base),
-            rounding_bound(card, self.image, image),
-        )
+        ours = rounding_bound(card, self.base, base)
+        theirs = rounding_bound(card, self.image, image)
         return [ours[part] + self.slack[part] + theirs[part] * self.gain[part] for part in (0, 1)]
 
     def judge(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> Check:
@@ -88,27 +89,26 @@ class Relation:
             expected = base[part][-len(mapped) :]
             gaps.append(np.abs(mapped - expected))
             measured = float(gaps[part].max())
-            if exact and self.offset and measured <= 4 * np.spacing(np.abs(image[part]).max()):
-                measured = 0.0
+            if exact and self.offset:
+                last_bit = np.spacing(np.abs(image[part]).max())
+                if measured <= OFFSET_BITS * last_bit:
+                    measured = 0.0
             name, unit = _UNITS[part]
-            checks.append(
-                Check.against(
-                    measured,
-                    limits[part],
-                    unit,
-                    "exact" if exact else self.origin,
-                    f"{self.how}, {name} differ by {{}}",
-                    signal=float(np.abs(expected - expected[0]).max()),
-                )
-            )
-        x, v = checks
+            origin = "exact" if exact else self.origin
+            what = f"{self.how}, {name} differ by {{}}"
+            motion = float(np.abs(expected - expected[0]).max())
+            check = Check.against(measured, limits[part], unit, origin, what, signal=motion)
+            if self.padded and not exact:
+                check = by_convention(check)
+            checks.append(check)
+        of_positions, of_velocities = checks
         # Moving positions prove the check live; velocities may stay constant.
-        check = decisive([x, v]) if v.outcome == "fail" else x
+        check = decisive(checks) if of_velocities.outcome == "fail" else of_positions
         if exact and check.outcome == "pass":
             return check.model_copy(update={"message": f"{self.how}, every bit is the same."})
         if check.outcome != "fail":
             return check
-        part = int(check is v)
+        part = 0 if check is of_positions else 1
         return check.showing(gap_figure(self.image, gaps[part], limits[part], check.unit))
 
 

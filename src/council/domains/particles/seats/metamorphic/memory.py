@@ -15,21 +15,24 @@ from council.contract.particles.signal import Signal
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.metamorphic.symmetries import rescale
 from council.seats.shared.bodies import describe, lively
-from council.seats.shared.stage import Stage
+from council.seats.shared.scales import SceneScales
 
-CHANGE = 1 - 2.0**-5
+CHANGE = 1 - 2.0**-5  # convention: the factor on the one quantity that differs
+# Conventions: a rescaling that the solver's numbers can still tell from none.
+HAIR = 1 + 2.0**-40
+HAIR_WITH_FEW_DIGITS = 1 + 2.0**-21
 
 
-def forgets(stage: Stage) -> Iterator[Trial]:
+def forgets(scales: SceneScales) -> Iterator[Trial]:
     for seed, (path, feature) in enumerate((START | CONSTANTS | SIGNALS).items(), 100):
-        if feature is None or feature in stage.features:
-            steps = stage.steps_for(0.6)
-            scene = lively(stage, seed, 4, stage.features, steps * stage.dt)
-            yield _after(stage, Run(scene, stage.dt, steps, alone=True), path)
+        if feature is None or feature in scales.features:
+            steps = scales.steps_for(0.6)
+            scene = lively(scales, seed, 4, scales.features, steps * scales.dt)
+            yield _after(scales, Run(scene, scales.dt, steps, alone=True), path)
 
 
-def _after(stage: Stage, before: Run, path: str) -> Trial:
-    hair = 1 + 2.0 ** (-21 if stage.card.numbers == "float32" else -40)
+def _after(scales: SceneScales, before: Run, path: str) -> Trial:
+    hair = HAIR_WITH_FEW_DIGITS if scales.card.has_few_digits else HAIR
     second = replace(before, scene=changed(before.scene, path, _nudged))
     relation = replace(
         rescale(second, length=hair, mass=hair),
@@ -39,7 +42,7 @@ def _after(stage: Stage, before: Run, path: str) -> Trial:
         "repeat",
         describe(before.scene),
         [before, second, relation.image],
-        lambda found: relation.judge(stage.card, *found[1:]),
+        lambda found: relation.judge(scales.card, *found[1:]),
         f"a cache, kept from one call to the next, whose key leaves out `scene.{path}`",
     )
 

@@ -15,9 +15,14 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.contract.transforms import carried, relabelled, rescaled, turned
-from council.domains.particles.seats.metamorphic.compare import Relation, gap_figure
+from council.domains.particles.seats.metamorphic.compare import Relation, States, gap_figure
 from council.seats.shared.bodies import describe
-from council.seats.shared.stage import Stage, power_of_two
+from council.seats.shared.scales import SceneScales, power_of_two
+
+# Conventions for the scenes at the edges of the envelope.
+FARTHEST = 0.98  # of the room that its position leaves
+FASTEST = 0.99  # of its speed
+MOST_SWINGS = 1000  # in its position, for a solver with few digits
 
 CAUSES = {
     "translation": "a term that depends on absolute position, a world bound, or coarser numbers "
@@ -32,43 +37,44 @@ CAUSES = {
 }
 
 
-def _trial(stage: Stage, relation: Relation) -> Trial:
-    return relation.trial(stage.card, describe(relation.base.scene), CAUSES[relation.id])
+def _trial(scales: SceneScales, relation: Relation) -> Trial:
+    return relation.trial(scales.card, describe(relation.base.scene), CAUSES[relation.id])
 
 
 def _turn(id: str, how: str, base: Run, matrix: Array) -> Relation:
+    def back(motion: Trajectory) -> States:
+        return motion.positions @ matrix, motion.velocities @ matrix
+
     mixing = float(np.abs(matrix).sum(axis=0).max())
     image = replace(base, scene=turned(base.scene, matrix))
-    return Relation(
-        id, how, base, image, lambda t: (t.positions @ matrix, t.velocities @ matrix), (mixing,) * 2
-    )
+    return Relation(id, how, base, image, back, gain=(mixing, mixing))
 
 
-def _shift(stage: Stage, base: Run, shift: Array) -> Relation:
-    shift = stage.on_position_grid(shift)
+def _shift(scales: SceneScales, base: Run, shift: Array) -> Relation:
+    shift = scales.on_position_grid(shift)
     return Relation(
         "translation",
         f"With the scene moved by {np.linalg.norm(shift):.3g} m",
         base,
         replace(base, scene=carried(base.scene, shift)),
-        lambda t: (t.positions - shift, t.velocities),
+        lambda motion: (motion.positions - shift, motion.velocities),
         offset=True,
     )
 
 
-def _boost(stage: Stage, base: Run, velocity: Array) -> Relation:
+def _boost(scales: SceneScales, base: Run, velocity: Array) -> Relation:
     """The boosted scene passes its old place halfway, which keeps it nearest the origin."""
     duration = base.dt * base.steps
-    room = stage.card.envelope.position / duration
-    velocity = stage.on_velocity_grid(velocity * min(1, room / np.abs(velocity).max()))
-    start = stage.on_position_grid(-velocity * duration / 2)
+    room = scales.card.envelope.position / duration
+    velocity = scales.on_velocity_grid(velocity * min(1, room / np.abs(velocity).max()))
+    start = scales.on_position_grid(-velocity * duration / 2)
     path = start + velocity * (base.dt * np.arange(base.steps + 1))[:, None, None]
     return Relation(
         "galilean-boost",
         f"With the scene carried at {np.linalg.norm(velocity):.3g} m/s",
         base,
         replace(base, scene=carried(base.scene, start, velocity)),
-        lambda t: (t.positions - path, t.velocities - velocity),
+        lambda motion: (motion.positions - path, motion.velocities - velocity),
         offset=True,
     )
 
@@ -80,106 +86,110 @@ def rescale(base: Run, length: float = 1, mass: float = 1, time: float = 1) -> R
         f"With lengths × {length:g}, masses × {mass:g} and times × {time:g}",
         base,
         replace(base, scene=rescaled(base.scene, length, mass, time), dt=base.dt * time),
-        lambda t: (t.positions / length, t.velocities / speed),
+        lambda motion: (motion.positions / length, motion.velocities / speed),
         (1 / length, 1 / speed),
     )
 
 
 def _renumber(base: Run) -> Relation:
     nodes = len(base.scene.mass)
-    order = np.roll(np.append(np.arange(1, nodes, 2), np.arange(0, nodes, 2)[::-1]), nodes // 3)
+    odd, even = np.arange(1, nodes, 2), np.arange(0, nodes, 2)
+    order = np.roll(np.append(odd, even[::-1]), nodes // 3)
     undo = np.argsort(order)
     return Relation(
         "index-permutation",
         "With nodes and springs renumbered",
         base,
         replace(base, scene=relabelled(base.scene, order)),
-        lambda t: (t.positions[:, undo], t.velocities[:, undo]),
+        lambda motion: (motion.positions[:, undo], motion.velocities[:, undo]),
     )
 
 
-def _relations(stage: Stage, base: Run) -> Iterator[Relation]:
+def _relations(scales: SceneScales, base: Run) -> Iterator[Relation]:
     rng = np.random.default_rng(21)
-    yield _shift(stage, base, stage.vectors(rng, 1, 3 * stage.length)[0])
-    yield _turn("rotation", "With the scene rotated", base, stage.rotation(rng))
-    cycle = np.eye(3)[[1, 0, 2] if stage.card.planar else [1, 2, 0]]
+    yield _shift(scales, base, scales.vectors(rng, 1, 3 * scales.length)[0])
+    yield _turn("rotation", "With the scene rotated", base, scales.rotation(rng))
+    cycle = np.eye(3)[[1, 0, 2] if scales.card.planar else [1, 2, 0]]
     yield _turn("axis-permutation", "With the axes permuted", base, cycle)
     yield _turn("reflection", "With every axis reversed", base, -np.eye(3))
-    for axis in range(stage.axes if stage.full else 1):
+    for axis in range(scales.axes if scales.full else 1):
         mirror = np.diag(np.where(np.arange(3) == axis, -1.0, 1.0))
         yield _turn("reflection", f"With {'xyz'[axis]} reversed", base, mirror)
     yield _renumber(base)
-    if not stage.card.drag:
-        yield _boost(stage, base, stage.vectors(rng, 1, stage.speed / 2)[0])
-    yield rescale(base, mass=stage.card.mass_range)
-    yield rescale(base, mass=1 / stage.card.mass_range)
-    if stage.allows(base.dt * 2) and not stage.card.drag:
+    if not scales.card.drag:
+        yield _boost(scales, base, scales.vectors(rng, 1, scales.speed / 2)[0])
+    yield rescale(base, mass=scales.card.mass_range)
+    yield rescale(base, mass=1 / scales.card.mass_range)
+    if scales.allows(base.dt * 2) and not scales.card.drag:
         yield rescale(base, mass=1 / 2, time=2)
     # Binary fractions of a second hide mistakes in counting time, such as `int(t / dt)`.
-    if stage.allows(base.dt * 0.7) and not stage.card.drag:
+    if scales.allows(base.dt * 0.7) and not scales.card.drag:
         yield rescale(base, length=0.7, mass=0.9, time=0.7)
 
 
-def symmetries(stage: Stage, base: Run) -> Iterator[Trial]:
-    return (_trial(stage, relation) for relation in _relations(stage, base))
+def symmetries(scales: SceneScales, base: Run) -> Iterator[Trial]:
+    return (_trial(scales, relation) for relation in _relations(scales, base))
 
 
-def renumbered(stage: Stage, base: Run) -> Trial:
-    return _trial(stage, _renumber(base))
+def renumbered(scales: SceneScales, base: Run) -> Trial:
+    return _trial(scales, _renumber(base))
 
 
-def at_the_edges(stage: Stage, scene: Scene) -> Iterator[Trial]:
+def at_the_edges(scales: SceneScales, scene: Scene) -> Iterator[Trial]:
     """Far out, fast and large: where a hidden limit or an overflow shows."""
-    envelope = stage.card.envelope
-    small = Run(scene, stage.dt, stage.steps_for(0.6))
+    envelope = scales.card.envelope
+    small = Run(scene, scales.dt, scales.steps_for(0.6))
     # As large as fits, so that the motion stands clear of a float's coarse quanta out there.
-    length, time = power_of_two(widest_swing(stage.card) / stage.swing), 1
+    length = power_of_two(widest_swing(scales.card) / scales.swing)
+    time = 1
     growth = rescale(small, length=length)
-    if stage.card.numbers == "float32" and not envelope.displacement:
-        wanted = envelope.position / 1000
-        while length * time * stage.swing < wanted and stage.allows(2 * time * small.dt):
+    if scales.card.has_few_digits and not envelope.displacement:
+        wanted = envelope.position / MOST_SWINGS
+        while length * time * scales.swing < wanted and scales.allows(2 * time * small.dt):
             time *= 2  # larger still, and slower, so that no speed grows
     large = rescale(small, length * time, time=time).image
-    if widest_swing(stage.card) >= 2 * stage.swing:
-        yield _trial(stage, growth)
+    if widest_swing(scales.card) >= 2 * scales.swing:
+        yield _trial(scales, growth)
     else:
-        yield _trial(stage, rescale(Run(scene, stage.dt, stage.steps_for(2)), length=1 / 2))
+        yield _trial(scales, rescale(Run(scene, scales.dt, scales.steps_for(2)), length=1 / 2))
     reach = envelope.position - 2 * np.abs(large.scene.position).max()
-    corner = np.array([1.0, -1.0, 1.0]) * (np.arange(3) < stage.axes)
+    corner = np.array([1.0, -1.0, 1.0])
+    corner[scales.axes :] = 0
     for sign in (1, -1):
-        yield _trial(stage, _shift(stage, large, sign * 0.98 * reach * corner))
-    if not stage.card.drag:
-        axes = np.eye(3)[: stage.axes]
-        directions = [*axes, *-axes] if stage.full else [axes[0], -axes[-1]]
-        fastest = 0.99 * envelope.speed - 2 * stage.speed
+        yield _trial(scales, _shift(scales, large, sign * FARTHEST * reach * corner))
+    if not scales.card.drag:
+        axes = np.eye(3)[: scales.axes]
+        directions = [*axes, *-axes] if scales.full else [axes[0], -axes[-1]]
+        fastest = FASTEST * envelope.speed - 2 * scales.speed
         for direction in directions:
-            yield _trial(stage, _boost(stage, small, fastest * direction))
+            yield _trial(scales, _boost(scales, small, fastest * direction))
 
 
-def anchor_lag(stage: Stage) -> Iterator[Trial]:
+def anchor_lag(scales: SceneScales) -> Iterator[Trial]:
     """The plainest boost: a node at rest on a moving anchor must stay on it."""
-    if stage.card.drag:
+    if scales.card.drag:
         yield Trial.not_applicable("galilean-boost", "The card declares drag against the world.")
         return
-    if "tethers" not in stage.features:
+    if "tethers" not in scales.features:
         return
-    point, steps = stage.card.operating_point, stage.steps_for(16 if stage.full else 8)
+    point = scales.card.operating_point
+    steps = scales.steps_for(16 if scales.full else 8)
     at_rest = Scene(point.mass, np.zeros((1, 3)), tethers=Tethers(point.stiffness, point.damping))
-    speed = min(stage.speed / 2, stage.swing * point.stiffness / point.damping / 2)
-    run = _boost(stage, Run(at_rest, stage.dt, steps), np.array([speed, 0, 0])).image
+    speed = min(scales.speed / 2, scales.swing * point.stiffness / point.damping / 2)
+    run = _boost(scales, Run(at_rest, scales.dt, steps), np.array([speed, 0, 0])).image
     anchor = run.scene.tethers.anchor(run.dt * np.arange(steps + 1))
     speed = float(run.scene.velocity[0, 0])
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         behind = anchor - trajectories[0].positions
-        lag, limit = (
-            float(behind[-1, 0, 0]),
-            rounding_bound(stage.card, run, *trajectories).position,
-        )
+        lag = float(behind[-1, 0, 0])
+        limit = rounding_bound(scales.card, run, trajectories[0]).position
         side = "behind" if lag >= 0 else "ahead of"
         what = f"A node whose anchor moves at {speed:.3g} m/s ends with a lag of {{}} {side} it"
         check = Check.against(abs(lag), limit, "m", "derived", what, signal=speed * run.dt * steps)
-        figures = [gap_figure(run, np.abs(behind), limit, "m")] * (check.outcome == "fail")
+        figures = []
+        if check.outcome == "fail":
+            figures.append(gap_figure(run, np.abs(behind), limit, "m"))
         world_damping = point.damping * speed / point.stiffness
         return check.showing(*figures, speed=speed, lag=lag, lag_of_world_damping=world_damping)
 

@@ -10,12 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from council.contract.arrays import Array
-from council.contract.particles import scales
-from council.contract.particles.card import Feature, FixedPoint, ParticleCard
+from council.contract.particles.card import Feature, ParticleCard
 from council.contract.particles.envelope import allows_step
+from council.contract.particles.scales import axes, speed, swing
 from council.contract.seat import Effort
 
 SMOOTH: frozenset[Feature] = frozenset({"springs", "cubic", "tethers", "force", "area"})
+# Conventions that bound the cost of a scene.
+FINEST_PHASE = 1 / 64  # ω·dt: a finer step is doubled
+MOST_STEP_PAIRS = 512
+# Convention: a start keeps this share of its scale, so that sums are exact in a single's 24 bits.
+GRID_SHARE = 2.0**-18
+_NO_QUANTUM = 2.0**-100  # for floats: a power of two far under any scene's scale
 
 
 def power_of_two(at_most: float) -> float:
@@ -23,7 +29,7 @@ def power_of_two(at_most: float) -> float:
 
 
 @dataclass(frozen=True)
-class Stage:
+class SceneScales:
     card: ParticleCard
     effort: Effort
 
@@ -37,7 +43,7 @@ class Stage:
 
     @property
     def axes(self) -> int:
-        return scales.axes(self.card)
+        return axes(self.card)
 
     @property
     def frequency(self) -> float:
@@ -53,7 +59,7 @@ class Stage:
     @cached_property
     def swing(self) -> float:
         """How far a node typically moves, m."""
-        return scales.swing(self.card)
+        return swing(self.card)
 
     @property
     def length(self) -> float:
@@ -63,13 +69,13 @@ class Stage:
     @property
     def speed(self) -> float:
         """How fast a node typically moves, m/s."""
-        return scales.speed(self.card)
+        return speed(self.card)
 
     @cached_property
     def dt(self) -> float:
         """The operating point's step, doubled until a few hundred steps show a swing."""
         dt = self.card.operating_point.dt
-        while self.frequency * dt < 1 / 64 and self.allows(2 * dt):
+        while self.frequency * dt < FINEST_PHASE and self.allows(2 * dt):
             dt *= 2
         return dt
 
@@ -80,7 +86,8 @@ class Stage:
 
     def steps_for(self, phase: float) -> int:
         """The even number of steps of `dt` that covers about `phase` radians."""
-        return 2 * max(1, min(512, round(phase / (2 * self.frequency * self.dt))))
+        pairs = round(phase / (2 * self.frequency * self.dt))
+        return 2 * max(1, min(MOST_STEP_PAIRS, pairs))
 
     def allows(self, dt: float) -> bool:
         return allows_step(self.card, dt)
@@ -102,18 +109,17 @@ class Stage:
         return matrix
 
     def on_position_grid(self, value: ArrayLike) -> Array:
-        numbers = self.card.numbers
-        quantum = numbers.position if isinstance(numbers, FixedPoint) else 2.0**-100
+        grid = self.card.grid
+        quantum = grid.position if grid else _NO_QUANTUM
         return _snap(value, quantum, self.swing)
 
     def on_velocity_grid(self, value: ArrayLike) -> Array:
-        numbers = self.card.numbers
-        if not isinstance(numbers, FixedPoint):
-            return _snap(value, 2.0**-100, self.speed)
-        return _snap(value, numbers.velocity or numbers.position / self.dt, self.speed)
+        grid = self.card.grid
+        quantum = grid.velocity_quantum(self.dt) if grid else _NO_QUANTUM
+        return _snap(value, quantum, self.speed)
 
 
 def _snap(value: ArrayLike, quantum: float, scale: float) -> Array:
     """To an even number of quanta, and to about 18 bits of `scale`, so that sums are exact."""
-    grid = quantum * max(2.0, power_of_two(scale * 2.0**-18 / quantum))
+    grid = quantum * max(2.0, power_of_two(scale * GRID_SHARE / quantum))
     return np.round(np.asarray(value) / grid) * grid
