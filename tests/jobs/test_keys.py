@@ -190,7 +190,7 @@ CODE = [
     "solvers/tissue/__init__.py",
     "solvers/scipy_engine.py",
     "domains/particles/seats/metamorphic/symmetries.py",
-    "seats/validation/rig.py",
+    "seats/validation/case_batch.py",
     "contract/examine.py",
     "report/assemble.py",
     "report/templates/report.html",

@@ -127,7 +127,9 @@ def votes(result, solver):
 
 def test_the_voter_is_cheap_keeps_its_ids_and_passes_its_parent(result, tissue):
     seat = voting_seat(result)
-    runs = {run for trial in seat.plan(bundled_card("rk4"), "short") for run in trial.runs}
+    runs = set()
+    for trial in seat.plan(bundled_card("rk4"), "short"):
+        runs.update(trial.runs)
     assert sum(run.steps for run in runs) <= 3000
     assert set(seat.features) == set().union(*(run.scene.features for run in runs))
     assert [(c.id, c.outcome) for c in votes(result, tissue)] == [
@@ -139,7 +141,7 @@ def test_the_voter_is_cheap_keeps_its_ids_and_passes_its_parent(result, tissue):
 def test_the_voter_is_quiet_on_other_correct_schemes(result, twin):
     checks = votes(result, open_solver(bundled_card(twin)))
     # At the parent's step, explicit Euler's own error hides the decay rate.
-    expected = ["inconclusive"] * (twin == "euler")
+    expected = ["inconclusive"] if twin == "euler" else []
     assert [check.outcome for check in checks if check.outcome != "pass"] == expected
 
 
@@ -180,6 +182,7 @@ def test_a_figure_between_two_nodes_is_allowed_a_quantum_too(tmp_path):
 
 
 def test_each_experiment_has_its_two_plots(result):
-    assert [plot.name for plot in plots(result)] == [
-        f"{kind}-{name}" for name in NAMES for kind in ("validation", "budget")
-    ]
+    expected = []
+    for name in NAMES:
+        expected += [f"validation-{name}", f"budget-{name}"]
+    assert [plot.name for plot in plots(result)] == expected

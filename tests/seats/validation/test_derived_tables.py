@@ -1,5 +1,7 @@
 """The bundled tables follow from the published recordings. Run this file to write them anew."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,14 +20,14 @@ def beam_table():
         measurand.update(floor=0, uncertainty=1)
     tips = [f"tip{marker}_x_mm" for marker in (1, 2, 3)]
     beam["recording"] = {"time": "t_s", "value": tips, "unit": "mm", "sign": -1}
-    rows = {(case, trial): {} for case in LOADS for trial in "ab"}
+    rows = {key: {} for key in product(LOADS, "ab")}
     for trial in "ab":
         for case, load in LOADS.items():
             file = DATA / f"experiments/silicone-beam-ringdown/beam_{load}_V2_{trial}.csv"
             beam["cases"][case]["recordings"] = [str(file)]
         for reading in read_measurements(Experiment.model_validate(beam)):
-            name = reading.probe.name
-            rows[reading.probe.case, trial] |= {
+            name = reading.observable.name
+            rows[reading.observable.case, trial] |= {
                 name: reading.value[0],
                 f"{name}-floor": reading.floor,
             }

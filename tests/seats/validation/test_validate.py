@@ -90,7 +90,15 @@ def test_a_mistake_is_refused_with_its_remedy(filmed, tmp_path, old, new, messag
     [
         (TRUE_ROWS[:1], "no row with heavy"),
         ([TRUE_ROWS[0], ("heavy", 2, "", 49)], "row 3: column decay is empty"),
-        ([(c, *truth(0.1) + d) for c in ("light", "heavy") for d in (0, 0.1)], "same measurements"),
+        (
+            [
+                ("light", *truth(0.1)),
+                ("light", *truth(0.1) + 0.1),
+                ("heavy", *truth(0.1)),
+                ("heavy", *truth(0.1) + 0.1),
+            ],
+            "same measurements",
+        ),
     ],
 )
 def test_a_bad_table_is_refused(table, rows, message):
@@ -113,7 +121,7 @@ def test_with_no_experiment_nothing_was_compared():
 
 @pytest.mark.parametrize("verified", ["fail", "inconclusive", "not-applicable"])
 def test_unverified_code_is_never_run(table, verified):
-    idle = SimpleNamespace(card=EXACT.card, simulate_batch=None)
+    idle = SimpleNamespace(card=EXACT.card, solve=None)
     use = IntendedUse(phenomena={"sag": {"importance": "high", "knowledge": "low"}})
     result = run(idle, verified, use, spring=weighed(table, TRUE_ROWS, phenomena=["sag"]))
     assert (result.outcome, result.uncovered) == ("inconclusive", ["sag"])

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from council.contract.arrays import Array
-from council.seats.validation.apparatus import Requirement
-from council.seats.validation.bench import Bench
 from council.seats.validation.calibration import Calibration
-from council.seats.validation.measurements import Reading
+from council.seats.validation.case_batch import rms
+from council.seats.validation.forward_model import ForwardModel
+from council.seats.validation.measurements import MeasuredReading
 from council.seats.validation.result import Comparison, Conformity, Trace
-from council.seats.validation.rig import rms
+from council.seats.validation.spec import Requirement
 from council.stats.conformity import COVERAGE_FACTOR, decide
 from council.stats.convergence import DOUBTFUL_SAFETY, convergence
 from council.stats.uncertainty import (
@@ -24,8 +24,9 @@ from council.stats.uncertainty import (
     shortest_interval,
 )
 
-GCI_DIVISOR = 1.15  # from the GCI, an expanded figure, to a standard uncertainty
+GCI_DIVISOR = 1.15  # ASME V&V 20: from the GCI, an expanded figure, to a standard uncertainty
 NEGLIGIBLE = 0.1  # a share of u_val that moves it by under 1%
+MOST_DEGREES = 1e6  # convention: with more degrees of freedom an uncertainty counts as known
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,32 +39,33 @@ class _Simulated:
     degrees: list[float]  # of each source
 
 
-def budget(bench: Bench, fit: Calibration, dt: float) -> list[Comparison]:
-    value, by_parameters, by_inputs = bench.linearised(fit.parameters, dt)
-    point = bench.point(fit.parameters)
-    coarse = np.vstack([bench.figures(point[None], dt, coarsening) for coarsening in (2, 4)])
+def budget(model: ForwardModel, fit: Calibration, dt: float) -> list[Comparison]:
+    value, by_parameters, by_inputs = model.linearised(fit.parameters, dt)
+    point = model.point(fit.parameters)
+    coarse = np.vstack([model.figures(point[None], dt, coarsening) for coarsening in (2, 4)])
     refined = np.vstack([value, coarse + (by_parameters @ fit.by_coarsening).T])
-    drawn = _draw(bench, fit, dt) if len(point) else value[None].repeat(2, axis=0)
+    drawn = _draw(model, fit, dt) if len(point) else value[None].repeat(2, axis=0)
     # An input acts twice: on the case itself, and through the parameters that were fitted with it.
-    known = first_order(by_inputs + by_parameters @ fit.by_inputs, list(bench.uncertain.values()))
+    known = first_order(by_inputs + by_parameters @ fit.by_inputs, list(model.uncertain.values()))
     noise = [np.linalg.norm(by_parameters @ factor, axis=1) for factor, _ in fit.by_noise]
     degrees = [math.inf, *(count for _, count in fit.by_noise)]
-    columns = (bench.rig.split(array) for array in (refined, drawn, np.vstack([known, *noise])))
+    columns = (model.batch.split(array) for array in (refined, drawn, np.vstack([known, *noise])))
     return [
-        _comparison(bench, reading, _Simulated(steps, draws, parts, degrees))
-        for reading, steps, draws, parts in zip(bench.readings, *columns, strict=True)
+        _comparison(model, reading, _Simulated(steps, draws, parts, degrees))
+        for reading, steps, draws, parts in zip(model.readings, *columns, strict=True)
     ]
 
 
-def _draw(bench: Bench, fit: Calibration, dt: float) -> Array:
-    size, inputs = len(fit.parameters), list(bench.uncertain.values())
+def _draw(model: ForwardModel, fit: Calibration, dt: float) -> Array:
+    size = len(fit.parameters)
+    inputs = list(model.uncertain.values())
 
-    def model(draws: Array) -> Array:
+    def simulate(draws: Array) -> Array:
         shift = draws[:, size:] - [each.value for each in inputs]
         parameters = fit.parameters + draws[:, :size] @ fit.noise.T + shift @ fit.by_inputs.T
-        return bench.figures(np.hstack([parameters, draws[:, size:]]), dt)
+        return model.figures(np.hstack([parameters, draws[:, size:]]), dt)
 
-    return monte_carlo(model, [Quantity(0, 1)] * size + inputs, bench.experiment.draws)
+    return monte_carlo(simulate, [Quantity(0, 1)] * size + inputs, model.experiment.draws)
 
 
 def _numerical(refined: Array, order: int | None) -> tuple[float, str]:
@@ -76,29 +78,40 @@ def _numerical(refined: Array, order: int | None) -> tuple[float, str]:
     return band / GCI_DIVISOR, study.kind
 
 
-def _comparison(bench: Bench, reading: Reading, simulated: _Simulated) -> Comparison:
-    probe, card = reading.probe, bench.runner.card
-    s, d = simulated.refined[0], reading.value
-    shifts = simulated.drawn - s
+def _comparison(model: ForwardModel, reading: MeasuredReading, simulated: _Simulated) -> Comparison:
+    observable, card = reading.observable, model.runner.card
+    figures = simulated.refined[0]
+    measured = reading.value
+    shifts = simulated.drawn - figures
     u_num, kind = _numerical(simulated.refined, None if card.adaptive else card.order)
-    u_input, u_d = rms(shifts.std(axis=0, ddof=1)), rms(reading.u_d)
+    u_input = rms(shifts.std(axis=0, ddof=1))
+    u_d = rms(reading.u_d)
     u_val = math.hypot(u_num, u_input, u_d)
     sources = [*map(rms, simulated.parts), u_num, reading.stated]
     degrees = effective_degrees(
         np.square([*sources, rms(np.linalg.norm(reading.scatter, axis=1))]),
         [*simulated.degrees, math.inf, math.inf, max(len(reading.repeats) - 1, 1)],
     )
-    size_s, size_d, error, trace = s[0], d[0], s[0] - d[0], None
-    if probe.times is not None:
-        size_s, size_d, error = s.std(), d.std(), rms(s - d)
-        trace = Trace(times=probe.times.tolist(), measured=d.tolist(), simulated=s.tolist())
+    if observable.times is None:
+        size_s, size_d = figures[0], measured[0]
+        error = size_s - size_d
+        trace = None
+    else:
+        size_s, size_d = figures.std(), measured.std()
+        error = rms(figures - measured)
+        trace = Trace(
+            times=observable.times.tolist(), measured=measured.tolist(), simulated=figures.tolist()
+        )
     u = max(u_val, reading.floor)
-    requirement = probe.measurand.requirement or bench.experiment.requirement
+    requirement = observable.measurand.requirement or model.experiment.requirement
     settled = kind != "diverging" or u_num < NEGLIGIBLE * u
+    conformity = None
+    if requirement:
+        conformity = _conformity(requirement, error, size_d, u, degrees, settled)
     return Comparison(
-        case=probe.case,
-        measurand=probe.name,
-        unit=probe.measurand.unit,
+        case=observable.case,
+        measurand=observable.name,
+        unit=observable.measurand.unit,
         simulated=size_s,
         measured=size_d,
         error=error,
@@ -110,11 +123,11 @@ def _comparison(bench: Bench, reading: Reading, simulated: _Simulated) -> Compar
         u_val=u_val,
         floor=reading.floor,
         repeats=len(reading.repeats),
-        degrees_of_freedom=degrees if degrees < 1e6 else None,
+        degrees_of_freedom=degrees if degrees < MOST_DEGREES else None,
         convergence="negligible" if settled and kind == "diverging" else kind,
         explained=abs(error) <= COVERAGE_FACTOR * u,
-        intended=probe.measurand.intended,
-        conformity=requirement and _conformity(requirement, error, size_d, u, degrees, settled),
+        intended=observable.measurand.intended,
+        conformity=conformity,
         trace=trace,
     )
 

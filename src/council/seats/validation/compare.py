@@ -5,38 +5,42 @@ from __future__ import annotations
 import numpy as np
 
 from council.seats.runner import NoFigure, Runner
-from council.seats.validation.bench import Bench
 from council.seats.validation.budget import budget
 from council.seats.validation.calibration import Calibration, calibrate
+from council.seats.validation.case_batch import rms
 from council.seats.validation.experiment import Experiment
-from council.seats.validation.measurements import Reading
+from council.seats.validation.forward_model import ForwardModel
+from council.seats.validation.measurements import MeasuredReading
 from council.seats.validation.result import Calibrated, Compared, Comparison, Misfit, Setup
-from council.seats.validation.rig import rms
 from council.stats.uncertainty import first_order
 
-STRAINED = 3  # standard uncertainties of misfit that chance does not explain
-FEW_DEGREES = 10
+STRAINED = 3  # convention: standard uncertainties of misfit that chance does not explain
+FEW_DEGREES = 10  # convention: with fewer, the t distribution's 95% factor is over 2.2
 
 
 def compare(
-    blank: Compared, experiment: Experiment, readings: list[Reading], runner: Runner
+    blank: Compared, experiment: Experiment, readings: list[MeasuredReading], runner: Runner
 ) -> Compared:
     """`blank` with its figures filled in. Raises `NoFigure` where the runs support none."""
-    fitting, checking = (
-        Bench(
-            experiment, [r for r in readings if experiment.cases[r.probe.case].role == role], runner
-        )
-        for role in ("calibration", "validation")
-    )
-    every = Bench(experiment, readings, runner)
+
+    def in_role(role: str) -> ForwardModel:
+        cases = experiment.cases
+        own = [reading for reading in readings if cases[reading.observable.case].role == role]
+        return ForwardModel(experiment, own, runner)
+
+    fitting = in_role("calibration")
+    checking = in_role("validation")
+    every = ForwardModel(experiment, readings, runner)
     guesses = np.zeros(len(experiment.parameters))
 
     def attempt(dt: float) -> tuple[float, Calibration, list[Comparison]]:
         fit = Calibration.none(len(every.uncertain))
         if experiment.parameters:
             fit = calibrate(fitting, guesses, dt)
-            if (finer := every.step(fit.parameters)) < dt:
-                dt, fit = finer, calibrate(fitting, fit.parameters, finer)
+            finer = every.step(fit.parameters)
+            if finer < dt:
+                dt = finer
+                fit = calibrate(fitting, fit.parameters, dt)
         return dt, fit, budget(checking, fit, dt)
 
     dt = every.step(guesses)
@@ -48,7 +52,8 @@ def compare(
             raise
         dt, fit, comparisons = attempt(dt / 4)
     misfits, notes = _misfits(fitting, fit) if experiment.parameters else ([], [])
-    if any((each.degrees_of_freedom or FEW_DEGREES) < FEW_DEGREES for each in comparisons):
+    degrees = [each.degrees_of_freedom for each in comparisons if each.degrees_of_freedom]
+    if degrees and min(degrees) < FEW_DEGREES:
         notes.append(
             "With so few repeats 2·u_val is not a 95% interval, so decisions also use the "
             "t distribution."
@@ -64,34 +69,35 @@ def compare(
     )
 
 
-def _calibrated(bench: Bench, fit: Calibration) -> list[Calibrated]:
-    values = bench.values(bench.point(fit.parameters)[None])
+def _calibrated(model: ForwardModel, fit: Calibration) -> list[Calibrated]:
+    values = model.values(model.point(fit.parameters)[None])
     spreads = np.hypot(
         np.linalg.norm(fit.noise, axis=1),
-        first_order(fit.by_inputs, list(bench.uncertain.values())),
+        first_order(fit.by_inputs, list(model.uncertain.values())),
     )
-    return [
-        Calibrated(
-            name=name,
-            value=values[name][0],
-            uncertainty=spread * abs(each.guess if each.signed else values[name][0]),
-            unit=each.unit,
+    calibrated = []
+    for (name, parameter), spread in zip(model.experiment.parameters.items(), spreads, strict=True):
+        value = values[name][0]
+        size = abs(parameter.guess if parameter.signed else value)
+        calibrated.append(
+            Calibrated(name=name, value=value, uncertainty=spread * size, unit=parameter.unit)
         )
-        for (name, each), spread in zip(bench.experiment.parameters.items(), spreads, strict=True)
-    ]
+    return calibrated
 
 
-def _misfits(bench: Bench, fit: Calibration) -> tuple[list[Misfit], list[str]]:
-    misfits, strained = [], {}
-    for reading, residual in zip(bench.readings, bench.rig.split(fit.residual), strict=True):
-        probe, u_d = reading.probe, rms(reading.u_d)
-        error = residual[0] if probe.times is None else rms(residual)
-        unit = probe.measurand.unit
+def _misfits(model: ForwardModel, fit: Calibration) -> tuple[list[Misfit], list[str]]:
+    misfits = []
+    strained = {}
+    for reading, residual in zip(model.readings, model.batch.split(fit.residual), strict=True):
+        observable = reading.observable
+        u_d = rms(reading.u_d)
+        error = residual[0] if observable.times is None else rms(residual)
+        unit = observable.measurand.unit
         misfits.append(
-            Misfit(case=probe.case, measurand=probe.name, unit=unit, error=error, u_d=u_d)
+            Misfit(case=observable.case, measurand=observable.name, unit=unit, error=error, u_d=u_d)
         )
         if abs(error) > STRAINED * max(u_d, reading.floor):
-            strained[probe.name] = True
+            strained[observable.name] = True
     note = (
         f"The model cannot fit its own calibration cases in {', '.join(strained)}. That misfit is "
         "model error, so it is not added to u_input."
@@ -99,16 +105,16 @@ def _misfits(bench: Bench, fit: Calibration) -> tuple[list[Misfit], list[str]]:
     return misfits, [note] if strained else []
 
 
-def _setup(bench: Bench, fit: Calibration, dt: float) -> Setup:
-    resolved = bench.rig.resolve(bench.values(bench.point(fit.parameters)[None]))
+def _setup(model: ForwardModel, fit: Calibration, dt: float) -> Setup:
+    resolved = model.batch.resolve(model.values(model.point(fit.parameters)[None]))
+    values = {}
+    for row, case in enumerate(model.batch.cases):
+        values[case] = {name: value[row, 0] for name, value in resolved.items()}
     return Setup(
-        scene=bench.experiment.scene,
-        measurands=bench.experiment.measurands,
-        values={
-            case: {name: value[row, 0] for name, value in resolved.items()}
-            for row, case in enumerate(bench.rig.cases)
-        },
+        scene=model.experiment.scene,
+        measurands=model.experiment.measurands,
+        values=values,
         dt=dt,
-        order=bench.runner.card.order,
-        scheme=bench.runner.card.scheme,
+        order=model.runner.card.order,
+        scheme=model.runner.card.scheme,
     )

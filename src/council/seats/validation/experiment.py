@@ -13,12 +13,13 @@ from pydantic import Field, FiniteFloat, field_validator, model_validator
 from council.contract.card import NonNegative
 from council.contract.record import Record
 from council.errors import InputError
-from council.seats.validation.apparatus import LENGTHS, Apparatus, Measurand, Requirement
-from council.seats.validation.formula import Formula, names
+from council.seats.validation.formula import NumberOrFormula, names
+from council.seats.validation.spec import LENGTHS, MeasurandSpec, Requirement, SceneSpec
 
 Tier = Literal["unit", "benchmark", "subsystem", "system"]
 Level = Literal["high", "medium", "low"]
-Label = Annotated[str, Field(pattern=r"^\w[\w.%+-]*$", coerce_numbers_to_str=True)]
+Identifier = Annotated[str, Field(pattern=r"^\w[\w.%+-]*$", coerce_numbers_to_str=True)]
+_ALL_TIME = (-math.inf, math.inf)
 
 
 class Input(Record):
@@ -45,8 +46,8 @@ class Parameter(Record):
 
 class Case(Record):
     role: Literal["calibration", "validation"]
-    set: dict[str, Formula] = {}  # names in the scene that differ from case to case
-    measurands: tuple[Label, ...] = ()  # by default all
+    set: dict[str, NumberOrFormula] = {}  # names in the scene that differ from case to case
+    measurands: tuple[Identifier, ...] = ()  # by default all
     recordings: tuple[str, ...] = ()  # a file for each repeat; else the table's rows of this name
     span: tuple[FiniteFloat, FiniteFloat] | None = None  # s on the recordings' clock
 
@@ -86,53 +87,59 @@ class Experiment(Record):
     phenomena: tuple[str, ...] = ()
     table: str | None = None  # a row for each repeat: `case`, and a column for each measurand
     recording: Recording | None = None
-    scene: Apparatus
+    scene: SceneSpec
     inputs: dict[str, Input | FiniteFloat] = {}
     parameters: dict[str, Parameter] = {}
-    measurands: Annotated[dict[Label, Measurand], Field(min_length=1)]
-    cases: dict[Label, Case]
+    measurands: Annotated[dict[Identifier, MeasurandSpec], Field(min_length=1)]
+    cases: dict[Identifier, Case]
     requirement: Requirement | None = None
     draws: Annotated[int, Field(ge=32, le=100_000)] = 256  # of the Monte Carlo method
 
     def files(self) -> list[Path]:
-        recorded = [name for case in self.cases.values() for name in case.recordings]
-        return sorted({Path(name) for name in [self.table, *recorded] if name})
+        named = [self.table]
+        for case in self.cases.values():
+            named += case.recordings
+        return sorted({Path(name) for name in named if name})
 
     def within(self, folder: Path) -> Experiment:
         """The same, with its files' names taken as relative to `folder`."""
-        cases = {
-            name: case.model_copy(
-                update={"recordings": tuple(str(folder / file) for file in case.recordings)}
-            )
-            for name, case in self.cases.items()
-        }
+        cases = {}
+        for name, case in self.cases.items():
+            recordings = tuple(str(folder / file) for file in case.recordings)
+            cases[name] = case.model_copy(update={"recordings": recordings})
         table = self.table and str(folder / self.table)
         return self.model_copy(update={"table": table, "cases": cases})
 
     def readings(self, role: str | None = None) -> list[tuple[str, str]]:
         """Each (case, measurand) that was measured."""
-        return [
-            (name, measurand)
-            for name, case in self.cases.items()
-            if role in (None, case.role)
-            for measurand in dict.fromkeys(case.measurands or self.measurands)
-        ]
+        pairs = []
+        for name, case in self.cases.items():
+            if role in (None, case.role):
+                measured = dict.fromkeys(case.measurands or self.measurands)
+                pairs += [(name, measurand) for measurand in measured]
+        return pairs
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
-        if both := self.inputs.keys() & self.parameters.keys():
+        both = self.inputs.keys() & self.parameters.keys()
+        if both:
             raise ValueError(f"{min(both)} is both an input and a parameter; keep one")
         known = self.inputs.keys() | self.parameters.keys()
         for name, case in self.cases.items():
-            used = (self.scene.names - case.set.keys()).union(*map(names, case.set.values()))
-            if unknown := used - known:
+            used = self.scene.names - case.set.keys()
+            for formula in case.set.values():
+                used |= names(formula)
+            unknown = used - known
+            if unknown:
                 raise ValueError(
                     f"case {name} gives no value for {min(unknown)}; "
                     "add it to `inputs`, `parameters` or the case's `set`"
                 )
-            if idle := case.set.keys() - self.scene.names:
+            idle = case.set.keys() - self.scene.names
+            if idle:
                 raise ValueError(f"case {name} sets {min(idle)}, which the scene does not use")
-            if unknown := set(case.measurands) - self.measurands.keys():
+            unknown = set(case.measurands) - self.measurands.keys()
+            if unknown:
                 raise ValueError(f"case {name} lists {min(unknown)}; add it to `measurands`")
         for name, measurand in self.measurands.items():
             if max(measurand.node, measurand.relative_to or 0) >= len(self.scene.nodes):
@@ -144,7 +151,8 @@ class Experiment(Record):
     @model_validator(mode="after")
     def _data_declared(self) -> Self:
         for name, measurand in self.readings():
-            case, kind = self.cases[name], self.measurands[measurand].kind
+            case = self.cases[name]
+            kind = self.measurands[measurand].kind
             if case.recordings and not self.recording:
                 raise ValueError(f"case {name} has recordings; say how to read them in `recording`")
             if not case.recordings and (kind == "trace" or case.span or not self.table):
@@ -166,10 +174,10 @@ class Experiment(Record):
         """No sample may both calibrate and validate. Files with one `identity` are the same."""
         files = {name: set(map(identity, case.recordings)) for name, case in self.cases.items()}
         for (one, first), (other, second) in combinations(self.cases.items(), 2):
-            starts, ends = zip(
-                *(c.span or (-math.inf, math.inf) for c in (first, second)), strict=True
-            )
-            if first.role != second.role and max(starts) < min(ends) and files[one] & files[other]:
+            first_start, first_end = first.span or _ALL_TIME
+            second_start, second_end = second.span or _ALL_TIME
+            overlap = max(first_start, second_start) < min(first_end, second_end)
+            if first.role != second.role and overlap and files[one] & files[other]:
                 raise InputError(
                     f"cases {one} and {other} would calibrate and validate on the same "
                     "recording; give them different files, or spans that do not overlap"

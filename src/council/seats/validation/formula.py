@@ -44,7 +44,7 @@ def _checked(formula: float | str) -> float | str:
     return formula
 
 
-Formula = Annotated[FiniteFloat | str, AfterValidator(_checked)]
+NumberOrFormula = Annotated[FiniteFloat | str, AfterValidator(_checked)]
 
 
 def names(formula: float | str) -> set[str]:

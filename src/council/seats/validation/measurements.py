@@ -12,14 +12,17 @@ from pandas import DataFrame
 
 from council.contract.arrays import Array
 from council.errors import InputError
-from council.seats.validation.apparatus import LENGTHS, Measurand
+from council.seats.validation.case_batch import Observable
 from council.seats.validation.experiment import Case, Experiment, Recording
-from council.seats.validation.rig import Probe
 from council.seats.validation.ringdown import ring_down
+from council.seats.validation.spec import LENGTHS, MeasurandSpec
 from council.tables import Column, read_table
 
+# Every number here is a convention.
 TRACE_POINTS = 200
 FEWEST_SAMPLES = 16
+NO_SCATTER = 1e-12  # of a figure: a smaller u_D is the rounding of equal repeats
+_SLACK = 1 + 1e-9  # a recording may end with the scene, and then pass it by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +43,10 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """What was measured for one probe, in the measurand's unit."""
+class MeasuredReading:
+    """What was measured for one observable, in the measurand's unit."""
 
-    probe: Probe
+    observable: Observable
     repeats: Array  # (repeats, figures)
     stated: float  # a standard uncertainty that repeats do not average away
     floor: float
@@ -63,26 +66,25 @@ class Reading:
         return np.hypot(np.linalg.norm(self.scatter, axis=1), self.stated)
 
 
-def read_measurements(experiment: Experiment) -> list[Reading]:
+def read_measurements(experiment: Experiment) -> list[MeasuredReading]:
     table = _table(experiment)
-    series = {
-        name: [_series(file, experiment.recording, case) for file in case.recordings]
-        for name, case in experiment.cases.items()
-        if experiment.recording and case.recordings
-    }
+    series = {}
+    for name, case in experiment.cases.items():
+        if experiment.recording and case.recordings:
+            series[name] = [_series(file, experiment.recording, case) for file in case.recordings]
     experiment.require_separate_recordings(lambda file: sha256(Path(file).read_bytes()).digest())
     readings = []
-    for case, name in experiment.readings():
-        probe = Probe(case, name, experiment.measurands[name])
-        if case not in series:
-            reading = _from_table(probe, table, str(experiment.table))
-        elif probe.measurand.kind == "trace":
-            reading = _trace(probe, series[case], experiment.scene.duration)
+    for case_name, name in experiment.readings():
+        observable = Observable(case_name, name, experiment.measurands[name])
+        if case_name not in series:
+            reading = _from_table(observable, table, str(experiment.table))
+        elif observable.measurand.kind == "trace":
+            reading = _trace(observable, series[case_name], experiment.scene.duration)
         else:
-            reading = _from_ring_downs(probe, series[case])
-        if not reading.u_d.max() > 1e-12 * np.abs(reading.value).max():
+            reading = _from_ring_downs(observable, series[case_name])
+        if not reading.u_d.max() > NO_SCATTER * np.abs(reading.value).max():
             raise InputError(
-                f"{name} of case {case} has no uncertainty; "
+                f"{name} of case {case_name} has no uncertainty; "
                 "give repeats that differ, or state the measurand's `uncertainty`"
             )
         readings.append(reading)
@@ -90,12 +92,12 @@ def read_measurements(experiment: Experiment) -> list[Reading]:
     return readings
 
 
-def _refuse_copied_rows(experiment: Experiment, readings: list[Reading]) -> None:
+def _refuse_copied_rows(experiment: Experiment, readings: list[MeasuredReading]) -> None:
     """Cases whose repeats are equal in every figure, and scatter, are one case under two names."""
     figures: dict[str, set[float]] = {}
     for reading in readings:
         if reading.scatter.any():
-            figures.setdefault(reading.probe.case, set()).update(reading.repeats.flat)
+            figures.setdefault(reading.observable.case, set()).update(reading.repeats.flat)
     for one, other in combinations(figures, 2):
         roles = {experiment.cases[name].role for name in (one, other)}
         if len(roles) == 2 and len(figures[one]) > 2 and figures[one] == figures[other]:
@@ -105,18 +107,19 @@ def _refuse_copied_rows(experiment: Experiment, readings: list[Reading]) -> None
             )
 
 
-def _columns(name: str, measurand: Measurand) -> list[str]:
+def _columns(name: str, measurand: MeasurandSpec) -> list[str]:
     cited = measurand.column or name, measurand.uncertainty, measurand.floor
     return [column for column in cited if isinstance(column, str)]
 
 
 def _table(experiment: Experiment) -> DataFrame:
-    used = {
-        column: experiment.measurands[name].unit
-        for case, name in experiment.readings()
-        if not experiment.cases[case].recordings
-        for column in _columns(name, experiment.measurands[name])
-    }
+    used = {}
+    for case, name in experiment.readings():
+        if experiment.cases[case].recordings:
+            continue
+        measurand = experiment.measurands[name]
+        for column in _columns(name, measurand):
+            used[column] = measurand.unit
     if not (used and experiment.table):
         return DataFrame()
     columns = [Column("case", "label"), *(Column(name, blanks=True) for name in used)]
@@ -134,21 +137,27 @@ def _require_units(file: str, headed: dict[str, str], declared: dict[str, str]) 
             )
 
 
-def _from_table(probe: Probe, table: DataFrame, file: str) -> Reading:
-    m = probe.measurand
-    rows = table.loc[table["case"] == probe.case, _columns(probe.name, m)]
+def _from_table(observable: Observable, table: DataFrame, file: str) -> MeasuredReading:
+    measurand = observable.measurand
+    rows = table.loc[table["case"] == observable.case, _columns(observable.name, measurand)]
     if rows.empty:
-        raise InputError(f"{file} has no row with {probe.case} in its column `case`; add one")
-    for row, column in np.argwhere(rows.isna()):
+        raise InputError(f"{file} has no row with {observable.case} in its column `case`; add one")
+    blanks = np.argwhere(rows.isna())
+    if len(blanks):
+        row, column = blanks[0]
         raise InputError(
             f"{file}, row {rows.index[row]}: column {rows.columns[column]} is empty; fill it, "
-            f"or list the measurands that case {probe.case} has"
+            f"or list the measurands that case {observable.case} has"
         )
-    stated, floor = (
-        float(np.sqrt((rows[amount] ** 2).mean())) if isinstance(amount, str) else amount
-        for amount in (m.uncertainty, m.floor)
+
+    def amount(number_or_column: float | str) -> float:
+        if isinstance(number_or_column, str):
+            return float(np.sqrt((rows[number_or_column] ** 2).mean()))
+        return number_or_column
+
+    return MeasuredReading(
+        observable, rows.to_numpy()[:, :1], amount(measurand.uncertainty), amount(measurand.floor)
     )
-    return Reading(probe, rows.to_numpy()[:, :1], stated, floor)
 
 
 def _series(file: str, recording: Recording, case: Case) -> Series:
@@ -156,10 +165,12 @@ def _series(file: str, recording: Recording, case: Case) -> Series:
     table = read_table(Path(file), [Column(name) for name in (recording.time, *values)])
     units = dict.fromkeys(values, recording.unit) | {recording.time: recording.time_unit}
     _require_units(file, table.units, units)
-    clock = table.frame[recording.time].to_numpy() / (1e3 if recording.time_unit == "ms" else 1)
-    for row in table.frame.index[1:][np.diff(clock) <= 0]:
+    ticks_a_second = 1e3 if recording.time_unit == "ms" else 1
+    clock = table.frame[recording.time].to_numpy() / ticks_a_second
+    stalled = table.frame.index[1:][np.diff(clock) <= 0]
+    if len(stalled):
         raise InputError(
-            f"{file}, row {row}: the time does not rise; give each repeat its own file"
+            f"{file}, row {stalled[0]}: the time does not rise; give each repeat its own file"
         )
     start = clock[0] if recording.start is None else recording.start
     first, end = case.span or (start, np.inf)
@@ -174,45 +185,50 @@ def _series(file: str, recording: Recording, case: Case) -> Series:
     return Series(file, clock[kept] - start, coordinate[kept] * scale)
 
 
-def _amounts(probe: Probe) -> tuple[float, float]:
-    stated, floor = probe.measurand.uncertainty, probe.measurand.floor
+def _amounts(observable: Observable) -> tuple[float, float]:
+    stated, floor = observable.measurand.uncertainty, observable.measurand.floor
     if isinstance(stated, str) or isinstance(floor, str):
         raise InputError(
-            f"case {probe.case} has recordings and no table row; "
-            f"give the `uncertainty` and `floor` of {probe.name} as numbers"
+            f"case {observable.case} has recordings and no table row; "
+            f"give the `uncertainty` and `floor` of {observable.name} as numbers"
         )
     return stated, floor
 
 
-def _trace(probe: Probe, series: list[Series], duration: float) -> Reading:
+def _trace(observable: Observable, series: list[Series], duration: float) -> MeasuredReading:
     times = series[0].times
     for each in series:
         times = times[(each.times[0] <= times) & (times <= each.times[-1])]
     if len(times) < FEWEST_SAMPLES:
-        raise InputError(f"the recordings of case {probe.case} must cover the same times")
-    if times[-1] > duration * (1 + 1e-9):
+        raise InputError(f"the recordings of case {observable.case} must cover the same times")
+    if times[-1] > duration * _SLACK:
         raise InputError(
-            f"case {probe.case} is recorded for {times[-1]:g} s, but the scene lasts "
+            f"case {observable.case} is recorded for {times[-1]:g} s, but the scene lasts "
             f"{duration:g} s; lengthen `scene.duration` or give the case a `span`"
         )
     # Seeded, uneven picks, since an even stride can land on the same phase of every swing.
     times = np.sort(np.random.default_rng(0).permutation(times)[:TRACE_POINTS])
-    repeats = np.array([each.at(times) for each in series]) / probe.measurand.scale
-    return Reading(Probe(probe.case, probe.name, probe.measurand, times), repeats, *_amounts(probe))
+    repeats = np.array([each.at(times) for each in series]) / observable.measurand.scale
+    return MeasuredReading(
+        Observable(observable.case, observable.name, observable.measurand, times),
+        repeats,
+        *_amounts(observable),
+    )
 
 
-def _from_ring_downs(probe: Probe, series: list[Series]) -> Reading:
+def _from_ring_downs(observable: Observable, series: list[Series]) -> MeasuredReading:
     """The floor is half the figure's range over half the window, the window and all the rest."""
-    m, figures = probe.measurand, []
+    measurand = observable.measurand
+    figures = []
     for each in series:
-        half = (m.window or each.times[-1] - each.times[0]) / 2
-        fits = [each.fit(window)[m.kind][0] for window in (m.window, half, None)]
+        half = (measurand.window or each.times[-1] - each.times[0]) / 2
+        fits = [each.fit(window)[measurand.kind][0] for window in (measurand.window, half, None)]
         if np.isnan(fits[0]):
             raise InputError(
-                f"{each.file} shows no damped oscillation to take {probe.name} from; check "
+                f"{each.file} shows no damped oscillation to take {observable.name} from; check "
                 "`recording.value`, and give the case a `span` round one ring-down"
             )
         figures.append([fits[0], (np.nanmax(fits) - np.nanmin(fits)) / 2])
-    values, ranges = np.array(figures).T / m.scale
-    stated, floor = _amounts(probe)
-    return Reading(probe, values[:, None], stated, max(floor, float(ranges.mean())))
+    values, ranges = np.array(figures).T / measurand.scale
+    stated, floor = _amounts(observable)
+    return MeasuredReading(observable, values[:, None], stated, max(floor, float(ranges.mean())))

@@ -6,8 +6,8 @@ from typing import Literal
 
 from council.contract.check import Check, Outcome
 from council.contract.record import Record
-from council.seats.validation.apparatus import Apparatus, Measurand
 from council.seats.validation.experiment import Level, Tier
+from council.seats.validation.spec import MeasurandSpec, SceneSpec
 
 QUESTION = "Does it match a physical experiment?"
 BLIND_SPOT = "Model error smaller than the uncertainties, and phenomena that no experiment covers."
@@ -79,8 +79,8 @@ class Misfit(Record):
 class Setup(Record):
     """The calibrated validation cases: enough to run them again on another solver."""
 
-    scene: Apparatus
-    measurands: dict[str, Measurand]
+    scene: SceneSpec
+    measurands: dict[str, MeasurandSpec]
     values: dict[str, dict[str, float]]  # for each case, each name in the scene
     dt: float
     order: int

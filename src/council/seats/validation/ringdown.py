@@ -6,7 +6,14 @@ import numpy as np
 
 from council.contract.arrays import Array
 
+# Every number here is a convention.
 ITERATIONS = 60
+# A step's size is its change in γ and ω, times the time over which the trace dies out.
+FINISHED = 1e-10  # with no larger step the search ends
+CONVERGED = 1e-5  # a fit whose last step was larger is poor
+SIGNAL_TO_RESIDUAL = 4  # in sums of squares: a fit that explains less is poor
+RIDGE = 1e-13  # relative, on the diagonal, so that a flat trace stays solvable
+_SLACK = 1 + 1e-9  # a sample may lie at the window's end, and then pass it by rounding
 
 
 def ring_down(times: Array, traces: Array, window: float | None = None) -> dict[str, Array]:
@@ -24,7 +31,7 @@ def ring_down(times: Array, traces: Array, window: float | None = None) -> dict[
     height = np.take_along_axis(swing, peak, axis=1)
     crossed = (swing * height < 0) & (np.arange(len(times)) > peak)
     since = times - times[crossed.argmax(axis=1)][:, None]
-    inside = (since >= 0) & (since <= (window or np.inf) * (1 + 1e-9))
+    inside = (since >= 0) & (since <= (window or np.inf) * _SLACK)
     with np.errstate(all="ignore"):
         level, decay, omega = _fit(
             since * inside, swing / height * inside, inside, times[1] - times[0]
@@ -45,7 +52,8 @@ def _fit(t: Array, y: Array, inside: Array, spacing: float) -> tuple[Array, Arra
     decay = 1 / (2 * centre) - 1 / length
     padded = 4 << y.shape[1].bit_length()
     omegas = 2 * np.pi * np.fft.rfftfreq(padded, spacing)
-    spectrum = np.abs(np.fft.rfft(y, padded)) * (omegas * length[:, None] > np.pi)
+    half_a_swing_or_more = omegas * length[:, None] > np.pi
+    spectrum = np.where(half_a_swing_or_more, np.abs(np.fft.rfft(y, padded)), 0)
     omega = omegas[spectrum.argmax(axis=1)]
     for _ in range(ITERATIONS):
         wave = inside * np.exp((1j * omega - decay)[:, None] * t)
@@ -57,15 +65,16 @@ def _fit(t: Array, y: Array, inside: Array, spacing: float) -> tuple[Array, Arra
         size = np.hypot(*step) * centre
         step /= np.maximum(1, 2 * size)
         decay, omega = decay + step[0], omega + step[1]
-        if not (size > 1e-10).any():
+        if not (size > FINISHED).any():
             break
-    explained = 4 * (residual**2).sum(axis=1) < (fitted.real**2).sum(axis=1)
+    explained = SIGNAL_TO_RESIDUAL * (residual**2).sum(axis=1) < (fitted.real**2).sum(axis=1)
     swings = (omega * length > 2 * np.pi) & (omega > decay) & (omega * spacing < np.pi)
-    return level, decay, np.where((size < 1e-5) & explained & swings, omega, np.nan)
+    good = (size < CONVERGED) & explained & swings
+    return level, decay, np.where(good, omega, np.nan)
 
 
 def _least_squares(columns: list[Array], target: Array) -> Array:
     design = np.stack(columns, axis=1)
     normal = design @ design.transpose(0, 2, 1)
-    normal += np.eye(len(columns)) * (1e-13 * normal + 1e-300)  # a flat trace stays solvable
+    normal += np.eye(len(columns)) * (RIDGE * normal + 1e-300)
     return np.asarray(np.linalg.solve(normal, design @ target[..., None])[..., 0].T, float)

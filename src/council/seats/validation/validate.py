@@ -47,7 +47,7 @@ def validate(
         own = _checks(result, experiment)
         if result.comparisons:
             summary = {
-                "outcome": worst(c.outcome for c in own),
+                "outcome": worst(check.outcome for check in own),
                 "message": _tally(result.comparisons),
             }
             result = result.model_copy(update=summary)
@@ -55,18 +55,20 @@ def validate(
         checks += own
     compared = [result for result in results if result.comparisons]
     pirt = _pirt(use, compared)
+    pyramid: dict[Tier, list[str]] = {tier: [] for tier in get_args(Tier)}
+    for result in compared:
+        pyramid[result.tier].append(result.name)
+    important = [row for row in pirt if row.importance != "low"]
     return Validation(
         outcome=worst(check.outcome for check in checks),
         message=_message(results),
         checks=checks,
         experiments=results,
-        pyramid={tier: [r.name for r in compared if r.tier == tier] for tier in get_args(Tier)},
+        pyramid=pyramid,
         context=use.context,
         risk=use.risk,
         pirt=pirt,
-        uncovered=[
-            row.phenomenon for row in pirt if row.importance != "low" and not row.experiments
-        ],
+        uncovered=[row.phenomenon for row in important if not row.experiments],
         notes=[_METHOD] if compared else [],
     )
 
@@ -79,7 +81,8 @@ def _attempt(name: str, experiment: Experiment, runner: Runner, verified: Outcom
         return Compared(name=name, outcome=outcome, message=message, **described)
 
     readings = read_measurements(experiment)
-    if lacking := sorted(experiment.scene.features - set(runner.card.features)):
+    lacking = sorted(experiment.scene.features - set(runner.card.features))
+    if lacking:
         return blank("not-applicable", f"It needs {', '.join(lacking)}, which the card lacks.")
     if runner.card.planar and experiment.scene.leaves_plane:
         return blank("not-applicable", "It moves along z, and the solver is planar.")
@@ -113,32 +116,53 @@ def _checks(result: Compared, experiment: Experiment) -> list[Check]:
     return checks
 
 
-def _check(c: Comparison) -> Check:
-    figures = (
-        f"In case {c.case}, {c.measurand} is {c.simulated:.4g} {c.unit} against a measured "
-        f"{c.measured:.4g}: E = {c.error:+.2g} ± {c.u_val:.2g}"
-    )
-    if c.trace:
-        figures = (
-            f"In case {c.case}, {c.measurand} misses a swing of {c.measured:.3g} {c.unit} RMS "
-            f"by E = {c.error:.2g} ± {c.u_val:.2g}"
+def _figures(comparison: Comparison) -> str:
+    subject = f"In case {comparison.case}, {comparison.measurand}"
+    measured, unit = comparison.measured, comparison.unit
+    error, u_val = comparison.error, comparison.u_val
+    if comparison.trace:
+        return (
+            f"{subject} misses a swing of {measured:.3g} {unit} RMS "
+            f"by E = {error:.2g} ± {u_val:.2g}"
         )
-    if not (rule := c.conformity):
-        side = "within" if c.explained else "beyond"
+    return (
+        f"{subject} is {comparison.simulated:.4g} {unit} against a measured "
+        f"{measured:.4g}: E = {error:+.2g} ± {u_val:.2g}"
+    )
+
+
+def _check(comparison: Comparison) -> Check:
+    figures = _figures(comparison)
+    rule = comparison.conformity
+    if not rule:
+        side = "within" if comparison.explained else "beyond"
         message = f"{figures}, {side} what the uncertainties explain; no requirement is stated."
-        return Check(outcome="not-applicable", measured=abs(c.error), unit=c.unit, message=message)
-    limit = f"{rule.limit:.2g} {c.unit}".strip()
-    doubt = ", since S does not settle as dt shrinks" if c.convergence == "diverging" else ""
+        return Check(
+            outcome="not-applicable",
+            measured=abs(comparison.error),
+            unit=comparison.unit,
+            message=message,
+        )
+    limit = f"{rule.limit:.2g} {comparison.unit}".strip()
+    doubt = (
+        ", since S does not settle as dt shrinks" if comparison.convergence == "diverging" else ""
+    )
+    cause = ""
+    if rule.decision == "not conform":
+        cause = "a model that lacks some of the experiment's physics"
     return Check(
         outcome=_OUTCOMES[rule.decision],
-        measured=abs(c.error),
+        measured=abs(comparison.error),
         limit=rule.limit,
-        unit=c.unit,
+        unit=comparison.unit,
         limit_origin=rule.origin,
         message=f"{figures}; against a limit of {limit} the decision is {rule.decision}{doubt}.",
-        cause="a model that lacks some of the experiment's physics"
-        * (rule.decision == "not conform"),
-        details={"u_val": c.u_val, "guard_band": rule.guard_band, "probability": rule.probability},
+        cause=cause,
+        details={
+            "u_val": comparison.u_val,
+            "guard_band": rule.guard_band,
+            "probability": rule.probability,
+        },
     )
 
 
@@ -150,39 +174,47 @@ def _tally(comparisons: list[Comparison]) -> str:
             if each.intended == intended:
                 decision = each.conformity.decision if each.conformity else "with no requirement"
                 names.setdefault(decision, []).append(each.measurand)
-        counts = [
-            f"{len(found)} {decision}"
-            + f" ({', '.join(sorted(set(found)))})" * (decision in ("not conform", "undecided"))
-            for decision, found in sorted(names.items())
-        ]
+        counts = [_count(decision, found) for decision, found in sorted(names.items())]
         if counts:
             sentences.append(f"{scope} the intended use: {', '.join(counts)}.")
     return " ".join(sentences)
 
 
+def _count(decision: str, measurands: list[str]) -> str:
+    text = f"{len(measurands)} {decision}"
+    if decision in ("not conform", "undecided"):
+        text += f" ({', '.join(sorted(set(measurands)))})"
+    return text
+
+
 def _message(results: list[Compared]) -> str:
-    comparisons = [each for result in results for each in result.comparisons]
-    reasons = dict.fromkeys(result.message for result in results if not result.comparisons)
+    comparisons = []
+    for result in results:
+        comparisons += result.comparisons
+    idle = [result for result in results if not result.comparisons]
     if comparisons:
-        idle = [f"{r.name} gave no figure. {r.message}" for r in results if not r.comparisons]
         opening = f"Measured figures compared: {len(comparisons)}. {_tally(comparisons)}"
-        return " ".join([opening, *idle])
+        excuses = [f"{result.name} gave no figure. {result.message}" for result in idle]
+        return " ".join([opening, *excuses])
     state = worst(result.outcome for result in results).replace("-", " ")
-    return " ".join(
-        [f"{state}: nothing here was compared with reality{'.' * bool(reasons)}", *reasons]
-    )
+    opening = f"{state}: nothing here was compared with reality"
+    reasons = dict.fromkeys(result.message for result in idle)
+    if not reasons:
+        return opening
+    return f"{opening}. {' '.join(reasons)}"
 
 
 def _pirt(use: IntendedUse, compared: list[Compared]) -> list[Coverage]:
     """The most important first, and among those the least known."""
-    rows = [
-        Coverage(
+    rows = []
+    for name, ranked in use.phenomena.items():
+        covering = [result.name for result in compared if name in result.phenomena]
+        row = Coverage(
             phenomenon=name,
             importance=ranked.importance,
             knowledge=ranked.knowledge,
-            experiments=[result.name for result in compared if name in result.phenomena],
+            experiments=covering,
         )
-        for name, ranked in use.phenomena.items()
-    ]
+        rows.append(row)
     rank = get_args(Level).index
     return sorted(rows, key=lambda row: (rank(row.importance), -rank(row.knowledge)))

@@ -17,6 +17,7 @@ from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import resolution
 from council.contract.seat import Channels, Run, Seat, Trial
+from council.seats.validation.case_batch import CaseBatch, Observable, rms
 from council.seats.validation.result import (
     BLIND_SPOT,
     QUESTION,
@@ -25,18 +26,21 @@ from council.seats.validation.result import (
     Validation,
     check_id,
 )
-from council.seats.validation.rig import Probe, Rig, rms
+from council.stats.conformity import COVERAGE_FACTOR
 
 
 def voting_seat(validation: Validation) -> Seat:
-    setups = [result.setup for result in validation.experiments if result.setup]
+    features: set[str] = set()
+    for result in validation.experiments:
+        if result.setup:
+            features |= result.setup.scene.features
     return Seat(
         name="validation",
         question=QUESTION,
         blind_spot=BLIND_SPOT,
         plan=lambda card, effort: _plan(validation, card),
         families=("parameter",),
-        features=tuple(sorted({feature for setup in setups for feature in setup.scene.features})),
+        features=tuple(sorted(features)),
         follows=("manufactured",),
         channels=Channels(
             lineage=("experiments",),
@@ -60,7 +64,7 @@ def _plan(validation: Validation, card: ParticleCard) -> Iterator[Trial]:
 def _trials(
     name: str, setup: Setup, used: list[Comparison], card: ParticleCard
 ) -> dict[str, Trial]:
-    whole = Rig(setup.scene, setup.values, [])
+    whole = CaseBatch(setup.scene, setup.values, [])
     scene = whole.scene({})
     runs = [whole.run(scene, setup.dt)]
     if (card.order, card.scheme) != (setup.order, setup.scheme):
@@ -68,8 +72,10 @@ def _trials(
     trials = {}
     for each in used:
         times = np.array(each.trace.times) if each.trace else None
-        probe = Probe(each.case, each.measurand, setup.measurands[each.measurand], times)
-        judge = partial(_judge, each, Rig(setup.scene, setup.values, [probe]), runs, card)
+        observable = Observable(each.case, each.measurand, setup.measurands[each.measurand], times)
+        judge = partial(
+            _judge, each, CaseBatch(setup.scene, setup.values, [observable]), runs, card
+        )
         id = check_id(name, each.case, each.measurand)
         trials[id] = Trial(id, name, runs, judge, "a change in the modelled forces")
     return trials
@@ -77,20 +83,21 @@ def _trials(
 
 def _judge(
     parent: Comparison,
-    rig: Rig,
+    batch: CaseBatch,
     runs: Sequence[Run],
     card: ParticleCard,
     motions: Sequence[Trajectory],
 ) -> Check:
-    figure, *coarser = map(rig.read, runs, motions)
-    moved = rms(figure - (parent.trace.simulated if parent.trace else parent.simulated))
+    figure, *coarser = map(batch.read, runs, motions)
+    expected = parent.trace.simulated if parent.trace else parent.simulated
+    moved = rms(figure - expected)
     if math.isnan(moved):
         return Check(outcome="fail", message=f"The motion no longer has a {parent.measurand}.")
     # The parent's u_num says nothing of another scheme, which adds Richardson's figure for its own.
     own = [rms(figure - each) / (2**card.order - 1) for each in coarser]
     # Nor of another number format, which adds what one quantum of position does to the figure.
-    own.append(rms(rig.read(runs[0], _nudged(rig, runs[0], card, motions[0])) - figure))
-    limit = 2 * math.hypot(parent.u_val, *own)
+    own.append(rms(batch.read(runs[0], _nudged(batch, runs[0], card, motions[0])) - figure))
+    limit = COVERAGE_FACTOR * math.hypot(parent.u_val, *own)
     if math.isnan(limit):
         return Check(outcome="inconclusive", message="This scheme needs a finer step.")
     return Check.against(
@@ -98,10 +105,11 @@ def _judge(
     )
 
 
-def _nudged(rig: Rig, run: Run, card: ParticleCard, motion: Trajectory) -> Trajectory:
+def _nudged(batch: CaseBatch, run: Run, card: ParticleCard, motion: Trajectory) -> Trajectory:
     """The measured node alone, after the start: a common shift cancels in a relative figure."""
-    (x, v), (probe,) = motion, rig.probes
+    x, v = motion
+    [observable] = batch.observables
     quantum = resolution(card, run.dt, np.abs(x).max(), np.abs(v).max()).position
     nudged = x.copy()
-    nudged[1:, probe.measurand.node :: len(rig.apparatus.nodes)] += quantum
+    nudged[1:, observable.measurand.node :: len(batch.spec.nodes)] += quantum
     return Trajectory(nudged, v)

@@ -19,20 +19,21 @@ from council.contract.particles.scene import Indices, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
-from council.seats.validation.apparatus import Apparatus, Measurand
 from council.seats.validation.formula import evaluate
 from council.seats.validation.ringdown import ring_down
+from council.seats.validation.spec import MeasurandSpec, SceneSpec
 
 STRIDE = 4  # steps between samples, so that runs at 2 dt and 4 dt have the same samples
+FEWEST_INTERVALS = 8  # convention: between the samples of one run
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class Observable:
     """One measurand of one case."""
 
     case: str
     name: str
-    measurand: Measurand
+    measurand: MeasurandSpec
     times: Array | None = None  # s, for a trace
 
     @property
@@ -41,34 +42,35 @@ class Probe:
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
-    apparatus: Apparatus
+class CaseBatch:
+    spec: SceneSpec
     cases: Mapping[str, Mapping[str, float | str]]  # the names that each case sets
-    probes: Sequence[Probe]
+    observables: Sequence[Observable]
 
     def split(self, figures: Array) -> list[Array]:
-        """Each probe's part of the last axis."""
-        return np.split(figures, np.cumsum([probe.size for probe in self.probes])[:-1], axis=-1)
+        """Each observable's part of the last axis."""
+        ends = np.cumsum([observable.size for observable in self.observables])
+        return np.split(figures, ends[:-1], axis=-1)
 
     def resolve(self, values: Mapping[str, Array], draws: int = 1) -> dict[str, Array]:
         """Each name in the scene as (cases, draws), from the inputs and parameters as (draws,)."""
         one = np.ones(draws)
-        return {
-            name: np.array(
-                [evaluate(case.get(name, name), values, one) for case in self.cases.values()]
-            )
-            for name in sorted(self.apparatus.names)
-        }
+        resolved = {}
+        for name in sorted(self.spec.names):
+            formulas = [case.get(name, name) for case in self.cases.values()]
+            resolved[name] = np.array([evaluate(formula, values, one) for formula in formulas])
+        return resolved
 
     def scene(self, values: Mapping[str, Array], draws: int = 1) -> Scene:
-        resolved, one = self.resolve(values, draws), np.ones((len(self.cases), draws))
+        resolved = self.resolve(values, draws)
+        one = np.ones((len(self.cases), draws))
 
         def gather(parts: Sequence[Any], field: str) -> Array:
             formulas = np.array([getattr(part, field) for part in parts], dtype=object)
             table = np.array([evaluate(formula, resolved, one) for formula in formulas.flat])
             return table.reshape(-1, one.size).T.reshape(-1, *formulas.shape[1:])
 
-        nodes, springs = self.apparatus.nodes, self.apparatus.springs
+        nodes, springs = self.spec.nodes, self.spec.springs
         tethers = [node.tether for node in nodes]
         firsts = len(nodes) * np.arange(one.size)[:, None, None]
         pairs = firsts + np.reshape([spring.ends for spring in springs], (-1, 2))
@@ -88,33 +90,41 @@ class Rig:
 
     def run(self, scene: Scene, dt: float, coarsening: int = 1) -> Run:
         """At a step of `coarsening * dt`, with the samples of a run at `dt`."""
-        samples = max(math.ceil(self.apparatus.duration / (STRIDE * dt)), 8)
+        samples = max(math.ceil(self.spec.duration / (STRIDE * dt)), FEWEST_INTERVALS)
         stride = STRIDE // coarsening
         return Run(scene, coarsening * dt, samples * stride, stride)
 
     def read(self, run: Run, trajectory: Trajectory) -> Array:
         """(draws, figures) in the measurands' units; NaN where the motion has no such figure."""
         times = run.dt * run.stride * np.arange(len(trajectory.positions), dtype=np.float64)
-        nodes = len(self.apparatus.nodes)
+        nodes = len(self.spec.nodes)
         firsts = np.arange(0, len(run.scene.mass), nodes).reshape(len(self.cases), -1)
         fits: dict[object, dict[str, Array]] = {}
         figures = []
-        for probe in self.probes:
-            m, first = probe.measurand, firsts[list(self.cases).index(probe.case)]
-            axis = "xyz".index(m.axis)
-            path = trajectory.positions[:, first + m.node, axis].T
-            if m.relative_to is not None:
-                path = path - trajectory.positions[:, first + m.relative_to, axis].T
-            if probe.times is not None:
-                figure = CubicSpline(times, path, axis=1)(probe.times)
-            elif m.depth is not None:
-                load = _tether_force(run.scene, trajectory, times, first + m.node, axis)
-                figure = _at_depth(load, path - path[:, :1], m.depth)
+        for observable in self.observables:
+            measurand = observable.measurand
+            first = firsts[list(self.cases).index(observable.case)]
+            axis = "xyz".index(measurand.axis)
+            path = trajectory.positions[:, first + measurand.node, axis].T
+            if measurand.relative_to is not None:
+                path = path - trajectory.positions[:, first + measurand.relative_to, axis].T
+            if observable.times is not None:
+                figure = CubicSpline(times, path, axis=1)(observable.times)
+            elif measurand.depth is not None:
+                load = _tether_force(run.scene, trajectory, times, first + measurand.node, axis)
+                figure = _at_depth(load, path - path[:, :1], measurand.depth)
             else:
-                key = probe.case, m.node, m.relative_to, m.axis, m.window
-                fits[key] = fits.get(key) or ring_down(times, path, m.window)
-                figure = fits[key][m.kind]
-            figures.append(figure / m.scale)
+                key = (
+                    observable.case,
+                    measurand.node,
+                    measurand.relative_to,
+                    measurand.axis,
+                    measurand.window,
+                )
+                if key not in fits:
+                    fits[key] = ring_down(times, path, measurand.window)
+                figure = fits[key][measurand.kind]
+            figures.append(figure / measurand.scale)
         return np.column_stack(figures)
 
 
@@ -123,7 +133,8 @@ def _tether_force(
 ) -> Array:
     """What a load cell between each of these nodes and its anchor reads, (nodes, T)."""
     tethers = scene.tethers
-    start, rate = tethers.anchor(0.0)[nodes, axis], tethers.anchor.rate(0.0)[nodes, axis]
+    start = tethers.anchor(0.0)[nodes, axis]
+    rate = tethers.anchor.rate(0.0)[nodes, axis]
     stretch = start + rate * times[:, None] - motion.positions[:, nodes, axis]
     slip = rate - motion.velocities[:, nodes, axis]
     return (tethers.stiffness[nodes] * stretch + tethers.damping[nodes] * slip).T
@@ -131,8 +142,10 @@ def _tether_force(
 
 def _at_depth(load: Array, travel: Array, depth: float) -> Array:
     """The load along the travel, where that first reaches `depth`."""
-    rows, after = np.arange(len(load)), (np.abs(travel) >= depth).argmax(axis=1)
-    near, far = np.abs(travel[rows, after - 1]), np.abs(travel[rows, after])
+    rows = np.arange(len(load))
+    after = (np.abs(travel) >= depth).argmax(axis=1)
+    near = np.abs(travel[rows, after - 1])
+    far = np.abs(travel[rows, after])
     share = (depth - near) / np.where(after > 0, far - near, np.nan)
     reading = (1 - share) * load[rows, after - 1] + share * load[rows, after]
     return np.asarray(reading * np.sign(travel[rows, after]))

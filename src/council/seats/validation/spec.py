@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,16 +9,16 @@ from pydantic import Field, model_validator
 from council.contract.card import NonNegative, Positive
 from council.contract.particles.card import Feature
 from council.contract.record import Record
-from council.seats.validation.formula import Formula, names
+from council.seats.validation.formula import NumberOrFormula, names
 
-Vector = tuple[Formula, Formula, Formula]
-Kind = Literal["frequency", "decay-rate", "deflection", "force", "trace"]
-ZERO: Vector = (0.0, 0.0, 0.0)
+FormulaVector = tuple[NumberOrFormula, NumberOrFormula, NumberOrFormula]
+MeasurandKind = Literal["frequency", "decay-rate", "deflection", "force", "trace"]
+ZERO: FormulaVector = (0.0, 0.0, 0.0)
 
 # Each unit in SI. An angle stands for a length along its arc, at a radius of one metre.
 LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "µm": 1e-6, "in": 0.0254}
 LENGTHS |= {"rad": 1.0, "mrad": 1e-3, "deg": 0.017453292519943295}
-UNITS: dict[Kind, dict[str, float]] = {
+UNITS: dict[MeasurandKind, dict[str, float]] = {
     "frequency": {"Hz": 1.0, "kHz": 1e3, "rad/s": 0.15915494309189535},
     "decay-rate": {"1/s": 1.0},
     "deflection": LENGTHS,
@@ -29,29 +28,35 @@ UNITS: dict[Kind, dict[str, float]] = {
 
 
 class Tether(Record):
-    stiffness: Formula = 0.0
-    damping: Formula = 0.0
-    anchor: Vector = ZERO  # at t = 0
-    anchor_velocity: Vector = ZERO
+    stiffness: NumberOrFormula = 0.0
+    damping: NumberOrFormula = 0.0
+    anchor: FormulaVector = ZERO  # at t = 0
+    anchor_velocity: FormulaVector = ZERO
 
 
 class Node(Record):
-    mass: Formula
-    position: Vector = ZERO
-    velocity: Vector = ZERO
-    force: Vector = ZERO
+    mass: NumberOrFormula
+    position: FormulaVector = ZERO
+    velocity: FormulaVector = ZERO
+    force: FormulaVector = ZERO
     tether: Tether = Tether()
+
+    @property
+    def leaves_plane(self) -> bool:
+        tether = self.tether
+        vectors = self.position, self.velocity, self.force, tether.anchor, tether.anchor_velocity
+        return any(vector[2] for vector in vectors)
 
 
 class Spring(Record):
     ends: tuple[int, int]
-    rest_length: Formula
-    stiffness: Formula = 0.0
-    damping: Formula = 0.0
-    cubic: Formula = 0.0
+    rest_length: NumberOrFormula
+    stiffness: NumberOrFormula = 0.0
+    damping: NumberOrFormula = 0.0
+    cubic: NumberOrFormula = 0.0
 
 
-class Apparatus(Record):
+class SceneSpec(Record):
     """SI units throughout."""
 
     duration: Positive  # s
@@ -81,30 +86,24 @@ class Apparatus(Record):
 
     @property
     def leaves_plane(self) -> bool:
-        return any(
-            vector[2]
-            for n in self.nodes
-            for vector in (
-                n.position,
-                n.velocity,
-                n.force,
-                n.tether.anchor,
-                n.tether.anchor_velocity,
-            )
-        )
+        return any(node.leaves_plane for node in self.nodes)
 
     @property
     def names(self) -> set[str]:
         """Every name that its formulas use."""
-        return {name for formula in _leaves(self.model_dump()) for name in names(formula)}
+        return _names_in(self.model_dump())
 
 
-def _leaves(value: object) -> Iterator[str]:
+def _names_in(value: object) -> set[str]:
     if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(part)
+        return names(value)
+    if isinstance(value, dict):
+        value = tuple(value.values())
+    found: set[str] = set()
+    if isinstance(value, tuple):
+        for part in value:
+            found |= _names_in(part)
+    return found
 
 
 class Requirement(Record):
@@ -122,11 +121,13 @@ class Requirement(Record):
         return self
 
     def limit(self, measured: float) -> float:
-        return self.absolute or (self.relative or 0.0) * abs(measured)
+        if self.absolute:
+            return self.absolute
+        return (self.relative or 0.0) * abs(measured)
 
 
-class Measurand(Record):
-    kind: Kind
+class MeasurandSpec(Record):
+    kind: MeasurandKind
     unit: str
     node: Annotated[int, Field(ge=0)] = 0
     relative_to: Annotated[int, Field(ge=0)] | None = None  # another node
