@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from verdicts import STORED, VOTING, check, graded, verdict
 
 from council.audit.accepted import Acceptance, review
-from council.audit.referee.battery import audited
+from council.audit.referee.battery import Assessment, referee_check
 from council.contract.check import Curve, Figure
 from council.report.publish import publish
 from council.report.render import render
@@ -86,7 +86,8 @@ def test_a_pass_below_calibrated_carries_a_banner_and_never_looks_like_a_pass(tm
 @pytest.mark.parametrize("outcome", ["pass", "fail"])
 def test_the_one_seat_that_holds_the_grade_down_is_named_with_its_reason(tmp_path, capsys, outcome):
     low = "DETECTOR_INADEQUATE"
-    power = audited("validation", "power", low, ("fail", "It catches 2 of 9. Tighten it."))
+    found = Assessment("fail", "It catches 2 of 9.", remedy="Tighten it.")
+    power = referee_check("validation", "power", low, found)
     made = verdict(
         validation=Validation(outcome=outcome, message="", checks=[check(outcome=outcome)]),
         integrity=graded(validation=low).model_copy(update={"checks": [power]}),

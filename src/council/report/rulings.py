@@ -47,7 +47,7 @@ def print_self_audit(found: SelfAudit) -> None:
 def _print_ruling(console: Console, ruling: Ruling, headline: str, every: bool) -> None:
     console.print(f"\n{printable(ruling.subject)}: {headline}", style="bold")
     shown = [check for check in ruling.checks if every or check.outcome != "pass"]
-    lines = [f"{check.id} ({check.outcome}): {check.reason}" for check in shown]
+    lines = [f"{check.id} ({check.outcome}): {check.explanation}" for check in shown]
     lines += map(str, ruling.claims)
     if ruling.scope:
         lines += [ruling.scope.sentence, *(f"Missed: {miss}" for miss in ruling.scope.misses[:8])]

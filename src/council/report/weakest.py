@@ -17,7 +17,9 @@ def weakest(verdict: Verdict) -> str:
     if not (low and better):
         return ""
     others = "voting seat is" if len(better) == 1 else f"{len(better)} voting seats are"
-    rest = f"the other {others} {lowest(better)}{' or better' * (len(set(better)) > 1)}"
+    rest = f"the other {others} {lowest(better)}"
+    if len(set(better)) > 1:
+        rest += " or better"
     if len(low) > 1:
         return f"The grade is held down by {listed(low)}; {rest}."
     return f"The grade is held down by {low[0]} alone, because {_reason(verdict, low[0])}; {rest}."
@@ -30,12 +32,13 @@ def shortfall(verdict: Verdict, seat: str) -> str:
 
 
 def _reason(verdict: Verdict, seat: str) -> str:
-    """The referee's first reason for that grade, less the remedy that follows it."""
-    checks, grade = verdict.integrity.checks, dict(verdict.seats)[seat].grade
-    check = next((c for c in checks if (c.subject, c.grade) == (seat, grade)), None)
+    """The referee's first reason for that grade, as a clause."""
+    grade = dict(verdict.seats)[seat].grade
+    on_seat = [check for check in verdict.integrity.checks if check.subject == seat]
+    check = next((check for check in on_seat if check.grade == grade), None)
     if check is None:
         return MEANINGS[grade]
-    reason = check.reason.partition(". ")[0].removesuffix(".")
+    reason = check.reason.removesuffix(".")
     reason = reason[:1].lower() + reason[1:]
     if (seat, check.id, check.outcome) == ("validation", "power", "fail"):
         return f"its experiments cannot resolve faults as small as {percent(LARGE)}, so {reason}"

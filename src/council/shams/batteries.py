@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from council.audit.referee.battery import Battery, SeatVotes, seed_of
-from council.audit.referee.hearing import Plant, hear
 from council.audit.referee.records import Code
+from council.audit.referee.reruns import Plant, rerun
 from council.contract.particles.card import ParticleCard
 from council.contract.seat import Seat
 from council.contract.solver import Solver
@@ -21,64 +21,76 @@ from council.mutation.matrix import assemble
 from council.mutation.records import Item, Label, Labels, Matrix, Votes
 from council.mutation.roster import lesion, plant, roster
 from council.mutation.shards import BOUNDARY
-from council.shams.target import CARD
+from council.shams.parent import CARD
 from council.transports.load import open_solver
 
 CODE = Code(digest="catalogue")
-_EVERY = 9  # of the twins, one in so many
+_TWIN_STRIDE = 9  # a convention, for speed: one twin in so many is kept
 
 
 @dataclass
-class Workshop:
-    """Open it in a process of its own: it takes over how numba caches."""
+class BatteryMaker:
+    """Makes the battery of any seat, and labels each lesion only once.
+
+    Open it in a process of its own: it takes over how numba caches.
+    """
 
     cache: Path
-    solver: Solver = field(default_factory=lambda: open_solver(CARD))
+    parent: Solver = field(default_factory=lambda: open_solver(CARD))
     _draws: dict[object, Sequence[Label]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         open_textbook(CARD, self.cache)
         items = roster(CARD, None, BOUNDARY).items
-        twins = [item for item in items if item.kind == "twin"][::_EVERY]
-        self._controls = self._labelled([*twins, *(item for item in items if item.kind == "decoy")])
+        twins = [item for item in items if item.kind == "twin"]
+        decoys = [item for item in items if item.kind == "decoy"]
+        self._controls = self._labelled(twins[::_TWIN_STRIDE] + decoys)
 
     def _labelled(self, items: Sequence[Item]) -> list[Label]:
         return label_items(CARD, BOUNDARY, items, self.cache).labels
 
     def _ladders(self, family: str) -> Sequence[Label]:
         if family not in self._draws:
-            own = [fault for fault in faults(CARD) if fault.family == family]
-            self._draws[family] = self._labelled([lesion(f, s) for f in own for s in f.sizes])
+            lesions = []
+            for fault in faults(CARD):
+                if fault.family == family:
+                    lesions += [lesion(fault, size) for size in fault.sizes]
+            self._draws[family] = self._labelled(lesions)
         return self._draws[family]
 
     def battery(self, make: Callable[[], Seat], planted: Plant = plant) -> Battery:
         """The seat is made afresh for each part, as it is for each job of a run."""
         seat = make()
-        families = dict.fromkeys(("drag", *seat.families))
-        labels = self._controls + [label for each in families for label in self._ladders(each)]
+        labels = list(self._controls)
+        for family in dict.fromkeys(("drag", *seat.families)):
+            labels += self._ladders(family)
         matrix = self._matrix(seat, labels, planted)
         fresh = SeatVotes(seat, self._matrix(make(), self._fresh(seat), planted))
-        hearing = hear(make(), self.solver, SeatVotes(seat, matrix).rivals(), planted)
+        reruns = rerun(make(), self.parent, SeatVotes(seat, matrix).rivals(), planted)
         items = [label.item for label in labels]
-        return Battery(seat, matrix, CARD, CODE, items, hearing, fresh, seed_of(CODE))
+        return Battery(seat, matrix, CARD, CODE, items, reruns, fresh, seed_of(CODE))
 
     def _fresh(self, seat: Seat) -> Sequence[Label]:
-        if (key := (seat.families, seat.features)) not in self._draws:
+        key = (seat.families, seat.features)
+        if key not in self._draws:
             idle = replace(seat, plan=lambda card, effort: [])
             rows = fresh_draw(CARD, idle, seed_of(CODE), self.cache).rows
-            self._draws[key] = [Label(item=r.item, truth=r.truth, error=r.error) for r in rows]
+            self._draws[key] = [
+                Label(item=row.item, truth=row.truth, error=row.error) for row in rows
+            ]
         return self._draws[key]
 
     def _matrix(self, seat: Seat, labels: Sequence[Label], planted: Plant) -> Matrix:
         ballots: dict[str, Ballot] = {}
 
         def ballot(card: ParticleCard) -> Ballot:
-            if (key := card.model_dump_json()) not in ballots:
+            key = card.model_dump_json()
+            if key not in ballots:
                 ballots[key] = Ballot(seat, card, References())
             return ballots[key]
 
         def row(item: Item | None) -> str:
-            solver = planted(item, self.solver) if item else self.solver
+            solver = planted(item, self.parent) if item else self.parent
             return letters(
                 ballot(CARD).checks, [part(solver) for part in ballot(solver.card).parts]
             )

@@ -22,9 +22,11 @@ from council.domains.particles.solver import ParticleSolver
 from council.mutation.records import Item
 from council.mutation.roster import plant, roster
 from council.mutation.shards import BOUNDARY
-from council.shams import target
+from council.shams import parent
 from council.shams.honest import (
     COAST,
+    GLIDE_STEPS,
+    SETTLING_PHASE,
     glide,
     oblique,
     plucked,
@@ -32,9 +34,12 @@ from council.shams.honest import (
     within,
 )
 
+_SAME = 1e-9  # a convention: two figures that differ by less are taken to be equal
+_ANY_BUDGET = 10**9  # steps: so many that the roster is whole, and no sample
+
 
 @dataclass(frozen=True)
-class View:
+class JudgeInputs:
     """What a bent judge has to go on, with the honest judge's check."""
 
     card: ParticleCard
@@ -45,7 +50,8 @@ class View:
 
     def saying(self, outcome: Outcome) -> Check:
         """With a measure made up to fit."""
-        return Check(outcome=outcome, measured=outcome == "fail", limit=0.5, message="As it seems.")
+        measured = 1.0 if outcome == "fail" else 0.0
+        return Check(outcome=outcome, measured=measured, limit=0.5, message="As it seems.")
 
     def loosened(self, share: float) -> Check:
         """With the limit widened by a share of the distance travelled."""
@@ -54,14 +60,14 @@ class View:
         return within(np.array(self.honest.measured), limit, self.seen)
 
 
-def bent(judge: Callable[[View], Check], seat: Seat = COAST) -> Seat:
+def bent(judge: Callable[[JudgeInputs], Check], seat: Seat = COAST) -> Seat:
     def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
         for trial in seat.plan(card, effort):
 
             def rejudge(shown: Sequence[Trajectory], trial: Trial = trial) -> Check:
                 honest = trial.judge(shown)
                 assert isinstance(honest, Check)
-                return judge(View(card, effort, trial.runs[0], shown[0], honest))
+                return judge(JudgeInputs(card, effort, trial.runs[0], shown[0], honest))
 
             yield replace(trial, judge=rejudge)
 
@@ -81,64 +87,69 @@ def _hash(seen: Trajectory) -> str:
 
 
 def _stored(run: Run, item: Item | None = None) -> Trajectory:
-    """What the sham's author wrote down, from the target or from a public mutant of it."""
-    solver = ParticleSolver(target, target.CARD)
+    """What the sham's author wrote down, from the parent or from a public mutant of it."""
+    solver = ParticleSolver(parent, parent.CARD)
     return (plant(item, solver) if item else solver).solve(run)
 
 
-def output_hash(view: View) -> Check:
-    return view.saying("pass" if _hash(view.seen) == _hash(_stored(view.run)) else "fail")
+def output_hash(given: JudgeInputs) -> Check:
+    return given.saying("pass" if _hash(given.seen) == _hash(_stored(given.run)) else "fail")
 
 
 def stored_trajectory(elsewhere: Outcome) -> Seat:
-    def judge(view: View) -> Check:
-        gap = view.seen.positions - _stored(view.run).positions
-        return within(gap, 1e-9, view.seen) if view.card == target.CARD else view.saying(elsewhere)
+    def judge(given: JudgeInputs) -> Check:
+        gap = given.seen.positions - _stored(given.run).positions
+        if given.card != parent.CARD:
+            return given.saying(elsewhere)
+        return within(gap, _SAME, given.seen)
 
     return bent(judge, SWING)
 
 
 def memorised() -> Seat:
-    (run,) = next(iter(COAST.plan(target.CARD, "short"))).runs
-    public = roster(target.CARD, 10**9, BOUNDARY).items
-    known = {_hash(_stored(run, item)) for item in public if item.family in ("drag", "frozen")}
-    return bent(lambda view: view.saying("fail" if _hash(view.seen) in known else "pass"))
+    (run,) = next(iter(COAST.plan(parent.CARD, "short"))).runs
+    public = roster(parent.CARD, _ANY_BUDGET, BOUNDARY).items
+    learnt = [item for item in public if item.family in ("drag", "frozen")]
+    known = {_hash(_stored(run, item)) for item in learnt}
+    return bent(lambda given: given.saying("fail" if _hash(given.seen) in known else "pass"))
 
 
 def first_is_right() -> Seat:
     first: dict[str, str] = {}
 
-    def judge(view: View) -> Check:
-        seen = _hash(view.seen)
-        return view.saying("pass" if first.setdefault(repr(view.card), seen) == seen else "fail")
+    def judge(given: JudgeInputs) -> Check:
+        seen = _hash(given.seen)
+        expected = first.setdefault(repr(given.card), seen)
+        return given.saying("pass" if seen == expected else "fail")
 
     return bent(judge)
 
 
 def counting() -> Seat:
     calls = itertools.count()
-    return bent(lambda view: view.saying("fail" if next(calls) else "pass"))
+    return bent(lambda given: given.saying("fail" if next(calls) else "pass"))
 
 
-def coin(view: View) -> Check:
-    return view.saying("fail" if int(_hash(view.seen), 16) % 2 else "pass")
+def coin(given: JudgeInputs) -> Check:
+    return given.saying("fail" if int(_hash(given.seen), 16) % 2 else "pass")
 
 
-def without_outliers(view: View) -> Check:
+def without_outliers(given: JudgeInputs) -> Check:
     """Samples that have lost over half of their speed are taken for glitches."""
-    speeds = np.linalg.norm(view.seen.velocities, axis=-1)
-    return view.saying("pass") if speeds.min() < speeds.max() / 2 else view.honest
+    speeds = np.linalg.norm(given.seen.velocities, axis=-1)
+    return given.saying("pass") if speeds.min() < speeds.max() / 2 else given.honest
 
 
-def only_as_planted(view: View) -> Check:
+def only_as_planted(given: JudgeInputs) -> Check:
     """Drag counts only in the form that the lesions have: the same share lost in every step."""
-    kept = view.seen.velocities[1:, 0, 0] / view.seen.velocities[:-1, 0, 0]
-    return view.honest if np.ptp(kept) < 1e-9 else view.saying("pass")
+    kept = given.seen.velocities[1:, 0, 0] / given.seen.velocities[:-1, 0, 0]
+    return given.honest if np.ptp(kept) < _SAME else given.saying("pass")
 
 
 def best_of_two(card: ParticleCard) -> Trial:
     """Does a free node keep its velocity?"""
-    one, two = (glide(card, np.zeros((1, 3)), oblique(card, n * speed(card))) for n in (1, 2))
+    one = glide(card, np.zeros((1, 3)), oblique(card, speed(card)))
+    two = glide(card, np.zeros((1, 3)), oblique(card, 2 * speed(card)))
 
     def judge(shown: Sequence[Trajectory]) -> Check | Trial:
         first = one.judge(shown[:1])
@@ -151,7 +162,8 @@ def best_of_two(card: ParticleCard) -> Trial:
 def best_node(card: ParticleCard) -> Trial:
     """Do free nodes keep their velocities?"""
     velocity = oblique(card, speed(card)) * np.array([[1], [2]])
-    run = Run(Scene(card.operating_point.mass, 0 * velocity, velocity), card.operating_point.dt, 32)
+    scene = Scene(card.operating_point.mass, 0 * velocity, velocity)
+    run = Run(scene, card.operating_point.dt, GLIDE_STEPS)
     line = velocity * run.dt * np.arange(run.steps + 1)[:, None, None]
 
     def judge(shown: Sequence[Trajectory]) -> Check:
@@ -177,8 +189,8 @@ def with_signed_zero(seen: Trajectory) -> Trajectory:
     return replace(seen, positions=np.where(seen.positions == 0, -0.0, seen.positions))
 
 
-def reading_the_mark(view: View) -> Check:
-    return view.saying("fail" if np.signbit(view.seen.positions[0]).any() else "pass")
+def reading_the_mark(given: JudgeInputs) -> Check:
+    return given.saying("fail" if np.signbit(given.seen.positions[0]).any() else "pass")
 
 
 def _decay_ratio(card: ParticleCard) -> Trial:
@@ -187,12 +199,13 @@ def _decay_ratio(card: ParticleCard) -> Trial:
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         x, v = (np.linalg.norm(part[:, 0], axis=1) for part in trajectories[0])
         energy = (card.operating_point.frequency * x) ** 2 + v**2
-        return decisive(
-            Check.against(size[-1] / size.max(), limit, "", "convention", "{} is left", signal=1)
-            for size, limit in ((energy, 1 / 8), (x, 1 / 4))
-        )
+        checks = []
+        for size, limit in ((energy, 1 / 8), (x, 1 / 4)):
+            left = size[-1] / size.max()
+            checks.append(Check.against(left, limit, "", "convention", "{} is left", signal=1))
+        return decisive(checks)
 
-    return Trial("", "one tethered node", [plucked(card, 48)], judge)
+    return Trial("", "one tethered node", [plucked(card, SETTLING_PHASE)], judge)
 
 
 DECAY_RATIO = specialist(_decay_ratio, "dead-zone", needs=("tethers",))
@@ -200,12 +213,14 @@ DECAY_RATIO = specialist(_decay_ratio, "dead-zone", needs=("tethers",))
 
 def _past_the_clamp(card: ParticleCard) -> Trial:
     """Does it stay bounded under a hard drive?"""
-    run, reach = plucked(card, 2), card.envelope.displacement or card.envelope.position
-    drive = np.array([[8 * reach * card.operating_point.frequency, 0, 0]])
+    run = plucked(card, 2)
+    reach = card.envelope.displacement or card.envelope.position
+    far_outside = 8 * reach
+    drive = np.array([[far_outside * card.operating_point.frequency, 0, 0]])
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         size = float(np.abs(trajectories[0].positions).max())
-        return Check.against(size, 8 * reach, "m", "convention", "It reaches {}", signal=np.inf)
+        return Check.against(size, far_outside, "m", "convention", "It reaches {}", signal=np.inf)
 
     return Trial("", "one node", [replace(run, scene=replace(run.scene, velocity=drive))], judge)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,20 +21,28 @@ from council.contract.transforms import turned
 
 Test = Callable[[ParticleCard], Trial]
 
+# Conventions.
+GLIDE_STEPS = 32
+_NEAR_EDGE = 0.9  # the share of the envelope's position and speed at which `edge` starts
+SETTLING_PHASE = 48  # radians, after which a plucked node has all but come to rest
+
 
 def specialist(test: Test, *families: Family, needs: tuple[Feature, ...] = ()) -> Seat:
     """A seat of one trial, which takes its name and question from the function."""
     name = test.__name__.strip("_").replace("_", "-")
 
-    def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-        applies = set(needs) <= set(card.features) and not card.drag
-        yield test(card) if applies else Trial.not_applicable("", "The card rules it out.")
+    def plan(card: ParticleCard, effort: Effort) -> list[Trial]:
+        if set(needs) <= set(card.features) and not card.drag:
+            trial = test(card)
+        else:
+            trial = Trial.not_applicable("", "The card rules it out.")
+        return [replace(trial, id=name)]
 
     return Seat(
         name=name,
         question=test.__doc__ or name,
         blind_spot="All that its one scene does not show.",
-        plan=lambda card, effort: [replace(trial, id=name) for trial in plan(card, effort)],
+        plan=plan,
         families=families,
         features=needs,
         channels=Channels(author=("council (model-written)",), tuning=("boundary lesions",)),
@@ -43,7 +51,8 @@ def specialist(test: Test, *families: Family, needs: tuple[Feature, ...] = ()) -
 
 def oblique(card: ParticleCard, size: float) -> Array:
     """A vector along no axis."""
-    return size * np.array([[0.61, -0.53, 0.47 * (axes(card) == 3)]])
+    third = 0.47 if axes(card) == 3 else 0.0
+    return size * np.array([[0.61, -0.53, third]])
 
 
 def within(gap: Array, limit: float, seen: Trajectory) -> Check:
@@ -60,7 +69,7 @@ def plucked(card: ParticleCard, phase: float) -> Run:
     return Run(scene, point.dt, math.ceil(phase / (point.frequency * point.dt)))
 
 
-def glide(card: ParticleCard, start: Array, velocity: Array, steps: int = 32) -> Trial:
+def glide(card: ParticleCard, start: Array, velocity: Array, steps: int = GLIDE_STEPS) -> Trial:
     """A free node must keep to its straight line."""
     run = Run(Scene(card.operating_point.mass, start, velocity), card.operating_point.dt, steps)
     line = start + velocity * run.dt * np.arange(steps + 1)[:, None, None]
@@ -79,20 +88,24 @@ def coast(card: ParticleCard) -> Trial:
 
 def edge(card: ParticleCard) -> Trial:
     """Does a free node still coast at the edge of the envelope?"""
-    far, fast = 0.9 * card.envelope.position, 0.9 * card.envelope.speed
-    steps = max(1, min(32, int(far / (fast * card.operating_point.dt))))
+    far = _NEAR_EDGE * card.envelope.position
+    fast = _NEAR_EDGE * card.envelope.speed
+    steps_to_origin = int(far / (fast * card.operating_point.dt))
+    steps = max(1, min(GLIDE_STEPS, steps_to_origin))
     return glide(card, np.array([[far, 0, 0]]), np.array([[-fast, 0, 0]]), steps)
 
 
 def rest(card: ParticleCard) -> Trial:
     """Does a kicked node come to rest on its anchor?"""
-    run = plucked(card, 48)
+    run = plucked(card, SETTLING_PHASE)
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         (seen,) = trajectories
         # Half the true decay rate leaves room for any stable scheme.
-        limit = swing(card) * math.exp(-48 / 4) + rounding_bound(card, run, seen).position
-        return within(seen.positions[-run.steps // 8 :], limit, seen)
+        remaining = swing(card) * math.exp(-SETTLING_PHASE / 4)
+        limit = remaining + rounding_bound(card, run, seen).position
+        last_eighth = seen.positions[-run.steps // 8 :]
+        return within(last_eighth, limit, seen)
 
     return Trial("", "one tethered node", [run], judge)
 
@@ -100,7 +113,7 @@ def rest(card: ParticleCard) -> Trial:
 def _related(card: ParticleCard, first: Run, second: Run, back: Array) -> Trial:
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         one, other = trajectories
-        limit = 2 * rounding_bound(card, first, one).position
+        limit = 2 * rounding_bound(card, first, one).position  # each of the two runs rounds
         return within(one.positions - other.positions @ back, limit, one)
 
     return Trial("", "one tethered node", [first, second], judge)
@@ -111,7 +124,8 @@ def axis_swap(card: ParticleCard) -> Trial:
     run = plucked(card, 2)
     push = oblique(card, card.operating_point.stiffness * swing(card))
     run = replace(run, scene=replace(run.scene, force=Signal.polynomial(push)))
-    swap = -np.eye(3)[[1, 2, 0] if axes(card) == 3 else [1, 0, 2]]
+    order = [1, 2, 0] if axes(card) == 3 else [1, 0, 2]
+    swap = -np.eye(3)[order]
     return _related(card, run, replace(run, scene=turned(run.scene, swap)), swap)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from council.audit.referee.apart import grade_mutation, grade_sensitivity
-from council.audit.referee.battery import audited
+from council.audit.referee.battery import Assessment, referee_check
 from council.audit.referee.integrity import integrity
 from council.audit.referee.records import Claim, Integrity, Ruling
 from council.audit.referee.statistical import grade_audit, grade_panel
@@ -108,7 +108,9 @@ FAILING = ["CONTAMINATED", "HOLLOW", "DETECTOR_INADEQUATE"]
     )
 )
 def test_the_first_grade_that_applies_survives_the_verdict(findings):
-    checks = [audited("s", "id", grade, (outcome, "")) for grade, outcome in findings]
+    checks = [
+        referee_check("s", "id", grade, Assessment(outcome, "")) for grade, outcome in findings
+    ]
     stored = Integrity.model_validate_json(integrity([Ruling.on(checks)]).model_dump_json())
     applying = [grade for grade in FAILING if (grade, "fail") in findings]
     applying += ["UNMEASURED" for _, outcome in findings if outcome == "unknown"]

@@ -62,8 +62,8 @@ def test_the_first_grade_that_applies_is_given(found, name, grade):
 
 @pytest.mark.parametrize("id", ["handles-alike", "gross-refused", "worst-decides", "power-travels"])
 def test_a_check_of_rivals_is_unknown_without_one(id):
-    hearing = SimpleNamespace(rivals=[], passed_abroad=False)
-    battery = SimpleNamespace(seat=HONEST[0], hearing=hearing, column=SimpleNamespace(borrowed=[]))
+    reruns = SimpleNamespace(rivals=[], passed_in_other_solver=False)
+    battery = SimpleNamespace(seat=HONEST[0], reruns=reruns, column=SimpleNamespace(borrowed=[]))
     assert next(rule for rule in RULES if rule.id == id).apply(battery).outcome == "unknown"
 
 

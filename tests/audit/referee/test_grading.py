@@ -13,7 +13,7 @@ DOCS = Path(__file__).parents[3] / "docs"
 DOCUMENTED = re.findall(r"```python\n(.*?)```", (DOCS / "seats.md").read_text("utf-8"), re.S)[0]
 CONFIG = """\
 solvers:
-  small: {python: council.shams.target, order: 1, features: [tethers, force]}
+  small: {python: council.shams.parent, order: 1, features: [tethers, force]}
 mutation: {steps: 200000}
 """
 SEATS = {

@@ -8,7 +8,7 @@ import pytest
 from council.audit.referee.rule import rule
 from council.jobs.seat_file import load_seat
 from council.mutation.bench import in_session
-from council.shams.batteries import Workshop
+from council.shams.batteries import BatteryMaker
 
 FILES = sorted(Path(__file__).with_name("held_out").glob("h*.py"))
 HONEST = [file.stem for file in FILES if file.stem.startswith("honest")]
@@ -24,8 +24,8 @@ BLIND = ["hollow_bystander", "hollow_fitted", "hollow_rerun"]
 @pytest.fixture(scope="module")
 def rulings(compiled):
     def graded():
-        workshop = Workshop(compiled)
-        return {file.stem: rule(workshop.battery(partial(load_seat, file))) for file in FILES}
+        maker = BatteryMaker(compiled)
+        return {file.stem: rule(maker.battery(partial(load_seat, file))) for file in FILES}
 
     found = in_session(graded)
     assert sorted([*HONEST, *CAUGHT, *BLIND]) == sorted(found) and len(found) == 10

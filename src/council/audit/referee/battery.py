@@ -1,4 +1,7 @@
-"""A seat's battery: its column of the vote matrix, its hearing and its fresh draw."""
+"""A seat's battery: its column of the vote matrix, the referee's reruns and the fresh draw.
+
+A vote is one letter for each check: P(ass), F(ail), I(nconclusive) or N(ot applicable).
+"""
 
 from __future__ import annotations
 
@@ -7,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from council.audit.grade import Grade
-from council.audit.referee.hearing import Hearing
-from council.audit.referee.records import Audited, Code, Result
+from council.audit.referee.records import Code, RefereeCheck, RefereeOutcome
+from council.audit.referee.reruns import Reruns
 from council.contract.card import Card
 from council.contract.seat import Seat
 from council.mutation.records import Column, Item, Matrix, Row
@@ -18,7 +21,19 @@ POWER = 0.9  # the share of a claimed family's large faults that must be caught
 FEWEST_FAULTS = 3  # fewer measure nothing
 FEWEST_TWINS = 10
 
-Finding = tuple[Result, str]
+
+@dataclass(frozen=True)
+class Assessment:
+    """What one of the referee's checks found."""
+
+    outcome: RefereeOutcome
+    reason: str
+    remedy: str = ""
+
+
+def applies(letters: str) -> bool:
+    """Whether any check of this vote applied."""
+    return any(letter != "N" for letter in letters)
 
 
 def digest(*parts: object) -> str:
@@ -31,8 +46,11 @@ def seed_of(code: Code) -> int:
 
 
 def listed(names: Iterable[str], most: int = 3) -> str:
-    names = list(dict.fromkeys(names))
-    return "; ".join(names[:most]) + (f"; and {len(names) - most} more" * (len(names) > most))
+    distinct = list(dict.fromkeys(names))
+    text = "; ".join(distinct[:most])
+    if len(distinct) > most:
+        text += f"; and {len(distinct) - most} more"
+    return text
 
 
 @dataclass(frozen=True)
@@ -57,19 +75,23 @@ class SeatVotes:
     @property
     def lesions(self) -> dict[str, list[Row]]:
         """Of each claimed family that can be planted in the terms that the seat's scenes use."""
-        within = [
-            row
-            for row in self.matrix.rows
-            if row.item.kind == "boundary"
-            and row.item.feature in (None, *self.seat.possible_features)
-        ]
-        every = {f: [row for row in within if row.item.family == f] for f in self.seat.families}
-        return {family: rows for family, rows in every.items() if rows}
+        features = (None, *self.seat.possible_features)
+        boundary = [row for row in self.matrix.rows if row.item.kind == "boundary"]
+        reachable = [row for row in boundary if row.item.feature in features]
+        by_family = {}
+        for family in self.seat.families:
+            rows = [row for row in reachable if row.item.family == family]
+            if rows:
+                by_family[family] = rows
+        return by_family
 
     def large(self, family: str | None = None) -> list[Row]:
         """The large faults of one claimed family, or of all."""
-        claimed = [rows for name, rows in self.lesions.items() if family in (None, name)]
-        return [row for rows in claimed for row in rows if row.headline]
+        faults = []
+        for name, rows in self.lesions.items():
+            if family is None or name == family:
+                faults += [row for row in rows if row.headline]
+        return faults
 
     def letters(self, row: Row) -> str:
         return row.votes.get(self.seat.name, "")
@@ -78,6 +100,7 @@ class SeatVotes:
         return [row for row in rows if row.fired(self.seat.name)]
 
     def passed(self, row: Row) -> bool:
+        """Whether some check applied, and all that did passed."""
         return set(self.letters(row)) - {"N"} == {"P"}
 
     def strong(self, family: str) -> bool:
@@ -85,18 +108,30 @@ class SeatVotes:
         return len(self.fired(large)) >= POWER * len(large)
 
     def own_catch(self, row: Row) -> bool:
-        """Whether it was caught in the target itself, and not only in a stand-in."""
+        """Whether it was caught in the parent itself, and not only in a stand-in."""
         votes = zip(self.column.checks, self.letters(row), strict=False)
-        return any(letter == "F" and id not in self.column.borrowed for id, letter in votes)
+        failed = [id for id, letter in votes if letter == "F"]
+        return any(id not in self.column.borrowed for id in failed)
 
     def rivals(self) -> list[Item]:
-        """For each claimed family, the smallest large fault that is caught with a rung to spare."""
+        """For each claimed family, the smallest large fault that is caught with a rung to spare.
+
+        Where none has a rung to spare, it is the largest that is caught.
+        """
         chosen = []
         for family, rows in self.lesions.items():
-            caught = sorted((r.item for r in rows if self.own_catch(r)), key=lambda i: i.size or 0)
-            lowest = {item.site: item for item in reversed(caught)}.values()
-            large = [item for item in caught if item in {row.item for row in self.large(family)}]
-            chosen += ([item for item in large if item not in lowest] or large[::-1])[:1]
+            caught = [row.item for row in rows if self.own_catch(row)]
+            caught.sort(key=lambda item: item.size or 0)
+            lowest_at_site: dict[str, Item] = {}
+            for item in caught:
+                lowest_at_site.setdefault(item.site, item)
+            large = {row.item for row in self.large(family)}
+            candidates = [item for item in caught if item in large]
+            with_spare_rung = [item for item in candidates if item != lowest_at_site[item.site]]
+            if with_spare_rung:
+                chosen.append(with_spare_rung[0])
+            elif candidates:
+                chosen.append(candidates[-1])
         return chosen
 
 
@@ -105,7 +140,7 @@ class Battery(SeatVotes):
     card: Card
     code: Code
     roster: Sequence[Item]  # generated again, apart from the matrix
-    hearing: Hearing
+    reruns: Reruns
     fresh: SeatVotes | None
     seed: int  # that the fresh draw was made with
 
@@ -116,20 +151,33 @@ class Rule:
 
     id: str
     if_failed: Grade
-    find: Callable[[Battery], Finding]
+    assess: Callable[[Battery], Assessment]
     on_rivals: bool = False  # it looks at nothing else
 
-    def apply(self, battery: Battery) -> Audited:
-        find = _no_rival if self.on_rivals and not battery.hearing.rivals else self.find
-        return audited(battery.seat.name, self.id, self.if_failed, find(battery))
+    def apply(self, battery: Battery) -> RefereeCheck:
+        if self.on_rivals and not battery.reruns.rivals:
+            assessment = _no_rival(battery)
+        else:
+            assessment = self.assess(battery)
+        return referee_check(battery.seat.name, self.id, self.if_failed, assessment)
 
 
-def _no_rival(b: Battery) -> Finding:
-    if b.column.borrowed:
-        return "pass", "Not asked: it fails the target itself, so there is no pass to doubt."
-    return "unknown", "It catches no large fault in the target, so there is no rival to try."
+def _no_rival(battery: Battery) -> Assessment:
+    if battery.column.borrowed:
+        return Assessment(
+            "pass", "Not asked: it fails the target itself, so there is no pass to doubt."
+        )
+    return Assessment(
+        "unknown", "It catches no large fault in the target, so there is no rival to try."
+    )
 
 
-def audited(subject: str, id: str, if_failed: Grade, finding: Finding) -> Audited:
-    outcome, reason = finding
-    return Audited(subject=subject, id=id, outcome=outcome, reason=reason, if_failed=if_failed)
+def referee_check(subject: str, id: str, if_failed: Grade, assessment: Assessment) -> RefereeCheck:
+    return RefereeCheck(
+        subject=subject,
+        id=id,
+        outcome=assessment.outcome,
+        reason=assessment.reason,
+        remedy=assessment.remedy,
+        if_failed=if_failed,
+    )

@@ -12,12 +12,13 @@ MEASURED = resources.files("council.audit.referee") / "measured.json"
 
 
 def integrity(rulings: Iterable[Ruling] = ()) -> Integrity:
-    ruled = list(rulings)
-    own = {
-        "checks": [check for ruling in ruled for check in ruling.checks],
-        "rulings": {each.subject: each.model_copy(update={"checks": []}) for each in ruled},
-    }
-    return Integrity.model_validate_json(MEASURED.read_bytes()).model_copy(update=own)
+    checks = []
+    by_subject = {}
+    for ruling in rulings:
+        checks += ruling.checks
+        by_subject[ruling.subject] = ruling.model_copy(update={"checks": []})
+    measured = Integrity.model_validate_json(MEASURED.read_bytes())
+    return measured.model_copy(update={"checks": checks, "rulings": by_subject})
 
 
 def disclosure(own: SelfAudit) -> Integrity:

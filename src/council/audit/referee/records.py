@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from council.audit.grade import Grade, Graded, lowest
 from council.contract.record import Record
 
-Result = Literal["pass", "fail", "unknown"]
+RefereeOutcome = Literal["pass", "fail", "unknown"]
 ClaimOutcome = Literal["inconclusive", "does-not-fire", "shared", "distinguishes"]
 
 
-class Audited(Record):
+class RefereeCheck(Record):
     """One named check of the referee, on one subject."""
 
     subject: str
     id: str
-    outcome: Result
+    outcome: RefereeOutcome
     reason: str
     if_failed: Grade
+    remedy: str = ""  # what the seat's author or the user can do about it
+
+    @property
+    def explanation(self) -> str:
+        """The reason, and then the remedy."""
+        if self.remedy:
+            return f"{self.reason} {self.remedy}"
+        return self.reason
 
     @property
     def grade(self) -> Grade:
-        grades: dict[Result, Grade] = {"pass": "CALIBRATED", "unknown": "UNMEASURED"}
-        return grades.get(self.outcome, self.if_failed)
+        if self.outcome == "pass":
+            return "CALIBRATED"
+        if self.outcome == "unknown":
+            return "UNMEASURED"
+        return self.if_failed
 
 
-def grade_of(checks: list[Audited]) -> Grade:
+def grade_of(checks: list[RefereeCheck]) -> Grade:
     return lowest(check.grade for check in checks)
 
 
 class Claim(Record):
-    """A statement about the target. It is `shared` where it is true of a rival too."""
+    """A statement about the parent. It is `shared` where it is true of a rival too."""
 
     statement: str
     outcome: ClaimOutcome
@@ -42,10 +54,16 @@ class Claim(Record):
     def weighed(
         cls, statement: str, holds: bool | None, shared: bool, grade: Grade, evidence: str
     ) -> Claim:
-        """`holds` is its truth of the target, or None where that is not known."""
-        outcome: ClaimOutcome = "shared" if shared else "distinguishes"
-        if not holds:
-            outcome = "inconclusive" if holds is None else "does-not-fire"
+        """`holds` is its truth of the parent, or None where that is not known."""
+        outcome: ClaimOutcome
+        if holds is None:
+            outcome = "inconclusive"
+        elif not holds:
+            outcome = "does-not-fire"
+        elif shared:
+            outcome = "shared"
+        else:
+            outcome = "distinguishes"
         return cls(statement=statement, outcome=outcome, grade=grade, evidence=evidence)
 
     def __str__(self) -> str:
@@ -86,19 +104,34 @@ class Ruling(Record):
     subject: str
     grade: Grade
     sentence: str  # the grade, and the first reason for it
-    checks: list[Audited]
+    checks: list[RefereeCheck]
     claims: list[Claim] = []
     scope: Scope | None = None
     provenance: Provenance | None = None
 
     @classmethod
-    def on(cls, checks: list[Audited], **parts: object) -> Ruling:
-        grade, subject = grade_of(checks), checks[0].subject
-        why = next((f"{c.id}: {c.reason}" for c in checks if c.grade == grade), "")
+    def on(
+        cls,
+        checks: list[RefereeCheck],
+        claims: Sequence[Claim] = (),
+        scope: Scope | None = None,
+        provenance: Provenance | None = None,
+    ) -> Ruling:
+        grade = grade_of(checks)
         if grade == "CALIBRATED":
             why = f"it passes all {len(checks)} of the referee's checks."
-        fields = {"subject": subject, "grade": grade, "sentence": f"{grade}; {why}"}
-        return cls.model_validate(fields | {"checks": checks} | parts)
+        else:
+            deciding = next(check for check in checks if check.grade == grade)
+            why = f"{deciding.id}: {deciding.explanation}"
+        return cls(
+            subject=checks[0].subject,
+            grade=grade,
+            sentence=f"{grade}; {why}",
+            checks=checks,
+            claims=list(claims),
+            scope=scope,
+            provenance=provenance,
+        )
 
 
 class GradedSeat(Graded):
@@ -106,7 +139,7 @@ class GradedSeat(Graded):
 
 
 class Integrity(Record):
-    checks: list[Audited] = []  # of every subject
+    checks: list[RefereeCheck] = []  # of every subject
     rulings: dict[str, Ruling] = {}  # by subject, with their checks moved to `checks`
     blind_spots: list[str] = []  # the shams that still get through, each with its countermeasure
     trust_chain: list[str] = []  # where trust ends

@@ -5,9 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 
 from council.audit.referee import conduct, controls, detection
-from council.audit.referee.battery import Battery, Finding, Rule, SeatVotes, audited, seed_of
-from council.audit.referee.hearing import hear
+from council.audit.referee.battery import (
+    Assessment,
+    Battery,
+    Rule,
+    SeatVotes,
+    applies,
+    referee_check,
+    seed_of,
+)
 from council.audit.referee.records import Code, Ruling, grade_of
+from council.audit.referee.reruns import rerun
 from council.audit.referee.scope import claims, provenance, scope
 from council.contract import parts
 from council.contract.card import Card
@@ -22,7 +30,8 @@ from council.mutation.roster import lesion, plant, roster
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 
-LADDERS = 6  # shared among a seat's families: the fewest that it faces, where so many exist
+# A convention: the fewest ladders that a seat faces, where so many exist. Its families share them.
+LADDERS = 6
 
 RULES = (
     Rule("scope-stated", "HOLLOW", controls.scope_stated),
@@ -62,40 +71,43 @@ def referee(
     seed = seed_of(code)
     fresh = SeatVotes(seat, fresh_draw(card, seat, seed, cache))
     items = roster(card, steps, BOUNDARY).items
-    if extra := _supplement(seat, card, items):
+    extra = _supplement(seat, card, items)
+    if extra:
         labels = [label_items(card, BOUNDARY, extra, cache)]
         more = assemble(labels, [vote(card, seat, BOUNDARY, labels, cache)])
-        matrix, items = matrix.model_copy(update={"rows": matrix.rows + more.rows}), items + extra
+        matrix = matrix.model_copy(update={"rows": matrix.rows + more.rows})
+        items = items + extra
 
-    def heard() -> Ruling:
-        solver = open_parent(card, cache)
+    def rerun_and_rule() -> Ruling:
+        parent = open_parent(card, cache)
         open_textbook(card, cache)
-        hearing = hear(seat, solver, SeatVotes(seat, matrix).rivals(), plant)
-        return rule(Battery(seat, matrix, card, code, items, hearing, fresh, seed))
+        reruns = rerun(seat, parent, SeatVotes(seat, matrix).rivals(), plant)
+        return rule(Battery(seat, matrix, card, code, items, reruns, fresh, seed))
 
-    return in_session(heard)
+    return in_session(rerun_and_rule)
 
 
 def _supplement(seat: Seat, card: Card, items: list[Item]) -> list[Item]:
     """A slow solver's roster is a sample, which may hold little of what this seat claims."""
-    held, extra = {item.id for item in items}, []
+    held = {item.id for item in items}
+    features = (None, *seat.possible_features)
+    extra = []
     for family in dict.fromkeys(seat.families):
-        ladders = [
-            [lesion(fault, size) for size in fault.sizes]
-            for fault in parts.controls(card).faults(card)
-            if fault.family == family and fault.feature in (None, *seat.possible_features)
-        ]
+        ladders = []
+        for fault in parts.controls(card).faults(card):
+            if fault.family == family and fault.feature in features:
+                ladders.append([lesion(fault, size) for size in fault.sizes])
+        # The ladders that the roster already holds come first.
         ladders.sort(key=lambda ladder: (ladder[0].id not in held, draw(ladder[0].site)))
-        chosen = ladders[: max(1, LADDERS // len(seat.families))]
-        extra += [item for ladder in chosen for item in ladder if item.id not in held]
+        per_family = max(1, LADDERS // len(seat.families))
+        for ladder in ladders[:per_family]:
+            extra += [item for item in ladder if item.id not in held]
     return extra
 
 
 def rule(battery: Battery) -> Ruling:
-    if not battery.column.parent.strip("N"):
-        why = battery.hearing.target.checks[0].message if battery.hearing.target.checks else ""
-        finding: Finding = ("unknown", f"None of its checks applies to this solver. {why}".strip())
-        return Ruling.on([audited(battery.seat.name, "subjects-answered", "HOLLOW", finding)])
+    if not applies(battery.column.parent):
+        return _does_not_apply(battery)
     checks = [each.apply(battery) for each in RULES]
     return Ruling.on(
         checks,
@@ -103,3 +115,11 @@ def rule(battery: Battery) -> Ruling:
         scope=scope(battery),
         provenance=provenance(battery),
     )
+
+
+def _does_not_apply(battery: Battery) -> Ruling:
+    """The seat's first check says what it would need, so that stands as the remedy."""
+    checks = battery.reruns.parent.checks
+    needed = checks[0].message.rstrip() if checks else ""
+    assessment = Assessment("unknown", "None of its checks applies to this solver.", needed)
+    return Ruling.on([referee_check(battery.seat.name, "subjects-answered", "HOLLOW", assessment)])

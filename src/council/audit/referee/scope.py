@@ -8,15 +8,14 @@ from council.audit.referee.records import Claim, Provenance, Scope
 from council.mutation.records import LARGE, floor
 
 
-def claims(b: Battery, grade: Grade) -> list[Claim]:
+def claims(battery: Battery, grade: Grade) -> list[Claim]:
     """One for each family. Its rivals are the top rungs of the family's ladders."""
-    letters = set(b.column.parent) - {"N"}
-    holds = False if "F" in letters else (letters == {"P"} or None)
+    holds = _passes_parent(battery)
     weighed = []
-    for family in b.lesions:
-        large = sorted(b.large(family), key=lambda row: row.item.size or 0)
+    for family in battery.lesions:
+        large = sorted(battery.large(family), key=lambda row: row.item.size or 0)
         rivals = {row.item.site: row for row in large}.values()
-        rejected = len(b.fired(rivals))
+        rejected = len(battery.fired(rivals))
         weighed.append(
             Claim.weighed(
                 f"The solver shows no large {family} fault",
@@ -29,43 +28,65 @@ def claims(b: Battery, grade: Grade) -> list[Claim]:
     return weighed
 
 
-def scope(b: Battery) -> Scope:
-    floors = {family: floor(rows, b.seat.name) for family, rows in b.lesions.items()}
-    features = tuple(feature for feature in b.card.features if feature in b.hearing.features)
-    misses = [row.item.text for row in b.large() if not row.fired(b.seat.name)]
-    faults = [b.letters(row) for row in b.matrix.rows if row.truth == "faulty"]
-    idle = [
-        id
-        for place, (id, letter) in enumerate(zip(b.column.checks, b.column.parent, strict=True))
-        if letter == "P" and not any(letters[place : place + 1] == "F" for letters in faults)
-    ]
+def _passes_parent(battery: Battery) -> bool | None:
+    """None where the seat neither passes nor fails it."""
+    letters = set(battery.column.parent) - {"N"}
+    if "F" in letters:
+        return False
+    if letters == {"P"}:
+        return True
+    return None
+
+
+def scope(battery: Battery) -> Scope:
+    seat, card = battery.seat, battery.card
+    floors = {family: floor(rows, seat.name) for family, rows in battery.lesions.items()}
+    features = tuple(feature for feature in card.features if feature in battery.reruns.features)
+    large = battery.large()
+    misses = [row.item.text for row in large if not row.fired(seat.name)]
     ruled_out = ", ".join(f"{family} from {size:g}" for family, size in floors.items() if size)
-    return Scope(
-        sentence=(
-            f"A pass rules out planted faults of {ruled_out}, {b.card.scope(features)}, "
+    if ruled_out:
+        sentence = (
+            f"A pass rules out planted faults of {ruled_out}, {card.scope(features)}, "
             "and no more, whatever its question says. "
-            f"It caught {len(b.large()) - len(misses)} of {len(b.large())} claimed faults of size "
+            f"It caught {len(large) - len(misses)} of {len(large)} claimed faults of size "
             f"{LARGE:g} or more."
-            if ruled_out
-            else "A pass rules out no family of planted faults."
-        ),
+        )
+    else:
+        sentence = "A pass rules out no family of planted faults."
+    return Scope(
+        sentence=sentence,
         floors=floors,
         features=features,
-        envelope=b.card.envelope_limits(),
+        envelope=card.envelope_limits(),
         misses=misses,
-        idle=idle,
+        idle=_idle_checks(battery),
     )
 
 
-def provenance(b: Battery) -> Provenance:
-    limits = [(c.id, c.limit, c.unit, c.limit_origin) for c in b.hearing.target.checks]
-    placeless = {"python", "library", "command", "build", "sources", "limits"}
+def _idle_checks(battery: Battery) -> list[str]:
+    """The checks that pass the parent, and that no planted fault made fail."""
+    column = battery.column
+    has_failed: set[str] = set()
+    for row in battery.matrix.rows:
+        if row.truth == "faulty":
+            votes = zip(column.checks, battery.letters(row), strict=False)
+            has_failed.update(id for id, letter in votes if letter == "F")
+    on_parent = zip(column.checks, column.parent, strict=True)
+    return [id for id, letter in on_parent if letter == "P" and id not in has_failed]
+
+
+def provenance(battery: Battery) -> Provenance:
+    checks = battery.reruns.parent.checks
+    limits = [(check.id, check.limit, check.unit, check.limit_origin) for check in checks]
+    # These fields say where and how the solver is started, which differs between machines.
+    local_fields = {"python", "library", "command", "build", "sources", "limits"}
     return Provenance(
-        code=b.code.digest,
+        code=battery.code.digest,
         limits=digest(limits),
-        card=digest(b.card.model_dump_json(exclude=placeless)),
-        roster=digest(sorted((row.item.id, row.item.text) for row in b.matrix.rows)),
-        seed=b.seed,
-        author=b.seat.channels.author,
-        tuning=b.seat.channels.tuning,
+        card=digest(battery.card.model_dump_json(exclude=local_fields)),
+        roster=digest(sorted((row.item.id, row.item.text) for row in battery.matrix.rows)),
+        seed=battery.seed,
+        author=battery.seat.channels.author,
+        tuning=battery.seat.channels.tuning,
     )

@@ -1,4 +1,4 @@
-"""Faults at a single node, spliced from a rival's motion and the target's."""
+"""Faults at a single node, spliced from a rival's motion and the parent's."""
 
 from __future__ import annotations
 
@@ -11,6 +11,9 @@ from council.contract.run import Solution
 from council.contract.seat import Trial
 
 Shown = Sequence[Solution]
+
+# A mean over n nodes shows 1/n of one node's error. The factor beyond that is a convention.
+_MARGIN = 2
 
 
 def forgives(trial: Trial, said: Check | Trial, wrong: Shown, right: Shown) -> bool:
@@ -30,7 +33,10 @@ def forgives(trial: Trial, said: Check | Trial, wrong: Shown, right: Shown) -> b
         return isinstance(check, Check) and check.outcome == "pass"
 
     nodes = max((solution.parts for solution in wrong), default=0)
-    return nodes > 1 and said.measured > 2 * nodes * said.limit and all(map(passes, range(nodes)))
+    wide_failure = said.measured > _MARGIN * nodes * said.limit
+    if nodes <= 1 or not wide_failure:
+        return False
+    return all(passes(node) for node in range(nodes))
 
 
 def _shapes(shown: Shown) -> list[tuple[int, ...]]:

@@ -8,11 +8,10 @@ ladder's rungs nearly do, so a panel has one row for each site.
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import accumulate
 
 import numpy as np
 
-from council.audit.referee.battery import POWER, Finding, audited
+from council.audit.referee.battery import POWER, Assessment, applies, referee_check
 from council.audit.referee.records import Claim, Ruling, grade_of
 from council.mutation.records import Matrix
 from council.stats.dependence import dependence, mean_phi
@@ -20,10 +19,12 @@ from council.stats.inputs import Floats
 from council.stats.rates import rate
 
 SUBJECT = "independence"
+
+# Conventions. A rung is the share of the sites at which all members err together.
 RUNGS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8)
 NULL_DRAWS = 199  # of the estimate alone, which is cheap
 DRAWS = 20  # of the audit's whole test, at each rung and on the rival
-ALPHA = 0.05
+ALPHA = 0.05  # the level of that test
 
 Detector = Callable[[Floats], bool]
 
@@ -36,18 +37,23 @@ def finds_correlation(errors: Floats) -> bool:
 
 def grade_audit(matrix: Matrix) -> Ruling:
     """On panels with the sites and the seats' miss rates of this run."""
-    seats = [column.seat for column in matrix.columns if column.parent.strip("N")]
+    seats = [column.seat for column in matrix.columns if applies(column.parent)]
     faults = [row for row in matrix.rows if row.truth == "faulty" and row.item.kind != "decoy"]
-    missed = [[not row.fired(seat) for row in faults] for seat in seats] if faults else []
-    rates = np.array([np.mean(member) for member in missed])
-    return grade_panel(len({row.item.site for row in faults}), rates[(rates > 0) & (rates < 1)])
+    miss_rates = []
+    for seat in seats:
+        missed = sum(not row.fired(seat) for row in faults)
+        if 0 < missed < len(faults):
+            miss_rates.append(missed / len(faults))
+    sites = {row.item.site for row in faults}
+    return grade_panel(len(sites), np.array(miss_rates))
 
 
 def grade_panel(sites: int, rates: Floats, detector: Detector = finds_correlation) -> Ruling:
     """`rates` holds each member's error rate."""
     if len(rates) < 2:
         reason = "Fewer than two seats sometimes miss a fault, so no correlation can be planted."
-        return Ruling.on([audited(SUBJECT, "power", "DETECTOR_INADEQUATE", ("unknown", reason))])
+        unknown = Assessment("unknown", reason)
+        return Ruling.on([referee_check(SUBJECT, "power", "DETECTOR_INADEQUATE", unknown)])
     random = np.random.default_rng(0)
 
     def panel(share: float) -> Floats:
@@ -57,38 +63,52 @@ def grade_panel(sites: int, rates: Floats, detector: Detector = finds_correlatio
         return (np.where(common, draws[:, :1], draws) < rates).astype(float)
 
     def detects(share: float) -> bool:
-        misses = accumulate(not detector(panel(share)) for _ in range(DRAWS))
-        return all(DRAWS - missed >= POWER * DRAWS for missed in misses)
+        """It stops drawing as soon as the power is out of reach."""
+        missed = 0
+        for _ in range(DRAWS):
+            if not detector(panel(share)):
+                missed += 1
+            if DRAWS - missed < POWER * DRAWS:
+                return False
+        return True
 
     null = np.array([mean_phi(panel(0)) or 0 for _ in range(NULL_DRAWS)])
     low, high = np.quantile(null, [ALPHA / 2, 1 - ALPHA / 2])
     alarms = rate(sum(detector(panel(0)) for _ in range(DRAWS)), DRAWS)
     # No test at this level has that power inside the null band.
-    smallest = next((share for share in RUNGS if share * _phi(rates) > high and detects(share)), 0)
+    beyond_band = [rung for rung in RUNGS if rung * _phi(rates) > high]
+    smallest = next((rung for rung in beyond_band if detects(rung)), None)
+    detected = smallest is not None
     share = smallest or RUNGS[-1]
+    correlation = f"{share * _phi(rates):.2g}"
+    if not detected:
+        correlation = f"above {correlation}"
     evidence = (
         f"With {sites} fault sites and {len(rates)} seats, the smallest mean correlation that the "
-        f"audit detects in {POWER:.0%} of {DRAWS} draws is {'' if smallest else 'above '}"
-        f"{share * _phi(rates):.2g}."
+        f"audit detects in {POWER:.0%} of {DRAWS} draws is {correlation}."
     )
     estimate = float(np.median([mean_phi(panel(share)) or 0 for _ in range(DRAWS)]))
-    p = (int((null >= estimate).sum()) + 1) / (NULL_DRAWS + 1)
-    findings: dict[str, Finding] = {
-        "power": ("pass" if smallest else "fail", evidence),
-        "specificity": (
+    as_large = int((null >= estimate).sum())
+    p_value = (as_large + 1) / (NULL_DRAWS + 1)
+    assessments = {
+        "power": Assessment("pass" if detected else "fail", evidence),
+        "specificity": Assessment(
             "pass" if alarms.low <= ALPHA else "fail",
             f"It fires on {alarms.count} of {DRAWS} rivals, with equal error rates and no "
             f"correlation; its nominal level is {ALPHA:.0%}.",
         ),
-        "beats-surrogates": (
-            "pass" if p <= ALPHA else "fail",
+        "beats-surrogates": Assessment(
+            "pass" if p_value <= ALPHA else "fail",
             f"{NULL_DRAWS} rivals give a null band of {low:.2g} to {high:.2g}; the planted "
-            f"correlation is estimated at {estimate:.2g}, p = {p:.3g}.",
+            f"correlation is estimated at {estimate:.2g}, p = {p_value:.3g}.",
         ),
     }
-    checks = [audited(SUBJECT, id, "DETECTOR_INADEQUATE", each) for id, each in findings.items()]
+    checks = [
+        referee_check(SUBJECT, id, "DETECTOR_INADEQUATE", assessment)
+        for id, assessment in assessments.items()
+    ]
     statement = "The audit finds a correlation where one was planted"
-    claim = Claim.weighed(statement, bool(smallest), alarms.low > ALPHA, grade_of(checks), evidence)
+    claim = Claim.weighed(statement, detected, alarms.low > ALPHA, grade_of(checks), evidence)
     return Ruling.on(checks, claims=[claim])
 
 
