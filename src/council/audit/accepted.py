@@ -38,7 +38,10 @@ def review(
     entries: Mapping[str, Acceptance], checks: Mapping[str, Sequence[Check]], today: date
 ) -> list[Review]:
     """Each of one solver's entries against the finished checks of each seat."""
-    by_id = {f"{seat}/{check.id}": check for seat in checks for check in checks[seat]}
+    by_id = {}
+    for seat, own in checks.items():
+        for check in own:
+            by_id[f"{seat}/{check.id}"] = check
     reviews = []
     for written, entry in sorted(entries.items()):
         id = re.sub(r"[./]", "/", written, count=1)
@@ -71,9 +74,10 @@ def _against(bounds: Mapping[str, float], check: Check) -> tuple[float, Status, 
     if check.measured is None or isnan(check.measured):
         return inf, "worsened", f"The check now fails{place} with no figure to hold to the bound."
     figure = f"{check.measured:.4g} {check.unit}".strip() + place
-    if (bound := bounds.get(check.unit)) is None:
+    bound = bounds.get(check.unit)
+    if bound is None:
         return inf, "worsened", f"It also fails by {figure}; give a bound for each unit."
-    excess = (check.measured - bound) * (1 if check.bound == "at most" else -1)
+    excess = check.measured - bound if check.bound == "at most" else bound - check.measured
     if excess <= 0:
         return excess, "accepted", f"{figure} is within the accepted bound of {bound:g}."
     return excess, "worsened", f"{figure} is past the accepted bound of {bound:g}, so it fails."

@@ -10,22 +10,26 @@ from council.stats.rates import Rate
 
 OVERLAP = 0.5  # a convention: from this φ on, two seats are said to overlap
 THIN = 0.5  # a convention: a seat or family with more of its faults missed is called out
+_LEVEL = 0.05  # the conventional level of a test
 
 
-def worth(dependence: Dependence, members: str) -> str:
+def worth(panel: Dependence, members: str) -> str:
     """The effective size of a panel as a clause, with `members` as the plural noun."""
-    d = dependence
-    if d.n_eff is None or d.n_eff_interval is None or d.n_eff_eigen is None:
-        return f"the effective number of {members} is not estimable, since {d.reason}"
-    low, high = d.n_eff_interval
-    who = f"{d.k} {members}" if d.k == d.members else f"the {d.k} of {d.members} {members} with a φ"
+    if panel.n_eff is None or panel.n_eff_interval is None or panel.n_eff_eigen is None:
+        return f"the effective number of {members} is not estimable, since {panel.reason}"
+    low, high = panel.n_eff_interval
+    if panel.k == panel.members:
+        who = f"{panel.k} {members}"
+    else:
+        who = f"the {panel.k} of {panel.members} {members} with a φ"
     text = (
-        f"{who} count as {d.n_eff:.2f} independent ones (Kish; 95% interval {low:.2f} to "
-        f"{high:.2f}; k/λ_max gives {d.n_eff_eigen:.2f})"
+        f"{who} count as {panel.n_eff:.2f} independent ones (Kish; 95% interval {low:.2f} to "
+        f"{high:.2f}; k/λ_max gives {panel.n_eff_eigen:.2f})"
     )
-    if d.complementary:
-        doubt = "" if (d.p_value or 1) < 0.05 else ", or independent,"
-        text += f"; they are complementary{doubt} and the figure is capped at {d.k}"
+    if panel.complementary:
+        significant = (panel.p_value or 1) < _LEVEL
+        doubt = "" if significant else ", or independent,"
+        text += f"; they are complementary{doubt} and the figure is capped at {panel.k}"
     return text
 
 
@@ -55,7 +59,9 @@ def _overlaps(pairs: Sequence[SeatPair]) -> Iterator[str]:
     measured = [pair for pair in pairs if pair.phi_false_accept is not None]
     close = [pair for pair in measured if (pair.phi_false_accept or 0) >= OVERLAP]
     for pair in sorted(close, key=lambda pair: -(pair.phi_false_accept or 0)):
-        shared = ["code"] * bool(pair.code) + [name for name, items in pair.declared if items]
+        shared = [name for name, items in pair.declared if items]
+        if pair.code:
+            shared.insert(0, "code")
         yield (
             f"{pair.first} and {pair.second} tend to miss the same faults "
             f"(φ = {pair.phi_false_accept:.2f}; shared: {', '.join(shared) or 'nothing known'}): "
@@ -71,12 +77,18 @@ def _overlaps(pairs: Sequence[SeatPair]) -> Iterator[str]:
 
 def _contributions(accept: ErrorType) -> Iterator[str]:
     seats = accept.seats.members
-    if alone := [f"{seat.name} {seat.alone_right}" for seat in seats if seat.alone_right]:
+    alone = [f"{seat.name} {seat.alone_right}" for seat in seats if seat.alone_right]
+    if alone:
         yield f"Faults that only one seat catches: {', '.join(alone)}. Keep those seats."
-    if len(seats) > 1 and (spare := [seat.name for seat in seats if not seat.alone_right]):
+    spare = [seat.name for seat in seats if not seat.alone_right]
+    if len(seats) > 1 and spare:
         yield f"No planted fault is caught by {' alone or by '.join(spare)} alone."
-    missing = [seat for seat in seats if seat.errors.count > THIN * seat.errors.total]
-    if weak := [f"{s.name} catches only {s.errors.total - s.errors.count}" for s in missing]:
+    weak = []
+    for seat in seats:
+        missed = seat.errors
+        if missed.count > THIN * missed.total:
+            weak.append(f"{seat.name} catches only {missed.total - missed.count}")
+    if weak:
         yield (
             f"An independent vote may still be a weak one: of the {accept.items} faults, "
             f"{' and '.join(weak)}."
@@ -84,13 +96,15 @@ def _contributions(accept: ErrorType) -> Iterator[str]:
 
 
 def _coverage(accept: ErrorType) -> Iterator[str]:
-    missed = {part.name: part.council for part in accept.by_family}
-    bare = [f"{name} (0 of {r.total})" for name, r in missed.items() if r.count == r.total]
-    thin = [
-        f"{name} ({r.total - r.count} of {r.total})"
-        for name, r in missed.items()
-        if THIN * r.total < r.count < r.total
-    ]
+    bare = []
+    thin = []
+    for family in accept.by_family:
+        missed = family.council
+        caught = f"{family.name} ({missed.total - missed.count} of {missed.total})"
+        if missed.count == missed.total:
+            bare.append(caught)
+        elif missed.count > THIN * missed.total:
+            thin.append(caught)
     if bare:
         yield f"Nothing covers these fault families: {', '.join(bare)}. Add a check for them."
     if thin:

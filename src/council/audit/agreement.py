@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 
 EXACT = "the exact solution"
 ENOUGH = 6  # |h| cannot exceed (p - 1) / √p, so fewer laboratories can barely flag one
+_FEWEST_FOR_YOUDEN = 3  # a convention: two laboratories always lie on one line
 
 
-class Measurand(Record):
+class MeasurandAgreement(Record):
     name: str
     unit: str
     against_exact: list[BlandAltman]  # each engine less the exact solution
@@ -42,7 +43,7 @@ class Agreement(Record):
     lineages: dict[str, list[str]]  # the engines that share each line of descent or scheme
     scenes: list[str]
     youden_scenes: list[str]
-    measurands: list[Measurand]
+    measurands: list[MeasurandAgreement]
     dependence: Dependence  # of the relative errors; its members are `engines`
     mean_error: MeanError  # relative
     notes: list[str]
@@ -56,8 +57,14 @@ def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
     labs = [lab for lab in everyone if lab.scenes]
     if not labs:
         raise InputError("no engine could measure a scene; list others under `engines`")
-    engines, frame = [lab.engine for lab in labs], _frame(labs)
-    scenes = list(dict.fromkeys(scene for lab in labs for scene in lab.scenes))
+    engines = [lab.engine for lab in labs]
+    frame = _frame(labs)
+    scenes = _scenes(labs)
+    youden_scenes = scenes[:2]
+    measurands = []
+    for quantity in subject.quantities:
+        readings = frame[frame["measurand"] == quantity.name]
+        measurands.append(_measurand(quantity, readings, subject.engine, youden_scenes))
     relative = frame.assign(error=frame["error"] / frame["reference"]).pivot(
         index=["measurand", "scene", "replicate"], columns="engine", values="error"
     )
@@ -68,17 +75,22 @@ def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
         engines=engines,
         lineages=_lineages(labs),
         scenes=scenes,
-        youden_scenes=scenes[:2],
-        measurands=[
-            _measurand(each, frame[frame["measurand"] == each.name], subject.engine, scenes[:2])
-            for each in subject.quantities
-        ],
+        youden_scenes=youden_scenes,
+        measurands=measurands,
         dependence=dependence(errors, np.arange(len(errors)) // REPLICATES),
         mean_error=mean_error_by_size(errors),
         notes=_notes(everyone, len(labs)),
         conditions=subject.conditions,
         figures=_joined_figures(everyone),
     )
+
+
+def _scenes(labs: Sequence[Measurements]) -> list[str]:
+    """Each scene that any of them measured, once."""
+    scenes: list[str] = []
+    for lab in labs:
+        scenes += [scene for scene in lab.scenes if scene not in scenes]
+    return scenes
 
 
 def _joined_figures(everyone: Sequence[Measurements]) -> list[Figure]:
@@ -94,19 +106,21 @@ def _joined_figures(everyone: Sequence[Measurements]) -> list[Figure]:
 def _frame(labs: Sequence[Measurements]) -> DataFrame:
     from pandas import DataFrame
 
-    rows = [
-        (lab.engine, scene, name, replicate, reading.reference[name], error)
-        for lab in labs
-        for scene, reading in lab.scenes.items()
-        for name, errors in reading.errors.items()
-        for replicate, error in enumerate(errors)
-    ]
+    rows = []
+    for lab in labs:
+        for scene, reading in lab.scenes.items():
+            for name, errors in reading.errors.items():
+                for replicate, error in enumerate(errors):
+                    reference = reading.reference[name]
+                    rows.append((lab.engine, scene, name, replicate, reference, error))
     return DataFrame(
         rows, columns=["engine", "scene", "measurand", "replicate", "reference", "error"]
     )
 
 
-def _measurand(quantity: Quantity, frame: DataFrame, subject: str, pair: list[str]) -> Measurand:
+def _measurand(
+    quantity: Quantity, frame: DataFrame, subject: str, pair: list[str]
+) -> MeasurandAgreement:
     from pandas import Categorical, concat
 
     engines = list(frame["engine"].unique())
@@ -124,14 +138,18 @@ def _measurand(quantity: Quantity, frame: DataFrame, subject: str, pair: list[st
         value=frame["error"],
     )
     means = errors.pivot_table("value", "lab", "scene", observed=True)[pair].dropna()
-    return Measurand(
+    most_labs_in_a_scene = errors.groupby("scene")["lab"].nunique().max()
+    two_samples = None
+    if len(means) >= _FEWEST_FOR_YOUDEN:
+        two_samples = youden(means[pair[0]], means[pair[1]], means.index)
+    return MeasurandAgreement(
         name=quantity.name,
         unit=quantity.unit,
         plotted=quantity.plotted,
         against_exact=method_agreement(both, reference=EXACT),
         against_peers=_against_peers(frame.assign(reference=reference), subject),
-        mandel=mandel(errors) if errors.groupby("scene")["lab"].nunique().max() > 1 else [],
-        youden=youden(means[pair[0]], means[pair[1]], means.index) if len(means) > 2 else None,
+        mandel=mandel(errors) if most_labs_in_a_scene > 1 else [],
+        youden=two_samples,
     )
 
 
@@ -140,11 +158,14 @@ def _against_peers(frame: DataFrame, subject: str) -> list[BlandAltman]:
     values = frame.assign(value=frame["reference"] + frame["error"]).pivot(
         index=["scene", "replicate"], columns="engine", values="value"
     )
-    return [
-        bland_altman(values[subject], values[peer], names=(subject, peer))
-        for peer in frame["engine"].unique()
-        if subject in values and peer != subject and (values[subject] + values[peer]).count()
-    ]
+    if subject not in values:
+        return []
+    pairs = []
+    for peer in frame["engine"].unique():
+        measured_by_both = values[subject].notna() & values[peer].notna()
+        if peer != subject and measured_by_both.any():
+            pairs.append(bland_altman(values[subject], values[peer], names=(subject, peer)))
+    return pairs
 
 
 def _lineages(labs: Sequence[Measurements]) -> dict[str, list[str]]:
@@ -156,11 +177,10 @@ def _lineages(labs: Sequence[Measurements]) -> dict[str, list[str]]:
 
 
 def _notes(everyone: Sequence[Measurements], measured: int) -> list[str]:
-    notes = [
-        f"{lab.engine} did not measure the {mounting} scenes: {reason}."
-        for lab in everyone
-        for mounting, reason in lab.skipped.items()
-    ]
+    notes = []
+    for lab in everyone:
+        for mounting, reason in lab.skipped.items():
+            notes.append(f"{lab.engine} did not measure the {mounting} scenes: {reason}.")
     if measured < ENOUGH:
         notes.append(
             f"With {measured} engines Mandel's h can barely flag one; use {ENOUGH} or more."

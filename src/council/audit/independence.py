@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
@@ -16,18 +15,17 @@ from council.mutation.records import Column, Matrix, Row
 from council.stats.dependence import dependence
 from council.stats.error_study import study_errors
 from council.stats.inputs import Floats
-from council.stats.kappa import cohen_kappa, fleiss_kappa
+from council.stats.kappa import Kappa, cohen_kappa, fleiss_kappa
 from council.stats.rates import rate_over_sites
 
 # Difficulty is the labeller's error size. Binning on the votes themselves would force φ below zero.
+# The edges are a convention.
 DIFFICULTY = {
     "error under 10⁻⁶": 1e-6,
     "error 10⁻⁶ to 10⁻³": 1e-3,
     "error 10⁻³ to 10⁻¹": 1e-1,
     "error of 10⁻¹ or more": np.inf,
 }
-
-Wrong = Literal["missed", "fired"]
 
 
 def audit(
@@ -38,26 +36,26 @@ def audit(
     A seat errs on a fault unless it fails it, and on a twin when it fails it. So an inconclusive
     vote is a miss, as it is in the rates of the mutation seat.
     """
-    columns = [column for column in matrix.columns if column.parent.strip("N")]
+    columns = [column for column in matrix.columns if _applying_checks(column)]
     faults = [row for row in matrix.rows if row.truth == "faulty" and row.item.kind != "decoy"]
     twins = [row for row in matrix.rows if row.truth == "correct"]
-    accept, reject = _error_type(faults, columns, "missed"), _error_type(twins, columns, "fired")
+    accept = _error_type(faults, columns, on_faults=True)
+    reject = _error_type(twins, columns, on_faults=False)
     votes = _fired(faults + twins, columns).astype(np.int16)
     seats = [column.seat for column in columns]
-    pairs = [
-        SeatPair(
-            first=a,
-            second=b,
+    pairs = []
+    for (i, first), (j, second) in combinations(enumerate(seats), 2):
+        common_modules = set(modules.get(first, ())) & set(modules.get(second, ()))
+        pair = SeatPair(
+            first=first,
+            second=second,
             phi_false_accept=accept.seats.dependence.phi[i][j],
             phi_false_reject=reject.seats.dependence.phi[i][j],
-            kappa=cohen_kappa(np.bincount(2 * votes[:, i] + votes[:, j], minlength=4).reshape(2, 2))
-            if len(votes)
-            else None,
-            code=sorted(filter(_is_own, set(modules.get(a, ())) & set(modules.get(b, ())))),
-            declared=_shared(channels.get(a, Channels()), channels.get(b, Channels())),
+            kappa=_kappa(votes[:, i], votes[:, j]),
+            code=sorted(filter(_is_own, common_modules)),
+            declared=_shared(channels.get(first, Channels()), channels.get(second, Channels())),
         )
-        for (i, a), (j, b) in combinations(enumerate(seats), 2)
-    ]
+        pairs.append(pair)
     return Independence(
         seats=seats,
         false_accept=accept,
@@ -66,6 +64,20 @@ def audit(
         channels=pairs,
         advice=advise(accept, reject, pairs),
     )
+
+
+def _applying_checks(column: Column) -> list[int]:
+    """The positions of the seat's checks that apply to the parent."""
+    return [index for index, letter in enumerate(column.parent) if letter != "N"]
+
+
+def _kappa(first: np.ndarray, second: np.ndarray) -> Kappa | None:
+    """Of two seats' votes, each 1 for a failure and otherwise 0."""
+    if not len(first):
+        return None
+    cell = 2 * first + second
+    table = np.bincount(cell, minlength=4).reshape(2, 2)
+    return cohen_kappa(table)
 
 
 def _is_own(module: str) -> bool:
@@ -78,8 +90,10 @@ def _is_own(module: str) -> bool:
 
 
 def _shared(first: Channels, second: Channels) -> Channels:
-    others = dict(second)
-    return Channels(**{name: tuple(sorted(set(own) & set(others[name]))) for name, own in first})
+    common = {}
+    for name, own in first:
+        common[name] = tuple(sorted(set(own) & set(getattr(second, name))))
+    return Channels(**common)
 
 
 def _fired(rows: Sequence[Row], columns: Sequence[Column]) -> Floats:
@@ -89,24 +103,39 @@ def _fired(rows: Sequence[Row], columns: Sequence[Column]) -> Floats:
 
 def _checks_fired(rows: Sequence[Row], columns: Sequence[Column]) -> tuple[list[str], Floats]:
     """A check has no vote on an item to which it does not apply."""
-    checks = [(c, i) for c in columns for i, outcome in enumerate(c.parent) if outcome != "N"]
-    letters = np.array([[row.votes[c.seat][i] for c, i in checks] for row in rows], dtype=str)
-    fired = np.where(letters == "N", np.nan, letters == "F").reshape(len(rows), len(checks))
-    return [f"{column.seat}/{column.checks[i]}" for column, i in checks], fired
+    names = []
+    positions = []
+    for column in columns:
+        for index in _applying_checks(column):
+            names.append(f"{column.seat}/{column.checks[index]}")
+            positions.append((column.seat, index))
+    votes = []
+    for row in rows:
+        votes.append([row.votes[seat][index] for seat, index in positions])
+    letters = np.array(votes, dtype=str)
+    fired = np.where(letters == "N", np.nan, letters == "F")
+    return names, fired.reshape(len(rows), len(names))
 
 
-def _error_type(rows: Sequence[Row], columns: Sequence[Column], wrong: Wrong) -> ErrorType:
-    on_faults = wrong == "missed"
-    names, checks = _checks_fired(rows, columns)
-    errors, checks = (1 - v if on_faults else v for v in (_fired(rows, columns), checks))
+def _error_type(rows: Sequence[Row], columns: Sequence[Column], *, on_faults: bool) -> ErrorType:
+    """To fire is an error on a twin. On a fault, the error is not to fire."""
+    errors = _fired(rows, columns)
+    names, check_errors = _checks_fired(rows, columns)
+    if on_faults:
+        errors = 1 - errors
+        check_errors = 1 - check_errors
     sites = np.array([row.item.site for row in rows])
     levels = np.array([_difficulty(row) for row in rows])
     strata = levels if on_faults else None
-    seats = study_errors(errors, [c.seat for c in columns], sites=sites, strata=strata)
+    seats = study_errors(errors, [column.seat for column in columns], sites=sites, strata=strata)
 
     def slices(groups: Sequence[str], order: Sequence[str]) -> list[Slice]:
-        masks = {name: np.array(groups) == name for name in order if name in groups}
-        return [_slice(name, errors[at], sites[at], on_faults) for name, at in masks.items()]
+        found = []
+        for name in order:
+            if name in groups:
+                inside = np.array(groups) == name
+                found.append(_slice(name, errors[inside], sites[inside], on_faults))
+        return found
 
     families = [row.item.family for row in rows]
     council = seats.all_wrong if on_faults else seats.any_wrong
@@ -117,7 +146,7 @@ def _error_type(rows: Sequence[Row], columns: Sequence[Column], wrong: Wrong) ->
         sentence=headline(seats.dependence, council, on_faults),
         council=council,
         seats=seats,
-        checks=study_errors(checks, names, sites=sites, strata=strata),
+        checks=study_errors(check_errors, names, sites=sites, strata=strata),
         by_family=slices(families, sorted(set(families))),
         by_difficulty=slices(levels.tolist(), list(DIFFICULTY)) if on_faults else [],
     )
@@ -125,8 +154,10 @@ def _error_type(rows: Sequence[Row], columns: Sequence[Column], wrong: Wrong) ->
 
 def _difficulty(row: Row) -> str:
     """An error that is not finite is stored as None, and belongs with the largest."""
-    names, edges = list(DIFFICULTY), list(DIFFICULTY.values())[:-1]
-    return names[-1 if row.error is None else np.searchsorted(edges, row.error, side="right")]
+    for name, upper_edge in DIFFICULTY.items():
+        if row.error is not None and row.error < upper_edge:
+            return name
+    return list(DIFFICULTY)[-1]
 
 
 def _slice(name: str, errors: Floats, sites: Floats, on_faults: bool) -> Slice:

@@ -26,16 +26,17 @@ def vote(
     An accepted failure counts as a pass. A pass counts only if an admitted check gave it, but
     admission never removes a failure or a doubt.
     """
-    outcomes: list[Outcome] = [
-        "pass" if check.outcome == "fail" and check.id in accepted else check.outcome
-        for check in checks
-    ]
+    outcomes: list[Outcome] = []
+    backed = admitted is None
+    for check in checks:
+        if check.outcome == "fail" and check.id in accepted:
+            outcomes.append("pass")
+            backed = True  # a check that found a real fault has shown that it can fail
+        else:
+            outcomes.append(check.outcome)
+            if check.outcome == "pass" and admitted and check.id in admitted:
+                backed = True
     outcome = worst(outcomes)
-    backed = admitted is None or any(
-        # A check that found a real fault has shown that it can fail.
-        result == "pass" and (check.id in admitted or check.outcome == "fail")
-        for check, result in zip(checks, outcomes, strict=True)
-    )
     counts = backed if outcome == "pass" else outcome != "not-applicable"
     return Vote(outcome=outcome, grade=grade, counts=counts)
 

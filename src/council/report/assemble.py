@@ -17,7 +17,7 @@ from council.contract.reach import farthest
 from council.contract.seat import VERIFICATION
 from council.mutation.power import Faults, Power
 from council.report.gaps import unchecked
-from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, Voter
+from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, VotingSeat
 from council.seats.sensitivity import result as sensitivity_seat
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation import result as validation_seat
@@ -97,18 +97,28 @@ def _no_experiment(card: Card) -> Validation:
 
 def _voter(
     name: str, seat: Examined, grade: Grade, reviews: Sequence[Review], power: Power | None
-) -> Voter:
+) -> VotingSeat:
     tolerated = {review.id for review in reviews if review.status == "accepted"}
     accepted = [check.id for check in seat.checks if f"{name}/{check.id}" in tolerated]
-    measured = next((own for own in power.seats if own.seat == name), None) if power else None
-    admitted, worthless = None, []
-    if measured:
-        admitted = {
-            check.check for check in measured.checks if check.admitted and measured.admitted
-        }
-        worthless = [c.id for c in seat.checks if c.outcome == "pass" and c.id not in admitted]
+    admitted = _admitted_checks(name, power)
+    worthless = []
+    if admitted is not None:
+        passed = [check.id for check in seat.checks if check.outcome == "pass"]
+        worthless = [id for id in passed if id not in admitted]
     cast = vote(seat.checks, grade, accepted, admitted)
-    return Voter(**dict(seat), **dict(cast), accepted=accepted, worthless=worthless)
+    return VotingSeat(**dict(seat), **dict(cast), accepted=accepted, worthless=worthless)
+
+
+def _admitted_checks(name: str, power: Power | None) -> set[str] | None:
+    """None where that seat's power was not measured."""
+    if power is None:
+        return None
+    measured = next((seat for seat in power.seats if seat.seat == name), None)
+    if measured is None:
+        return None
+    if not measured.admitted:
+        return set()
+    return {check.check for check in measured.checks if check.admitted}
 
 
 def _validation(validation: Validation) -> Examined:
@@ -123,7 +133,8 @@ def _validation(validation: Validation) -> Examined:
     )
 
 
-def _mutation(power: Power | None, grade: Grade) -> Voter:
+def _mutation(power: Power | None, grade: Grade) -> VotingSeat:
+    measured_seats = power.seats if power else []
     checks = [
         Check(
             id=seat.seat,
@@ -135,9 +146,9 @@ def _mutation(power: Power | None, grade: Grade) -> Voter:
             bound="at least",
             message=seat.reason,
         )
-        for seat in (power.seats if power else [])
+        for seat in measured_seats
     ]
-    return Voter(
+    return VotingSeat(
         question="Can the other seats fail?",
         blind_spot="Faults that no operator makes, such as a missing algorithm or an overflow.",
         checks=checks,
@@ -158,8 +169,10 @@ def _sensitivity(card: Card, found: Sensitivity | None, grade: Grade) -> Adviser
     )
 
 
-def _judgement(result: Graded, voters: Mapping[str, Voter]) -> str:
-    outcomes = [check.outcome for seat in voters.values() for check in seat.checks]
+def _judgement(result: Graded, voters: Mapping[str, VotingSeat]) -> str:
+    outcomes = []
+    for seat in voters.values():
+        outcomes += [check.outcome for check in seat.checks]
     made = count(len(outcomes) - outcomes.count("not-applicable"), "check")
     accepted = sum(len(seat.accepted) for seat in voters.values())
     aside = f", with {count(accepted, 'accepted finding')}" if accepted else ""
@@ -167,7 +180,8 @@ def _judgement(result: Graded, voters: Mapping[str, Voter]) -> str:
         return f"fails {outcomes.count('fail') - accepted} of {made}{aside}"
     if result.outcome == "pass":
         return f"passes {outcomes.count('pass')} of {made}{aside}"
-    if undecided := outcomes.count("inconclusive"):
+    undecided = outcomes.count("inconclusive")
+    if undecided:
         return f"is inconclusive, as {undecided} of {made} could not be decided{aside}"
     if voters["differential"].counts:
         return "is inconclusive, as agreement with other engines is all that speaks for it"

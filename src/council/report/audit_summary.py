@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from itertools import combinations
+from typing import NamedTuple
 
 from council.audit.agreement import Agreement
 from council.audit.independence_records import Independence, Slice
 from council.contract.seat import Channels
 from council.report import grids, statements
-from council.report.summary import Grid, Summary, estimate, grid
+from council.report.summary import Summary, TextGrid, estimate, grid
 from council.report.table_statements import blunders
 from council.stats.condorcet import Condorcet, Gap
 from council.stats.dependence import Dependence
@@ -24,11 +25,14 @@ def summarise_independence(record: Independence) -> Summary:
         "checks, on faults": accept.checks.dependence,
         "checks, on twins": reject.checks.dependence,
     }
-    nulls = _nulls(record)
+    nulls: dict[str, Condorcet] = {}
     rules: dict[str, Gap] = {}
-    for name, null in nulls.items():
-        rules[f"{name}: veto"] = null.any_wrong if "twins" in name else null.all_wrong
-        rules[f"{name}: majority"] = null.majority
+    for name, null, on_faults in _nulls(record):
+        if null:
+            nulls[name] = null
+            # Under a veto, a fault is missed only if all miss it, and any one can reject a twin.
+            rules[f"{name}: veto"] = null.all_wrong if on_faults else null.any_wrong
+            rules[f"{name}: majority"] = null.majority
     pairs = {f"{pair.first} and {pair.second}": pair.kappa for pair in record.channels}
     return Summary(
         [accept.sentence, reject.sentence, *record.advice],
@@ -45,29 +49,38 @@ def summarise_independence(record: Independence) -> Summary:
     )
 
 
-def _nulls(record: Independence) -> dict[str, Condorcet]:
+class _Null(NamedTuple):
+    """What independent voters would give, where that could be worked out."""
+
+    name: str
+    null: Condorcet | None
+    on_faults: bool
+
+
+def _nulls(record: Independence) -> list[_Null]:
     accept, reject = record.false_accept, record.false_reject
-    nulls = {
-        "seats, on faults": accept.seats.null,
-        "seats, on faults, rates by difficulty": accept.seats.stratified_null,
-        "seats, on twins": reject.seats.null,
-        "checks, on faults": accept.checks.null,
-        "checks, on faults, rates by difficulty": accept.checks.stratified_null,
-        "checks, on twins": reject.checks.null,
-    }
-    return {name: null for name, null in nulls.items() if null}
+    return [
+        _Null("seats, on faults", accept.seats.null, on_faults=True),
+        _Null(
+            "seats, on faults, rates by difficulty", accept.seats.stratified_null, on_faults=True
+        ),
+        _Null("seats, on twins", reject.seats.null, on_faults=False),
+        _Null("checks, on faults", accept.checks.null, on_faults=True),
+        _Null(
+            "checks, on faults, rates by difficulty", accept.checks.stratified_null, on_faults=True
+        ),
+        _Null("checks, on twins", reject.checks.null, on_faults=False),
+    ]
 
 
-def _channels(record: Independence) -> list[Grid]:
+def _channels(record: Independence) -> list[TextGrid]:
     declared = [name.capitalize() for name in Channels.model_fields]
-    rows = (
-        (
-            *(f"{pair.first} and {pair.second}", pair.phi_false_accept, pair.phi_false_reject),
-            ", ".join(_shortened(module) for module in pair.code) or None,
-            *(", ".join(shared) or None for _, shared in pair.declared),
-        )
-        for pair in record.channels
-    )
+    rows = []
+    for pair in record.channels:
+        seats = f"{pair.first} and {pair.second}"
+        code = ", ".join(_shortened(module) for module in pair.code) or None
+        in_common = [", ".join(shared) or None for _, shared in pair.declared]
+        rows.append([seats, pair.phi_false_accept, pair.phi_false_reject, code, *in_common])
     header = ["Seats", "φ, faults", "φ, twins", "Code", *declared]
     return grid("Measured correlation, beside what each pair shares", header, rows)
 
@@ -78,15 +91,13 @@ def _shortened(module: str) -> str:
     return module
 
 
-def _slices(title: str, slices: list[Slice], seats: list[str]) -> list[Grid]:
-    def size(d: Dependence) -> str:
-        return (
-            "not estimable"
-            if d.reason
-            else f"{estimate(d.n_eff, d.n_eff_interval, '.2f')} of {d.k}"
-        )
+def _slices(title: str, slices: list[Slice], seats: list[str]) -> list[TextGrid]:
+    def size(panel: Dependence) -> str:
+        if panel.reason:
+            return "not estimable"
+        return f"{estimate(panel.n_eff, panel.n_eff_interval, '.2f')} of {panel.k}"
 
-    rows = ((s.name, s.council, *s.seat_errors, size(s.dependence)) for s in slices)
+    rows = [(part.name, part.council, *part.seat_errors, size(part.dependence)) for part in slices]
     return grid(title, ["Items", "By the council", *seats, "n_eff"], rows)
 
 
@@ -103,20 +114,21 @@ def summarise_agreement(record: Agreement) -> Summary:
     for each in record.measurands:
         pairs = each.against_exact + each.against_peers
         tables += grids.limits(f"Bland–Altman, {each.name}", pairs, each.unit)
-    found = (
-        (
-            m.name,
-            statements.mandel(m.mandel, "h"),
-            statements.mandel(m.mandel, "k"),
-            m.youden and f"{statements.youden(m.youden, m.unit)} {blunders(m.youden)}".strip(),
-        )
-        for m in record.measurands
-    )
+    rows = []
+    for each in record.measurands:
+        on_h = statements.mandel(each.mandel, "h")
+        on_k = statements.mandel(each.mandel, "k")
+        on_youden = None
+        if each.youden:
+            on_youden = (
+                f"{statements.youden(each.youden, each.unit)} {blunders(each.youden)}".strip()
+            )
+        rows.append((each.name, on_h, on_k, on_youden))
     header = ["Measurand", "h", "k", "Youden"]
-    return Summary(sentences, tables + grid("Mandel and Youden", header, found))
+    return Summary(sentences, tables + grid("Mandel and Youden", header, rows))
 
 
-def _lineages(record: Agreement) -> list[Grid]:
+def _lineages(record: Agreement) -> list[TextGrid]:
     def closest(engines: list[str]) -> float | None:
         pairs = combinations(map(record.engines.index, engines), 2)
         found = (record.dependence.phi[i][j] for i, j in pairs)
@@ -129,10 +141,14 @@ def _lineages(record: Agreement) -> list[Grid]:
 
 def centredness(record: Agreement) -> str:
     """Both tests of whether the engines scatter round the truth."""
-    curve, d = record.mean_error, record.dependence
-    phi = f"{estimate(d.mean_phi, d.mean_phi_interval, '.2f')}, p = {amount(d.p_value)} against 0"
+    curve, panel = record.mean_error, record.dependence
+    if panel.reason:
+        correlation = "not estimable"
+    else:
+        phi = estimate(panel.mean_phi, panel.mean_phi_interval, ".2f")
+        correlation = f"{phi}, p = {amount(panel.p_value)} against 0"
     return (
         f"The mean of all engines has a relative RMS error of {amount(curve.observed[-1])}, and "
         f"would have {amount(curve.independent[-1])} if their errors were random about the truth; "
-        f"the mean correlation of those errors is {'not estimable' if d.reason else phi}."
+        f"the mean correlation of those errors is {correlation}."
     )

@@ -24,11 +24,11 @@ def changes(baseline: Verdict, verdict: Verdict) -> list[Change]:
     # A new grade is reported for its seat, not again for each of the seat's checks.
     for id, _ in _results(baseline).items() & _results(verdict).items():
         before[id] = after[id]
-    return [
-        Change(what, before.get(what, "absent"), after.get(what, "absent"))
-        for what in after | before
-        if before.get(what) != after.get(what)
-    ]
+    found = []
+    for what in after | before:
+        if before.get(what) != after.get(what):
+            found.append(Change(what, before.get(what, "absent"), after.get(what, "absent")))
+    return found
 
 
 def _results(verdict: Verdict) -> dict[str, tuple[Outcome, str]]:
@@ -36,8 +36,12 @@ def _results(verdict: Verdict) -> dict[str, tuple[Outcome, str]]:
     results = {}
     for id, check in verdict.checks().items():
         size = amount(check.measured, check.unit) if check.outcome == "fail" else ""
-        remarks = [size, "accepted" if verdict.accepts(id) else ""]
-        results[id] = check.outcome, "".join(f", {remark}" for remark in remarks if remark)
+        remarks = ""
+        if size:
+            remarks += f", {size}"
+        if verdict.accepts(id):
+            remarks += ", accepted"
+        results[id] = check.outcome, remarks
     return results
 
 
@@ -46,5 +50,7 @@ def _facts(verdict: Verdict) -> dict[str, str]:
     facts = {"council": str(verdict)} | wording(verdict.card).claims(verdict.card)
     facts |= {f"seat {name}": str(seat) for name, seat in voting.items()}
     for id, (outcome, remarks) in _results(verdict).items():
-        facts[id] = f"{Graded(outcome=outcome, grade=voting[id.split('/')[0]].grade)}{remarks}"
+        seat_name = id.partition("/")[0]
+        graded = Graded(outcome=outcome, grade=voting[seat_name].grade)
+        facts[id] = f"{graded}{remarks}"
     return facts

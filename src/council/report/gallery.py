@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from council.audit.independence_records import Independence
@@ -15,6 +14,8 @@ from council.report.verdict import Verdict
 
 if TYPE_CHECKING:
     from council.report.plots.style import Plot
+
+_LONGEST_STEM = 80  # characters; a convention, well within what file systems allow
 
 
 class Picture(Record):
@@ -27,12 +28,21 @@ class Picture(Record):
 def draw(plots: Iterable[tuple[str, Plot]]) -> list[Picture]:
     pictures: dict[str, Picture] = {}
     for place, plot in plots:
-        name = re.sub(r"[^a-z0-9]+", "-", plot.name.lower())[:80].strip("-") or "plot"
-        stems = (f"{name}-{number}" if number > 1 else name for number in count(1))
-        stem = next(stem for stem in stems if stem not in pictures)
+        stem = _free_stem(plot.name, taken=pictures)
         png = b64encode(plot.png()).decode()
         pictures[stem] = Picture(place=place, stem=stem, caption=plot.caption, png=png)
     return list(pictures.values())
+
+
+def _free_stem(name: str, taken: Container[str]) -> str:
+    safe = re.sub(r"[^a-z0-9]+", "-", name.lower())
+    base = safe[:_LONGEST_STEM].strip("-") or "plot"
+    stem = base
+    number = 1
+    while stem in taken:
+        number += 1
+        stem = f"{base}-{number}"
+    return stem
 
 
 def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
@@ -41,10 +51,13 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
     A brief report draws its findings alone, so with none it never imports matplotlib.
     """
     for id, check in verdict.checks().items():
-        for figure in check.figures if check.outcome == "fail" or not brief else ():
+        failed = check.outcome == "fail"
+        if brief and not failed:
+            continue
+        for figure in check.figures:
             # A drift of exactly zero leaves nothing to see.
             data = [curve.y for curve in figure.curves if curve.role == "data"]
-            if check.outcome == "fail" or any(map(any, data)):
+            if failed or any(any(values) for values in data):
                 from council.report.plots.figures import plot
 
                 yield id, plot(id, figure)
@@ -54,7 +67,8 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
 
     for experiment in verdict.validation.experiments:
         alone = verdict.validation.model_copy(update={"experiments": [experiment]})
-        yield from ((f"experiment {experiment.name}", each) for each in validation.plots(alone))
+        for each in validation.plots(alone):
+            yield f"experiment {experiment.name}", each
     audit = verdict.independence
     sections = {
         "mutation": mutation.plots(verdict.power) if verdict.power else [],
@@ -62,11 +76,14 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
         "independence": independence.plots(audit) if isinstance(audit, Independence) else [],
         "agreement": agreement.plots(verdict.agreement) if verdict.agreement else [],
     }
-    yield from ((section, each) for section, drawn in sections.items() for each in drawn)
+    for section, drawn in sections.items():
+        for each in drawn:
+            yield section, each
 
 
 def table_plots(tables: Mapping[str, TableResult]) -> Iterator[tuple[str, Plot]]:
     for name, table in tables.items():
         from council.report.plots.tables import plots
 
-        yield from ((name, each) for each in plots(table))
+        for each in plots(table):
+            yield name, each

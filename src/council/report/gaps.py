@@ -8,7 +8,7 @@ from council.contract.card import Card
 from council.contract.parts import wording
 from council.contract.reach import Reach, farthest
 from council.mutation.power import Power
-from council.report.verdict import Gap, Seats
+from council.report.verdict import Seats, Unchecked
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation.result import Validation
 from council.words import count, listed
@@ -28,14 +28,14 @@ def unchecked(
     power: Power | None,
     sensitivity: Sensitivity | None,
     system_confined: bool,
-) -> list[Gap]:
+) -> list[Unchecked]:
     gaps = [*_reality(validation), *_faults(card, power), *_card(card), *_checks(seats)]
     if sensitivity and not sensitivity.conditions.influences:
         gaps.append(("What the error depends on", sensitivity.conditions.message))
     gaps += _beyond(farthest(seat.reach for seat in seats.voting().values()), card)
     if not system_confined:
         gaps.append(("Protection of your files", _UNCONFINED))
-    return [Gap(topic=topic, text=text) for topic, text in gaps]
+    return [Unchecked(topic=topic, text=text) for topic, text in gaps]
 
 
 def _beyond(reach: Reach, card: Card) -> Iterator[tuple[str, str]]:
@@ -51,7 +51,7 @@ def _beyond(reach: Reach, card: Card) -> Iterator[tuple[str, str]]:
 def _reality(validation: Validation) -> Iterator[tuple[str, str]]:
     if not validation.experiments:
         yield "Validation", "not applicable: nothing here was compared with reality."
-    elif not any(e.comparisons for e in validation.experiments):
+    elif not any(experiment.comparisons for experiment in validation.experiments):
         yield "Validation", "no experiment gave a figure: nothing here was compared with reality."
     if validation.uncovered:
         yield "Phenomena with no experiment", f"{listed(validation.uncovered)}."
@@ -62,9 +62,11 @@ def _faults(card: Card, power: Power | None) -> Iterator[tuple[str, str]]:
         yield "Power", "no faults were planted here. The full run measures what each seat catches."
         return
     tried = {each.family: each.caught for each in power.council.families if each.caught.total}
-    if missed := [f"{name} (0 of {rate.total})" for name, rate in tried.items() if not rate.count]:
+    missed = [f"{name} (0 of {rate.total})" for name, rate in tried.items() if not rate.count]
+    if missed:
         yield "Fault families that no seat caught", f"{listed(missed)}."
-    if untried := [name for name in card.FAMILIES if name not in tried]:
+    untried = [name for name in card.FAMILIES if name not in tried]
+    if untried:
         yield "Fault families with no measurable fault", f"{listed(untried)}."
 
 
@@ -76,16 +78,18 @@ def _card(card: Card) -> Iterator[tuple[str, str]]:
 
 def _checks(seats: Seats) -> Iterator[tuple[str, str]]:
     voting = {name: seat for name, seat in seats.voting().items() if name != "validation"}
-    if idle := [name for name, seat in voting.items() if not seat.checks]:
+    idle = [name for name, seat in voting.items() if not seat.checks]
+    if idle:
         yield "Seats that checked nothing", f"{listed(idle)}."
     for outcome, topic in (("inconclusive", "Undecided"), ("not-applicable", "Did not apply")):
-        ids = {
-            name: [check.id for check in seat.checks if check.outcome == outcome]
-            for name, seat in voting.items()
-        }
-        total = sum(map(len, ids.values()))
-        if total > _NAMED:
-            shares = [f"{len(own)} in {name}" for name, own in ids.items() if own]
-            yield topic, f"{count(total, 'check')}, {listed(shares)}."
-        elif total:
-            yield topic, f"{listed([f'{name}/{id}' for name, own in ids.items() for id in own])}."
+        ids = []
+        shares = []
+        for name, seat in voting.items():
+            own = [check for check in seat.checks if check.outcome == outcome]
+            ids += [f"{name}/{check.id}" for check in own]
+            if own:
+                shares.append(f"{len(own)} in {name}")
+        if len(ids) > _NAMED:
+            yield topic, f"{count(len(ids), 'check')}, {listed(shares)}."
+        elif ids:
+            yield topic, f"{listed(ids)}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from council.report.summary import Grid, estimate, grid, in_unit
+from council.report.summary import TextGrid, estimate, grid, in_unit
 from council.stats.bland_altman import BlandAltman
 from council.stats.condorcet import Condorcet, Gap
 from council.stats.dependence import Dependence
@@ -13,7 +13,7 @@ from council.stats.kappa import Kappa
 from council.words import percent
 
 
-def limits(title: str, pairs: Iterable[BlandAltman], unit: str) -> list[Grid]:
+def limits(title: str, pairs: Iterable[BlandAltman], unit: str) -> list[TextGrid]:
     def row(pair: BlandAltman) -> list[object]:
         lower, upper = pair.limits
         return [
@@ -29,7 +29,7 @@ def limits(title: str, pairs: Iterable[BlandAltman], unit: str) -> list[Grid]:
     return grid(f"{in_unit(title, unit)}, with 95% intervals", header, map(row, pairs))
 
 
-def effective_sizes(panels: Mapping[str, Dependence]) -> list[Grid]:
+def effective_sizes(panels: Mapping[str, Dependence]) -> list[TextGrid]:
     def row(name: str, panel: Dependence) -> list[object]:
         kish = estimate(panel.n_eff, panel.n_eff_interval, ".2f")
         return [
@@ -47,7 +47,7 @@ def effective_sizes(panels: Mapping[str, Dependence]) -> list[Grid]:
     return grid("Effective size, with 95% bootstrap intervals", header, rows)
 
 
-def gaps(rules: Mapping[str, Gap]) -> list[Grid]:
+def gaps(rules: Mapping[str, Gap]) -> list[TextGrid]:
     rows = []
     for name, gap in rules.items():
         low, high = gap.gap_interval
@@ -57,7 +57,7 @@ def gaps(rules: Mapping[str, Gap]) -> list[Grid]:
     return grid("Against independent voters with the same error rates (Condorcet)", header, rows)
 
 
-def coincidences(nulls: Mapping[str, Condorcet]) -> list[Grid]:
+def coincidences(nulls: Mapping[str, Condorcet]) -> list[TextGrid]:
     rows = []
     for name, null in nulls.items():
         test = null.coincidence
@@ -66,7 +66,7 @@ def coincidences(nulls: Mapping[str, Condorcet]) -> list[Grid]:
     return grid("Items on which two or more err (Knight–Leveson)", header, rows)
 
 
-def members(title: str, noun: str, study: ErrorStudy) -> list[Grid]:
+def members(title: str, noun: str, study: ErrorStudy) -> list[TextGrid]:
     rows = (
         [member.name, member.errors, member.alone_right, member.alone_wrong]
         for member in study.members
@@ -74,7 +74,7 @@ def members(title: str, noun: str, study: ErrorStudy) -> list[Grid]:
     return grid(title, [noun, "Errors (95% interval)", "Alone right", "Alone wrong"], rows)
 
 
-def kappas(found: Mapping[str, Kappa | None]) -> list[Grid]:
+def kappas(found: Mapping[str, Kappa | None]) -> list[TextGrid]:
     def row(name: str, kappa: Kappa) -> list[object]:
         return [
             name,

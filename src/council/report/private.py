@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from council.contract.card import Card
 from council.contract.record import Record
 
-R = TypeVar("R", bound=Record)
+RecordT = TypeVar("RecordT", bound=Record)
 
 HIDDEN = "(hidden)"
 _SECRET = re.compile(
@@ -26,7 +26,7 @@ _START = r"(?<![\w./)\]}…*²³~-])(?P<flag>-[A-Za-z]+)?(?!(?<=:)//[^/])/+"
 _FOLDERS = re.compile(_START + r"(?:[\w.@+~%-]+/+)+(?=\S)")
 
 
-def without_private(record: R, card: Card) -> R:
+def without_private(record: RecordT, card: Card) -> RecordT:
     """A path in the project becomes relative, and any other keeps its last name alone."""
     secrets = sorted(set(_secrets(card)), key=len, reverse=True)
     roots = {word for word in _words_of(card) if re.fullmatch(r"/[\w.-]+/?", word)}
@@ -79,18 +79,24 @@ def _given_folders(card: Card) -> Iterator[str]:
 def _words_of(card: Card) -> list[str]:
     """Each piece of text on the card, with its command and its build divided as a shell would."""
     lines = filter(None, (card.command, card.build))
-    others = _texts(card.model_dump(exclude={"command", "build"}))
-    return [*others, *(word for line in lines for word in _words(line))]
+    words = list(_texts(card.model_dump(exclude={"command", "build"})))
+    for line in lines:
+        words += _words(line)
+    return words
 
 
 def _secrets(card: Card) -> Iterator[str]:
     """The values of such options: on the card, or among any words that it hands on."""
     found = list(_secret_values(card.options))
-    words = [*_words_of(card), *(word for text in _texts(card.options) for word in _words(text))]
+    words = _words_of(card)
+    for text in _texts(card.options):
+        words += _words(text)
     for word, following in zip(words, [*words[1:], ""], strict=True):
         name, equals, value = word.partition("=")
-        if _is_secret(name) and (equals or name.startswith("-")):
-            found.append(value if equals else following)
+        if _is_secret(name) and equals:
+            found.append(value)
+        elif _is_secret(name) and name.startswith("-"):
+            found.append(following)
         found += _LOGIN.findall(word)
     return (secret for secret in found if len(secret) >= _SHORTEST)
 
@@ -105,15 +111,20 @@ def _words(line: str | list[str]) -> list[str]:
 def _secret_values(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _texts(item) if _is_secret(key) else _secret_values(item)
+            if _is_secret(key):
+                yield from _texts(item)
+            else:
+                yield from _secret_values(item)
     elif isinstance(value, list):
         for item in value:
             yield from _secret_values(item)
 
 
 def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        yield from _texts(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
             yield from _texts(item)
     elif isinstance(value, str | int) and not isinstance(value, bool):
         yield str(value)

@@ -49,7 +49,8 @@ def publish(
     }
     texts = {name: render(name, **values) for name in ("report.html", "junit.xml", "summary.md")}
     _write(folder / "plots", _files(pictures))
-    _write(folder / "tables", {f"{k}.csv": text.encode() for k, text in sheets(verdict).items()})
+    tables = {f"{name}.csv": text.encode() for name, text in sheets(verdict).items()}
+    _write(folder / "tables", tables)
     for name, text in (texts | {"verdict.json": stored}).items():
         (folder / name).write_bytes(text.encode())
 

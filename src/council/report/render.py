@@ -30,28 +30,44 @@ def render(template: str, **values: Any) -> str:
 def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
     """For each column "prose", "number", "tight" or, if empty, "". The first names the rows."""
     kinds = []
-    for column in zip(*rows, strict=True):
-        texts = [c.striptags() if isinstance(c, Markup) else str(c) for c in column if c != ""]
+    for index, column in enumerate(zip(*rows, strict=True)):
+        texts = [_shown_text(cell) for cell in column if cell != ""]
         if not texts:
             kinds.append("")
         elif any(len(text) > _PROSE for text in texts):
             kinds.append("prose")
+        elif index > 0 and all(_NUMBER.match(text) for text in texts):
+            kinds.append("number")
         else:
-            kinds.append("number" if kinds and all(map(_NUMBER.match, texts)) else "tight")
+            kinds.append("tight")
     return kinds
+
+
+def _shown_text(cell: object) -> str:
+    return cell.striptags() if isinstance(cell, Markup) else str(cell)
 
 
 def _edited(text: str) -> list[tuple[str, str, str]]:
     """Each side of "before → after", cut into what comes first, what differs and the rest."""
     sides = [re.findall(r"[\w.]+|.", side) for side in text.split(" → ", 1)]
-    same = [len(set(tokens)) == 1 for tokens in zip(*sides, strict=False)]
-    head = [*same, False].index(False)
-    ends = [len(set(tokens)) == 1 for tokens in zip(*(s[head:][::-1] for s in sides), strict=False)]
-    tail = [*ends, False].index(False)
-    return [
-        ("".join(s[:head]), "".join(s[head : len(s) - tail]), "".join(s[len(s) - tail :]))
-        for s in sides
-    ]
+    start = _common_start(sides)
+    rests_backwards = [tokens[start:][::-1] for tokens in sides]
+    common_end = _common_start(rests_backwards)
+    pieces = []
+    for tokens in sides:
+        end = len(tokens) - common_end
+        pieces.append(("".join(tokens[:start]), "".join(tokens[start:end]), "".join(tokens[end:])))
+    return pieces
+
+
+def _common_start(sides: Sequence[Sequence[str]]) -> int:
+    """The number of tokens with which all sides begin alike."""
+    length = 0
+    for tokens in zip(*sides, strict=False):
+        if len(set(tokens)) > 1:
+            break
+        length += 1
+    return length
 
 
 def _sentence(text: str) -> Markup:

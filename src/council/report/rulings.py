@@ -12,6 +12,7 @@ from council.audit.referee.records import GradedSeat, Ruling, SelfAudit
 from council.words import printable
 
 _STYLES = {"pass": "green", "fail": "bold red", "unknown": "yellow"}
+_SHOWN_MISSES = 8  # a convention; the JSON has them all
 
 
 def _console() -> Console:
@@ -22,14 +23,20 @@ def print_seats(seats: Sequence[GradedSeat]) -> None:
     """Two are set side by side. Each check that did not pass gives its reason."""
     console = _console()
     if len(seats) == 2:
-        table = Table("check", *(printable(seat.ruling.subject) for seat in seats), box=None)
-        outcomes = [{check.id: check.outcome for check in seat.ruling.checks} for seat in seats]
-        for id in dict.fromkeys(id for own in outcomes for id in own):
-            cells = [own.get(id, "") for own in outcomes]
-            table.add_row(id, *(Text(cell, _STYLES.get(cell, "")) for cell in cells))
-        console.print(table)
+        console.print(_side_by_side(seats[0].ruling, seats[1].ruling))
     for seat in seats:
         _print_ruling(console, seat.ruling, str(seat), every=False)
+
+
+def _side_by_side(left: Ruling, right: Ruling) -> Table:
+    table = Table("check", printable(left.subject), printable(right.subject), box=None)
+    on_left = {check.id: check.outcome for check in left.checks}
+    on_right = {check.id: check.outcome for check in right.checks}
+    for id in on_left | on_right:
+        outcomes = [on_left.get(id, ""), on_right.get(id, "")]
+        cells = [Text(outcome, _STYLES.get(outcome, "")) for outcome in outcomes]
+        table.add_row(id, *cells)
+    return table
 
 
 def print_self_audit(found: SelfAudit) -> None:
@@ -50,7 +57,8 @@ def _print_ruling(console: Console, ruling: Ruling, headline: str, every: bool) 
     lines = [f"{check.id} ({check.outcome}): {check.explanation}" for check in shown]
     lines += map(str, ruling.claims)
     if ruling.scope:
-        lines += [ruling.scope.sentence, *(f"Missed: {miss}" for miss in ruling.scope.misses[:8])]
+        lines.append(ruling.scope.sentence)
+        lines += [f"Missed: {miss}" for miss in ruling.scope.misses[:_SHOWN_MISSES]]
         lines += [f"No planted fault made {id} fail." for id in ruling.scope.idle]
     for line in lines:
         console.print(f"  {printable(line)}", soft_wrap=True)

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
+from council.audit.agreement import Agreement
 from council.audit.independence_records import Independence
 from council.contract.record import Record
 from council.report.verdict import Verdict
 from council.words import printable
 
-Row = Mapping[str, Any]
+CsvRow = Mapping[str, Any]
 
 
 def sheets(verdict: Verdict) -> dict[str, str]:
@@ -21,37 +22,50 @@ def sheets(verdict: Verdict) -> dict[str, str]:
     return {name: _csv(rows) for name, rows in _tables(verdict) if rows}
 
 
-def _tables(verdict: Verdict) -> Iterator[tuple[str, list[Row]]]:
+def _tables(verdict: Verdict) -> Iterator[tuple[str, list[CsvRow]]]:
     yield "seats", [_row(seat, seat=name) for name, seat in verdict.seats]
-    yield (
-        "checks",
-        [
-            _row(check, seat=name, grade=seat.grade, accepted=check.id in seat.accepted)
-            for name, seat in verdict.seats.voting().items()
-            for check in seat.checks
-        ],
-    )
-    if power := verdict.power:
-        seats = [*power.seats, power.council]
-        yield "catches", [_row(family, seat=s.seat) for s in seats for family in s.families]
-        yield "admission", [_row(check, seat=s.seat) for s in seats for check in s.checks]
-        yield "survivors", [_row(survivor) for survivor in power.survivors]
+    yield "checks", list(_checks(verdict))
+    yield from _power_tables(verdict)
     yield "referee", [_row(check) for check in verdict.integrity.checks]
     if isinstance(verdict.independence, Independence):
         yield "seat-pairs", [_row(pair) for pair in verdict.independence.channels]
-    measurands = verdict.agreement.measurands if verdict.agreement else []
-    yield (
-        "bland-altman",
-        [
-            _row(pair, measurand=measurand.name, unit=measurand.unit)
-            for measurand in measurands
-            for pair in measurand.against_exact + measurand.against_peers
-        ],
-    )
-    experiments = verdict.validation.experiments
-    yield "validation", [_row(c, experiment=e.name) for e in experiments for c in e.comparisons]
+    if verdict.agreement:
+        yield "bland-altman", list(_engine_pairs(verdict.agreement))
+    yield "validation", list(_comparisons(verdict))
     if verdict.sensitivity:
         yield "sensitivity", [_row(each) for each in verdict.sensitivity.conditions.influences]
+
+
+def _checks(verdict: Verdict) -> Iterator[CsvRow]:
+    for name, seat in verdict.seats.voting().items():
+        for check in seat.checks:
+            yield _row(check, seat=name, grade=seat.grade, accepted=check.id in seat.accepted)
+
+
+def _power_tables(verdict: Verdict) -> Iterator[tuple[str, list[CsvRow]]]:
+    power = verdict.power
+    if power is None:
+        return
+    catches: list[CsvRow] = []
+    admission: list[CsvRow] = []
+    for seat in [*power.seats, power.council]:
+        catches += [_row(family, seat=seat.seat) for family in seat.families]
+        admission += [_row(check, seat=seat.seat) for check in seat.checks]
+    yield "catches", catches
+    yield "admission", admission
+    yield "survivors", [_row(survivor) for survivor in power.survivors]
+
+
+def _engine_pairs(agreement: Agreement) -> Iterator[CsvRow]:
+    for measurand in agreement.measurands:
+        for pair in measurand.against_exact + measurand.against_peers:
+            yield _row(pair, measurand=measurand.name, unit=measurand.unit)
+
+
+def _comparisons(verdict: Verdict) -> Iterator[CsvRow]:
+    for experiment in verdict.validation.experiments:
+        for comparison in experiment.comparisons:
+            yield _row(comparison, experiment=experiment.name)
 
 
 def _row(record: object, prefix: str = "", **keys: object) -> dict[str, Any]:
@@ -65,11 +79,15 @@ def _row(record: object, prefix: str = "", **keys: object) -> dict[str, Any]:
     return row
 
 
-def _csv(rows: Sequence[Row]) -> str:
+def _csv(rows: Sequence[CsvRow]) -> str:
+    columns: list[str] = []
+    for row in rows:
+        columns += [name for name in row if name not in columns]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)))
+    writer = csv.DictWriter(text, columns)
     writer.writeheader()
-    writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
+    for row in rows:
+        writer.writerow({name: _inert(value) for name, value in row.items()})
     return text.getvalue()
 
 
@@ -77,4 +95,6 @@ def _inert(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless a quote mark comes first."""
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    if value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + printable(value)
+    return printable(value)

@@ -20,7 +20,7 @@ _IN_FULL = (9999, 1e9)
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -29,10 +29,10 @@ class Grid:
 @dataclass(frozen=True)
 class Summary:
     sentences: list[str]
-    grids: list[Grid]
+    grids: list[TextGrid]
 
 
-def grid(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Grid]:
+def grid(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[TextGrid]:
     """One grid of at most `MAX_ROWS` rows, or none where there are no rows."""
     shown = []
     for row in islice(rows, MAX_ROWS + 1):
@@ -41,7 +41,7 @@ def grid(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) ->
         return []
     if len(shown) > MAX_ROWS:
         title += f" (the first {MAX_ROWS} rows; the JSON has all)"
-    return [Grid(title, list(header), shown[:MAX_ROWS])]
+    return [TextGrid(title, list(header), shown[:MAX_ROWS])]
 
 
 def cell(value: object) -> str:

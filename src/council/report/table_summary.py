@@ -10,7 +10,7 @@ from rich.console import Console
 from council.audit.advice import worth
 from council.audit.table import TableResult
 from council.report import grids, statements, table_statements
-from council.report.summary import Grid, Summary, cell, estimate, grid, in_unit, print_summary
+from council.report.summary import Summary, TextGrid, cell, estimate, grid, in_unit, print_summary
 from council.stats.bland_altman import BlandAltman
 from council.stats.convergence import Convergence
 from council.stats.dependence import Dependence
@@ -55,7 +55,7 @@ def _agreement(pairs: list[BlandAltman], unit: str) -> Summary:
     return Summary(sentences, limits + _repeatability(pairs, unit))
 
 
-def _repeatability(pairs: list[BlandAltman], unit: str) -> list[Grid]:
+def _repeatability(pairs: list[BlandAltman], unit: str) -> list[TextGrid]:
     def row(pair: BlandAltman) -> list[object]:
         within_sds = ", ".join(map(cell, pair.within_sd))
         slope = None
@@ -74,7 +74,7 @@ def _mandel(materials: list[Material], unit: str) -> Summary:
     return Summary(sentences, _precision(materials, unit) + cells)
 
 
-def _precision(materials: list[Material], unit: str) -> list[Grid]:
+def _precision(materials: list[Material], unit: str) -> list[TextGrid]:
     def row(material: Material) -> list[object]:
         return [
             material.name,
@@ -139,7 +139,7 @@ def _convergence(studies: dict[str, Convergence], unit: str) -> Summary:
     return Summary(sentences, finest + _all_steps(studies, unit))
 
 
-def _three_finest(studies: dict[str, Convergence], unit: str) -> list[Grid]:
+def _three_finest(studies: dict[str, Convergence], unit: str) -> list[TextGrid]:
     def share(value: float | None) -> str | None:
         return None if value is None else f"{100 * value:.3g}%"
 
@@ -161,7 +161,7 @@ def _three_finest(studies: dict[str, Convergence], unit: str) -> list[Grid]:
     return grid(in_unit("From the three finest steps", unit), header, rows)
 
 
-def _all_steps(studies: dict[str, Convergence], unit: str) -> list[Grid]:
+def _all_steps(studies: dict[str, Convergence], unit: str) -> list[TextGrid]:
     def row(name: str, study: Convergence) -> list[object]:
         orders = ["–" if order is None else f"{order:z.2f}" for order in study.orders[:ORDERS]]
         if len(study.orders) > ORDERS:

@@ -12,12 +12,15 @@ from rich.text import Text
 from council.audit.grade import Graded
 from council.contract.check import Check
 from council.report.changes import changes
-from council.report.verdict import Verdict, Voter
+from council.report.verdict import Verdict, VotingSeat
 from council.report.weakest import weakest
 from council.report.wording import replay_command
 from council.words import count, printable
 
-_SHOWN = 4  # findings; the report has the rest
+# How many of each fit on a screen, by convention. The report has the rest.
+_SHOWN_FINDINGS = 4
+_SHOWN_CHANGES = 12
+_SHOWN_PROBES = 2
 _STYLES = {"pass": "green", "fail": "bold red", "inconclusive": "yellow", "not-applicable": "dim"}
 
 
@@ -33,7 +36,7 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
         console.print(
             f"\nSince version {printable(baseline.version)}: {count(len(found), 'change')}"
         )
-        for change in found[: 3 * _SHOWN]:
+        for change in found[:_SHOWN_CHANGES]:
             console.print(printable(f"  {change.what}: {change.before} -> {change.after}"))
     if verdict.outcome == "pass" and not verdict.power:
         console.print("\n`council run` plants faults, to measure what this pass is worth.")
@@ -50,22 +53,24 @@ def _seats(verdict: Verdict) -> Table:
         if name == "mutation" and verdict.power:
             caught = f"{verdict.faults.caught:,} of {verdict.faults.faulty:,} planted faults caught"
             table.add_row(name, _graded(seat), caught)
-        elif name != "mutation" and isinstance(seat, Voter):
+        elif name != "mutation" and isinstance(seat, VotingSeat):
             table.add_row(printable(name), _graded(seat), seat.tally)
     return table
 
 
 def _findings(console: Console, verdict: Verdict) -> None:
     findings = verdict.findings()
-    for id, check in findings[:_SHOWN]:
+    for id, check in findings[:_SHOWN_FINDINGS]:
         _check(console, f"{id} (accepted)" if verdict.accepts(id) else id, check)
         if check.replay:
             console.print(printable(f"  $ {replay_command(verdict.solver, id)}"), soft_wrap=True)
-    if findings[_SHOWN:]:
-        console.print(f"\nThe report has {count(len(findings) - _SHOWN, 'more finding')}.")
-    for id, check in verdict.doubts()[: _SHOWN if verdict.outcome == "inconclusive" else 0]:
-        _check(console, f"{id} (undecided)", check)
-    for probe in verdict.failed_probes()[:2]:
+    unshown = len(findings) - _SHOWN_FINDINGS
+    if unshown > 0:
+        console.print(f"\nThe report has {count(unshown, 'more finding')}.")
+    if verdict.outcome == "inconclusive":
+        for id, check in verdict.doubts()[:_SHOWN_FINDINGS]:
+            _check(console, f"{id} (undecided)", check)
+    for probe in verdict.failed_probes()[:_SHOWN_PROBES]:
         _check(console, f"self-test: {probe.id} (does not vote)", probe)
     for review in verdict.accepted:
         if review.status != "accepted":

@@ -35,7 +35,7 @@ class Examined(Record):
     note: str = ""  # the seat's result in a sentence, where its checks do not say it
 
 
-class Voter(Vote, Examined):
+class VotingSeat(Vote, Examined):
     """A seat with an outcome. `counts` says whether that entered the roll-up."""
 
     accepted: list[str] = []  # failed checks that count as passes
@@ -65,17 +65,17 @@ class Seats(Record):
     """The seven, in their order, and then the user's own."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Voter] = Field(init=False)
+    __pydantic_extra__: dict[str, VotingSeat] = Field(init=False)
 
-    manufactured: Voter
-    metamorphic: Voter
-    validation: Voter
-    mutation: Voter
+    manufactured: VotingSeat
+    metamorphic: VotingSeat
+    validation: VotingSeat
+    mutation: VotingSeat
     sensitivity: Adviser
-    conservation: Voter
-    differential: Voter
+    conservation: VotingSeat
+    differential: VotingSeat
 
-    def voting(self) -> dict[str, Voter]:
+    def voting(self) -> dict[str, VotingSeat]:
         return {name: seat for name, seat in self if name not in ("mutation", "sensitivity")}
 
 
@@ -91,7 +91,7 @@ class Unaudited(Record):
     false_reject: Uncounted = Uncounted()
 
 
-class Gap(Record):
+class Unchecked(Record):
     """Something that nobody checked."""
 
     topic: str
@@ -105,7 +105,7 @@ class Verdict(Graded):
     claim: str  # what the outcome entitles one to say
     card: AnyCard
     seats: Seats
-    unchecked: list[Gap]
+    unchecked: list[Unchecked]
     faults: Faults
     independence: Independence | Unaudited
     integrity: Integrity
@@ -132,16 +132,22 @@ class Verdict(Graded):
 
     def checks(self) -> dict[str, Check]:
         """The voting seats' checks, by their stable ids."""
-        seats = self.seats.voting().items()
-        return {f"{name}/{check.id}": check for name, seat in seats for check in seat.checks}
+        by_id = {}
+        for name, seat in self.seats.voting().items():
+            for check in seat.checks:
+                by_id[f"{name}/{check.id}"] = check
+        return by_id
 
     def findings(self) -> list[tuple[str, Check]]:
         """Every failure, the accepted ones last. Seats take turns, so that the first few differ."""
         ranked = []
         for name, seat in self.seats.voting().items():
-            failed = sorted((c for c in seat.checks if c.outcome == "fail"), key=_severity)
-            ranked += [(rank, f"{name}/{check.id}", check) for rank, check in enumerate(failed)]
-        ranked.sort(key=lambda entry: (self.accepts(entry[1]), entry[0]))
+            failed = [check for check in seat.checks if check.outcome == "fail"]
+            for rank, check in enumerate(sorted(failed, key=_severity)):
+                id = f"{name}/{check.id}"
+                order = (self.accepts(id), rank)
+                ranked.append((order, id, check))
+        ranked.sort(key=lambda entry: entry[0])
         return [(id, check) for _, id, check in ranked]
 
     def failed_probes(self) -> list[Check]:

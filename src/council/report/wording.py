@@ -21,7 +21,8 @@ ORIGINS: dict[Origin, str] = {
 def limit(check: Check) -> str:
     if check.limit is None:
         return ""
-    return f"{'≤' if check.bound == 'at most' else '≥'} {amount(check.limit, check.unit)}"
+    sign = "≤" if check.bound == "at most" else "≥"
+    return f"{sign} {amount(check.limit, check.unit)}"
 
 
 def replay_command(solver: str, finding: str) -> str:

@@ -9,13 +9,17 @@ from council.contract.check import Curve, Figure
 from council.report.plots.style import LIMIT, PALE, REFERENCE, Plot, canvas, legend, series
 
 _FEW_POINTS = 40  # up to here, every point gets a marker
+# What an axis can hold. These are conventions, far inside the range of a double.
+_LARGEST = 1e100
+_SMALLEST = 1e-100  # on a logarithmic axis
 _REFERENCE_DASHES = (REFERENCE["linestyle"], (0, (8, 2, 1, 2)), "-")
 
 
 def plot(name: str, data: Figure) -> Plot:
     with canvas() as (figure, axes):
         for role in ("data", "reference", "limit"):
-            for index, curve in enumerate(c for c in data.curves if c.role == role):
+            curves = [curve for curve in data.curves if curve.role == role]
+            for index, curve in enumerate(curves):
                 _draw(axes, curve, index, data.scale)
         if data.window:
             axes.axvspan(*data.window, color=PALE, zorder=0, label="window used")
@@ -28,14 +32,17 @@ def plot(name: str, data: Figure) -> Plot:
 
 
 def _draw(axes: Axes, curve: Curve, index: int, scale: str) -> None:
-    x, y = _drawable(curve.x, scale == "log"), _drawable(curve.y, scale in ("log", "log-y"))
+    x = _drawable(curve.x, logarithmic=scale == "log")
+    y = _drawable(curve.y, logarithmic=scale in ("log", "log-y"))
     shown = int(np.isfinite(x + y).sum())
     if curve.role == "limit":
         style = LIMIT
     elif curve.role == "reference":
         style = REFERENCE | {"linestyle": _REFERENCE_DASHES[index % len(_REFERENCE_DASHES)]}
+    elif shown > _FEW_POINTS:
+        style = series(index) | {"marker": "", "linewidth": 1.1}
     else:
-        style = series(index) | ({"marker": "", "linewidth": 1.1} if shown > _FEW_POINTS else {})
+        style = series(index)
     if not shown:
         axes.plot([], [], label=f"{curve.label} (nothing to draw)", **style)
         return
@@ -49,4 +56,7 @@ def _draw(axes: Axes, curve: Curve, index: int, scale: str) -> None:
 def _drawable(values: list[float | None], logarithmic: bool) -> np.ndarray:
     """Gaps for what an axis cannot hold. A solver that blows up reaches the end of the doubles."""
     array = np.array(values, dtype=float)
-    return np.where((np.abs(array) < 1e100) & ((array > 1e-100) | (not logarithmic)), array, np.nan)
+    fits = np.abs(array) < _LARGEST
+    if logarithmic:
+        fits &= array > _SMALLEST
+    return np.where(fits, array, np.nan)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -30,13 +31,16 @@ def _ladders(power: Power) -> Plot:
 
 
 def _by_size(seat: SeatPower) -> tuple[list[float], list[float]]:
-    totals: dict[float, np.ndarray] = {}
+    """Each decade of size, and the share of its faults that the seat caught."""
+    caught: Counter[float] = Counter()
+    planted: Counter[float] = Counter()
     for family in seat.families:
         for size, rate in family.rungs.items():
             decade = 10.0 ** Decimal(size).adjusted()
-            totals[decade] = totals.get(decade, 0) + np.array([rate.count, rate.total])
-    sizes = sorted(size for size, (_, of) in totals.items() if of)
-    return sizes, [totals[size][0] / totals[size][1] for size in sizes]
+            caught[decade] += rate.count
+            planted[decade] += rate.total
+    decades = sorted(decade for decade in planted if planted[decade])
+    return decades, [caught[decade] / planted[decade] for decade in decades]
 
 
 def _floors(power: Power, sized: list[str]) -> Plot:
@@ -47,7 +51,9 @@ def _floors(power: Power, sized: list[str]) -> Plot:
             x = np.array([floors.get(family) for family in sized], dtype=float)
             y = np.arange(len(sized)) + offsets[index] * 1.4
             axes.plot(x, y, label=seat.seat, **series(index) | {"linestyle": ""})
-        rungs = [float(size) for family in power.council.families for size in family.rungs]
+        rungs = []
+        for family in power.council.families:
+            rungs += [float(size) for size in family.rungs]
         axes.set_xlim(min(rungs) / 3, max(rungs) * 3)
         axes.set(xscale="log", xlabel="floor (relative size of the fault)")
         axes.set_ylim(len(sized) - 0.5, -0.5)
