@@ -17,9 +17,12 @@ from yamlcore import CoreLoader  # YAML 1.2: 1e4 is a number, 010 is ten and `no
 
 from council.errors import InputError
 
+# Conventions, far above what a config needs.
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # with every alias written out
 MAX_DEPTH = 32
+
+_SHOWN_ERRORS = 10
 
 Place = tuple[str | int, ...]
 T = TypeVar("T")
@@ -37,10 +40,20 @@ class Document:
     lines: Mapping[Place, int] = field(default_factory=dict)
 
     def error(self, place: Place, message: str) -> InputError:
-        known = next((place[:n] for n in range(len(place), 0, -1) if place[:n] in self.lines), None)
-        line = f", line {self.lines[known]}" if known else ""
-        keys = f"{'.'.join(map(str, place))}: " if place else ""
-        return InputError(f"{self.source}{line}: {keys}{message}")
+        line = self._line(place)
+        where = f"{self.source}, line {line}" if line else self.source
+        if not place:
+            return InputError(f"{where}: {message}")
+        keys = ".".join(map(str, place))
+        return InputError(f"{where}: {keys}: {message}")
+
+    def _line(self, place: Place) -> int | None:
+        """The line of that value, or else of the nearest one that holds it."""
+        while place:
+            if place in self.lines:
+                return self.lines[place]
+            place = place[:-1]
+        return None
 
     def parse(self, kind: type[T], place: Place = (), data: Any = None) -> T:
         """The value at `place`, or `data` in its stead, as a `kind`."""
@@ -54,7 +67,7 @@ class Document:
                 key, advice = _explain(detail, data, kind)
                 problems[key] = f"{problems[key]}; or: {advice}" if key in problems else advice
             errors = [str(self.error(place + key, advice)) for key, advice in problems.items()]
-            raise InputError("\n".join(errors[:10])) from None
+            raise InputError("\n".join(errors[:_SHOWN_ERRORS])) from None
         for key in _truths_read_as_numbers(data, adapter.dump_python(record), place):
             raise self.error(key, "give a number, not true or false")
         return record
@@ -119,7 +132,7 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
         raise _refusal(node, f"over {MAX_VALUES:,} values or {MAX_DEPTH} levels are too many")
     lines.setdefault(place, node.start_mark.line + 1)
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, (*place, n), lines) for n, item in enumerate(node.value)]
+        return [_plain(item, (*place, index), lines) for index, item in enumerate(node.value)]
     if isinstance(node, yaml.MappingNode):
         return _mapping(node, place, lines)
     kind = node.tag.removeprefix(_TAG)
@@ -145,7 +158,9 @@ def _mapping(node: yaml.MappingNode, place: Place, lines: dict[Place, int]) -> d
         lines[*place, key.value] = key.start_mark.line + 1
         own[key.value] = _plain(value, (*place, key.value), lines)
     bases = own.pop("<<", [])
-    for base in bases if isinstance(bases, list) else [bases]:
+    if not isinstance(bases, list):
+        bases = [bases]
+    for base in bases:
         if not isinstance(base, dict):
             raise _refusal(node, "`<<` merges only mappings")
         merged = base | merged
@@ -188,9 +203,16 @@ def _keys(kind: Any, place: Place) -> list[str]:
         fields = {info.alias or name: info for name, info in kind.model_fields.items()}
         if not place:
             return list(fields)
-        return _keys(fields[str(place[0])].annotation, place[1:]) if place[0] in fields else []
-    contains = getattr(kind, "__origin__", None) in (dict, list, tuple)
-    return [key for part in get_args(kind) for key in _keys(part, place[contains:])]
+        if place[0] not in fields:
+            return []
+        return _keys(fields[str(place[0])].annotation, place[1:])
+    # A container's key or index takes up one step of the place. A union takes up none.
+    is_container = getattr(kind, "__origin__", None) in (dict, list, tuple)
+    inner_place = place[1:] if is_container else place
+    keys = []
+    for part in get_args(kind):
+        keys += _keys(part, inner_place)
+    return keys
 
 
 def _truths_read_as_numbers(given: Any, read: Any, place: Place) -> Iterator[Place]:

@@ -46,7 +46,10 @@ def grade_seats(
 def _graded(seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None) -> list[GradedSeat]:
     """Source mutants enter no grade, so they are left out."""
     cache = inside.compiled()
-    outcomes = [(seat, code, in_session(partial(_outcome, seat, card))) for seat, code in seats]
+    outcomes = []
+    for seat, code in seats:
+        outcome = in_session(partial(_outcome, seat, card))
+        outcomes.append((seat, code, outcome))
     labels = [label(card, BOUNDARY, cache, steps)]
     graded = []
     for seat, code, outcome in outcomes:
@@ -68,7 +71,9 @@ def grade_command(files: Sequence[Path], solver: str | None, as_json: bool) -> i
         print(TypeAdapter(list[GradedSeat]).dump_json(graded, indent=2).decode())
     else:
         print_seats(graded)
-    return int(bool(files) and any(seat.grade != "CALIBRATED" for seat in graded))
+    if files and any(seat.grade != "CALIBRATED" for seat in graded):
+        return 1
+    return 0
 
 
 def referee_command(as_json: bool) -> int:
@@ -80,7 +85,9 @@ def referee_command(as_json: bool) -> int:
         print(found.model_dump_json(indent=2))
     else:
         print_self_audit(found)
-    return int(any(ruling.grade != "CALIBRATED" for ruling in found.rulings))
+    if any(ruling.grade != "CALIBRATED" for ruling in found.rulings):
+        return 1
+    return 0
 
 
 def _outcome(seat: Seat, card: Card) -> Outcome:

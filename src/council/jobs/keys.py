@@ -9,14 +9,14 @@ from typing import Any
 
 from council.contract.card import Card
 from council.contract.domain import module_name
-from council.jobs.inputs.imports import Imports
+from council.jobs.inputs.imports import ImportFinder
 from council.jobs.inputs.sources import own_files, solver_files, unused_files
 from council.jobs.store import Job, Launch, Store
 from council.transports.load import bundled_card, card_file
 
 
 @dataclass(frozen=True)
-class Sources:
+class SolverFiles:
     """A solver's files, as one job depends on them."""
 
     used: frozenset[Path]
@@ -29,8 +29,8 @@ class Keys:
     def __init__(self, environment: Iterable[Path] = ()) -> None:
         self.store = Store()
         self.digests = self.store.answers.digests
-        self.imports = Imports(self.digests)
-        self._sources: dict[tuple[str, frozenset[str]], Sources] = {}
+        self.imports = ImportFinder(self.digests)
+        self._sources: dict[tuple[str, frozenset[str]], SolverFiles] = {}
         self._code: dict[str, frozenset[Path]] = {}
         self._common = self.code("council.jobs.runner") | set(environment)
 
@@ -44,12 +44,14 @@ class Keys:
         modules = [module_name(domain, name) for name in ("card", *names)]
         return frozenset().union(*map(self.code, modules))
 
-    def sources(self, card: Card, without: Iterable[str] = ()) -> Sources:
+    def sources(self, card: Card, without: Iterable[str] = ()) -> SolverFiles:
         """For a job whose scenes lack the features in `without`."""
-        asked = card.model_dump_json(), frozenset(without)
+        lacking = frozenset(without)
+        asked = card.model_dump_json(), lacking
         if asked not in self._sources:
-            waived = unused_files(card, asked[1], self.imports)
-            self._sources[asked] = Sources(solver_files(card, self.imports) - waived, waived)
+            waived = unused_files(card, lacking, self.imports)
+            used = solver_files(card, self.imports) - waived
+            self._sources[asked] = SolverFiles(used, waived)
         return self._sources[asked]
 
     def engines(self, *names: str) -> frozenset[Path]:

@@ -17,15 +17,16 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
 from council.jobs.documents import read_document
 from council.jobs.files import ERROR, MANIFEST, PROGRESS, RESULT, SNAKEFILE, STORE
 from council.launcher.guard import Guard
 from council.launcher.launch import require_space
 
-QUOTED_LINES = 25
-TICK = 0.2  # s
+# Conventions.
+QUOTED_LINES = 25  # of Snakemake's log, where no job explains a failure
+TICK = 0.2  # s between looks at the jobs
 GRACE = 20  # s in which Snakemake may cancel its jobs
 
 
@@ -57,7 +58,8 @@ def run_workflow(options: Sequence[str], check: str = "") -> Finished:
             return Finished(process.returncode, {})
         told = json.loads(manifest.read_bytes())
     if process.returncode:
-        jobs = [*map(Path, told["pending"]), *(Path(r).parent for r in told["results"].values())]
+        jobs = [Path(folder) for folder in told["pending"]]
+        jobs += [Path(result).parent for result in told["results"].values()]
         print(_explain(jobs, log), file=sys.stderr)
         require_space(STORE)
     results = {Path(folder): Path(result) for folder, result in told["results"].items()}
@@ -98,8 +100,11 @@ def _with_config(options: Sequence[str], entries: list[str]) -> list[str]:
     # It reads the files before the Snakefile, and would answer a fault with a traceback.
     for file in given.configfile:
         read_document(Path(file)).parse(dict[str, Any])
-    merged = {"--configfile": given.configfile, "--config": given.config + entries}
-    return others + [word for flag, words in merged.items() if words for word in (flag, *words)]
+    if given.configfile:
+        others += ["--configfile", *given.configfile]
+    if given.config or entries:
+        others += ["--config", *given.config, *entries]
+    return others
 
 
 def _follow(process: subprocess.Popen[bytes], manifest: Path) -> None:
@@ -116,20 +121,26 @@ def _follow(process: subprocess.Popen[bytes], manifest: Path) -> None:
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        whole, tasks, done = bar.add_task("all jobs", total=len(pending)), {}, 0
+        total = len(pending)
+        whole = bar.add_task("all jobs", total=total)
+        tasks: dict[Path, TaskID] = {}
         while not _ended(process):
-            for folder in [folder for folder in pending if (folder / PROGRESS).exists()]:
+            started = [folder for folder in pending if (folder / PROGRESS).exists()]
+            for folder in started:
                 if folder not in tasks:
                     tasks[folder] = bar.add_task(f"  {_label(folder)}", total=1)
                 with suppress(OSError, ValueError):  # it is being written
                     bar.update(tasks[folder], completed=float((folder / PROGRESS).read_text()))
-                if (failed := (folder / ERROR).exists()) or (folder / RESULT).exists():
-                    pending.remove(folder)
-                    bar.remove_task(tasks[folder])
-                    bar.update(whole, completed=(done := done + 1))
-                    if not console.is_terminal:
-                        count = f"[{done}/{done + len(pending)}]"
-                        console.print(f"{count} {_label(folder)}{' failed' * failed}")
+                failed = (folder / ERROR).exists()
+                if not (failed or (folder / RESULT).exists()):
+                    continue
+                pending.remove(folder)
+                done = total - len(pending)
+                bar.remove_task(tasks[folder])
+                bar.update(whole, completed=done)
+                if not console.is_terminal:
+                    remark = " failed" if failed else ""
+                    console.print(f"[{done}/{total}] {_label(folder)}{remark}")
 
 
 def _ended(process: subprocess.Popen[bytes]) -> bool:
@@ -138,16 +149,19 @@ def _ended(process: subprocess.Popen[bytes]) -> bool:
     return process.returncode is not None
 
 
+def _owner(folder: Path) -> str:
+    """A job's folder is OWNER/STEP/KEY. An owner that is no solver starts with `_`."""
+    return folder.parts[-3].lstrip("_")
+
+
 def _label(folder: Path) -> str:
-    return f"{folder.parts[-3].lstrip('_')}: {folder.parts[-2]}"
+    return f"{_owner(folder)}: {folder.parent.name}"
 
 
 def _explain(pending: Sequence[Path], log: str) -> str:
     """Each distinct error of each solver once; failing that, the end of Snakemake's log."""
-    errors = {
-        (folder.parts[-3].lstrip("_"), (folder / ERROR).read_text()): None
-        for folder in pending
-        if (folder / ERROR).exists()
-    }
-    lines = [f"{owner}: {message}" for owner, message in errors]
-    return "\n".join(lines or log.splitlines()[-QUOTED_LINES:])
+    failed = [folder for folder in pending if (folder / ERROR).exists()]
+    if not failed:
+        return "\n".join(log.splitlines()[-QUOTED_LINES:])
+    errors = [f"{_owner(folder)}: {(folder / ERROR).read_text()}" for folder in failed]
+    return "\n".join(dict.fromkeys(errors))

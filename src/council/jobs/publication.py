@@ -91,7 +91,9 @@ def withdraw_stale(current: Set[str], configured: Set[Path]) -> None:
             mark = _read_mark(folder)
             # A mark that cannot be read vouches for nothing. One with no claims is `add`'s.
             stale = not mark.place or not current >= set(mark.claims)
-            ours = _ours(folder, by_name=folder in configured) if stale else {}
+            if not stale:
+                continue
+            ours = _ours(folder, by_name=folder in configured)
             if ours:
                 _remove(folder, [*ours, MARK])
 
@@ -105,14 +107,15 @@ def _ours(folder: Path, *, by_name: bool = True) -> dict[str, str]:
     mark = _read_mark(folder)
     made_here = mark.place == _place(folder) or (by_name and mark.folder == str(folder))
     proofs = [mark.files] if made_here else []
-    if step := _step(folder):
+    step = _step(folder)
+    if step:
         proofs += [_digests(stored) for stored in step.glob(f"*/{FILES}")]
-    return {
-        name: digest
-        for files in proofs
-        for name, digest in files.items()
-        if not _link_to(folder, name) and digest_file(folder / name) == digest
-    }
+    ours = {}
+    for files in proofs:
+        for name, digest in files.items():
+            if not _link_to(folder, name) and digest_file(folder / name) == digest:
+                ours[name] = digest
+    return ours
 
 
 def _step(folder: Path) -> Path | None:
@@ -121,7 +124,9 @@ def _step(folder: Path) -> Path | None:
         return STORE / "_all" / "index"
     if folder.parent == TABLES:
         return STORE / "_tables" / folder.name
-    return STORE / folder.name / "report" if folder.parent == RESULTS else None
+    if folder.parent == RESULTS:
+        return STORE / folder.name / "report"
+    return None
 
 
 def _link_to(folder: Path, name: str) -> Path | None:
@@ -132,10 +137,22 @@ def _link_to(folder: Path, name: str) -> Path | None:
     return next(filter(Path.is_symlink, below), None)
 
 
-def _require_free(folder: Path, name: str, ours: Mapping[str, str]) -> None:
+def _obstacle(folder: Path, name: str) -> Path | None:
+    """What stands at the file's place, or where a folder on the way to it belongs."""
+    link = _link_to(folder, name)
+    if link:
+        return link
     path = folder / name
-    files = [each for each in (path, *path.parents) if each.exists() and not each.is_dir()]
-    other = _link_to(folder, name) or (path if path.is_dir() else next(iter(files), None))
+    if path.exists():
+        return path
+    for parent in path.parents:
+        if parent.exists() and not parent.is_dir():
+            return parent
+    return None
+
+
+def _require_free(folder: Path, name: str, ours: Mapping[str, str]) -> None:
+    other = _obstacle(folder, name)
     if other and name not in ours:
         raise InputError(
             f"{other} is in the way: the council did not write it there, or it has been changed "

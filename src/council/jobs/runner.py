@@ -39,6 +39,8 @@ from council.jobs.store import STORED
 from council.launcher.launch import launch
 
 BUILD = "council.jobs.steps.build:build_solver"
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_CHECKED_BY_HASH = b"\x03"  # the fifth byte of a bytecode file, which holds its flags (PEP 552)
 
 
 def main(result: Path) -> int:
@@ -49,7 +51,7 @@ def main(result: Path) -> int:
     except (InputError, SolverError) as error:
         message = str(error)
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if isinstance(error, OSError) and error.errno in _NO_SPACE:
             message = f"{error.strerror} in {result.parent}; free some space and run again"
         else:
             traceback.print_exc()
@@ -116,7 +118,9 @@ def _bound(name: str, context: JobContext, arguments: Mapping[str, Any]) -> Call
     """Each argument is read as the type that the function declares for it."""
     function = resolve_name(name)
     kinds = get_type_hints(function, include_extras=True)
-    typed = {k: TypeAdapter(kinds[k]).validate_python(_fetch(v)) for k, v in arguments.items()}
+    typed = {}
+    for parameter, value in arguments.items():
+        typed[parameter] = TypeAdapter(kinds[parameter]).validate_python(_fetch(value))
     if "context" in kinds:
         typed["context"] = context
     return partial(function, **typed)
@@ -145,7 +149,7 @@ def _distrust_dates(path: Path) -> None:
     """Have Python check bytecode by its source's hash: an edit can keep both size and date."""
     if path.suffix == ".py" and PACKAGE in path.parents:
         cached = Path(cache_from_source(str(path)))
-        if not cached.exists() or cached.read_bytes()[4:5] != b"\x03":
+        if not cached.exists() or cached.read_bytes()[4:5] != _CHECKED_BY_HASH:
             checked = py_compile.PycInvalidationMode.CHECKED_HASH
             with suppress(OSError):  # an installation may be read-only
                 py_compile.compile(str(path), invalidation_mode=checked, quiet=2)

@@ -9,21 +9,24 @@ from council.audit.referee.records import Code
 from council.contract.card import Card
 from council.jobs.files import PACKAGE, digest_bytes
 from council.jobs.inputs.digests import Digests
-from council.jobs.inputs.imports import Imports
+from council.jobs.inputs.imports import ImportFinder
 from council.jobs.inputs.sources import solver_files
 from council.modules import bundled_folder
 
 
-def seat_code(path: Path, card: Card, imports: Imports | None = None) -> Code:
+def seat_code(path: Path, card: Card, imports: ImportFinder | None = None) -> Code:
     """Comments, layout, places and installed libraries do not move the digest."""
-    imports = imports or Imports(Digests())
+    imports = imports or ImportFinder(Digests())
     closure = imports.closure([path.resolve()], [path.resolve().parent, Path.cwd()])
     own = {file for file in closure if file.suffix == ".py"}
     users = {file for file in own if PACKAGE not in file.parents}
     held = {file.name for file in users & solver_files(card, imports)}
-    held |= {"council.solvers" for file in own if bundled_folder(file)}
-    held |= {"council.transports" for file in own if PACKAGE / "transports" in file.parents}
-    held |= {"load_solver" for file in users if _names(file, "load_solver")}
+    if any(bundled_folder(file) for file in own):
+        held.add("council.solvers")
+    if any(PACKAGE / "transports" in file.parents for file in own):
+        held.add("council.transports")
+    if any(_names(file, "load_solver") for file in users):
+        held.add("load_solver")
     meanings = " ".join(sorted(imports.digests.meaning(file) for file in own))
     return Code(digest=digest_bytes(meanings.encode())[:16], solver_code=tuple(sorted(held)))
 
@@ -33,8 +36,9 @@ def _names(file: Path, name: str) -> bool:
         nodes = ast.walk(ast.parse(file.read_bytes()))
     except (SyntaxError, ValueError):  # the job that imports it will say why
         return False
-    return any(
-        (isinstance(node, ast.alias) and node.name == name)
-        or (isinstance(node, ast.Attribute) and node.attr == name)
-        for node in nodes
-    )
+    for node in nodes:
+        if isinstance(node, ast.alias) and node.name == name:
+            return True
+        if isinstance(node, ast.Attribute) and node.attr == name:
+            return True
+    return False

@@ -68,7 +68,8 @@ def _attach(workflow: Workflow, snakemake: Any, is_main: bool) -> None:
     def force_publishing() -> None:
         """Snakemake would take any file at a published name for a finished job's output."""
         for folder in workflow.unpublished():
-            snakemake.dag.forcefiles.update(str(folder / n) for n in publication.outputs(folder))
+            names = publication.outputs(folder)
+            snakemake.dag.forcefiles.update(str(folder / name) for name in names)
 
     def configure() -> None:
         """Whatever the profile. Results are written whole, each in a folder of the run's own."""
@@ -111,8 +112,12 @@ def _attach(workflow: Workflow, snakemake: Any, is_main: bool) -> None:
 
 
 def _around(
-    snakemake: Any, name: str, before: Callable[[], Any] = bool, after: Callable[[], Any] = bool
+    snakemake: Any,
+    name: str,
+    before: Callable[[], Any] = lambda: None,
+    after: Callable[[], Any] = lambda: None,
 ) -> None:
+    """Have one of Snakemake's methods call `before` first, and `after` last."""
     method = getattr(snakemake, name)
 
     def around(*arguments: Any, **options: Any) -> Any:

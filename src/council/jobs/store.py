@@ -37,7 +37,7 @@ from council.jobs.inputs.digests import Digests
 from council.jobs.inputs.observed import Answers
 from council.jobs.inputs.places import Places
 
-KEPT = 4  # results of each step, so that a revert is free
+KEPT = 4  # results of each step, so that a revert is free; a convention
 STORED = "$stored"  # marks an argument that is another job's result or receipt
 _FOLDER = re.compile(r"[0-9a-f]{20}(-[0-9a-f]{8})?")  # a key, and the run that made it
 
@@ -67,7 +67,9 @@ class Store:
         except (OSError, ValueError, KeyError, TypeError):
             return False
         whole = all(self.answers.digests.raw(folder / name) == made[name] for name in made)
-        return reusable and whole and all(self.answers.to(each) == used[each] for each in used)
+        if not (reusable and whole):
+            return False
+        return all(self.answers.to(question) == used[question] for question in used)
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ class Job:
 
     @cached_property
     def needs(self) -> tuple[Job, ...]:
-        return tuple(_jobs_in([self.arguments, self.after, self.launch and self.launch.build]))
+        build = self.launch.build if self.launch else None
+        return tuple(_jobs_in([self.arguments, self.after, build]))
 
     @cached_property
     def key(self) -> str:
@@ -121,7 +124,8 @@ class Job:
 
     def stage(self) -> None:
         """Leave the ticket where the job will look for it, which marks it as the latest used."""
-        text, path = json.dumps(self._ticket(), indent=1).encode(), self.folder / TICKET
+        text = json.dumps(self._ticket(), indent=1).encode()
+        path = self.folder / TICKET
         if not path.exists() or path.read_bytes() != text:
             write_atomically(path, text)
         for name in (ERROR, PROGRESS):
@@ -150,7 +154,7 @@ class Job:
         if self.launch:
             build = self.launch.build
             ticket["launch"] = {
-                "built": build and str(build.folder / FILES),
+                "built": str(build.folder / FILES) if build else None,
                 "waived": sorted(map(str, self.launch.waived)),
                 "homes": self.store.places.homes,
                 "environment": answers.environment,
@@ -163,7 +167,8 @@ def reachable(jobs: Iterable[Job]) -> list[Job]:
     found: dict[Path, Job] = {}
     pending = list(jobs)
     while pending:
-        if (job := pending.pop()).folder not in found:
+        job = pending.pop()
+        if job.folder not in found:
             found[job.folder] = job
             pending += job.needs
     return list(found.values())
@@ -190,6 +195,8 @@ def _jobs_in(value: Any) -> Iterator[Job]:
         yield value
     elif isinstance(value, Receipt):
         yield value.job
-    elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
+    elif isinstance(value, Mapping):
+        yield from _jobs_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
             yield from _jobs_in(item)

@@ -26,7 +26,7 @@ from council.jobs.store import Job, reachable
 from council.launcher.launch import require_space
 
 _SHOWN = Path(".snakemake", "council")
-_OWN_MEMORY = 2000  # MB that a job may take beside its solver
+_OWN_MEMORY = 2000  # MB that a job may take beside its solver; a convention
 
 
 class Rules:
@@ -78,7 +78,7 @@ class Workflow(Rules):
         check: Mapping[Any, str] = {},
         *,
         conda: bool = False,
-        forced: Callable[[], object] = bool,
+        forced: Callable[[], object] = lambda: False,
     ) -> None:
         super().__init__(project, conda=conda)
         self.checks, self.forced = bool(check), forced
@@ -87,7 +87,9 @@ class Workflow(Rules):
             name: plan.Examination(subject, project, self.keys)
             for name, subject in project.subjects.items()
         }
-        self.tables = {n: plan.table(self.keys, n, table) for n, table in project.tables.items()}
+        self.tables = {
+            name: plan.table(self.keys, name, table) for name, table in project.tables.items()
+        }
         self.solver_pattern = _any_of(self.examinations)
         # The job whose files each folder under results/ is to hold.
         self.published = self._one_report(check) if check else self._everything()
@@ -101,7 +103,10 @@ class Workflow(Rules):
         return {RESULTS / name: self.examinations[name].report(waits=False, baseline=baseline)}
 
     def _everything(self) -> dict[Path, Job]:
-        reports = {RESULTS / n: each.report(waits=True) for n, each in self.examinations.items()}
+        reports = {
+            RESULTS / name: examination.report(waits=True)
+            for name, examination in self.examinations.items()
+        }
         tables = {publication.TABLES / name: job for name, job in self.tables.items()}
         index = plan.index(self.keys, list(reports.values()), self.tables)
         return reports | tables | {RESULTS: index}
@@ -115,13 +120,15 @@ class Workflow(Rules):
     def keys_of(self, *functions: str) -> str:
         """A wildcard constraint that gives a rule the jobs which call these functions."""
         calls = {f"council.jobs.steps.{function}" for function in functions}
-        return _any_of(f.name for f, job in self.jobs.items() if job.function in calls)
+        return _any_of(folder.name for folder, job in self.jobs.items() if job.function in calls)
 
     def needs(self, wildcards: Any) -> list[str]:
         job = self.jobs[STORE / wildcards.owner / wildcards.step / wildcards.key]
         # A new self-test, say, is no reason to run again a job whose own result holds.
-        done = job.result.exists()
-        return [self._input(need) for need in job.needs if not done or need.result.exists()]
+        needed = list(job.needs)
+        if job.result.exists():
+            needed = [need for need in needed if need.result.exists()]
+        return [self._input(need) for need in needed]
 
     def stored(self, *folder: str) -> str:
         """The result whose files belong in a folder under results/."""
@@ -178,18 +185,19 @@ class Workflow(Rules):
     def announce(self) -> None:
         """Tell the command line, if it started this run, which jobs to follow."""
         if MANIFEST in os.environ:
-            manifest = {
-                "project": str(Path.cwd()),
-                "pending": [str(f) for f, job in self.jobs.items() if not job.result.exists()],
-                "results": {str(f): str(job.result) for f, job in self.published.items()},
-            }
+            pending = [str(job.folder) for job in self.jobs.values() if not job.result.exists()]
+            results = {str(folder): str(job.result) for folder, job in self.published.items()}
+            manifest = {"project": str(Path.cwd()), "pending": pending, "results": results}
             write_atomically(Path(os.environ[MANIFEST]), json.dumps(manifest).encode())
 
     def salvage(self) -> None:
         """After a failure, report on each solver that the voting seats finished with."""
         if RESULTS in self.wanted:
             reports = {name: each.report(waits=False) for name, each in self.examinations.items()}
-            made = [job for name, job in reports.items() if _finish(job, RESULTS / name)]
+            made = []
+            for name, job in reports.items():
+                if _finish(job, RESULTS / name):
+                    made.append(job)
             tables = {name: job for name, job in self.tables.items() if job.result.exists()}
             if made or tables:
                 _finish(plan.index(self.keys, made, tables), RESULTS)
@@ -209,4 +217,6 @@ def _finish(job: Job, folder: Path) -> bool:
 
 
 def _any_of(names: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+    """A regular expression. With no names, it matches nothing."""
+    escaped = [re.escape(name) for name in sorted(set(names))]
+    return "|".join(escaped) or "(?!)"

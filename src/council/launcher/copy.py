@@ -87,8 +87,8 @@ class Copy(View):
         return 0
 
     def _suspects(self) -> list[Path]:
-        return [
-            name
-            for name, was in self.copied.items()
-            if size_and_date(f"{self.layer}/{name}") != was
-        ]
+        changed = []
+        for name, as_copied in self.copied.items():
+            if size_and_date(f"{self.layer}/{name}") != as_copied:
+                changed.append(name)
+        return changed

@@ -22,19 +22,25 @@ from council.launcher import confine, inside, trace
 from council.launcher.copy import Copy
 from council.launcher.guard import Guard
 from council.launcher.overlay import Overlay
-from council.launcher.trace import Trace
+from council.launcher.trace import AccessTrace
 from council.launcher.view import SHARED_MEMORY, View, may_share_memory
 
 T = TypeVar("T")
 
-_LOOK = 100  # ms between looks at the child, in case a fork of it holds the line open
+_POLL_INTERVAL = 100  # ms between looks at the child, in case a fork of it holds the line open
 _NO_ROOM = 3  # the exit status of a child that cannot write its answer
-_LITTLE_SPACE = 2**22  # bytes, under which a solver's failure may be the disk's
+_LITTLE_SPACE = 2**22  # bytes, under which a solver's failure may be the disk's; a convention
 # Where libraries and compilers keep temporary files and caches. Each gets a folder in scratch.
 _TEMPORARY = ("TMPDIR", "TMP", "TEMP")
 _CACHES = (
-    *("XDG_CACHE_HOME", "CCACHE_DIR", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "GOCACHE"),
-    *("MPLCONFIGDIR", "npm_config_cache", "TRITON_CACHE_DIR"),
+    "XDG_CACHE_HOME",
+    "CCACHE_DIR",
+    "CUDA_CACHE_PATH",
+    "CUPY_CACHE_DIR",
+    "GOCACHE",
+    "MPLCONFIGDIR",
+    "npm_config_cache",
+    "TRITON_CACHE_DIR",
 )
 
 
@@ -44,7 +50,7 @@ class Launched(Generic[T]):
 
     value: T
     view: View
-    trace: Trace
+    trace: AccessTrace
     system_confined: bool
 
 
@@ -68,7 +74,8 @@ def launch(
         for kind in (Overlay, Copy):
             view = kind(Path.cwd(), scratch / kind.__name__.lower())
             view.prepare(built and built.resolve(), cache.resolve())
-            if seen := _run(work, view, guard, traced):
+            seen = _run(work, view, guard, traced)
+            if seen:
                 break
         else:
             raise SolverError(f"no process could enter a copy of the project in {scratch.parent}")
@@ -83,28 +90,30 @@ def launch(
 
 
 def require_space(folder: Path) -> None:
-    if (free := shutil.disk_usage(folder).free) < _LITTLE_SPACE:
+    free = shutil.disk_usage(folder).free
+    if free < _LITTLE_SPACE:
         raise InputError(
             f"the disk that holds {folder} is nearly full ({free // 1024:,} KiB are left); "
             "free some space and run again"
         )
 
 
-def _run(work: Callable[[], object], view: View, guard: Guard, traced: bool) -> Trace | None:
+def _run(work: Callable[[], object], view: View, guard: Guard, traced: bool) -> AccessTrace | None:
     """None if the system refuses this kind of view."""
     ours, theirs = socket.socketpair()
     _flush()
-    if not (child := os.fork()):
+    child = os.fork()
+    if child == 0:
         guard.disown()
         ours.close()
         _serve(work, view, theirs, traced)
     theirs.close()
     guard.watch(child)
-    seen = Trace(view)
+    seen = AccessTrace(view)
     with ours:
         entered, listeners, *_ = socket.recv_fds(ours, 1, 1)
         try:
-            status = _attend(child, ours, listeners, seen)
+            status = _answer_until_exit(child, ours, listeners, seen)
         finally:
             for listener in listeners:
                 os.close(listener)
@@ -117,7 +126,9 @@ def _run(work: Callable[[], object], view: View, guard: Guard, traced: bool) -> 
     return seen if entered else None
 
 
-def _attend(child: int, line: socket.socket, listeners: list[int], seen: Trace) -> int:
+def _answer_until_exit(
+    child: int, line: socket.socket, listeners: list[int], seen: AccessTrace
+) -> int:
     """Answer the child's calls until it ends. Returns its exit status."""
     poll = select.poll()
     poll.register(line, select.POLLIN)
@@ -125,13 +136,16 @@ def _attend(child: int, line: socket.socket, listeners: list[int], seen: Trace) 
         seen.listen(listener)
         poll.register(listener, select.POLLIN)
     while True:
-        events = dict(poll.poll(_LOOK))
-        if line.fileno() in events:  # it has said its last word
-            return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        events = dict(poll.poll(_POLL_INTERVAL))
+        if line.fileno() in events:  # it has written its answer, or closed the line
+            _, status = os.waitpid(child, 0)
+            return os.waitstatus_to_exitcode(status)
         if any(event & select.POLLIN for event in events.values()):
             seen.answer()
-        elif (ended := os.waitpid(child, os.WNOHANG))[0]:
-            return os.waitstatus_to_exitcode(ended[1])
+            continue
+        ended, status = os.waitpid(child, os.WNOHANG)
+        if ended:
+            return os.waitstatus_to_exitcode(status)
 
 
 def _serve(work: Callable[[], object], view: View, line: socket.socket, traced: bool) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Hear of every path that a process and its descendants use, whatever their language.
+"""Record every path that a process and its descendants use, whatever their language.
 
 A seccomp filter makes the kernel pause each call that opens, tests for or starts a file, and tell
 the launcher, which notes the path and lets the call go on unchanged.
@@ -74,10 +74,22 @@ _ALLOW, _TELL, _REFUSE = 0x7FFF0000, 0x7FC00000, 0x00050000 | errno.ENOSYS
 _RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
 _REPORT = struct.Struct("QIIiIQi4x5Q")
 _OLDEST_KERNEL = (5, 5)  # the first that lets a paused call go on
-_LONGEST_PATH = 4096
+# Where a filter finds these in the kernel's `struct seccomp_data`, in bytes.
+_CALL_NUMBER, _PROCESSOR, _FOURTH_ARGUMENT = 0, 4, 40
+_AT_EMPTY_PATH = 0x1000
+_SET_MODE_FILTER = 1
+_NEW_LISTENER, _ALLOW_SPECULATION = 0x8, 0x4  # the defences against speculation are slow
+_CONTINUE = 1  # SECCOMP_USER_NOTIF_FLAG_CONTINUE
+_LONGEST_PATH = 4096  # bytes: PATH_MAX
+_LONGEST_ADDRESS = 128  # bytes: the size of `struct sockaddr_storage`
 # Sockets that look up users and hosts, take log lines, or lead to the screen.
 _SYSTEM_SERVICES = (
-    *("/run/nscd", "/var/run/nscd", "/run/systemd", "/var/lib/sss", "/dev/log", "/tmp/.X11-unix"),
+    "/run/nscd",
+    "/var/run/nscd",
+    "/run/systemd",
+    "/var/lib/sss",
+    "/dev/log",
+    "/tmp/.X11-unix",
 )
 
 
@@ -87,26 +99,43 @@ def install() -> int | None:
     if _MACHINE not in _PROCESSORS or release < _OLDEST_KERNEL:
         return None
     processor, seccomp = _PROCESSORS[_MACHINE]
-    steps = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, processor), (_RETURN, 0, 0, _TELL)]
-    steps += [(_LOAD, 0, 0, 0), (_IF_EQUAL, 0, 1, _IO_URING_SETUP), (_RETURN, 0, 0, _REFUSE)]
-    # The C library asks after an open file by `newfstatat`, with the flag AT_EMPTY_PATH.
-    steps += [(_IF_EQUAL, 0, 4, getattr(_CALLS["newfstatat"], _MACHINE)), (_LOAD, 0, 0, 40)]
-    steps += [(_IF_SET, 0, 1, 0x1000), (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _TELL)]
-    for number in _BY_NUMBER:
-        if number is not None:
-            steps += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _TELL)]
-    steps += [(_RETURN, 0, 0, _ALLOW)]
+    steps = _filter(processor)
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     program = struct.pack("HP", len(steps), ctypes.addressof(code))
     try:
         renounce_privileges()
-        # With a listener, and without the slow defences against speculation.
-        return call("syscall", seccomp, 1, 0x8 | 0x4, program)
+        flags = _NEW_LISTENER | _ALLOW_SPECULATION
+        return call("syscall", seccomp, _SET_MODE_FILTER, flags, program)
     except OSError:
         return None
 
 
-class Trace:
+def _filter(processor: int) -> list[tuple[int, int, int, int]]:
+    """Each step is an operation, the steps to skip if it is true and if false, and a value."""
+    steps = [
+        # Another processor's calls have other numbers, so all of them are told.
+        (_LOAD, 0, 0, _PROCESSOR),
+        (_IF_EQUAL, 1, 0, processor),
+        (_RETURN, 0, 0, _TELL),
+        (_LOAD, 0, 0, _CALL_NUMBER),
+        (_IF_EQUAL, 0, 1, _IO_URING_SETUP),
+        (_RETURN, 0, 0, _REFUSE),
+        # The C library asks after an open file by `newfstatat`, with the flag AT_EMPTY_PATH.
+        (_IF_EQUAL, 0, 4, getattr(_CALLS["newfstatat"], _MACHINE)),
+        (_LOAD, 0, 0, _FOURTH_ARGUMENT),
+        (_IF_SET, 0, 1, _AT_EMPTY_PATH),
+        (_RETURN, 0, 0, _ALLOW),
+        (_RETURN, 0, 0, _TELL),
+    ]
+    for number in _BY_NUMBER:
+        if number is not None:
+            steps.append((_IF_EQUAL, 0, 1, number))
+            steps.append((_RETURN, 0, 0, _TELL))
+    steps.append((_RETURN, 0, 0, _ALLOW))
+    return steps
+
+
+class AccessTrace:
     """What the launched code used. Paths are absolute, and those of the real project."""
 
     def __init__(self, view: View) -> None:
@@ -117,7 +146,7 @@ class Trace:
         self.started_programs = False
         self.complete = False  # nothing else can have had a hand in the result
         self._view = view
-        self._heard: set[tuple[bool, str]] = set()
+        self._recorded: set[tuple[bool, str]] = set()
         self._unwatched: Counter[int] = Counter()  # how deep each thread is in such errands
         self._starting: set[int] = set()
 
@@ -134,25 +163,27 @@ class Trace:
         except OSError:  # its process has ended
             return
         id, thread, _, number, processor, _, folder, *others = _REPORT.unpack(report)
-        heard = processor == _PROCESSORS[_MACHINE][0]
-        if heard:
+        understood = processor == _PROCESSORS[_MACHINE][0]
+        if understood:
             arguments = [int.from_bytes(report[32:40], "little"), *others]
             try:
-                self._hear(thread, _BY_NUMBER[number], folder, arguments)
+                self._record(thread, _BY_NUMBER[number], folder, arguments)
             except OSError as error:  # a bad address or folder fails the call itself too
-                heard = error.errno in (errno.EFAULT, errno.ENOENT, errno.ESRCH)
-        self.complete &= heard
+                understood = error.errno in (errno.EFAULT, errno.ENOENT, errno.ESRCH)
+        if not understood:
+            self.complete = False
         with suppress(OSError):
-            fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", id, 0, 0, 1))
+            fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", id, 0, 0, _CONTINUE))
 
-    def _hear(self, thread: int, made: Call, folder: int, arguments: list[int]) -> None:
+    def _record(self, thread: int, made: Call, folder: int, arguments: list[int]) -> None:
         if made.use is Use.connects:
-            return self._connects(_peek(thread, arguments[1], min(arguments[2], 128)))
+            length = min(arguments[2], _LONGEST_ADDRESS)
+            return self._record_connection(_peek(thread, arguments[1], length))
         raw = _peek(thread, arguments[made.path], _LONGEST_PATH).partition(b"\0")[0]
         name = os.fsdecode(raw)
         if name.startswith(PREFIX):
-            return self._noted(thread, *name.removeprefix(PREFIX).split("/", 1))
-        if made.use is Use.starts and self._unwatched[_parent(thread)]:
+            return self._record_note(thread, *name.removeprefix(PREFIX).split("/", 1))
+        if made.use is Use.starts and self._unwatched[_parent_process(thread)]:
             self._unwatched[thread] = 1
         if self._unwatched[thread] or not (name or made.use is Use.starts):
             return None
@@ -174,20 +205,21 @@ class Trace:
         return self._add(name, read=not flags & (os.O_WRONLY | os.O_TRUNC | os.O_PATH))
 
     def _add(self, name: str, *, read: bool) -> None:
-        if (read, name) in self._heard:
+        if (read, name) in self._recorded:
             return
         path = self._view.real(name)
         paths = [path]
         if path and os.path.lexists(path):
-            self._heard.add((read, name))
+            self._recorded.add((read, name))
         elif read:
             paths.append(self._view.real(self._view.through_links(name)))
+        used = self.read if read else self.found
         for each in filter(None, paths):
-            (self.read if read else self.found).add(each)
+            used.add(each)
             if os.path.lexists(each):
                 self.existed.add(each)
 
-    def _noted(self, thread: int, kind: str, text: str) -> None:
+    def _record_note(self, thread: int, kind: str, text: str) -> None:
         note = Note(kind)
         if note is Note.unwatched:
             self._unwatched[thread] += 1
@@ -195,17 +227,20 @@ class Trace:
             self._unwatched[thread] = max(self._unwatched[thread] - 1, 0)
         elif note is Note.spoilt:
             self.complete = False
-        elif not self._unwatched[thread] and (real := self._view.real(text)) is not None:
-            self.notes.add((note, real))
+        elif not self._unwatched[thread]:
+            real = self._view.real(text)
+            if real is not None:
+                self.notes.add((note, real))
 
-    def _connects(self, address: bytes) -> None:
+    def _record_connection(self, address: bytes) -> None:
         """What a server answers is no file of ours. The system's own services say nothing new."""
         family = int.from_bytes(address[:2], "little")
         if family == socket.AF_UNIX:
             name = os.fsdecode(address[2:].lstrip(b"\0").partition(b"\0")[0])
             if name.startswith((str(self._view.scratch), *_SYSTEM_SERVICES)):
                 return
-        self.complete &= family not in (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6)
+        if family in (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6):
+            self.complete = False
 
 
 def _flags(thread: int, made: Call, arguments: list[int]) -> int:
@@ -217,8 +252,10 @@ def _flags(thread: int, made: Call, arguments: list[int]) -> int:
     return os.O_PATH if made.use is Use.finds else os.O_RDONLY
 
 
-def _parent(thread: int) -> int:
-    return int(Path(f"/proc/{thread}/stat").read_bytes().rpartition(b")")[2].split()[1])
+def _parent_process(thread: int) -> int:
+    status = Path(f"/proc/{thread}/stat").read_bytes()
+    after_name = status.rpartition(b")")[2].split()  # the state, the parent's id, and more
+    return int(after_name[1])
 
 
 _BUFFER = ctypes.create_string_buffer(_LONGEST_PATH)

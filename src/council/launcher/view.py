@@ -88,10 +88,12 @@ class View:
         status = path.lstat()
         if status.st_mtime_ns == 0 and original.is_file():  # it may have been dated, and no more
             return not filecmp.cmp(path, original, shallow=False)
-        if before := self.copied.get(name):
+        before = self.copied.get(name)
+        if before:
             is_copy = original.is_file() and not path.is_symlink()
             other_mode = is_copy and status.st_mode != original.stat().st_mode
-            return status.st_mtime_ns != before[1] or other_mode
+            _, date_as_copied = before
+            return status.st_mtime_ns != date_as_copied or other_mode
         return True
 
     @property

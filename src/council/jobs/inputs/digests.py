@@ -44,7 +44,8 @@ class Digests:
 
     def raw(self, path: Path | str) -> str:
         """A digest of the file's bytes."""
-        if (name := str(path)) not in self._raw:
+        name = str(path)
+        if name not in self._raw:
             self._raw[name] = self.of_content(name, "bytes", lambda: digest_file(Path(name)))
         return self._raw[name]
 
@@ -53,14 +54,18 @@ class Digests:
         name = str(path)
         if name.endswith(".dist-info/RECORD"):
             return self.of_content(name, "record", lambda: _record(Path(name)))
-        return self.syntax(Path(name)).digest if name.endswith(".py") else self.raw(name)
+        if name.endswith(".py"):
+            return self.syntax(Path(name)).digest
+        return self.raw(name)
 
     def syntax(self, path: Path) -> syntax.Syntax:
-        if (raw := self.raw(path)) == MISSING:
+        raw = self.raw(path)
+        if raw == MISSING:
             return syntax.Syntax(raw, [])
         if raw not in self._memo and raw not in self._used:
             content = path.read_bytes()
-            self._raw[str(path)] = raw = digest_bytes(content)
+            raw = digest_bytes(content)
+            self._raw[str(path)] = raw
             self._used[raw] = syntax.parse(content)
         return syntax.Syntax(*self.remembered(raw, list))
 

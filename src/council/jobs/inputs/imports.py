@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from importlib import metadata
 from importlib.util import find_spec
@@ -18,10 +18,11 @@ _DISTRIBUTION = "solver-council"
 _RECORDS = ("METADATA", "RECORD", "PKG-INFO")
 
 
-class Imports:
+class ImportFinder:
     def __init__(self, digests: Digests) -> None:
         self.digests = digests
-        self._imported, self._environment = cache(self._find_imported), cache(self._find_installed)
+        self._imported = cache(self._find_imported)
+        self._environment = cache(self._find_installed)
 
     def closure(self, roots: Iterable[Path], search: Sequence[Path] = ()) -> frozenset[Path]:
         """The roots and all that they import, looked for in `search` and in the environment.
@@ -32,7 +33,8 @@ class Imports:
         found: set[Path] = set()
         pending = list(roots)
         while pending:
-            if (path := pending.pop()) not in found:
+            path = pending.pop()
+            if path not in found:
                 found.add(path)
                 pending += self._imported(path, tuple(search))
         return frozenset(found)
@@ -40,12 +42,16 @@ class Imports:
     def module(self, name: str, search: Sequence[Path] = ()) -> list[Path]:
         """The files that importing `name` runs first: the module and its packages."""
         homes = [*search, *_homes(name.partition(".")[0])]
-        return [path for home in homes for path in files_along(home, name)]
+        return _module_files(homes, name)
 
     def distribution(self, package: str) -> list[Path]:
         """The records of the distributions that provide a top-level package."""
-        folders = self._installed.get(package, ()) if package != PACKAGE.name else ()
-        return [Path(folder, name) for folder in folders for name in _RECORDS]
+        if package == PACKAGE.name:
+            return []
+        records = []
+        for folder in self._installed.get(package, ()):
+            records += [Path(folder, name) for name in _RECORDS]
+        return records
 
     def _find_imported(self, path: Path, search: tuple[Path, ...]) -> set[Path]:
         if path.suffix != ".py":
@@ -59,7 +65,7 @@ class Imports:
                 found.update(files_along(home, name))
                 found.update(filter(Path.is_file, [home / "__init__.py"]))
                 continue
-            found.update(file for home in search for file in files_along(home, name))
+            found.update(_module_files(search, name))
             if name.partition(".")[0] not in sys.stdlib_module_names:
                 found.update(self._environment(name))
         return found
@@ -70,14 +76,22 @@ class Imports:
         # An editable install has records, but they say nothing of its files.
         installed = {record.parents[1] for record in records}
         homes = [home for home in _homes(package) if home not in installed]
-        return records + [path for home in homes for path in files_along(home, name)]
+        return records + _module_files(homes, name)
 
     @cached_property
     def _installed(self) -> dict[str, list[str]]:
-        entries = (Path(entry).resolve() for entry in sys.path)
-        folders = [info for entry in entries for info in sorted(entry.glob("*.*-info"))]
+        folders = []
+        for entry in sys.path:
+            folders += sorted(Path(entry).resolve().glob("*.*-info"))
         state = repr([(str(folder), folder.stat().st_mtime_ns) for folder in folders])
         return self.digests.remembered(digest_bytes(state.encode()), lambda: _providers(folders))
+
+
+def _module_files(homes: Iterable[Path], name: str) -> list[Path]:
+    files: list[Path] = []
+    for home in homes:
+        files += files_along(home, name)
+    return files
 
 
 def _homes(package: str) -> list[Path]:
@@ -90,32 +104,54 @@ def _homes(package: str) -> list[Path]:
         return []
     if spec is None:
         return []
-    places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
-    return [Path(place).parent.resolve() for place in places]
+    if spec.submodule_search_locations:
+        return [Path(folder).parent.resolve() for folder in spec.submodule_search_locations]
+    if spec.has_location:
+        return [Path(str(spec.origin)).parent.resolve()]
+    return []
 
 
 def _providers(folders: Sequence[Path]) -> dict[str, list[str]]:
     """For each top-level package, the record folders of its distributions and their needs."""
-
-    def canonical(text: str) -> str:
-        return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", text)[0]).lower()
-
-    installed = {canonical(f.stem.partition("-")[0]): f for f in reversed(folders)}
-    needs = {
-        name: [canonical(need) for need in requires if not re.search(r"extra\s*==", need)]
-        for name, folder in installed.items()
-        for requires in [metadata.PathDistribution(folder).requires or ()]
-    }
+    installed: dict[str, Path] = {}
+    for folder in folders:
+        name = _canonical(folder.stem.partition("-")[0])
+        installed.setdefault(name, folder)  # the first on the path is the one that Python finds
+    needs = {name: _requirements(folder) for name, folder in installed.items()}
     providers: dict[str, set[str]] = {}
     for name, folder in installed.items():
-        reached: set[str] = set()
-        pending = [name]
-        while pending:
-            if (need := pending.pop()) in installed and need not in reached | {_DISTRIBUTION}:
-                reached.add(need)
-                pending += needs[need]
-        distribution = metadata.PathDistribution(folder)
-        listing = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""
-        for package in set(re.findall(r"^\w+", listing, re.MULTILINE)):
-            providers.setdefault(package, set()).update(str(installed[n]) for n in reached)
+        records = {str(installed[need]) for need in _with_all_needs(name, needs)}
+        for package in _top_level_packages(folder):
+            providers.setdefault(package, set()).update(records)
     return {package: sorted(records) for package, records in providers.items()}
+
+
+def _canonical(requirement: str) -> str:
+    """The distribution's name with which the text starts, spelt as PEP 503 has it."""
+    name = re.split(r"[^\w.-]", requirement)[0]
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _requirements(folder: Path) -> list[str]:
+    """The distributions that it requires, its extras aside."""
+    declared = metadata.PathDistribution(folder).requires or ()
+    required = [need for need in declared if not re.search(r"extra\s*==", need)]
+    return [_canonical(need) for need in required]
+
+
+def _with_all_needs(name: str, needs: Mapping[str, Sequence[str]]) -> set[str]:
+    """It and what it requires, directly or not, of all that is installed but the council."""
+    reached: set[str] = set()
+    pending = [name]
+    while pending:
+        need = pending.pop()
+        if need in needs and need not in reached and need != _DISTRIBUTION:
+            reached.add(need)
+            pending += needs[need]
+    return reached
+
+
+def _top_level_packages(folder: Path) -> set[str]:
+    distribution = metadata.PathDistribution(folder)
+    listing = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""
+    return set(re.findall(r"^\w+", listing, re.MULTILINE))

@@ -17,7 +17,7 @@ import os
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import source_from_cache
@@ -28,7 +28,7 @@ from council.jobs.inputs import variables
 from council.jobs.inputs.digests import Digests
 from council.jobs.inputs.places import Places, is_installed
 from council.launcher.notes import Note
-from council.launcher.trace import Trace
+from council.launcher.trace import AccessTrace
 from council.launcher.view import SHARED_MEMORY, View
 from council.transports.build import is_compiled
 
@@ -106,10 +106,10 @@ class Answers:
         return ("program" if mode & stat.S_IXUSR else "file") + content + link
 
 
-def questions(trace: Trace, places: Places, known: Collection[str], built: bool) -> set[str]:
+def questions(trace: AccessTrace, places: Places, known: Collection[str], built: bool) -> set[str]:
     """`known` files are left out, since the job's key covers them or its card waives them."""
-    read = {path for name in trace.read for path in _inputs(name, places)}
-    found = {path for name in trace.found for path in _inputs(name, places)}
+    read = _all_inputs(trace.read, places)
+    found = _all_inputs(trace.found, places)
     homes = [f"{home}/" for home in places.homes.values()]
     asked: set[str] = set()
     for path in read.difference(known):
@@ -130,7 +130,7 @@ def questions(trace: Trace, places: Places, known: Collection[str], built: bool)
     return asked
 
 
-def settled(trace: Trace, view: View, places: Places, since: int) -> bool:
+def settled(trace: AccessTrace, view: View, places: Places, since: int) -> bool:
     """Whether all that the job used has stood still `since` that change time."""
     copied = {str(view.project / name) for name in view.copied}
     for name in trace.read | trace.found:
@@ -146,6 +146,13 @@ def settled(trace: Trace, view: View, places: Places, since: int) -> bool:
 def _changed(path: str) -> int:
     link = Path(path).lstat().st_ctime_ns
     return max(link, Path(path).stat().st_ctime_ns) if Path(path).exists() else link
+
+
+def _all_inputs(names: Iterable[str], places: Places) -> set[str]:
+    paths: set[str] = set()
+    for name in names:
+        paths.update(_inputs(name, places))
+    return paths
 
 
 def _inputs(name: str, places: Places) -> Iterator[str]:

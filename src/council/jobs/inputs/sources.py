@@ -8,12 +8,12 @@ from pathlib import Path
 
 from council.contract.card import Card
 from council.errors import InputError
-from council.jobs.inputs.imports import Imports
+from council.jobs.inputs.imports import ImportFinder
 from council.modules import top_folder
 from council.transports.build import program_files, source_files
 
 
-def solver_files(card: Card, imports: Imports) -> frozenset[Path]:
+def solver_files(card: Card, imports: ImportFinder) -> frozenset[Path]:
     """What the card builds is left out: the build's own job stands for it."""
     roots = set(_adapter(card, imports))
     roots.update(*feature_files(card, imports).values())
@@ -22,8 +22,10 @@ def solver_files(card: Card, imports: Imports) -> frozenset[Path]:
     with suppress(InputError):  # the solver's jobs report it, and the other solvers go on
         roots.update(source_files(card))
     roots = {path.resolve() for path in roots}
-    search = sorted({Path.cwd(), *(home for path in roots for home in _import_roots(path))})
-    return imports.closure(roots, search)
+    search = {Path.cwd()}
+    for path in roots:
+        search.update(_import_roots(path))
+    return imports.closure(roots, sorted(search))
 
 
 def own_files(files: frozenset[Path]) -> frozenset[Path]:
@@ -31,17 +33,17 @@ def own_files(files: frozenset[Path]) -> frozenset[Path]:
     return frozenset(path for path in files if not path.parent.name.endswith("-info")) or files
 
 
-def feature_files(card: Card, imports: Imports) -> dict[str, set[Path]]:
+def feature_files(card: Card, imports: ImportFinder) -> dict[str, set[Path]]:
     """The card names them relative to its adapter's folder."""
     adapter = _adapter(card, imports)
     folder = adapter[-1].parent if adapter else Path.cwd()
-    return {
-        feature: {(folder / name).resolve() for name in names}
-        for feature, names in card.feature_files.items()
-    }
+    files: dict[str, set[Path]] = {}
+    for feature, names in card.feature_files.items():
+        files[feature] = {(folder / name).resolve() for name in names}
+    return files
 
 
-def unused_files(card: Card, without: Set[str], imports: Imports) -> frozenset[Path]:
+def unused_files(card: Card, without: Set[str], imports: ImportFinder) -> frozenset[Path]:
     """The files that, by the card, serve only the features in `without`."""
     used, unused = set(), set()
     for feature, files in feature_files(card, imports).items():
@@ -52,7 +54,7 @@ def unused_files(card: Card, without: Set[str], imports: Imports) -> frozenset[P
     return frozenset(unused - used)
 
 
-def _adapter(card: Card, imports: Imports) -> list[Path]:
+def _adapter(card: Card, imports: ImportFinder) -> list[Path]:
     if card.python is None:
         return []
     if card.python.endswith(".py"):

@@ -22,12 +22,18 @@ def parse(content: bytes) -> Syntax:
         with catch_warnings(action="ignore"):
             tree = ast.parse(content)
         reads_docstrings = b"__doc__" in content or b"getdoc" in content
-        for node in () if reads_docstrings else ast.walk(tree):
-            if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
-                del node.body[0]
-        return Syntax(digest_bytes(ascii(_plain(tree)).encode()), imported_names(tree))
+        if not reads_docstrings:
+            _remove_docstrings(tree)
+        digest = digest_bytes(ascii(_plain(tree)).encode())
+        return Syntax(digest, imported_names(tree))
     except (SyntaxError, ValueError, RecursionError):  # the job that imports it will say why
         return Syntax(digest_bytes(content), [])
+
+
+def _remove_docstrings(tree: ast.AST) -> None:
+    for node in ast.walk(tree):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
 
 
 def _plain(value: object) -> object:
@@ -35,9 +41,14 @@ def _plain(value: object) -> object:
     if isinstance(value, ast.JoinedStr):
         return "JoinedStr", _plain(_pieces(value))
     if isinstance(value, ast.AST):
-        fields = ((name, v) for name, v in ast.iter_fields(value) if v is not None and v != [])
-        return type(value).__name__, *((name, _plain(v)) for name, v in fields)
-    return [_plain(item) for item in value] if isinstance(value, list) else value
+        fields = []
+        for name, content in ast.iter_fields(value):
+            if content is not None and content != []:
+                fields.append((name, _plain(content)))
+        return type(value).__name__, *fields
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value
 
 
 def _pieces(node: ast.JoinedStr) -> list[str | ast.expr]:

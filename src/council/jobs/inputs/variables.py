@@ -33,7 +33,7 @@ def whole(places: Places) -> str:
 
 
 def settings(places: Places) -> str:
-    """Those that are read where no trace can hear it."""
+    """Those that are read where no trace can see it."""
     return _digest(filter(_SETTINGS.fullmatch, os.environ), places)
 
 
