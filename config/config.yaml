@@ -7,6 +7,8 @@ solvers:
     experiments: [silicone-beam, ecoflex-linear, ecoflex-cubic]
   dead-zone:
     bundled: dead-zone
+  dormand-prince:
+    bundled: dormand-prince
 
 validation: config/experiments/intended-use.yaml
 accepted: config/accepted.yaml

@@ -7,7 +7,8 @@ import zoo
 from council.contract.particles.trajectory import Trajectory
 from council.domains.particles.seats import differential
 from council.domains.particles.seats.manufactured.order import observed_order
-from council.seats.shared.refinement import Ladder, Refined, extrapolate
+from council.seats.shared.refinement import Ladder, Refined
+from council.seats.shared.richardson import extrapolate
 from council.seats.shared.scales import SceneScales
 from council.transports.load import reference
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from council.contract.check import Figure
-from council.contract.measurements import REPLICATES, Measurements, Quantity
+from council.contract.measurements import REPLICATES, Measurand, Measurements
 from council.contract.record import Record
 from council.errors import InputError
 from council.stats.bland_altman import BlandAltman, bland_altman, method_agreement
@@ -119,7 +119,7 @@ def _frame(labs: Sequence[Measurements]) -> DataFrame:
 
 
 def _measurand(
-    quantity: Quantity, frame: DataFrame, subject: str, pair: list[str]
+    quantity: Measurand, frame: DataFrame, subject: str, pair: list[str]
 ) -> MeasurandAgreement:
     from pandas import Categorical, concat
 

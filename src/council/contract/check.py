@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from council.contract.arrays import Array
 from council.contract.record import Record
 
 Outcome = Literal["pass", "fail", "inconclusive", "not-applicable"]
@@ -28,6 +30,10 @@ _WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "pass", "not-applic
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
     """Any fail, else any inconclusive, else any pass, else not applicable."""
     return min(outcomes, key=_WORST_FIRST.index, default="not-applicable")
+
+
+def plottable(values: Array) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
 class Curve(Record):

@@ -8,7 +8,7 @@ from council.contract.record import Record
 REPLICATES = 5  # perturbed copies of each scene
 
 
-class Quantity(Record):
+class Measurand(Record):
     name: str
     unit: str
     plotted: bool = False  # in Mandel's and Youden's plots, which have room for two
@@ -26,7 +26,7 @@ class Measurements(Record):
     lineage: list[str]  # its scheme among them
     dt: float
     conditions: str  # that all engines share, as in "at dt = 0.1 s"
-    quantities: list[Quantity]  # four of them
+    quantities: list[Measurand]  # four of them
     scenes: dict[str, Reading]  # the first two make a Youden pair
     skipped: dict[str, str]  # why, by the kind of scene
     figures: list[Figure] = []  # each engine's curves join those of the others

@@ -25,7 +25,15 @@ from council.mutation.operators import (
 )
 
 # Such functions describe code for numba's compiler and are no part of the arithmetic.
-_COMPILER_HOOKS = ("intrinsic", "lower_", "type_callable", "register_model", "typeof_impl", "box")
+_COMPILER_HOOKS = (
+    "intrinsic",
+    "lower_",
+    "type_callable",
+    "register_model",
+    "typeof_impl",
+    "box",
+    "unbox",
+)
 _LONGEST_LINE = 100  # characters of a statement that a diff shows whole; a convention
 _DIGEST_LENGTH = 8  # hex digits in a site's name. Stored ids hold them
 _SKIPPED = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Match
@@ -97,11 +105,12 @@ class Walk:
 
     def _definition(self, node: ast.FunctionDef | ast.ClassDef) -> ast.stmt:
         decorators = _decorator_names(node)
-        if any(hook in decorators for hook in _COMPILER_HOOKS):
+        if any(name.startswith(_COMPILER_HOOKS) for name in decorators):
             return node
         self._scope.append(node.name)
+        overloads = any(name.startswith("overload") for name in decorators)
         # An overload's own body picks among implementations while compiling; those are nested.
-        if isinstance(node, ast.FunctionDef) and "overload" not in decorators:
+        if isinstance(node, ast.FunctionDef) and not overloads:
             self._function(node)
         else:
             node.body = self.block(node.body)
@@ -276,9 +285,10 @@ def after_docstring(node: ast.FunctionDef | ast.Module) -> int:
     return 0 if ast.get_docstring(node) is None else 1
 
 
-def _decorator_names(node: ast.FunctionDef | ast.ClassDef) -> str:
-    """The decorators without their arguments, as one text."""
-    return " ".join(ast.unparse(each).partition("(")[0] for each in node.decorator_list)
+def _decorator_names(node: ast.FunctionDef | ast.ClassDef) -> list[str]:
+    """Each dotted part of each decorator, without the arguments."""
+    called = [ast.unparse(each).partition("(")[0] for each in node.decorator_list]
+    return ".".join(called).split(".")
 
 
 def _is_main_block(node: ast.stmt) -> bool:

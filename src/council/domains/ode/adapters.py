@@ -21,14 +21,14 @@ def open_solver(card: OdeCard, launcher: Sequence[str]) -> OdeSolver:
     if card.python is not None:
         return OdeSolver(open_python(card.python, "solve(problem, times)").solve, card)
     if card.library is not None:
-        from council.domains.ode.library import Library
+        from council.domains.ode.library import OdeLibrary
 
-        return OdeSolver(Library(Path.cwd() / card.library).solve, card)
-    from council.domains.ode.command import Command
+        return OdeSolver(OdeLibrary(Path.cwd() / card.library).solve, card)
+    from council.domains.ode.command import OdeCommand
     from council.transports.command import Program
 
     program = Program(card, launcher)
-    return OdeSolver(Command(program).solve, card, program.close)
+    return OdeSolver(OdeCommand(program).solve, card, program.close)
 
 
 def for_users(solver: Solver) -> Solver:

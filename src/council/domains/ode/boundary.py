@@ -16,7 +16,7 @@ from council.contract.controls import FROZEN, Decoy, Fault
 from council.contract.wrapper import Wrapper
 from council.domains.ode.card import OdeCard
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.system import Clocked, Misreported, System
+from council.domains.ode.system import Misreported, Retimed, System
 
 Make = Callable[[float], Wrapper]  # from a size
 
@@ -100,19 +100,19 @@ def _stray(term: str, size: float) -> Wrapper:
 
 
 def _hasty(size: float) -> Wrapper:
-    return _posing(lambda run: Clocked(run.system, -size * run.times[0], 1 + size, 1 + size))
+    return _posing(lambda run: Retimed(run.system, -size * run.times[0], 1 + size, 1 + size))
 
 
 def _late(size: float) -> Wrapper:
-    return _posing(lambda run: Clocked(run.system, origin=-size))
+    return _posing(lambda run: Retimed(run.system, origin=-size))
 
 
 def _slow(size: float) -> Wrapper:
-    return _posing(lambda run: Clocked(run.system, size * run.times[0], 1 - size))
+    return _posing(lambda run: Retimed(run.system, size * run.times[0], 1 - size))
 
 
 def _origin(lost: Callable[[float], float], size: float) -> Wrapper:
-    return _posing(lambda run: Clocked(run.system, origin=-size * lost(run.times[0])))
+    return _posing(lambda run: Retimed(run.system, origin=-size * lost(run.times[0])))
 
 
 def _coarse(rounded: Callable[[Array], Array], size: float) -> Wrapper:
@@ -156,8 +156,8 @@ def _turned_jacobian(size: float) -> Wrapper:
 
 
 def decoys(card: OdeCard) -> dict[str, Decoy]:
-    stopped = _posing(lambda run: Clocked(run.system, run.times[0], pace=0))
-    short = _posing(lambda run: Clocked(run.system, 0.3 * run.times[0], 0.7, 0.7))
+    stopped = _posing(lambda run: Retimed(run.system, run.times[0], pace=0))
+    short = _posing(lambda run: Retimed(run.system, 0.3 * run.times[0], 0.7, 0.7))
     return {
         FROZEN: Decoy("never leaves the start", _reading(lambda y: y[:1].repeat(len(y), axis=0))),
         "ignores-clock": Decoy("gives f the starting time always", stopped, "late-clock"),

@@ -21,7 +21,7 @@ class Line(Reply):
     y: list[Number] | list[list[Number]] | None = None
 
 
-class Command:
+class OdeCommand:
     def __init__(self, program: Program) -> None:
         self._program = program
 

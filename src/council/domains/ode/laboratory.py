@@ -10,7 +10,7 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.check import Curve, Figure
-from council.contract.measurements import REPLICATES, Measurements, Quantity, Reading
+from council.contract.measurements import REPLICATES, Measurand, Measurements, Reading
 from council.contract.record import Record
 from council.contract.solver import Solver
 from council.domains.ode.card import OdeCard
@@ -26,10 +26,10 @@ ENGINES = (
     *("ode-rk23", "ode-rk45", "ode-dop853", "ode-radau", "ode-bdf", "ode-lsoda"),
 )
 QUANTITIES = [
-    Quantity(name="frequency", unit="1/time", plotted=True),
-    Quantity(name="decay rate", unit="1/time", plotted=True),
-    Quantity(name="radius of the cycle", unit="y"),
-    Quantity(name="phase on the cycle", unit="rad"),
+    Measurand(name="frequency", unit="1/time", plotted=True),
+    Measurand(name="decay rate", unit="1/time", plotted=True),
+    Measurand(name="radius of the cycle", unit="y"),
+    Measurand(name="phase on the cycle", unit="rad"),
 ]
 PERTURBATION = 0.1  # of each replicate's rates, either way
 # The spin and the rate of decay or growth. The first two make a Youden pair.
@@ -37,7 +37,7 @@ _SCENES = {"nominal": (2.0, 0.3), "slow": (1.7, 0.3), "damped": (2.0, 0.8)}
 _WORK_STEPS = (16, 32, 64, 128, 256, 512)
 
 
-class Design(Record):
+class OdeDesign(Record):
     """The same for every integrator."""
 
     step: float = 0.0625
@@ -45,8 +45,8 @@ class Design(Record):
     end: float = 2.0
 
 
-def design(card: OdeCard) -> Design:
-    return Design()
+def design(card: OdeCard) -> OdeDesign:
+    return OdeDesign()
 
 
 def measure_peers(design: dict[str, Any], engines: list[str]) -> list[Measurements]:
@@ -54,7 +54,7 @@ def measure_peers(design: dict[str, Any], engines: list[str]) -> list[Measuremen
 
 
 def measure(design: dict[str, Any], name: str, solver: Solver) -> Measurements:
-    study = Design.model_validate(design)
+    study = OdeDesign.model_validate(design)
     scenes, skipped = {}, {}
     for scene in _SCENES:
         try:
@@ -73,7 +73,7 @@ def measure(design: dict[str, Any], name: str, solver: Solver) -> Measurements:
     )
 
 
-def _reading(study: Design, scene: str, solver: Solver) -> Reading:
+def _reading(study: OdeDesign, scene: str, solver: Solver) -> Reading:
     random = np.random.default_rng(list(scene.encode()))
     rates = np.array(_SCENES[scene]) * (
         1 + random.uniform(-PERTURBATION, PERTURBATION, (REPLICATES, 2))
@@ -94,7 +94,7 @@ def _reading(study: Design, scene: str, solver: Solver) -> Reading:
     )
 
 
-def _polar(study: Design, solver: Solver, system: System, y0: Array) -> tuple[float, float]:
+def _polar(study: OdeDesign, solver: Solver, system: System, y0: Array) -> tuple[float, float]:
     """The radius at the end, and the angle that was covered."""
     card = solver.card
     if card.adaptive:
@@ -109,7 +109,7 @@ def _polar(study: Design, solver: Solver, system: System, y0: Array) -> tuple[fl
     return radius, float(np.unwrap(np.arctan2(y[:, 1], y[:, 0]))[-1])
 
 
-def _work_and_precision(study: Design, name: str, solver: Solver) -> Figure:
+def _work_and_precision(study: OdeDesign, name: str, solver: Solver) -> Figure:
     cycle = LimitCycle(growth=0.8, spin=2.0, chirp=1.0, radius=0.5)
     calls, errors = [], []
     for run in _work_runs(solver.card, cycle, study.end):

@@ -39,7 +39,7 @@ CProblem = structure(
 CSolution = structure(y=Doubles, message=Message)
 
 
-class Library:
+class OdeLibrary:
     def __init__(self, path: Path) -> None:
         self._solve = exported(path, "council_solve", "council_ode.h")
         self._solve.argtypes = [POINTER(CProblem), Doubles, c_int64, POINTER(CSolution)]

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.check import Check, Curve, Figure
+from council.contract.check import Check, Curve, Figure, plottable
 from council.contract.seat import Effort
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import LOOSEST, controlled, promised, rounding, stepped, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.system import System
-from council.seats.shared.refinement import extrapolate, plottable
+from council.seats.shared.richardson import extrapolate
 
 ROWS = 8  # the outputs that all levels share. A multistep method of up to eight steps can start
 LEVELS = {"short": 5, "standard": 7, "thorough": 8}  # of the step, from one a row
@@ -27,13 +27,13 @@ SPARE_TOLERANCES = 100
 
 
 @dataclass(frozen=True)
-class Study:
+class OdeStudy:
     card: OdeCard
     times: Array  # the shared outputs
     runs: list[OdeRun]  # from coarse to fine
 
     @classmethod
-    def of(cls, card: OdeCard, effort: Effort, system: System, y0: Array, end: float) -> Study:
+    def of(cls, card: OdeCard, effort: Effort, system: System, y0: Array, end: float) -> OdeStudy:
         times = np.linspace(0, end, ROWS + 1)
         if card.adaptive:
             tolerances = min(TIGHTENING * tightest(card), LOOSEST), tightest(card)

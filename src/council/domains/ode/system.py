@@ -89,7 +89,7 @@ class Affine(System):
         return np.linalg.inv(self.matrix)
 
     def forth(self, rows: Array) -> Array:
-        return rows @ self.matrix.T + self.offset
+        return np.asarray(rows @ self.matrix.T + self.offset)
 
     def back(self, rows: Array) -> Array:
         return np.asarray((rows - self.offset) @ self._inverse.T)
@@ -105,7 +105,7 @@ class Affine(System):
 
 
 @dataclass(frozen=True, eq=False)
-class Clocked(System):
+class Retimed(System):
     """`gain f(origin + pace t, y)`. With a gain equal to the pace, only the clock has changed."""
 
     inner: System

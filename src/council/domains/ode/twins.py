@@ -15,7 +15,7 @@ from council.domains.ode.card import OdeCard
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.solver import OdeSolver
 from council.domains.ode.solvers import scipy_ivp, textbook
-from council.domains.ode.system import Affine, Clocked
+from council.domains.ode.system import Affine, Retimed
 from council.transports.load import bundled_card
 
 SCIPY = ("ode-rk23", "ode-rk45", "ode-dop853", "ode-radau", "ode-bdf", "ode-lsoda")
@@ -83,13 +83,13 @@ def _disguised(number: int, run: OdeRun) -> OdeRun:
     size, pace = len(run.y0), 2.0 ** (1 if number % 2 else -1)
     signs = np.where((np.arange(size) + number) % 3, -1.0, 1.0)
     matrix = np.roll(np.diag(signs), number + 1, axis=0)
-    system = Affine(Clocked(run.system, 0, pace, pace), matrix, np.zeros(size))
+    system = Affine(Retimed(run.system, 0, pace, pace), matrix, np.zeros(size))
     return replace(run, system=system, y0=system.forth(run.y0), times=run.times / pace)
 
 
 def _revealed(asked: OdeRun, given: OdeRun, solution: OdeSolution) -> OdeSolution:
     system = given.system
-    assert isinstance(system, Affine) and isinstance(system.inner, Clocked)
+    assert isinstance(system, Affine) and isinstance(system.inner, Retimed)
     times, states = solution.log[:, 0], solution.log[:, 1:]
     log = np.column_stack([system.inner.pace * times, system.back(states)])
     return replace(solution, y=system.back(solution.y), log=log)

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.measurements import REPLICATES, Measurements, Quantity, Reading
+from council.contract.measurements import REPLICATES, Measurand, Measurements, Reading
 from council.contract.particles.card import ParticleCard
 from council.contract.particles.envelope import allows_step, excess
 from council.contract.particles.scene import Scene, Springs, Tethers
@@ -29,10 +29,10 @@ ENGINES = (
     *("scipy", "mujoco-euler", "mujoco-rk4"),
 )
 QUANTITIES = [
-    Quantity(name="peak displacement", unit="m"),
-    Quantity(name="frequency", unit="Hz", plotted=True),
-    Quantity(name="decay rate", unit="1/s", plotted=True),
-    Quantity(name="static deflection", unit="m"),
+    Measurand(name="peak displacement", unit="m"),
+    Measurand(name="frequency", unit="Hz", plotted=True),
+    Measurand(name="decay rate", unit="1/s", plotted=True),
+    Measurand(name="static deflection", unit="m"),
 ]
 MEASURANDS = [quantity.name for quantity in QUANTITIES]
 PERTURBATION = 0.1  # of each replicate's mass, stiffness, damping and load, either way

@@ -86,7 +86,7 @@ def _grid(card: ParticleCard) -> float:
     """An even number of quanta, of which a swing holds a few thousand."""
     quantum = card.grid.position if card.grid else 1.0
     doublings = np.floor(np.log2(swing(card) / 4096 / quantum))
-    if quantum != 1:
+    if card.grid:
         doublings = max(doublings, 1)
     return float(quantum * 2.0**doublings)
 

@@ -25,7 +25,8 @@ from council.seats.runner import NoFigure, Runner
 from council.seats.sensitivity.result import Location, Term
 from council.seats.sensitivity.terms import DRAG, scaled, terms_of
 from council.seats.shared.bodies import lively
-from council.seats.shared.refinement import Ladder, Limit, extrapolate
+from council.seats.shared.refinement import Ladder
+from council.seats.shared.richardson import Limit, extrapolate
 from council.seats.shared.scales import SceneScales
 
 NUDGE = 1e-5  # convention: of a multiplier, for its sensitivity

@@ -6,18 +6,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.check import Check, Curve, Figure, decisive, plottable
 from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
 from council.seats.shared.origins import by_convention
+from council.seats.shared.richardson import extrapolate, size
 from council.seats.shared.scales import SceneScales
 from council.seats.shared.substeps import halvings_to, with_substep_hint
 
@@ -29,8 +29,6 @@ _FINEST_WITH_FEW_DIGITS = 0.01
 # Convention: two levels that differ by under this share of their error did not converge to that.
 SAME_ANSWER = 1e-9
 LEVELS = 6  # that a ladder keeps below a declared substep: three slopes, and room to extrapolate
-RICHARDSON_DEPTH = 6  # convention: the most terms of a smooth error that are taken out
-SAFETY = 2  # convention: an estimate's uncertainty, over its change from the level before
 ORDER_SLACK = 0.5  # convention: how far under the declared order a drift may fall
 SLOWEST_ORDER = 0.5  # convention: an error that falls more slowly is not seen to vanish
 # Convention: an error is held against this many coarser levels, since one may be small by luck.
@@ -99,52 +97,6 @@ def rounding_bounds(
     """The rounding bounds, (2, levels): on positions and on velocities."""
     pairs = zip(runs, trajectories, strict=True)
     return np.array([rounding_bound(card, run, trajectory) for run, trajectory in pairs]).T
-
-
-def size(fields: Array) -> Array:
-    """The largest magnitude at each level; NaN where a level is unusable."""
-    return np.abs(fields).max(axis=tuple(range(1, fields.ndim)))
-
-
-class Limit(NamedTuple):
-    value: Array
-    uncertainty: float  # infinite where too few levels are usable
-
-
-def _depth(order: int, smooth: bool) -> int:
-    """How many estimates to make of each level. The first is the level as it is."""
-    if smooth:
-        return RICHARDSON_DEPTH
-    return 2 if order == 1 else 1
-
-
-def extrapolate(fields: Array, floor: Array, order: int, smooth: bool = True) -> Limit:
-    """The limit of `fields` (levels, ...) as the step vanishes, by repeated Richardson steps.
-
-    Of all levels and depths it takes the entry that is best known. An entry's uncertainty is the
-    rounding that reaches it plus twice its change from the level before, so it comes from the
-    solver's agreement with itself and never from the answer it is compared with. A kink in the
-    force leaves no series past the first order, and a ragged second-order error, for which the
-    change before last must vouch as well. `floor` is the rounding bound at each level.
-    """
-    rounding = floor
-    best = Limit(fields[-1], math.inf)
-    for power in range(order, order + _depth(order, smooth)):
-        if len(fields) < 2:
-            break
-        steps = fields[1:] - fields[:-1]
-        change = size(steps)
-        if not smooth:
-            change_before = np.append(np.nan, change[:-1])
-            change = np.maximum(change, change_before / 2)
-        spread = np.fmin(SAFETY * change + rounding[1:], math.inf)  # NaN becomes infinite
-        level = int(spread.argmin())
-        if spread[level] < best.uncertainty:
-            best = Limit(fields[level + 1], float(spread[level]))
-        gain = 1 / (2**power - 1)
-        fields = fields[1:] + gain * steps
-        rounding = rounding[1:] + gain * (rounding[1:] + rounding[:-1])
-    return best
 
 
 @dataclass(frozen=True)
@@ -261,10 +213,6 @@ class Refined:
                 Curve(label="rounding bound", x=dts, y=plottable(self.rounding), role="limit"),
             ],
         )
-
-
-def plottable(values: np.ndarray) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
 def too_few_steps() -> Check:

@@ -13,7 +13,7 @@ from council.contract.seat import Effort, Seat, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import channels, either, rounding, stepped
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.study import Study
+from council.domains.ode.study import OdeStudy
 from council.domains.ode.system import Linear
 from council.domains.ode.systems import Lorenz96, Pendulum, Reactions
 
@@ -76,7 +76,7 @@ def _rest(card: OdeCard) -> Trial:
 
 def _energy(card: OdeCard, effort: Effort) -> Trial:
     y0 = np.array([1.2, 0.6])
-    study = Study.of(card, effort, Pendulum(), y0, end=2.7)
+    study = OdeStudy.of(card, effort, Pendulum(), y0, end=2.7)
 
     def judge(solutions: Sequence[OdeSolution]) -> Check:
         drifts = Pendulum.energy(study.rows(solutions)) - Pendulum.energy(y0)

@@ -14,7 +14,7 @@ from council.contract.seat import Effort, Seat, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import channels, controlled, promised, stepped, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.study import Study
+from council.domains.ode.study import OdeStudy
 from council.domains.ode.system import System
 from council.domains.ode.systems import Lorenz96, VanDerPol
 
@@ -44,7 +44,7 @@ def _foreign(run: OdeRun, engine: str, times: Array) -> OdeRun:
 def _converges(
     card: OdeCard, effort: Effort, scene: str, system: System, y0: Array, end: float
 ) -> Trial:
-    study = Study.of(card, effort, system, y0, end)
+    study = OdeStudy.of(card, effort, system, y0, end)
     foreign = [_foreign(study.runs[0], engine, study.times) for engine in card.REFERENCES]
 
     def judge(solutions: Sequence[OdeSolution]) -> Check:

@@ -14,7 +14,7 @@ from council.contract.seat import Effort, Seat, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import channels, either, promised, rounding, stepped, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.system import Affine, Clocked, Joined
+from council.domains.ode.system import Affine, Joined, Retimed
 from council.domains.ode.systems import Lorenz96, Pair
 
 SCENE = "a forced nonlinear pair"
@@ -74,7 +74,7 @@ class Relations:
 
     def clocked(self, start: float, pace: float) -> OdeRun:
         """The base run on a clock that starts at `start`, and runs `pace` times as fast."""
-        system = Clocked(self.base.system, -start / pace, 1 / pace, 1 / pace)
+        system = Retimed(self.base.system, -start / pace, 1 / pace, 1 / pace)
         return replace(self.base, system=system, times=start + pace * self.base.times)
 
     def mapped(self, id: str, change: str, cause: str, matrix: Array, offset: float = 0.0) -> Trial:

@@ -18,7 +18,8 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.transforms import rescaled, with_drag
 from council.seats.shared.bodies import crowd, describe, lively, pressed
-from council.seats.shared.refinement import Ladder, Refined, extrapolate, rounding_bounds
+from council.seats.shared.refinement import Ladder, Refined, rounding_bounds
+from council.seats.shared.richardson import extrapolate
 from council.seats.shared.scales import SMOOTH, SceneScales, power_of_two
 
 

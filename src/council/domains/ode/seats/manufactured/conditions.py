@@ -39,9 +39,9 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     order = card.one_step_order
     scene = f"the rooted trees up to order {order}"
     if card.adaptive:
-        cases = [Conditions.adaptive(card, order, np.array([0.0, 1.0]))]
+        cases = [TreeCase.adaptive(card, order, np.array([0.0, 1.0]))]
     else:
-        cases = [Conditions.fixed(card, order, steps) for steps in (1, 3)]
+        cases = [TreeCase.fixed(card, order, steps) for steps in (1, 3)]
     for case in cases:
         yield jacobian_trial(effort, "order-conditions", scene, case.runs, case.judge, _CAUSE)
 
@@ -51,22 +51,20 @@ def exactness(card: OdeCard) -> float:
 
 
 @dataclass(frozen=True)
-class Conditions:
+class TreeCase:
     card: OdeCard
     system: Trees
     runs: list[OdeRun]  # an adaptive solver's are a loose one and a tight one
     subject: str = "Order"
 
     @classmethod
-    def fixed(cls, card: OdeCard, order: int, steps: int) -> Conditions:
+    def fixed(cls, card: OdeCard, order: int, steps: int) -> TreeCase:
         system = Trees(order)
         times = np.linspace(0, 1, steps + 1)
         return cls(card, system, [stepped(card, system, system.start(), times, record=True)])
 
     @classmethod
-    def adaptive(
-        cls, card: OdeCard, order: int, times: Array, subject: str = "Order"
-    ) -> Conditions:
+    def adaptive(cls, card: OdeCard, order: int, times: Array, subject: str = "Order") -> TreeCase:
         """Long steps show a wrong coefficient best, so the first tolerance is loose."""
         system = Trees(order, AGE)
         loose = controlled(card, system, system.start(), times, LOOSEST, record=True)

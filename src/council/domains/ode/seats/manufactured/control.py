@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from council.contract.check import Check, Curve, Figure, decisive
+from council.contract.check import Check, Curve, Figure, decisive, plottable
 from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import LOOSEST, controlled, estimate_power, promised, tightest
@@ -16,7 +16,6 @@ from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.seats.manufactured.order import END, PAIR
 from council.domains.ode.study import TIGHTENING
 from council.domains.ode.systems import Pair
-from council.seats.shared.refinement import plottable
 
 # All conventions. A step may err by a tolerance, and takes a call or more. So the limit on a smooth
 # problem is a tolerance for each call, and this many more for an estimate that is too hopeful.

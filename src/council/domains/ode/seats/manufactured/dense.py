@@ -13,7 +13,7 @@ from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import controlled, rounding, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.seats.manufactured.conditions import Conditions
+from council.domains.ode.seats.manufactured.conditions import TreeCase
 from council.domains.ode.seats.manufactured.order import END, PAIR
 from council.domains.ode.systems import Pair
 
@@ -29,7 +29,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     if card.dense_order and card.one_step_order:
         order = min(card.dense_order, card.one_step_order)
         times = np.linspace(0, 1, 14)
-        case = Conditions.adaptive(card, order, times, "The interpolant's order")
+        case = TreeCase.adaptive(card, order, times, "The interpolant's order")
         scene = f"the rooted trees up to order {order}, between the steps"
         yield Trial("dense-order", scene, case.runs, case.judge, _CAUSE)
     else:

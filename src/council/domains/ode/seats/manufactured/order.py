@@ -12,7 +12,7 @@ from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import rounding
 from council.domains.ode.run import OdeSolution
-from council.domains.ode.study import Study
+from council.domains.ode.study import OdeStudy
 from council.domains.ode.system import Solved
 from council.domains.ode.systems import Pair, Riccati
 from council.seats.shared.slopes import CLEAR, against_order, finest_slope
@@ -25,10 +25,10 @@ _WRONG_LIMIT = "f is scaled, or read at the wrong time or state, or the weights 
 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     pair = Pair()
-    study = Study.of(card, effort, pair, pair.start(), END)
+    study = OdeStudy.of(card, effort, pair, pair.start(), END)
     yield Trial("limit", PAIR, study.runs, partial(_limit, study, pair), _WRONG_LIMIT)
     if effort != "short":
-        lone = Study.of(card, "short", Riccati(), Riccati().start(), END)
+        lone = OdeStudy.of(card, "short", Riccati(), Riccati().start(), END)
         yield Trial(
             "limit", "one component", lone.runs, partial(_limit, lone, Riccati()), _WRONG_LIMIT
         )
@@ -46,12 +46,12 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
         yield Trial.not_applicable("start", "A one-step method needs no starting values.")
 
 
-def _limit(study: Study, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
+def _limit(study: OdeStudy, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
     errors = study.rows(solutions) - system.exact(study.times)
     return study.vanishes(errors, "it ends up {} from the exact solution", solutions[-1].motion)
 
 
-def _order(study: Study, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
+def _order(study: OdeStudy, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
     errors = study.rows(solutions) - system.exact(study.times)
     sizes = np.abs(errors).max(axis=(1, 2))
     slope = finest_slope(sizes, study.bounds)
@@ -62,7 +62,7 @@ def _order(study: Study, system: Solved, solutions: Sequence[OdeSolution]) -> Ch
     return check.showing(study.figure(errors, window))
 
 
-def _start(study: Study, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
+def _start(study: OdeStudy, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
     """The starting values must be as good as the order, since their errors never go away."""
     order = study.card.order or 1
     count = max(order - 1, 1)
@@ -76,7 +76,7 @@ def _start(study: Study, system: Solved, solutions: Sequence[OdeSolution]) -> Ch
     return against_order(slope, order, "The error of the starting steps", START_SLACK)
 
 
-def _lost_in_rounding(study: Study, error: float, solutions: Sequence[OdeSolution]) -> Check:
+def _lost_in_rounding(study: OdeStudy, error: float, solutions: Sequence[OdeSolution]) -> Check:
     sentence = "The error is down to rounding, {}, before a slope can be read"
     limit = CLEAR * study.bounds[-1]
     return Check.against(error, limit, "", "convention", sentence, signal=solutions[-1].motion)

@@ -8,13 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.check import Check, Curve, Figure
+from council.contract.check import Check, Curve, Figure, plottable
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
 from council.seats.shared.bodies import ring_area
-from council.seats.shared.refinement import plottable
 from council.seats.shared.scales import SceneScales
 
 BAND = 2.0  # per cent of the rest area; a convention

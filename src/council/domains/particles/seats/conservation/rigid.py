@@ -15,7 +15,8 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.conservation.mechanics import energy, overlaps
 from council.seats.shared.bodies import colliding, describe, lively, pressed, undamped
-from council.seats.shared.refinement import Ladder, Refined, rounding_bounds, size
+from council.seats.shared.refinement import Ladder, Refined, rounding_bounds
+from council.seats.shared.richardson import size
 from council.seats.shared.scales import SMOOTH, SceneScales
 
 MASS_ROUNDING = 0.5  # convention: a reported mass that is off by this share is not a rounded one

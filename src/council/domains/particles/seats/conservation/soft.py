@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.check import Check, Curve, Figure
+from council.contract.check import Check, Curve, Figure, plottable
 from council.contract.particles.scene import Scene, Tethers
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, Amount, resolution
@@ -18,7 +18,6 @@ from council.contract.seat import Run, Trial
 from council.domains.particles.seats.conservation.mechanics import energy, node_sums
 from council.seats.shared.bodies import calm, describe, loaded
 from council.seats.shared.origins import by_convention
-from council.seats.shared.refinement import plottable
 from council.seats.shared.scales import SMOOTH, SceneScales
 
 # Every number here is a convention.

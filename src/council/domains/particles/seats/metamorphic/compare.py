@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.check import Check, Curve, Figure, Origin, decisive
+from council.contract.check import Check, Curve, Figure, Origin, decisive, plottable
 from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.seats.shared.origins import by_convention
-from council.seats.shared.refinement import plottable
 from council.seats.shared.substeps import halvings_to, with_substep_hint
 
 States = tuple[Array, Array]  # positions and velocities
