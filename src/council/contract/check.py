@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 from pydantic import Field, JsonValue
 
-from council.contract.arrays import Array
 from council.contract.record import Record
 
 Outcome = Literal["pass", "fail", "inconclusive", "not-applicable"]
@@ -32,7 +32,7 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
     return min(outcomes, key=_WORST_FIRST.index, default="not-applicable")
 
 
-def plottable(values: Array) -> list[float | None]:
+def plottable(values: np.ndarray) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values.tolist()]
 
 

@@ -29,6 +29,7 @@ R = TypeVar("R")
 # more. The spare is for a parent that hardly loops. Both are conventions.
 LOOPS = 10
 SPARE_LOOPS = 100_000
+SPARE_LOOPS_A_TASK = 2_000  # for plain Python, whose tasks are counted one by one
 
 
 class MutantRequest(NamedTuple):
@@ -143,9 +144,17 @@ class MutantRunner(Generic[R]):
 
     def _answer(self, solver: Solver, tasks: Sequence[int]) -> dict[int, R]:
         inside.bar_programs()
-        _limit_loops(sum(self.baselines[number].loops for number in tasks))
-        return {number: self._tasks[number](solver) for number in tasks}
+        if self.sources.compiled:
+            _limit_loops(sum(self.baselines[number].loops for number in tasks))
+            return {number: self._tasks[number](solver) for number in tasks}
+        # Python can be stopped and go on, so a runaway in one task is still judged in the others.
+        switch.SWITCH.stops_by_raising = True
+        results = {}
+        for number in tasks:
+            _limit_loops(self.baselines[number].loops, SPARE_LOOPS_A_TASK)
+            results[number] = self._tasks[number](solver)
+        return results
 
 
-def _limit_loops(parent_loops: int) -> None:
-    switch.LOOPS_LEFT.value = LOOPS * parent_loops + SPARE_LOOPS
+def _limit_loops(parent_loops: int, spare: int = SPARE_LOOPS) -> None:
+    switch.LOOPS_LEFT.value = LOOPS * parent_loops + spare

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from council.errors import Runaway
 from council.mutation.isolation import Lost, give_up
 from council.mutation.operators import Choice
 
@@ -24,6 +25,7 @@ from council.mutation.operators import Choice
 OFF, WATCHED, FIRST_EDIT = 0, 1, 2
 MOST_SITES = 2**20  # a convention, at a byte each
 NO_LOOP_LIMIT = 2**62  # more iterations than any run makes, and within an int64
+_SWALLOWED = 1000  # a convention: so many stops that a solver has caught, and its process ends
 _TEXT = str | bytes | PathLike
 
 # These lie in C memory, so that Python and compiled code (see `native`) read the same bytes.
@@ -42,6 +44,7 @@ class _Switch:
     compiler_depth: int = 0  # above zero while numba is at work
     has_compiled: bool = False  # since `watch`, numba has compiled something that no cache held
     compiles_barred: bool = False  # to compile is to give up
+    stops_by_raising: bool = False  # a runaway ends its call, and not its process
 
 
 SWITCH = _Switch()
@@ -64,8 +67,11 @@ def tick() -> None:
     """Count one loop iteration."""
     if not SWITCH.compiler_depth:  # a count must not depend on what numba's cache holds
         LOOPS_LEFT.value -= 1
-    if LOOPS_LEFT.value < 0:
-        give_up(Lost.runaway)
+    if LOOPS_LEFT.value >= 0:
+        return
+    if SWITCH.stops_by_raising and LOOPS_LEFT.value > -_SWALLOWED:
+        raise Runaway("it looped far more often than its parent")
+    give_up(Lost.runaway)
 
 
 def scaled(value: Any, factor: float) -> Any:

@@ -13,5 +13,5 @@ CONTROLS = Controls(
     probes=probes.probes,
     promises=probes.promises,
     warm_up=lambda card: [probe.runs for probe in probes.probes(card)][:1],
-    item_steps=8_000,
+    item_steps=12_000,
 )

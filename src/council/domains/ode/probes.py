@@ -1,8 +1,8 @@
 """The labeller's problems. They are frozen: a change here changes what counts as a fault.
 
 At fixed steps, an item is faulty where it lies ten rounding bounds from its parent. An adaptive
-solver may choose its steps freely. So there an item is faulty where its true error, or its count of
-calls, is ten times its parent's.
+solver may choose its steps freely. So there an item is faulty where its true error is ten times its
+parent's, or it calls f four times as often.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from council.domains.ode.system import Solved
 from council.domains.ode.systems import LimitCycle
 
 STEPS = 24
+WASTE = 4  # a convention. From ten times, a mutant is stopped, and counts as crashed
 STIFFNESS = 2000.0
 
 
@@ -97,7 +98,7 @@ def _run(card: OdeCard, system: Solved, start: float, end: float) -> OdeRun:
     if not card.adaptive:
         return stepped(card, system, system.start(start), np.linspace(start, end, STEPS + 1))
     times = start + (end - start) * np.linspace(0, 1, 8) ** 1.3
-    return controlled(card, system, system.start(start), times, 10 * tightest(card))
+    return controlled(card, system, system.start(start), times, tightest(card))
 
 
 def _by_distance(card: OdeCard, run: OdeRun, parents: Sequence[OdeSolution]) -> Comparison:
@@ -115,7 +116,7 @@ def _by_error(card: OdeCard, run: OdeRun, parents: Sequence[OdeSolution]) -> Com
     def compare(solutions: Sequence[OdeSolution]) -> Difference:
         (seen,) = solutions
         wrong = run.error_of(seen) > allowed
-        wasteful = seen.calls > MARGIN * parent.calls
+        wasteful = seen.calls > WASTE * parent.calls
         return Difference(float(np.abs(seen.y - parent.y).max()), bool(wrong or wasteful))
 
     return compare

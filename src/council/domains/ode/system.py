@@ -86,7 +86,7 @@ class Affine(System):
 
     @cached_property
     def _inverse(self) -> Array:
-        return np.linalg.inv(self.matrix)
+        return np.asarray(np.linalg.inv(self.matrix), dtype=float)
 
     def forth(self, rows: Array) -> Array:
         return np.asarray(rows @ self.matrix.T + self.offset)
@@ -98,7 +98,7 @@ class Affine(System):
         return self.matrix @ self.inner.f(t, self.back(y))
 
     def jacobian(self, t: float, y: Array) -> Array:
-        return self.matrix @ self.inner.jacobian(t, self.back(y)) @ self._inverse
+        return np.asarray(self.matrix @ self.inner.jacobian(t, self.back(y)) @ self._inverse)
 
     def dfdt(self, t: float, y: Array) -> Array:
         return self.matrix @ self.inner.dfdt(t, self.back(y))

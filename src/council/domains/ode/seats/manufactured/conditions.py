@@ -43,7 +43,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     else:
         cases = [TreeCase.fixed(card, order, steps) for steps in (1, 3)]
     for case in cases:
-        yield jacobian_trial(effort, "order-conditions", scene, case.runs, case.judge, _CAUSE)
+        yield case.trial(effort, "order-conditions", scene, _CAUSE)
 
 
 def exactness(card: OdeCard) -> float:
@@ -54,22 +54,36 @@ def exactness(card: OdeCard) -> float:
 class TreeCase:
     card: OdeCard
     system: Trees
-    runs: list[OdeRun]  # an adaptive solver's are a loose one and a tight one
+    run: OdeRun
     subject: str = "Order"
 
     @classmethod
     def fixed(cls, card: OdeCard, order: int, steps: int) -> TreeCase:
         system = Trees(order)
         times = np.linspace(0, 1, steps + 1)
-        return cls(card, system, [stepped(card, system, system.start(), times, record=True)])
+        return cls(card, system, stepped(card, system, system.start(), times, record=True))
 
     @classmethod
     def adaptive(cls, card: OdeCard, order: int, times: Array, subject: str = "Order") -> TreeCase:
         """Long steps show a wrong coefficient best, so the first tolerance is loose."""
         system = Trees(order, AGE)
         loose = controlled(card, system, system.start(), times, LOOSEST, record=True)
-        tight = controlled(card, system, system.start(), times, tightest(card))
-        return cls(card, system, [loose, tight], subject)
+        return cls(card, system, loose, subject)
+
+    def trial(self, effort: Effort, id: str, scene: str, cause: str) -> Trial:
+        """An adaptive solver that misses, and may iterate, gets a run at a tight tolerance too."""
+
+        def first(solutions: Sequence[OdeSolution]) -> Check | Trial:
+            check = self.judge(solutions)
+            if check.outcome != "fail":
+                return check
+            runs = [self.run]
+            if self.card.adaptive and iterates(self.card, solutions[0]):
+                start, tolerance = self.system.start(), tightest(self.card)
+                runs.append(controlled(self.card, self.system, start, self.run.times, tolerance))
+            return jacobian_trial(effort, id, scene, runs, self.judge, cause)
+
+        return Trial(id, scene, [self.run], first, cause)
 
     def judge(self, solutions: Sequence[OdeSolution]) -> Check:
         seen = solutions[0]
@@ -96,22 +110,22 @@ class TreeCase:
 
     def _misses(self, solutions: Sequence[OdeSolution]) -> tuple[Array, Array]:
         """For each tree, its error and its limit."""
-        trees, exact = self.system.trees, self.system.exact(self.runs[0].times)
+        trees, exact = self.system.trees, self.system.exact(self.run.times)
         misses = np.abs(solutions[0].y - exact).max(axis=0)
         limits = np.full(len(trees), exactness(self.card))
-        if self.card.adaptive and iterates(self.card, solutions[0]):
+        if len(solutions) > 1:
             # An iteration stops at the tolerance. Only a rate that reads no state is met at once.
             reads_state = np.array([bool(tree.children) for tree in trees])
             tight = np.abs(solutions[1].y - exact).max(axis=0)
             misses[reads_state] = tight[reads_state]
-            limits[reads_state] += ITERATION_TOLERANCES * self.runs[1].rtol
+            limits[reads_state] += ITERATION_TOLERANCES * tightest(self.card)
         due = self._due_order(solutions[0])
         misses[[tree.order > due for tree in trees]] = 0
         return misses, limits
 
     def _due_order(self, seen: OdeSolution) -> int:
         """A solver that steps past the end gives its last row from the interpolant."""
-        if self.card.dense_order and _oversteps(self.runs[0], seen):
+        if self.card.dense_order and _oversteps(self.run, seen):
             return min(self.system.order, self.card.dense_order)
         return self.system.order
 
@@ -128,7 +142,7 @@ class TreeCase:
             words.append("That is as if a coefficient were typed with too few digits.")
         if not (seen.jacobians or self.card.stability):  # an iteration's first guess would mislead
             words.append(self._stray_stage(seen))
-        if self.card.adaptive and not self.card.dense_order and _oversteps(self.runs[0], seen):
+        if self.card.adaptive and not self.card.dense_order and _oversteps(self.run, seen):
             words.append("It steps past the last time, so declare the interpolant's `dense_order`.")
         return " ".join(filter(None, words))
 
@@ -144,7 +158,7 @@ class TreeCase:
                 f"Call {call + 1} of f is at t = {times[call]:.4g}, but the weights of that stage "
                 f"bring the state to t = {sums[call]:.4g}."
             )
-        if self.runs[0].steps > 1:
+        if self.run.steps > 1:
             return ""
         return (
             f"Stage {call + 1} is at {_stage_time(times[call])}, "

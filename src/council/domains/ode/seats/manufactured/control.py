@@ -31,7 +31,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
         for id in ("tolerance", "cost"):
             yield Trial.not_applicable(id, "The card declares fixed steps.")
         return
-    pair, times = Pair(), np.linspace(0, END, 24)
+    pair, times = Pair(), np.linspace(0, END, 6)
     tolerances = [tightest(card) * TIGHTENING**power for power in (3, 2, 1, 0)]
     runs = [controlled(card, pair, pair.start(), times, t) for t in tolerances if t <= LOOSEST]
     cause = "an error estimate that is too small, a wrong interpolant, or a wrong method"

@@ -31,7 +31,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
         times = np.linspace(0, 1, 14)
         case = TreeCase.adaptive(card, order, times, "The interpolant's order")
         scene = f"the rooted trees up to order {order}, between the steps"
-        yield Trial("dense-order", scene, case.runs, case.judge, _CAUSE)
+        yield case.trial(effort, "dense-order", scene, _CAUSE)
     else:
         reason = "The card declares no `dense_order` of a one-step method."
         yield Trial.not_applicable("dense-order", reason)

@@ -24,7 +24,7 @@ TOLERANCES = 10_000
 TOLERANCE = (1e-7, 1e-5)  # the tightest and the loosest that is asked for
 MOST_ERROR = 0.03  # that no tolerance excuses
 BURST_HEIGHT = 500  # tolerances, so that a step which cannot see a burst loses little by it
-BURST_LENGTHS = (0.008, 0.011, 0.015)
+BURST_LENGTHS = (0.008, 0.0095, 0.011, 0.013, 0.015)
 BURST_CALLS = 200_000
 REJECTING_TOLERANCE = 1e-4  # loose, so that the steps after a rejection are long
 
@@ -45,10 +45,9 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
 
 
 def _accuracy(
-    card: OdeCard, runs: Sequence[OdeRun], solutions: Sequence[OdeSolution], what: str
+    card: OdeCard, runs: Sequence[OdeRun], solutions: Sequence[OdeSolution], error: float, what: str
 ) -> Check:
     tolerance = runs[0].rtol
-    error = max(map(OdeRun.error_of, runs, solutions))
     limit = min(TOLERANCES * promised(card, runs[0]), MOST_ERROR)
     motion = max(solution.motion for solution in solutions)
     return Check.against(
@@ -64,24 +63,31 @@ def _accuracy(
 def _fronts(
     card: OdeCard, runs: Sequence[OdeRun], solutions: Sequence[OdeSolution]
 ) -> Check | Trial:
-    """A turn before a step's first stage or after its last escapes any estimate.
+    """A turn escapes an estimate by chance, or where it lies outside the step's stages.
 
     So a failure stands only if the solver also steps through a burst, which it sees from any stage.
     """
-    check = _accuracy(card, runs, solutions, "Where a rate turns round suddenly, the error is {}")
+    errors = list(map(OdeRun.error_of, runs, solutions))
+    check = _accuracy(
+        card, runs, solutions, max(errors), "Where a rate turns round suddenly, the error is {}"
+    )
     if check.outcome != "fail":
         return check
     # The stages of one step need not be in order, so each front allows for one return.
     if sum(map(_returns, FRONTS, solutions)) <= len(FRONTS):
         named = " It went on from its first try at the turn, as if steps were never rejected."
         check = check.model_copy(update={"message": check.message + named})
-    errors = list(map(OdeRun.error_of, runs, solutions))
     worst = int(np.argmax(errors))
     bursts = [_burst(runs[worst], FRONTS[worst], length) for length in BURST_LENGTHS]
 
     def judge(again: Sequence[OdeSolution]) -> Check:
-        what = "It can step over a turn that lies outside its stages. In a burst, the error is {}"
-        second = _accuracy(card, bursts, again[: len(bursts)], what)
+        what = (
+            f"One sudden turn escapes its estimate, by {check.measured:.2g} tolerances, as can "
+            "happen to any. In bursts that no stage can miss, the usual error is {}"
+        )
+        # Now and then a long step meets a burst so that its estimate is small by chance.
+        usual = float(np.median(list(map(OdeRun.error_of, bursts, again))))
+        second = _accuracy(card, bursts, again, usual, what)
         return second if second.outcome == "pass" else check
 
     return Trial("fronts", _SCENE, [*bursts, runs[worst]], judge, _CAUSE)
