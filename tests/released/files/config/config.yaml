@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.json
+# Every key is described in docs/config.md.
+
+solvers:
+  tissue:
+    bundled: tissue
+    experiments: [silicone-beam, ecoflex-linear, ecoflex-cubic]
+  dead-zone:
+    bundled: dead-zone
+
+validation: config/experiments/intended-use.yaml
+accepted: config/accepted.yaml

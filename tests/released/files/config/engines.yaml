@@ -1,0 +1,12 @@
+# Real engines side by side, in results/index.html. PyBullet and pymunk come with the extra
+# `engines`. Run: snakemake --cores 8 --configfile config/engines.yaml
+solvers:
+  mujoco-euler: {bundled: mujoco-euler}
+  mujoco-rk4: {bundled: mujoco-rk4}
+  pybullet: {bundled: pybullet}
+  pybullet-drag-free: {bundled: pybullet-drag-free}
+  pymunk: {bundled: pymunk}
+  scipy-rk45: {bundled: scipy-rk45}
+
+# The adapters are thin, so few mutants of their source are worth the time. Raise this for more.
+mutation: {steps: 400000}
