@@ -12,6 +12,8 @@ class Unsupported(Exception):
 class SolverError(Exception):
     """A solver raised, crashed or answered in the wrong shape."""
 
+    traceback = ""  # through its own code and its libraries, where Python raised
+
 
 class Runaway(SolverError):
     """A solver was stopped at its limit of processor time or memory."""
@@ -20,4 +22,6 @@ class Runaway(SolverError):
 def plainly(error: Exception, message: str) -> Exception:
     """As one of these very classes, for another process, which cannot import a user's subclass."""
     kind = next(kind for kind in type(error).__mro__ if kind.__module__ == __name__)
-    return kind(message)
+    plain = kind(message)
+    plain.traceback = getattr(error, "traceback", "")
+    return plain

@@ -18,6 +18,8 @@ R = TypeVar("R", bound=BaseRun)
 S = TypeVar("S", bound=Solution)
 T = TypeVar("T")
 
+_MOST_FRAMES = 30  # of a traceback, so that an endless recursion fits a page; a convention
+
 
 class Solver(ABC, Generic[C, R, S]):
     """It answers runs, or raises `Unsupported` or `SolverError`."""
@@ -58,7 +60,19 @@ def call_adapter(
     except (Unsupported, SolverError):
         raise
     except (Exception, SystemExit) as error:
-        raise SolverError(f"{type(error).__name__}{_place(error)}: {error}") from error
+        broken = SolverError(f"{type(error).__name__}{_place(error)}: {error}")
+        broken.traceback = _traceback(error)
+        raise broken from error
+
+
+def _traceback(error: BaseException) -> str:
+    """As Python prints it, less the council's own frames. It is the same in each version."""
+    lines = []
+    for frame in traceback.extract_tb(error.__traceback__)[-_MOST_FRAMES:]:
+        if not is_council_core(Path(frame.filename)):
+            lines.append(f'File "{frame.filename}", line {frame.lineno}, in {frame.name}')
+            lines.append(f"  {frame.line}")
+    return "\n".join([*lines, f"{type(error).__name__}: {error}"])
 
 
 def _place(error: BaseException) -> str:

@@ -124,7 +124,7 @@ class Remote(Solver):
 
 def _unwrap(answer: Any) -> Any:
     if isinstance(answer, Exception):
-        raise type(answer)(f"{answer}{hint(str(answer))}")
+        raise plainly(answer, f"{answer}{hint(str(answer))}")
     return answer
 
 

@@ -11,6 +11,7 @@ import traceback
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -23,12 +24,28 @@ from council.errors import InputError
 from council.launcher.notes import unwatched
 from council.modules import top_folder
 
+_GIVEN: ContextVar[Any] = ContextVar("given", default=None)
+
+
+@contextmanager
+def given(adapter: Any) -> Iterator[None]:
+    """Within this block, that module or that one function stands for a card's `python`."""
+    token = _GIVEN.set(adapter)
+    try:
+        yield
+    finally:
+        _GIVEN.reset(token)
+
 
 def open_python(source: str, signature: str, optional: Sequence[str] = ()) -> Any:
     """The adapter in `source`: a file relative to the working directory, or a dotted name.
 
     It must define the function that `signature` shows, and may define the `optional` ones.
     """
+    required = signature.partition("(")[0]
+    adapter = _GIVEN.get()
+    if adapter is not None:
+        return SimpleNamespace(**{required: adapter}) if callable(adapter) else adapter
     if source.startswith("council.") and not source.endswith(".py"):
         return _bundled_adapter(source)
     file = _adapter_file(source)
@@ -38,7 +55,6 @@ def open_python(source: str, signature: str, optional: Sequence[str] = ()) -> An
     imports = SolverImports([str(folder) for folder in dict.fromkeys(folders)])
     module = _import_adapter(source, file, imports)
 
-    required = signature.partition("(")[0]
     if not callable(getattr(module, required, None)):
         raise InputError(f"{source} defines no function `{signature}`; add one")
     names = [name for name in (required, *optional) if hasattr(module, name)]
