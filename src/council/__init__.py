@@ -19,6 +19,7 @@ _HOMES = {
     "Trajectory": "contract.particles.trajectory:Trajectory",
     "Trial": "contract.seat:Trial",
     "Unsupported": "errors:Unsupported",
+    "check": "in_process:check",
     "load_solver": "jobs.config:load_solver",
 }
 __all__ = list(_HOMES)

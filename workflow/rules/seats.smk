@@ -42,6 +42,15 @@ use rule self_test as examine with:
         runtime=60,
 
 
+# Reads the solver and the seats' checks. Makes the smallest failing scene, and the suspect lines.
+use rule self_test as diagnose with:
+    wildcard_constraints:
+        key=council.keys_of("diagnose:diagnose_solver"),
+    resources:
+        mem_mb=council.memory,
+        runtime=60,
+
+
 # Reads the solver, its experiments and the manufactured seat's outcome. Makes the comparisons.
 use rule self_test as validate with:
     wildcard_constraints:

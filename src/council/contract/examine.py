@@ -141,6 +141,7 @@ def _flaw(run: BaseRun, answer: Answer) -> Check | None:
         reason="broke",
         message=f"The solver broke on a valid scene: {answer}",
         cause="a case that the solver or its adapter does not handle",
+        traceback=answer.traceback,
     )
 
 
@@ -151,7 +152,7 @@ def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
     if check.outcome == "fail":
         update["cause"] = check.cause or trial.cause
         update["others"] = [
-            other.model_copy(update={"scene": its.scene, "figures": []})
+            other.model_copy(update={"scene": its.scene, "figures": [], "traceback": ""})
             for other, its in results
             if other is not check and other.outcome in ("fail", "inconclusive")
         ]

@@ -1,16 +1,19 @@
 """What each module of a domain must define.
 
-Beside these, `card` defines CARD, and each of the four modules in `seats` defines SEAT.
+Beside these, `card` defines CARD, and each of the four modules in `seats` defines SEAT. The module
+`cases` is optional.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol
 
 from council.contract import domain
 from council.contract.arrays import Array
 from council.contract.card import Card
+from council.contract.cases import Cases
 from council.contract.check import Check
 from council.contract.controls import Controls
 from council.contract.measurements import Measurements
@@ -88,6 +91,12 @@ def selftest(card: Card) -> SelfTest:
 
 def controls(card: Card) -> Controls:
     return domain.load(card.domain, "controls").CONTROLS
+
+
+def cases(card: Card) -> Cases | None:
+    if find_spec(domain.module_name(card.domain, "cases")) is None:
+        return None
+    return domain.load(card.domain, "cases")
 
 
 def laboratory(name: str) -> Laboratory:

@@ -25,7 +25,15 @@ from council.transports.load import bundled_card, open_solver
 
 DEFAULT = Path("config", "config.yaml")
 BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"
-TAKEN = (*RESERVED, "self-test", "agreement", "audit", "report")  # steps of the store too
+TAKEN = (
+    *RESERVED,
+    "self-test",
+    "agreement",
+    "audit",
+    "report",
+    "diagnosis",
+    "own-tests",
+)  # steps of the store too
 T = TypeVar("T")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import os
 import uuid
@@ -60,6 +59,8 @@ def write_atomically(path: Path, content: bytes) -> None:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """One process at a time. The lock dies with its holder, so none is ever left behind."""
+    import fcntl  # only here, since Windows lacks it and can still read tables
+
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         with suppress(OSError):  # some cluster file systems have no locks

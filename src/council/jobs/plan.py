@@ -78,14 +78,18 @@ class Examination:
         plots = None
         if whole:
             plots = self._job("report.plots", "render:draw", {"evidence": evidence}, files=wording)
-        judged = {"accepted": self.subject.accepted, "today": self._today()}
+        judged = {
+            "accepted": self.subject.accepted,
+            "today": self._today(),
+            "diagnosed": self.diagnosis,
+        }
         arguments: dict[str, Any] = {
             "evidence": evidence | judged | {"rulings": list(rulings.values())},
             "pictures": plots or [],
             "baseline": baseline,
         }
-        # A comment moves the lines on which surviving mutants are shown.
-        verbatim = self.keys.sources(self.card).used if "audit" in parts else ()
+        # A comment moves the lines on which suspects and surviving mutants are shown.
+        verbatim = self.keys.sources(self.card).used if self.card.python else ()
         return self._job(
             "report", "render:report", arguments, files=wording.union(TEMPLATES), verbatim=verbatim
         )
@@ -117,6 +121,24 @@ class Examination:
                 name, "examine:examine_solver", arguments, self._other_than(features), files
             )
         return jobs
+
+    @cached_property
+    def diagnosis(self) -> Job:
+        # An acceptance's reason is no cause to search again.
+        accepted = {}
+        for id, entry in self.subject.accepted.items():
+            accepted[id] = entry.model_copy(update={"reason": "accepted"})
+        arguments = {
+            "seats": {name: job.arguments["seat"] for name, job in self.seats.items()},
+            "examined": self.seats,
+            "probes": self.self_test,
+            "accepted": accepted,
+            "today": self._today(),
+        }
+        files = self.references.union(
+            self._parts("cases", "controls"), *map(self._code, self.seats)
+        )
+        return self._simulation("diagnosis", "diagnose:diagnose_solver", arguments, files=files)
 
     @cached_property
     def validation(self) -> Job | None:

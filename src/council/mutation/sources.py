@@ -151,7 +151,7 @@ class Sources:
     def _runnable(self, file: str, visit: Visit) -> ast.Module:
         count_loop = ast.parse(f"{_HIDDEN['tick']}()").body[0]
         tree = self._walk(file, visit, count_loop)
-        _zero_filled(tree)
+        zero_filled(tree)
         tree.body.insert(_after_futures(tree), ast.parse(_PRELUDE).body[0])
         return ast.fix_missing_locations(tree)
 
@@ -269,7 +269,7 @@ def _after_futures(tree: ast.Module) -> int:
     return start
 
 
-def _zero_filled(tree: ast.Module) -> None:
+def zero_filled(tree: ast.Module) -> None:
     """No `empty` arrays, so that a mutant which skips a store gives the same answer each time."""
     nodes = list(ast.walk(tree))
     numpy_names = {"np"}

@@ -15,6 +15,8 @@ from council.contract.check import Check
 from council.contract.parts import wording
 from council.contract.reach import farthest
 from council.contract.seat import VERIFICATION
+from council.diagnosis.records import Diagnosis, Suspect
+from council.mutation.own_records import OwnTests
 from council.mutation.power import Faults, Power
 from council.report.gaps import unchecked
 from council.report.verdict import Adviser, Examined, Seats, Unaudited, Verdict, VotingSeat
@@ -42,6 +44,9 @@ def assemble(
     independence: Independence | None = None,
     agreement: Agreement | None = None,
     integrity: Integrity | None = None,
+    diagnosis: Diagnosis | None = None,
+    suspects: Sequence[Suspect] = (),
+    own_tests: OwnTests | None = None,
     system_confined: bool = True,
 ) -> Verdict:
     """`seats` holds the voting seats but validation, the user's own included."""
@@ -81,6 +86,9 @@ def assemble(
         validation=validation,
         sensitivity=sensitivity,
         agreement=agreement,
+        diagnosis=diagnosis,
+        suspects=list(suspects),
+        own_tests=own_tests,
     )
 
 

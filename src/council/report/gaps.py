@@ -44,6 +44,9 @@ def _beyond(reach: Reach, card: Card) -> Iterator[tuple[str, str]]:
         yield "Beyond the envelope", "everything: no run of the solver decided a check."
         return
     yield from wording(card).beyond(card, reach)
+    if "threads" not in reach:
+        yield "Threads", "their number was not set, and no run was repeated on one."
+        return
     threads = [f"{number:.0f}" for number in sorted(set(reach["threads"]))]
     yield "Threads", f"any number but {listed(threads)}."
 

@@ -18,7 +18,9 @@ from council.contract.card import AnyCard
 from council.contract.check import Check
 from council.contract.reach import Reach
 from council.contract.record import Record
+from council.diagnosis.records import Diagnosis, Suspect
 from council.errors import InputError
+from council.mutation.own_records import OwnTests
 from council.mutation.power import Faults, Power
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation.result import Validation
@@ -115,6 +117,9 @@ class Verdict(Graded):
     power: Power | None = None
     sensitivity: Sensitivity | None = None
     agreement: Agreement | None = None
+    diagnosis: Diagnosis | None = None
+    suspects: list[Suspect] = []  # likeliest first; empty where there is no good lead
+    own_tests: OwnTests | None = None
 
     @classmethod
     def read(cls, path: Path) -> Verdict:

@@ -16,6 +16,8 @@ from council.audit.table import TableResult
 from council.contract.card import AnyCard
 from council.contract.check import Check
 from council.contract.record import Record
+from council.diagnosis.listing import suspects
+from council.diagnosis.records import Diagnosed
 from council.jobs.context import JobContext
 from council.jobs.files import MISSING, digest_bytes
 from council.mutation.power import Power
@@ -54,6 +56,7 @@ class Evidence(Record):
     rulings: list[Ruling] = []
     accepted: dict[str, Acceptance] = {}
     today: date = date.min
+    diagnosed: Diagnosed = Diagnosed()
 
     def verdict(self) -> Verdict:
         checks = {seat: examined.checks for seat, examined in self.seats.items()}
@@ -73,6 +76,8 @@ class Evidence(Record):
             agreement=self.agreement,
             integrity=integrity(rulings),
             accepted=review(self.accepted, checks, self.today),
+            diagnosis=self.diagnosed.diagnosis,
+            suspects=suspects(self.card, self.diagnosed.leads),
             system_confined=all(receipt["system_confined"] for receipt in self.receipts),
         )
         return without_private(verdict, self.card)

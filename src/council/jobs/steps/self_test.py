@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from council.contract.card import AnyCard
 from council.contract.check import Check
-from council.contract.parts import selftest
+from council.jobs.self_testing import self_tested
 from council.launcher.notes import unwatched
 from council.transports.build import source_files
 from council.transports.isolated import isolated
@@ -14,4 +14,4 @@ def probe_adapter(card: AnyCard) -> list[Check]:
     with unwatched():
         source_files(card)  # it raises for one that is missing
     with isolated(card) as solver:
-        return selftest(card).self_test(solver)
+        return self_tested(solver)

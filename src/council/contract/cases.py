@@ -1,0 +1,66 @@
+"""What a domain may bring to explain a finding: small problems that are judged on their own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Protocol
+
+from council.contract.check import Figure
+from council.contract.record import Record
+from council.contract.run import BaseRun
+from council.contract.seat import Trial
+
+Point = tuple[float, float]
+
+
+class Change(NamedTuple):
+    """The same problem, altered in one respect."""
+
+    run: BaseRun
+    phrase: str = ""  # ends "The error goes away ...". Empty where that would tell nothing
+    simpler: bool = True  # if not, it only tests what the error depends on
+
+
+class Motion(Record):
+    """Points in a plane, frame by frame, as the solver and the reference move them."""
+
+    caption: str
+    solver: list[list[Point]]
+    reference: list[list[Point]]
+    links: list[tuple[int, int]] = []  # pairs of points that are drawn joined
+
+
+class Cases(Protocol):
+    """The optional module `cases` of a domain. Without it, no scene is shrunk or animated."""
+
+    TELLING: tuple[str, ...]  # SEAT/CHECK, those whose failure says most about a fault first
+
+    def opening(self, card: Any, run: Any) -> BaseRun:
+        """The start of the run's problem, in a few steps."""
+
+    def trial(self, card: Any, run: Any) -> Trial:
+        """A quick check of an opening against the reference. No correct solver fails it."""
+
+    def glimpses(self, card: Any, run: Any) -> Iterable[BaseRun]:
+        """Runs of an opening's problem that cost next to nothing, and that a right solver nears."""
+
+    def reference(self, card: Any, run: Any) -> BaseRun:
+        """The run of an engine whose answer is the true one, row for row."""
+
+    def changes(self, card: Any, run: Any) -> Iterable[Change]:
+        """Of an opening, the boldest first. Simpler ones must come to an end."""
+
+    def describe(self, run: Any) -> str:
+        """The problem in a phrase: "two nodes, joined by a damper with no stiffness"."""
+
+    def parameters(self, run: Any) -> dict[str, str]:
+        """Its numbers for a reader, with units."""
+
+    def figure(self, run: Any, solution: Any, reference: Any) -> Figure:
+        """Both answers, where they differ most."""
+
+    def film(self, card: Any, run: Any) -> BaseRun | None:
+        """A run of the problem that is long enough to watch, if it has anything to watch."""
+
+    def motion(self, run: Any, solution: Any, reference: Any) -> Motion | None:
+        """Of a film. None where the eye could not tell the two apart."""

@@ -1,0 +1,167 @@
+"""Put a task to many edits in forked children, and charge each what it costs.
+
+A cost is counted in operations and calls, and never timed. Its unit is about a microsecond.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from council.contract.card import Card
+from council.contract.solver import Solver
+from council.diagnosis.rebuild import Rebuilder, Stopped
+from council.diagnosis.trees import Repair
+from council.diagnosis.values import Seen
+from council.errors import InputError
+from council.launcher import inside
+from council.mutation.clock import GRACE
+from council.mutation.isolation import Lost, allow, planted
+from council.mutation.runner import LOOPS
+from council.mutation.sources import Sources
+from council.transports.load import open_solver
+
+R = TypeVar("R")
+E = TypeVar("E")
+
+# What things cost, as measured on small NumPy solvers.
+REBUILD = 600  # compiling an edit, and importing the solver again
+CALL = 0.3  # of any function, in Python or in a library
+OPERATION = 0.5  # in the solver's own code
+SCALAR_OPERATION = 0.1  # in code that was written for numba, and so works on single numbers
+# Beside `LOOPS` times the parent's, an edit may make so many operations for each step of a task,
+# since a parent that raises at once makes none. A convention.
+SPARE_OPERATIONS_A_STEP = 1000
+
+
+class Task(NamedTuple, Generic[R]):
+    work: Callable[[Solver], R]
+    most_operations: int  # past which an edit is stopped
+    cost: float  # of each operation, with the parent's share of all else that the task does
+
+
+class Bench:
+    def __init__(self, card: Card, sources: Sources, budget: float) -> None:
+        self.left = budget
+        self._sources = sources
+        self._rebuilder = Rebuilder(card, sources)
+        self._spent = 0.0  # in a child, since it was forked
+        self._card = card
+
+    def import_libraries(self) -> None:
+        """Once, for all the children."""
+        with suppress(InputError):  # each child will meet that too
+            open_solver(self._card)
+
+    def in_child(self, work: Callable[[], R]) -> R | None:
+        """Its cost is charged. None if the child is lost."""
+
+        def charged() -> tuple[R, float]:
+            inside.bar_programs()
+            self._rebuilder.install()
+            if self._sources.compiled:
+                numba: Any = sys.modules["numba"]
+                numba.config.DISABLE_JIT = True  # a compile would cost a thousand edits
+            with np.errstate(all="ignore"):
+                return work(), self._spent
+
+        (answer,) = planted([charged], GRACE)
+        if isinstance(answer, Lost):
+            self.left -= REBUILD
+            return None
+        self.left -= answer[1]
+        return answer[0]
+
+    def measured(self, work: Callable[[Solver], R], steps: int) -> tuple[R, Task[R]] | None:
+        """What the unchanged solver gives, and the work as a task. None where it gives nothing."""
+
+        def counted() -> tuple[R, int, float]:
+            rebuilder, calls = self._rebuilder, 0
+
+            def on_call(frame: object, event: str, argument: object) -> None:
+                nonlocal calls
+                calls += event in ("call", "c_call")
+
+            rebuilder.most_operations = self.left / self._operation
+            work(rebuilder.solver(None))  # so that no import or cache is counted
+            rebuilder.operations = 0
+            allow(GRACE)
+            sys.setprofile(on_call)
+            result = work(rebuilder.solver(None))
+            sys.setprofile(None)
+            self._spent = _rounded(rebuilder.operations * self._operation + calls * CALL)
+            return result, rebuilder.operations, self._spent
+
+        found = self.in_child(counted)
+        if found is None:
+            return None
+        result, operations, cost = found
+        most = LOOPS * operations + SPARE_OPERATIONS_A_STEP * steps
+        return result, Task(work, most, cost / max(operations, steps, 1))
+
+    @property
+    def _operation(self) -> float:
+        return SCALAR_OPERATION if self._sources.compiled else OPERATION
+
+    def watched(self, tasks: Iterable[Task[Any]], later: Iterable[Task[Any]] = ()) -> Seen:
+        """What the unchanged solver does in those tasks, and then in the `later` ones."""
+
+        def watch() -> Seen:
+            seen = Seen()
+            with seen.watching({str(path): file for file, path in self._sources.files.items()}):
+                for task in tasks:
+                    self.run(None, task)
+                early_lines = set(seen.lines)
+                for task in later:
+                    self.run(None, task)
+            seen.later_lines = seen.lines - early_lines
+            seen.kinds = dict(seen.kinds)
+            return seen
+
+        return self.in_child(watch) or Seen()
+
+    def run(self, repair: Repair | None, task: Task[R]) -> R | None:
+        """In a child. None where the edit breaks the solver, or is stopped."""
+        rebuilder = self._rebuilder
+        rebuilder.operations = 0
+        rebuilder.most_operations = task.most_operations
+        result = None
+        allow(GRACE)
+        with suppress(Exception, SystemExit, Stopped):
+            result = task.work(rebuilder.solver(repair))
+        self._spent += REBUILD + task.cost * rebuilder.operations
+        return result
+
+    def each(
+        self, entries: Iterable[E], work: Callable[[E], R | None], together: int, down_to: float = 0
+    ) -> Iterator[tuple[E, R]]:
+        """The results that are not None, until the budget is `down_to` that much.
+
+        A child serves so many entries `together`. If it is lost, each gets a child of its own.
+        """
+
+        def serve(batch: list[E]) -> list[R | None]:
+            return [work(entry) for entry in batch if self.left - self._spent > down_to]
+
+        entries = iter(entries)
+        while self.left > down_to:
+            batch = list(islice(entries, together))
+            if not batch:
+                return
+            results = self.in_child(partial(serve, batch))
+            if results is None:
+                results = [self.in_child(partial(work, entry)) for entry in batch]
+            for entry, result in zip(batch, results, strict=False):
+                if result is not None:
+                    yield entry, result
+
+
+def _rounded(cost: float) -> float:
+    """To two digits, so that a library's stray call does not move the end of the budget."""
+    return float(f"{cost:.2g}")

@@ -1,0 +1,50 @@
+"""A whole diagnosis: what `explain` finds from outside, and then what `search` finds within."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from council.contract import parts
+from council.contract.card import Card
+from council.contract.check import Check
+from council.contract.run import BaseRun
+from council.contract.seat import Seat
+from council.diagnosis.explain import CASE, SELF_TEST, explain, failing_runs
+from council.diagnosis.records import Diagnosed
+from council.diagnosis.search import Brief, search
+from council.transports.isolated import isolated
+
+_NO_SOURCE = "Only a solver in Python or numba can be searched for its faulty line."
+
+
+def diagnose(
+    card: Card,
+    seats: Mapping[str, Seat],
+    checks: Mapping[str, Sequence[Check]],
+    failed: Mapping[str, Check],
+    cache: Path,
+) -> Diagnosed:
+    with isolated(card) as solver:
+        diagnosis, failing = explain(solver, failed)
+    if all(id.startswith(f"{SELF_TEST}/") for id in failed):
+        return Diagnosed(diagnosis=diagnosis)
+    if not card.python:
+        return Diagnosed(diagnosis=diagnosis.model_copy(update={"search": _NO_SOURCE}))
+
+    runs = failing or _short_runs(card, failed)
+    shown = bool(failing) or parts.cases(card) is None
+    case = failing[0] if failing else None
+    found = search(Brief(card, seats, checks, failed, runs, shown, case), cache)
+    update: dict[str, object] = {"search": found.note, "unmended": list(found.unmended)}
+    if not found.case_stands:
+        figures = {id: figure for id, figure in diagnosis.figures.items() if id != CASE}
+        update |= {"case": None, "motion": None, "figures": figures}
+    return Diagnosed(diagnosis=diagnosis.model_copy(update=update), leads=found.leads)
+
+
+def _short_runs(card: Card, failed: Mapping[str, Check]) -> list[BaseRun]:
+    cases, runs = parts.cases(card), failing_runs(card, failed)
+    if cases:
+        runs = [cases.opening(card, run) for run in runs]
+    return sorted(runs, key=lambda run: run.steps)

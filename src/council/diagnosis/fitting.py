@@ -1,0 +1,114 @@
+"""Edits that no list could hold: the number, or the factor on a term, that best fits the error."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.arrays import Array
+from council.diagnosis.bench import Bench
+from council.diagnosis.repairs import ADDED, CHANGED, editable, is_term
+from council.diagnosis.screen import NOISE, Errors, Glimpse
+from council.diagnosis.trees import Place, Repair
+from council.diagnosis.values import Seen
+from council.mutation import operators
+
+# Every number here is a convention.
+NUDGE = 1e-3  # of a number, to learn how the error follows it
+LEFT_OVER = 0.5  # of the error, at most, for the fit to go on
+ITERATIONS = 6  # of the secant method
+DIGITS = (1, 2, 3, 4, 6, 8, 10, 12, 15)  # to which a fitted number is offered
+DENOMINATORS = (4, 12, 100)  # up to which it is offered as a fraction
+
+
+class Dial(NamedTuple):
+    """A number that can be turned: a literal, or a factor of 1 on a term."""
+
+    file: str
+    node: int
+    value: float
+    term: str = ""
+
+    def at(self, number: str) -> Repair:
+        if self.term:
+            return Repair(self.file, self.node, f"{number} * ({self.term})", ADDED)
+        return Repair(self.file, self.node, number, CHANGED)
+
+
+def dials(file: str, places: list[Place], seen: Seen) -> Iterator[Dial]:
+    for number, place in editable(file, places, seen):
+        if not isinstance(place.node, ast.expr):
+            continue
+        value = operators.number(place.node)
+        text = ast.unparse(place.node)
+        if value is not None:
+            if place.field not in ("slice", "lower", "upper", "step"):
+                yield Dial(file, number, value)
+        elif is_term(place, seen.in_scope(file, place.functions).get(text)):
+            yield Dial(file, number, 1.0, text)
+
+
+def fitted(bench: Bench, glimpses: Sequence[Glimpse], dial: Dial) -> list[Repair]:
+    """The plain numbers near the one that leaves the least error on any of the glimpses."""
+    fits = []
+    for glimpse in glimpses:
+        fit = _fit(bench, glimpse, dial)
+        if fit:
+            fits.append(fit)
+    if not fits:
+        return []
+    _, value = min(fits)
+    return [dial.at(number) for number in dict.fromkeys(_plain_numbers(dial, value))]
+
+
+def _fit(bench: Bench, glimpse: Glimpse, dial: Dial) -> tuple[float, float] | None:
+    """The share of the error that is left, and the number that leaves it."""
+    if glimpse.parents is None:
+        return None
+    scales = []
+    for error, size in zip(glimpse.parents, glimpse.sizes, strict=True):
+        scales.append(np.linalg.norm(error) + NOISE * size)
+
+    def joined(errors: Errors) -> Array:
+        return np.concatenate([error / scale for error, scale in zip(errors, scales, strict=True)])
+
+    before, error_before = float(dial.value), joined(glimpse.parents)
+    whole = np.linalg.norm(error_before)
+    now = before + NUDGE * (abs(before) or 1)
+    fit = None
+    for _ in range(ITERATIONS):
+        errors = bench.run(dial.at(repr(now)), glimpse.task)
+        if errors is None:
+            break
+        error = joined(errors)
+        change = error - error_before
+        if not change.any():
+            break
+        share = -(error @ change) / (change @ change)
+        left = float(np.linalg.norm(error + share * change) / whole)
+        if not left < LEFT_OVER:
+            break
+        before, error_before, now = now, error, float(now + share * (now - before))
+        fit = left, now
+    return fit
+
+
+def _plain_numbers(dial: Dial, value: float) -> Iterator[str]:
+    if isinstance(dial.value, int):
+        yield repr(round(value))
+    if abs(value) > DENOMINATORS[-1] and isinstance(dial.value, int):
+        return
+    for most in DENOMINATORS:
+        fraction = Fraction(value).limit_denominator(most)
+        if fraction.denominator == 1:
+            yield repr(type(dial.value)(fraction))
+        elif fraction.denominator in (2, 4):
+            yield repr(float(fraction))
+        else:
+            yield f"({fraction.numerator} / {fraction.denominator})"
+    if isinstance(dial.value, float) and not dial.term:
+        yield from (repr(float(f"{value:.{digits}g}")) for digits in DIGITS)

@@ -1,0 +1,5 @@
+from council.report.verdict import Verdict
+
+
+class DirectVerdict(Verdict):
+    pass
