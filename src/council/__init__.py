@@ -20,6 +20,8 @@ _HOMES = {
     "Trial": "contract.seat:Trial",
     "Unsupported": "errors:Unsupported",
     "check": "in_process:check",
+    "check_case": "jobs.regression:check_case",
+    "check_scene": "jobs.regression:check_scene",
     "load_solver": "jobs.config:load_solver",
 }
 __all__ = list(_HOMES)

@@ -1,7 +1,8 @@
-# Reads all labels and votes. Makes each seat's power, and the effective number of seats.
+# Reads all labels and votes. Makes each seat's power, and the effective number of seats; or the
+# score of the user's own tests.
 use rule self_test as audit with:
     wildcard_constraints:
-        key=council.keys_of("audit:audit_matrix"),
+        key=council.keys_of("audit:audit_matrix", "own_tests:score_tests"),
     resources:
         mem_mb=2000,
         runtime=15,

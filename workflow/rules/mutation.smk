@@ -10,6 +10,16 @@ use rule self_test as label with:
         runtime=120,
 
 
+# Reads the labels, the solver and the card's `tests`. Makes each test's outcome on each fault.
+use rule self_test as own_tests with:
+    wildcard_constraints:
+        key=council.keys_of("own_tests:run_tests"),
+    priority: 1
+    resources:
+        mem_mb=council.memory,
+        runtime=240,
+
+
 # Reads a shard's labels, the solver and one seat. Makes that seat's outcome on each item.
 use rule self_test as vote with:
     wildcard_constraints:

@@ -44,10 +44,14 @@ def review(
             by_id[f"{seat}/{check.id}"] = check
     reviews = []
     for written, entry in sorted(entries.items()):
-        id = re.sub(r"[./]", "/", written, count=1)
+        id = finding_id(written)
         status, message = _status(entry, by_id.get(id), today)
         reviews.append(Review(id=id, status=status, acceptance=entry, message=message))
     return reviews
+
+
+def finding_id(written: str) -> str:
+    return re.sub(r"[./]", "/", written, count=1)
 
 
 def _status(entry: Acceptance, check: Check | None, today: date) -> tuple[Status, str]:

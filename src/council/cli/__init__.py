@@ -124,12 +124,16 @@ def check(
 @app.command()
 def replay(
     solver: str,
-    finding: Annotated[str, Argument(help="SEAT/CHECK, as the report gives it.")],
+    finding: Annotated[
+        str | None,
+        Argument(help="SEAT/CHECK, as the report gives it. By default, the smallest case found."),
+    ] = None,
     verdict: Annotated[Path | None, Option(help="By default, results/SOLVER/verdict.json.")] = None,
     configfile: ConfigFile = None,
     save: Annotated[Path | None, Option(help="Write the whole trajectory as CSV.")] = None,
+    test: Annotated[Path | None, Option(help="Write a new pytest file that tests for it.")] = None,
 ) -> None:
-    """Run a finding's scene again, on the solver as it now is."""
+    """Run a finding's scene again, on the solver as it now is, beside the reference."""
     from council.jobs.config import read_project
     from council.jobs.replay import replay
     from council.report.verdict import Verdict
@@ -137,7 +141,7 @@ def replay(
     project = read_project([configfile] if configfile else [])
     card = project.subject(solver).card
     stored = Verdict.read(verdict or RESULTS / solver / "verdict.json")
-    replay(card, project.seats, stored, finding, save)
+    replay(card, project.seats, stored, finding, save, test)
 
 
 app.command()(table)

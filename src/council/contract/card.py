@@ -19,6 +19,14 @@ from council.contract.record import Record
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+# One path may stand without a list.
+Paths = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda given: [given] if isinstance(given, str) else given,
+        json_schema_input_type=str | list[str],
+    ),
+]
 
 
 class Limits(Record):
@@ -42,6 +50,7 @@ class Card(Record):
     command: str | list[str] | None = None  # a program that speaks JSON lines
     build: str | list[str] | None = None  # makes the library or program from `sources`
     sources: tuple[str, ...] = ()  # files that the results depend on, even if no run reads them
+    tests: Paths = ()  # for pytest: the user's own tests, scored on the planted source faults
     options: dict[str, JsonValue] = {}  # keyword arguments for the adapter
     features: tuple[str, ...] = ()
     feature_files: dict[str, tuple[str, ...]] = {}  # sources that serve only that feature
@@ -56,6 +65,8 @@ class Card(Record):
         ways = [way for way in (self.python, self.library, self.command) if way is not None]
         if len(ways) != 1:
             raise ValueError("give exactly one of `python`, `library` and `command`")
+        if self.tests and self.python is None:
+            raise ValueError("`tests` are scored on edits of a `python` solver; remove them")
         for feature in (*self.features, *self.feature_files):
             if feature not in self.FEATURES:
                 raise ValueError(f"`domain: {self.domain}` has no feature {feature}; remove it")

@@ -57,7 +57,7 @@ class Cases(Protocol):
         """Its numbers for a reader, with units."""
 
     def figure(self, run: Any, solution: Any, reference: Any) -> Figure:
-        """Both answers, where they differ most."""
+        """Two curves, the solver's answer and then the true one, where they differ most."""
 
     def film(self, card: Any, run: Any) -> BaseRun | None:
         """A run of the problem that is long enough to watch, if it has anything to watch."""

@@ -10,8 +10,8 @@ from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.run import BaseRun
 from council.contract.seat import Seat
-from council.diagnosis.explain import CASE, SELF_TEST, explain, failing_runs
-from council.diagnosis.records import Diagnosed
+from council.diagnosis.explain import explain, failing_runs
+from council.diagnosis.records import CASE, SELF_TEST, Diagnosed
 from council.diagnosis.search import Brief, search
 from council.transports.isolated import isolated
 

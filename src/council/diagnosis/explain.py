@@ -13,13 +13,12 @@ from council.contract.cases import Cases, Motion
 from council.contract.check import Check, Figure
 from council.contract.run import BaseRun, Solution
 from council.contract.solver import Solver
-from council.diagnosis.records import Diagnosis
+from council.diagnosis.records import CASE, SELF_TEST, Diagnosis
 from council.diagnosis.shrink import Shrinker
 from council.errors import SolverError, Unsupported
 from council.transports.load import reference
 
-SELF_TEST = "self-test"
-CASE = "case"
+NEAR_MISS = 20  # times its limit: a check that fails by less is a poor witness; a convention
 MOST_RUNS = 12  # of the failed checks' runs, that are tried for a small case; a convention
 MOST_FILMS = 3  # that are tried for one in which the fault can be seen; a convention
 
@@ -43,15 +42,25 @@ def failures(
 
 
 def most_telling_first(card: Card, failed: Mapping[str, Check]) -> list[str]:
-    """An exception comes first, then the domain's own order, and then the smallest problem."""
+    """An exception comes first, and a near miss last.
+
+    Between them the domain's own order decides, and then the smaller problem.
+    """
     cases = parts.cases(card)
     telling = cases.TELLING if cases else ()
 
-    def rank(id: str) -> tuple[bool, int, int]:
+    def rank(id: str) -> tuple[bool, bool, int, int]:
         place = telling.index(id) if id in telling else len(telling)
-        return failed[id].reason != "broke", place, len(repr(failed[id].replay))
+        check = failed[id]
+        return check.reason != "broke", _is_near_miss(check), place, len(repr(check.replay))
 
     return sorted(failed, key=rank)
+
+
+def _is_near_miss(check: Check) -> bool:
+    if check.bound != "at most" or not (check.measured and check.limit):
+        return False
+    return check.measured < NEAR_MISS * check.limit
 
 
 def failing_runs(card: Card, failed: Mapping[str, Check]) -> list[BaseRun]:

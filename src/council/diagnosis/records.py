@@ -10,6 +10,9 @@ from council.contract.cases import Motion
 from council.contract.check import Figure
 from council.contract.record import Record
 
+SELF_TEST = "self-test"  # stands for the seat in the ids of its findings
+CASE = "case"  # stands for an id among the figures
+
 # What speaks for a line.
 Evidence = Literal[
     "all-checks",  # with its edit, the failed checks pass and no other fails

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -186,6 +187,10 @@ class _Sections:
             name: self.solver(name, keys) for name, keys in self.plain("solvers", given).items()
         }
         for name, solver in solvers.items():
+            for test in solver.tests:
+                if not os.path.exists(test.partition("::")[0]):  # noqa: PTH110
+                    advice = f"there is no {test} in {Path.cwd()}; correct the path"
+                    raise self.error(("solvers", name, "tests"), advice)
             if solver.command is not None:
                 try:
                     command_words(solver)

@@ -11,6 +11,7 @@ from council.jobs.files import FILES, PROGRESS
 class JobContext:
     def __init__(self, folder: Path) -> None:
         self.files = folder / FILES  # a launched job cannot write there
+        self.quoted: list[Path] = []  # files of which the result shows the very text
         # It stays open, so that a launched job can write to it.
         self._progress = os.open(folder / PROGRESS, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
         self.progress(0)

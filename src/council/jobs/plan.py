@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from council.audit.accepted import finding_id
 from council.audit.referee.records import Code
 from council.contract.domain import DOMAINS
 from council.contract.parts import laboratory
@@ -31,7 +32,8 @@ class Examination:
 
     def __init__(self, subject: Subject, project: Project, keys: Keys) -> None:
         self.subject, self.project, self.keys = subject, project, keys
-        self.card = subject.card
+        # No other job depends on the user's tests, so naming them reruns none.
+        self.card = subject.card.model_copy(update={"tests": ()})
         self.references = keys.engines(*self.card.REFERENCES)
 
     def report(self, *, waits: bool, baseline: str | None = None) -> Job:
@@ -60,6 +62,8 @@ class Examination:
         jobs = {"agreement": self.agreement, "audit": self.audit}
         if "sensitivity" in self.card.FURTHER_SEATS:
             jobs["sensitivity"] = self.sensitivity
+        if self.subject.card.tests:
+            jobs["own_tests"] = self.own_tests
         return jobs
 
     def _report(self, parts: dict[str, Job], rulings: dict[str, Job], baseline: str | None) -> Job:
@@ -67,32 +71,34 @@ class Examination:
             "name": self.subject.name,
             "sources": self.keys.version(self.card),
             "receipts": [Receipt(job) for job in (self.build, self.self_test) if job],
-            "card": self.card,
+            "card": self.subject.card,
             "probes": self.self_test,
             "seats": self.seats,
             "validation": self.validation,
+            "diagnosed": self.diagnosis,
         }
         # The plots take most of the time, and no comment, grade or acceptance changes them.
         whole = (parts, rulings) == (self._beyond, self.rulings)
         wording = self._parts("wording")
         plots = None
         if whole:
-            plots = self._job("report.plots", "render:draw", {"evidence": evidence}, files=wording)
-        judged = {
-            "accepted": self.subject.accepted,
-            "today": self._today(),
-            "diagnosed": self.diagnosis,
-        }
+            drawn: dict[str, Any] = evidence | {
+                "card": self.card,
+                "diagnosed": {},
+                "own_tests": None,
+            }
+            plots = self._job("report.plots", "render:draw", {"evidence": drawn}, files=wording)
+        judged = {"accepted": self.subject.accepted, "today": self._today()}
         arguments: dict[str, Any] = {
             "evidence": evidence | judged | {"rulings": list(rulings.values())},
             "pictures": plots or [],
             "baseline": baseline,
         }
-        # A comment moves the lines on which suspects and surviving mutants are shown.
-        verbatim = self.keys.sources(self.card).used if self.card.python else ()
-        return self._job(
-            "report", "render:report", arguments, files=wording.union(TEMPLATES), verbatim=verbatim
-        )
+        # A comment moves the lines on which surviving mutants are shown.
+        sources = self.keys.sources(self.card).used
+        verbatim = sources if "audit" in parts else ()
+        files = wording.union(TEMPLATES, sources)
+        return self._job("report", "render:report", arguments, files=files, verbatim=verbatim)
 
     @cached_property
     def build(self) -> Job | None:
@@ -124,16 +130,12 @@ class Examination:
 
     @cached_property
     def diagnosis(self) -> Job:
-        # An acceptance's reason is no cause to search again.
-        accepted = {}
-        for id, entry in self.subject.accepted.items():
-            accepted[id] = entry.model_copy(update={"reason": "accepted"})
+        """It leaves aside each finding that has an acceptance, whatever that one's bound."""
         arguments = {
             "seats": {name: job.arguments["seat"] for name, job in self.seats.items()},
             "examined": self.seats,
             "probes": self.self_test,
-            "accepted": accepted,
-            "today": self._today(),
+            "accepted": sorted(map(finding_id, self.subject.accepted)),
         }
         files = self.references.union(
             self._parts("cases", "controls"), *map(self._code, self.seats)
@@ -229,6 +231,16 @@ class Examination:
         return self._job(
             "audit", "audit:audit_matrix", arguments, files=code, launch=Launch(self.build)
         )
+
+    @cached_property
+    def own_tests(self) -> Job:
+        """The files that pytest reads are observed, as a solver's are."""
+        labels = list(self.labels.values())
+        arguments = {"card": self.subject.card, "labels": labels}
+        tests = self._simulation("own-tests", "own_tests:run_tests", arguments)
+        votes = [job for column in self.votes.values() for job in column]
+        scored = {"tests": tests, "labels": labels, "votes": votes}
+        return self._job("own-tests.score", "own_tests:score_tests", scored)
 
     @cached_property
     def rulings(self) -> dict[str, Job]:

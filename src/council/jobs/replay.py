@@ -3,70 +3,140 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rich.console import Console
 from rich.table import Table
 
+from council.contract import parts
 from council.contract.card import Card
-from council.contract.check import Check
-from council.contract.examine import examine
-from council.contract.parts import adapters, wording
-from council.contract.run import Solution
-from council.errors import InputError
+from council.contract.check import Check, Figure
+from council.contract.run import BaseRun, Solution
+from council.diagnosis.records import CASE
+from council.errors import InputError, SolverError, Unsupported
+from council.jobs import regression
 from council.jobs.files import COMPILED
 from council.jobs.launching import launched
-from council.jobs.voters import open_seat
 from council.report.verdict import Verdict
 from council.transports.isolated import isolated
 from council.transports.load import reference
+from council.words import printable
+
+SHOWN_ROWS = 9
+LONGEST_REFERENCE = 5000  # steps, past which it takes too long to compute; a convention
+
+
+class Replayed(NamedTuple):
+    now: Check | None
+    solution: Solution | None  # None where the solver breaks
+    true: Solution | None
 
 
 def replay(
-    card: Card, own_seats: Mapping[str, Path], verdict: Verdict, finding: str, save: Path | None
+    card: Card,
+    own_seats: Mapping[str, Path],
+    verdict: Verdict,
+    finding: str | None,
+    save: Path | None,
+    test: Path | None = None,
 ) -> None:
-    checks = verdict.checks() | {f"self-test/{check.id}": check for check in verdict.probes}
-    runs: dict[str, Any] = {id: check.replay for id, check in checks.items() if check.replay}
-    if finding not in runs:
-        choice = f"choose from {', '.join(runs)}" if runs else "it has none that can"
-        raise InputError(f"{finding!r} {_why_not(checks.get(finding))}; {choice}")
+    """With no `finding`, it takes the smallest case that was found, or else the first finding."""
     if verdict.card.domain != card.domain:
         raise InputError(
             f"the verdict is for `domain: {verdict.card.domain}`; check the solver again"
         )
-    run, say = adapters(card).read_run(runs[finding]), wording(card)
+    checks = _replayable(verdict)
+    finding = finding or next(iter(checks), "")
+    if finding not in checks:
+        raise InputError(_refusal(verdict, finding, list(checks)))
+    then: Any = checks[finding]
+    parts.cases(card)  # its problems can be read only once it is loaded
+    run, say = parts.adapters(card).read_run(then.replay), parts.wording(card)
     header = ",".join(say.whole(run, run.blank()).header)
-    seat, then = finding.partition("/")[0], checks[finding]
     if save and save.exists() and not _is_saved(save, header):
         raise InputError(f"{save} exists, and is no saved trajectory; give another name")
-
-    def again() -> Solution:
-        plan = (
-            open_seat(str(own_seats.get(seat, seat)), card.domain).plan
-            if seat != "self-test"
-            else None
-        )
-        planned = plan(card, card.effort) if plan else ()
-        trials = [trial for trial in planned if (trial.id, trial.scene) == (then.id, then.scene)]
-        with isolated(card) as solver:
-            for now in examine(trials, solver, reference, replays=False):
-                console.print(f"On this scene, as the solver is now ({now.outcome}): {now.message}")
-            return solver.solve(run)
+    if test:
+        regression.require_free(test)
 
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(f"{finding}, as stored for version {verdict.version}: {then.message}")
-    solution = launched(card, again, COMPILED if COMPILED.is_dir() else None)
-    excerpt = say.excerpt(run, solution)
-    table = Table(*excerpt.header, box=None)
-    for row in excerpt.rows:
-        table.add_row(*(f"{value:.4g}" for value in row))
-    console.print(f"Scene: {then.scene}; {excerpt.title}", table)
-    if save:
-        whole = say.whole(run, solution)
+    console.print(printable(f"{finding}, as stored for version {verdict.version}: {then.message}"))
+    seat = finding.partition("/")[0]
+    again = partial(_again, card, str(own_seats.get(seat, seat)), then, run)
+    found = launched(card, again, COMPILED if COMPILED.is_dir() else None)
+    _show(console, card, then.scene, run, found)
+    if save and found.solution:
+        whole = say.whole(run, found.solution)
         np.savetxt(save, whole.rows, "%.17g", ",", header=header, comments="")
         console.print(f"{whole.title}: {save}", soft_wrap=True)
+    if test:
+        is_lead = verdict.diagnosis and finding in (CASE, verdict.diagnosis.lead)
+        case = verdict.diagnosis.case if verdict.diagnosis and is_lead else None
+        regression.write_test(test, verdict.solver, finding, then, case)
+        console.print(f"A test that fails until this is mended: {test}", soft_wrap=True)
+
+
+def _replayable(verdict: Verdict) -> dict[str, Check]:
+    checks = {}
+    case = verdict.diagnosis.case if verdict.diagnosis else None
+    if case:
+        checks[CASE] = Check(
+            outcome="fail", message=case.message, scene=case.scene, replay=case.run
+        )
+    return checks | {id: check for id, check in verdict.all_findings() if check.replay}
+
+
+def _again(card: Card, seat: str, then: Check, run: BaseRun) -> Replayed:
+    solution = true = None
+    now: Check | None
+    with isolated(card) as solver:
+        if seat == CASE:
+            now = regression.judged_case(solver, run)
+        else:
+            now = regression.judged_scene(solver, seat, then.id, then.scene)
+        with suppress(SolverError):  # the check tells of it
+            solution = solver.solve(run)
+    cases = parts.cases(card)
+    if cases and run.steps <= LONGEST_REFERENCE:
+        with suppress(SolverError, Unsupported):
+            true = reference(cases.reference(card, run))
+    return Replayed(now, solution, true)
+
+
+def _show(console: Console, card: Card, scene: str, run: BaseRun, found: Replayed) -> None:
+    if found.now:
+        now = f"On this scene, as the solver is now ({found.now.outcome}): {found.now.message}"
+        console.print(printable(now))
+        if found.now.traceback:
+            console.print(printable(found.now.traceback), soft_wrap=True)
+    console.print(printable(f"\nScene: {scene}"), style="bold")
+    cases = parts.cases(card)
+    for name, text in (cases.parameters(run) if cases else {}).items():
+        console.print(f"  {name}: {text}", soft_wrap=True)
+    if found.solution is None:
+        return
+    if cases and found.true:
+        sheet = _side_by_side(cases.figure(run, found.solution, found.true))
+    else:
+        sheet = parts.wording(card).excerpt(run, found.solution)
+        console.print("\nNo reference was computed for this run.", end="")
+    table = Table(*sheet.header, box=None)
+    for row in sheet.rows:
+        table.add_row(*(f"{value:z.7g}" for value in row))
+    console.print(printable(f"\n{sheet.title}"), table)
+
+
+def _side_by_side(figure: Figure) -> parts.Sheet:
+    own, true = figure.curves
+    x, seen, right = np.array([own.x, own.y, true.y], dtype=float)
+    rows = np.unique(np.linspace(0, len(x) - 1, SHOWN_ROWS).astype(int))
+    header = [figure.x_label, figure.y_label, true.label, "difference"]
+    return parts.Sheet(
+        figure.caption, header, np.column_stack([x, seen, right, seen - right])[rows]
+    )
 
 
 def _is_saved(path: Path, header: str) -> bool:
@@ -77,9 +147,14 @@ def _is_saved(path: Path, header: str) -> bool:
         return file.readline(2 * len(header)).strip() == header.encode()
 
 
-def _why_not(check: Check | None) -> str:
+def _refusal(verdict: Verdict, finding: str, choices: list[str]) -> str:
+    if not finding:
+        return "the stored verdict has no finding that can be replayed"
+    check = verdict.all_checks().get(finding)
+    why = "comes from a calibration and many runs, so it cannot be replayed as one scene"
     if check is None:
-        return "is no check of the stored verdict, so it cannot be replayed"
-    if check.outcome != "fail":
-        return f"is no finding in the stored verdict ({check.outcome}), so it cannot be replayed"
-    return "comes from a calibration and many runs, so it cannot be replayed as one scene"
+        why = "is no check of the stored verdict, so it cannot be replayed"
+    elif check.outcome != "fail":
+        why = f"is no finding in the stored verdict ({check.outcome}), so it cannot be replayed"
+    choice = f"choose from {', '.join(choices)}" if choices else "it has none that can"
+    return f"{finding!r} {why}; {choice}"

@@ -76,7 +76,8 @@ def _run(folder: Path) -> None:
     if "launch" in ticket:
         text, receipt = _launched(work, ticket, context, digests)
     else:
-        text, receipt = _as_json(work), {"used": {}, "reusable": True}
+        text = _as_json(work)
+        receipt = {"used": observed.quotations(context.quoted, digests), "reusable": True}
     # An inode's change time cannot be set back, so this also sees an edit that was undone.
     _require_unchanged(path for path, stamp in stamps.items() if _stamp(path) != stamp)
     made = {str(path.relative_to(folder)): digest_file(path) for path in context.files.rglob("*")}

@@ -35,14 +35,23 @@ def open_build(
     prepare: Callable[[Solver], object],
 ) -> Solver:
     """The parent with `trees` in place of its files. `prepare` runs it, to make it compile."""
+    with importing(card, sources, trees, cache):
+        solver = open_solver(card)
+        prepare(solver)
+    return solver
+
+
+@contextmanager
+def importing(
+    card: Card, sources: Sources, trees: dict[Path, ast.Module], cache: Path
+) -> Iterator[None]:
+    """From now on, `trees` stand for the files. What numba compiles within the block is kept."""
     _import_from(trees)
     with ExitStack() as stack:
         if sources.compiled:
             parts = _key_parts(card, sources, trees)
             stack.enter_context(compiling(cache, parts, sources.text, rewritten=bool(trees)))
-        solver = open_solver(card)
-        prepare(solver)
-    return solver
+        yield
 
 
 def _key_parts(card: Card, sources: Sources, trees: dict[Path, ast.Module]) -> list[str]:

@@ -18,6 +18,18 @@ class LeftOut(Record):
     reason: str  # as in "fails on the unchanged solver: ..."
 
 
+class TestVotes(Record):
+    """The sound tests on each faulty source mutant."""
+
+    __test__ = False  # it is no test itself
+
+    tests: list[str] = []
+    failed: dict[str, list[str]] = {}  # by mutant, the tests that caught it
+    broke: list[str] = []  # the mutants that raised, crashed or were stopped under some test
+    left_out: list[LeftOut] = []
+    notes: list[str] = []
+
+
 class OwnTests(Record):
     faulty: int  # the source mutants that count in the headline rate
     caught: int  # of those, by any test

@@ -48,6 +48,7 @@ class Admission(Record):
     check: str
     admitted: bool
     caught: int  # faulty items of any size
+    counted: int | None = None  # of those, the ones in the headline rate
     rejected: StoredRate  # twins
     borrowed: bool  # measured on the stand-in, since the parent fails this check
     reason: str

@@ -15,7 +15,7 @@ from council.contract.card import Card
 from council.modules import PACKAGE, bundled_folder, files_along, imported_names, top_folder
 from council.mutation import switch
 from council.mutation.operators import OPERANDS
-from council.mutation.power import Power
+from council.mutation.power import Power, Survivor
 from council.mutation.shards import late_feature
 from council.mutation.sites import Site, Visit, Walk, after_docstring
 
@@ -319,11 +319,15 @@ def _filled(mutant: Mutant, site: Site, names: dict[str, str]) -> ast.expr:
     return Fill().visit(form)
 
 
-def locate(power: Power, card: Card) -> Power:
-    """`power` with each survivor's line in the files as they are now."""
+def located(faults: Iterable[Survivor], card: Card) -> list[Survivor]:
+    """Each with its line in the files as they are now."""
     lines = {each.place: each.site.statement.lineno for each in Sources(card).sites}
-    survivors = []
-    for survivor in power.survivors:
-        place = survivor.id.rpartition(":")[0]
-        survivors.append(survivor.model_copy(update={"line": lines.get(place)}))
-    return power.model_copy(update={"survivors": survivors})
+    found = []
+    for fault in faults:
+        place = fault.id.rpartition(":")[0]
+        found.append(fault.model_copy(update={"line": lines.get(place)}))
+    return found
+
+
+def locate(power: Power, card: Card) -> Power:
+    return power.model_copy(update={"survivors": located(power.survivors, card)})

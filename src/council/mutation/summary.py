@@ -34,7 +34,6 @@ def summarise(matrix: Matrix) -> Power:
             applying.append(seat)
     outcome, message = _conclusion(council, applying)
     missed = [row for row in headline if not row.fired()]
-    missed.sort(key=lambda row: row.error or 0, reverse=True)
     rejected = [row for row in twins if row.fired()]
     return Power(
         outcome=outcome,
@@ -44,7 +43,7 @@ def summarise(matrix: Matrix) -> Power:
         excluded=_excluded(faults),
         council=council,
         seats=seats,
-        survivors=[_survivor(row) for row in missed],
+        survivors=survivors(missed),
         rejections=[_rejection(row, matrix.columns) for row in rejected],
         notes=_notes(matrix, faults),
     )
@@ -59,6 +58,11 @@ def _excluded(faults: Sequence[Row]) -> dict[str, int]:
         elif not row.headline:
             counts["small"] += 1
     return dict(sorted(counts.items()))
+
+
+def survivors(rows: Iterable[Row]) -> list[Survivor]:
+    """The largest error first."""
+    return [_survivor(row) for row in sorted(rows, key=lambda row: row.error or 0, reverse=True)]
 
 
 def _survivor(row: Row) -> Survivor:
@@ -145,6 +149,7 @@ def _check(column: Column, position: int, faulty: Sequence[Row], twins: Sequence
         check=check,
         admitted=admitted,
         caught=caught,
+        counted=sum(letter(row) == FAIL for row in faulty if row.headline),
         rejected=rejected,
         borrowed=check in column.borrowed,
         reason=reason,
@@ -159,7 +164,7 @@ def _admit(caught: int, rejected: Rate, passed: bool) -> tuple[bool, str]:
         return False, "It caught no planted fault."
     if not passed:
         return False, "It passed no twin."
-    return True, f"It caught {caught:,} of the planted faults and rejected {twins}."
+    return True, f"It caught {caught:,} planted faults of any size, and rejected {twins}."
 
 
 def _rejection(row: Row, columns: Iterable[Column]) -> Rejection:

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from council.audit.independence_records import Independence
 from council.audit.table import TableResult
+from council.contract.check import Check, Curve, Figure
 from council.contract.record import Record
 from council.report.verdict import Verdict
+from council.words import amount
 
 if TYPE_CHECKING:
     from council.report.plots.style import Plot
@@ -50,9 +52,9 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
 
     A brief report draws its findings alone, so with none it never imports matplotlib.
     """
-    for id, check in verdict.checks().items():
+    for id, check in verdict.all_checks().items():
         failed = check.outcome == "fail"
-        if brief and not failed:
+        if not failed and (brief or id not in verdict.checks()):
             continue
         for figure in check.figures:
             # A drift of exactly zero leaves nothing to see.
@@ -60,7 +62,7 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
             if failed or any(any(values) for values in data):
                 from council.report.plots.figures import plot
 
-                yield id, plot(id, figure)
+                yield id, plot(id, _with_judgement(figure, check))
     if brief:
         return
     from council.report.plots import agreement, independence, mutation, sensitivity, validation
@@ -79,6 +81,33 @@ def plots(verdict: Verdict, brief: bool) -> Iterator[tuple[str, Plot]]:
     for section, drawn in sections.items():
         for each in drawn:
             yield section, each
+
+
+def _with_judgement(figure: Figure, check: Check) -> Figure:
+    """A study of errors, with the level that its check judged and the limit of that."""
+    is_study = figure.scale == "log" and figure.y_label.endswith(f"({check.unit})")
+    steps = [x for curve in figure.curves for x in curve.x if x]
+    is_drawn = any(check.limit in curve.y for curve in figure.curves)
+    if not (is_study and steps and check.measured and check.limit) or is_drawn:
+        return figure
+    across: list[float | None] = [min(steps), max(steps)]
+    judged = f"judged: {amount(check.measured, check.unit)}"
+    limit = f"its limit: {amount(check.limit, check.unit)}"
+    curves = [curve for curve in figure.curves if curve.role != "limit"]
+    for curve in figure.curves:
+        if curve.role == "limit":  # so that only what decides looks like a limit
+            curves.append(curve.model_copy(update={"role": "reference"}))
+    curves.append(Curve(label=judged, x=across, y=[check.measured] * 2))
+    curves.append(Curve(label=limit, x=across, y=[check.limit] * 2, role="limit"))
+    return figure.model_copy(update={"curves": curves})
+
+
+def diagnosis_plots(verdict: Verdict) -> Iterator[tuple[str, Plot]]:
+    figures = verdict.diagnosis.figures if verdict.diagnosis else {}
+    for place, figure in figures.items():
+        from council.report.plots.figures import plot
+
+        yield place, plot(place, figure)
 
 
 def table_plots(tables: Mapping[str, TableResult]) -> Iterator[tuple[str, Plot]]:

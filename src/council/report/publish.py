@@ -38,6 +38,7 @@ def publish(
     stored = verdict.model_dump_json(indent=1) + "\n"
     verdict = Verdict.model_validate_json(stored)  # so that nothing is shown that is not stored
     pictures = pictures or gallery.draw(gallery.plots(verdict, brief))
+    pictures = [*pictures, *gallery.draw(gallery.diagnosis_plots(verdict))]
     audit = verdict.independence
     values = {
         "verdict": verdict,

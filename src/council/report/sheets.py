@@ -26,6 +26,9 @@ def _tables(verdict: Verdict) -> Iterator[tuple[str, list[CsvRow]]]:
     yield "seats", [_row(seat, seat=name) for name, seat in verdict.seats]
     yield "checks", list(_checks(verdict))
     yield from _power_tables(verdict)
+    yield "suspects", [_row(suspect) for suspect in verdict.suspects]
+    if verdict.own_tests:
+        yield "own-tests", [_row(test) for test in verdict.own_tests.tests]
     yield "referee", [_row(check) for check in verdict.integrity.checks]
     if isinstance(verdict.independence, Independence):
         yield "seat-pairs", [_row(pair) for pair in verdict.independence.channels]

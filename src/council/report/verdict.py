@@ -18,7 +18,7 @@ from council.contract.card import AnyCard
 from council.contract.check import Check
 from council.contract.reach import Reach
 from council.contract.record import Record
-from council.diagnosis.records import Diagnosis, Suspect
+from council.diagnosis.records import SELF_TEST, Diagnosis, Suspect
 from council.errors import InputError
 from council.mutation.own_records import OwnTests
 from council.mutation.power import Faults, Power
@@ -144,16 +144,30 @@ class Verdict(Graded):
         return by_id
 
     def findings(self) -> list[tuple[str, Check]]:
-        """Every failure, the accepted ones last. Seats take turns, so that the first few differ."""
+        """Every failed vote: the one that says most, then the seats in turn, the accepted last."""
         ranked = []
         for name, seat in self.seats.voting().items():
             failed = [check for check in seat.checks if check.outcome == "fail"]
             for rank, check in enumerate(sorted(failed, key=_severity)):
                 id = f"{name}/{check.id}"
-                order = (self.accepts(id), rank)
+                order = (self.accepts(id), id != self._lead, rank)
                 ranked.append((order, id, check))
         ranked.sort(key=lambda entry: entry[0])
         return [(id, check) for _, id, check in ranked]
+
+    @property
+    def _lead(self) -> str:
+        return self.diagnosis.lead if self.diagnosis else ""
+
+    def all_checks(self) -> dict[str, Check]:
+        """With the probes of the self-test."""
+        return self.checks() | {f"{SELF_TEST}/{probe.id}": probe for probe in self.probes}
+
+    def all_findings(self) -> list[tuple[str, Check]]:
+        """As `findings`, with those of the self-test."""
+        probes = [(f"{SELF_TEST}/{probe.id}", probe) for probe in self.failed_probes()]
+        found = [*self.findings(), *probes]
+        return sorted(found, key=lambda each: (self.accepts(each[0]), each[0] != self._lead))
 
     def failed_probes(self) -> list[Check]:
         """The self-test's findings."""

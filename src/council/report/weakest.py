@@ -1,42 +1,59 @@
-"""Which seat holds the council's grade down, and why."""
+"""The council's grade in words: which seats hold it down, and why."""
 
 from __future__ import annotations
 
-from council.audit.grade import MEANINGS, lowest
+from council.audit.grade import MEANINGS
 from council.mutation.records import LARGE
 from council.report.verdict import Verdict
 from council.words import listed, percent
 
+_SOUND = "caught the kinds of fault that it claims, and passed the correct solvers"
+
+
+def weak_seats(verdict: Verdict) -> list[str]:
+    """The voting seats that apply and are not CALIBRATED."""
+    weak = []
+    for name, seat in verdict.seats.voting().items():
+        if seat.outcome != "not-applicable" and seat.grade != "CALIBRATED":
+            weak.append(name)
+    return weak
+
+
+def is_unreliable(verdict: Verdict) -> bool:
+    """A pass from a seat that was measured and fell short. Experiments are never that fine."""
+    grades = [
+        dict(verdict.seats)[name].grade for name in weak_seats(verdict) if name != "validation"
+    ]
+    return verdict.outcome == "pass" and any(grade != "UNMEASURED" for grade in grades)
+
 
 def weakest(verdict: Verdict) -> str:
-    """One sentence, or none where all the voting seats that apply have the same grade."""
-    voting = verdict.seats.voting().items()
-    grades = {name: seat.grade for name, seat in voting if seat.outcome != "not-applicable"}
-    low = [name for name, grade in grades.items() if grade == verdict.grade]
-    better = [grade for grade in grades.values() if grade != verdict.grade]
-    if not (low and better):
-        return ""
-    others = "voting seat is" if len(better) == 1 else f"{len(better)} voting seats are"
-    rest = f"the other {others} {lowest(better)}"
-    if len(set(better)) > 1:
-        rest += " or better"
-    if len(low) > 1:
-        return f"The grade is held down by {listed(low)}; {rest}."
-    return f"The grade is held down by {low[0]} alone, because {_reason(verdict, low[0])}; {rest}."
+    weak = weak_seats(verdict)
+    if not weak:
+        return f"Each voting seat {_SOUND}."
+    reasons: dict[str, list[str]] = {}
+    for name in weak:
+        reasons.setdefault(shortfall(verdict, name), []).append(name)
+    sentences = []
+    for reason, names in reasons.items():
+        subject = f"The {names[0]} seat falls short:"
+        if len(names) > 1:
+            subject = f"The seats {listed(names)} fall short. For each,"
+        sentences.append(f"{subject} {reason}.")
+    applying = [
+        seat for seat in verdict.seats.voting().values() if seat.outcome != "not-applicable"
+    ]
+    if len(applying) > len(weak):
+        sentences.append(f"Each other voting seat {_SOUND}.")
+    return " ".join(sentences)
 
 
 def shortfall(verdict: Verdict, seat: str) -> str:
-    """Why a seat that was measured is not CALIBRATED; else nothing."""
-    measured = dict(verdict.seats)[seat].grade not in ("CALIBRATED", "UNMEASURED")
-    return _reason(verdict, seat) if measured else ""
-
-
-def _reason(verdict: Verdict, seat: str) -> str:
-    """The referee's first reason for that grade, as a clause."""
+    """The referee's first reason for the seat's grade, as a clause."""
     grade = dict(verdict.seats)[seat].grade
     on_seat = [check for check in verdict.integrity.checks if check.subject == seat]
     check = next((check for check in on_seat if check.grade == grade), None)
-    if check is None:
+    if check is None or grade == "CALIBRATED":
         return MEANINGS[grade]
     reason = check.reason.removesuffix(".")
     reason = reason[:1].lower() + reason[1:]

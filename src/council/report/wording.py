@@ -16,6 +16,11 @@ ORIGINS: dict[Origin, str] = {
     "user": "set by the user",
     "convention": "a convention",
 }
+_METHODS = {
+    "bland-altman": "Bland–Altman plot",
+    "limits-of-agreement": "Bland–Altman limits of agreement",
+    "youden": "Youden plot",
+}
 
 
 def limit(check: Check) -> str:
@@ -25,8 +30,17 @@ def limit(check: Check) -> str:
     return f"{sign} {amount(check.limit, check.unit)}"
 
 
+def command(*words: str) -> str:
+    return shlex.join(["council", *words])
+
+
 def replay_command(solver: str, finding: str) -> str:
-    return shlex.join(["council", "replay", solver, finding])
+    return command("replay", solver, finding)
+
+
+def method_of(plot: str) -> str:
+    """The name by which a plot is known, from the stem of its file; or nothing."""
+    return next((name for stem, name in _METHODS.items() if plot.startswith(stem)), "")
 
 
 def floor(seat: SeatPower) -> str:

@@ -190,12 +190,17 @@ def parameters(run: OdeRun) -> dict[str, str]:
 def figure(run: OdeRun, solution: OdeSolution, reference: OdeSolution) -> Figure:
     errors = solution.y - reference.y
     component = int(np.abs(np.nan_to_num(errors)).max(axis=0).argmax())
-    error = Curve(label="the solver", x=plottable(run.times), y=plottable(errors[:, component]))
+    times = plottable(run.times)
+    seen, true = plottable(solution.y[:, component]), plottable(reference.y[:, component])
+    largest = amount(float(np.abs(errors[:, component]).max()))
     return Figure(
-        caption=f"The error of y[{component}], against SciPy's DOP853.",
+        caption=f"y[{component}] beside the true one. They differ by up to {largest}.",
         x_label="t",
-        y_label="error",
-        curves=[error],
+        y_label=f"y[{component}]",
+        curves=[
+            Curve(label="the solver", x=times, y=seen),
+            Curve(label="SciPy's DOP853", x=times, y=true, role="reference"),
+        ],
     )
 
 

@@ -3,6 +3,7 @@
 | question         | answer                                             |
 |------------------|----------------------------------------------------|
 | `reads PATH`     | the file's digest                                  |
+| `quotes PATH`    | the same, in which even a comment counts           |
 | `lists PATH`     | the names in the folder                            |
 | `finds PATH`     | what stands there, and the digest if it is a file  |
 | `imports F/NAME` | what the folder F holds that could be that module  |
@@ -78,6 +79,8 @@ class Answers:
         path = self.places.path(name)
         if verb == "finds":
             return self._kind(path)
+        if verb == "quotes":
+            return self.digests.raw(path)
         if verb == "lists":
             return digest_bytes(os.fsencode("/".join(sorted(_names(path) - _BOOKKEEPING))))
         if verb == "imports":
@@ -128,6 +131,11 @@ def questions(trace: AccessTrace, places: Places, known: Collection[str], built:
     if opaque or (Note.environment, "") in trace.notes:
         asked.add(ENVIRONMENT)
     return asked
+
+
+def quotations(files: Iterable[Path], digests: Digests) -> dict[str, str]:
+    """The questions, with their answers, for files in which even a comment counts."""
+    return {f"quotes {Places().name(file)}": digests.raw(file) for file in files}
 
 
 def settled(trace: AccessTrace, view: View, places: Places, since: int) -> bool:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from datetime import date
 from typing import Any
 
-from council.audit.accepted import Acceptance, review
 from council.contract.card import AnyCard
 from council.contract.check import Check
 from council.diagnosis.explain import failures
@@ -19,14 +17,12 @@ def diagnose_solver(
     seats: dict[str, str],
     examined: dict[str, dict[str, Any]],
     probes: list[Check],
-    accepted: dict[str, Acceptance],
-    today: date,
+    accepted: list[str],
 ) -> Diagnosed:
     checks = {}
     for name, result in examined.items():
         checks[name] = [Check.model_validate(check) for check in result["checks"]]
-    reviews = review(accepted, checks, today)
-    failed = failures(checks, probes, [each.id for each in reviews if each.status == "accepted"])
+    failed = failures(checks, probes, accepted)
     if not failed:
         return Diagnosed()
     from council.diagnosis.diagnose import diagnose  # only now, so that a pass costs little

@@ -20,8 +20,9 @@ from council.diagnosis.listing import suspects
 from council.diagnosis.records import Diagnosed
 from council.jobs.context import JobContext
 from council.jobs.files import MISSING, digest_bytes
+from council.mutation.own_records import OwnTests
 from council.mutation.power import Power
-from council.mutation.sources import locate
+from council.mutation.sources import Sources, locate, located
 from council.report import gallery
 from council.report.assemble import assemble
 from council.report.gallery import Picture
@@ -53,6 +54,7 @@ class Evidence(Record):
     sensitivity: Sensitivity | None = None
     agreement: Agreement | None = None
     audit: Audited | None = None
+    own_tests: OwnTests | None = None
     rulings: list[Ruling] = []
     accepted: dict[str, Acceptance] = {}
     today: date = date.min
@@ -78,9 +80,14 @@ class Evidence(Record):
             accepted=review(self.accepted, checks, self.today),
             diagnosis=self.diagnosed.diagnosis,
             suspects=suspects(self.card, self.diagnosed.leads),
+            own_tests=self._located_tests(),
             system_confined=all(receipt["system_confined"] for receipt in self.receipts),
         )
         return without_private(verdict, self.card)
+
+    def _located_tests(self) -> OwnTests | None:
+        tests = self.own_tests
+        return tests and tests.model_copy(update={"missed": located(tests.missed, self.card)})
 
     def _version(self) -> str:
         """The sources, and the project's other files that it was seen to read."""
@@ -99,6 +106,8 @@ def report(
 ) -> Verdict:
     """With no `pictures` it is brief, and draws only its findings."""
     verdict, old = evidence.verdict(), None
+    if verdict.suspects:  # a comment moves their lines
+        context.quoted += Sources(evidence.card).files.values()
     if baseline:
         old = Verdict.model_validate_json(baseline)
         old = without_private(old, old.card)

@@ -14,7 +14,12 @@
     <system-out>{{ message }} Accepted: {{ verdict.review(id).acceptance.reason }}</system-out>
 {% elif check.outcome == "fail" %}
     <failure type="finding" message="{{ message }}">{{ check.message }}
-{% if check.cause %}Likely cause: {{ check.cause }}
+{% if check.traceback %}{{ check.traceback }}
+{% endif %}
+{% for suspect in verdict.suspects[:1] %}Suspect: {{ suspect.file }}:{{ suspect.line }}. {{ account.evidence(verdict, suspect) }}
+{{ suspect.edit or suspect.code }}
+{% endfor %}
+{% if check.cause %}The check looks for: {{ check.cause }}
 {% endif %}
 {% if check.scene %}Scene: {{ check.scene }}
 {% endif %}
@@ -40,7 +45,7 @@
 {% for probe in probes %}
   <testcase classname="{{ verdict.solver }}.self-test" name="{{ probe.id }} (failed, but does not vote)">
     <skipped message="The self-test found a fault in the adapter or the solver. {{ probe.message }}"/>
-    <system-err>{{ probe.message }}{% if probe.cause %} Likely cause: {{ probe.cause }}{% endif %}</system-err>
+    <system-err>{{ probe.message }}{% if probe.cause %} The check looks for: {{ probe.cause }}{% endif %}</system-err>
   </testcase>
 {% endfor %}
 </testsuite>

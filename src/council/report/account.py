@@ -1,0 +1,192 @@
+"""A verdict for someone who has read nothing: what is wrong and where, and what to do next.
+
+The page, the terminal, the Markdown summary and the notebook all tell it in these words.
+"""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+
+from council.contract.check import Check
+from council.diagnosis.records import Case, Evidence, Suspect
+from council.report.verdict import Verdict
+from council.report.wording import command, replay_command
+from council.words import count, listed
+
+_EVIDENCE: dict[Evidence, str] = {
+    "all-checks": "This edit makes the failed checks pass, and no other check fails with it.",
+    "most-checks": "This edit makes most of the failed checks pass, and breaks no other.",
+    "failed-scenes": "Or here: this edit passes the failing scenes that it was tried on.",
+    "raised": "The solver raises here.",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The one diagnosis."""
+
+    id: str  # of the finding that says most
+    check: Check  # in its worst scene
+    traceback: str
+    looks_for: str  # what that check is meant to catch, where nothing better is known
+    case: Case | None
+    suspects: list[Suspect]
+    search: str  # why no edit is offered
+    others: list[str]  # the ids of the other findings that stand
+    kinship: str  # what is known of whether those share its cause
+
+
+def headline(verdict: Verdict) -> str:
+    """It follows the solver's name: "passed 24 checks"."""
+    outcomes = [check.outcome for check in verdict.checks().values()]
+    made = count(len(outcomes) - outcomes.count("not-applicable"), "check")
+    accepted = sum(map(verdict.accepts, verdict.checks()))
+    aside = f", with {count(accepted, 'accepted finding')}" if accepted else ""
+    if verdict.outcome == "fail":
+        return f"failed {outcomes.count('fail') - accepted} of {made}{aside}"
+    if verdict.outcome == "pass":
+        return f"passed {count(outcomes.count('pass'), 'check')}{aside}"
+    if "inconclusive" in outcomes:
+        return f"is undecided on {outcomes.count('inconclusive')} of {made}{aside}"
+    if verdict.seats.differential.counts:
+        return "is undecided: agreement with other engines is all that speaks for it"
+    return "is undecided: no seat gave a result that counts"
+
+
+def fault(verdict: Verdict) -> Fault | None:
+    """None where no finding stands."""
+    standing = {id: check for id, check in verdict.all_findings() if not verdict.accepts(id)}
+    if not standing:
+        return None
+    id, *others = standing
+    diagnosis, check = verdict.diagnosis, standing[id]
+    is_cured = any(suspect.edit for suspect in verdict.suspects)
+    return Fault(
+        id=id,
+        check=at_its_worst(check),
+        traceback=check.traceback,
+        looks_for="" if is_cured or check.traceback else check.cause,
+        case=diagnosis.case if diagnosis else None,
+        suspects=verdict.suspects,
+        search=diagnosis.search if diagnosis else "",
+        others=others,
+        kinship=_kinship(verdict, id, others, is_cured),
+    )
+
+
+def at_its_worst(check: Check) -> Check:
+    """Of the scenes that fail by a figure in the same unit, the one where that is worst."""
+    if check.measured is None:
+        return check
+    scenes = [check]
+    for other in check.others:
+        alike = (other.outcome, other.unit, other.bound) == ("fail", check.unit, check.bound)
+        if alike and other.measured is not None:
+            scenes.append(other)
+    worst = max if check.bound == "at most" else min
+    return worst(scenes, key=lambda scene: scene.measured or 0)
+
+
+def _kinship(verdict: Verdict, lead: str, others: list[str], is_cured: bool) -> str:
+    voting = [id for id in others if id in verdict.checks()]
+    if not voting:
+        return ""
+    more = count(len(voting), "more check" if lead in verdict.checks() else "check")
+    if not is_cured:
+        return f"{more} failed. Whether for the same reason was not tested."
+    left = [id for id in (lead, *voting) if id in verdict.checks() and not _is_mended(verdict, id)]
+    if left:
+        return f"{more} failed. The edit was not seen to mend {listed(left)}."
+    return f"{more} failed, and the same edit mends {'it' if len(voting) == 1 else 'them all'}."
+
+
+def _is_mended(verdict: Verdict, id: str) -> bool:
+    """The search runs no experiment, and leaves aside a finding that has an acceptance."""
+    unmended = verdict.diagnosis.unmended if verdict.diagnosis else []
+    return not (id in unmended or id.startswith("validation/") or verdict.review(id))
+
+
+def evidence(verdict: Verdict, suspect: Suspect) -> str:
+    standing = [id for id, _ in verdict.findings() if not verdict.accepts(id)]
+    left = [id for id in standing if not _is_mended(verdict, id)]
+    if suspect.evidence in ("all-checks", "most-checks") and left:
+        mended = f"{len(standing) - len(left)} of the {len(standing)} failed checks"
+        return f"This edit makes {mended} pass, and breaks no check that it was put to."
+    return _EVIDENCE[suspect.evidence]
+
+
+def edit_lines(suspect: Suspect) -> list[tuple[str, str]]:
+    """Each with its sign, and without the indentation that all share."""
+    lines = suspect.edit.split("\n") if suspect.edit else []
+    code = textwrap.dedent("\n".join(line[1:] for line in lines)).split("\n")
+    return [(line[0], text) for line, text in zip(lines, code, strict=False)]
+
+
+def vanishing(case: Case) -> str:
+    if not case.vanishes:
+        return ""
+    return f"The error goes away {', or '.join(case.vanishes)}."
+
+
+def next_steps(verdict: Verdict) -> list[str]:
+    found = fault(verdict)
+    again = f"`{command('check', verdict.solver)}`"
+    steps = []
+    if found:
+        steps += _mending(verdict, found, again)
+    if verdict.outcome == "inconclusive":
+        steps.append(
+            "Remove what kept the checks from deciding, in the solver or on its card. "
+            f"Then run {again}."
+        )
+    if verdict.outcome == "pass":
+        steps += _after_a_pass(verdict)
+    for review in verdict.accepted:
+        if review.status != "accepted":
+            steps.append(f"{review.id} is in the accepted findings. {review.message}")
+    return steps
+
+
+def _mending(verdict: Verdict, found: Fault, again: str) -> list[str]:
+    replay = replay_command(verdict.solver, found.id)
+    steps = []
+    if found.suspects:
+        first = found.suspects[0]
+        caution = " A pass does not prove that the edit is what you meant." if first.edit else ""
+        steps.append(f"Read {first.file}:{first.line}, mend it, and run {again}.{caution}")
+    if verdict.all_checks()[found.id].replay:
+        steps.append(
+            f"`{replay}` shows the scene beside the reference. "
+            "With `--test test_finding.py` it writes a pytest test."
+        )
+    if not found.suspects and verdict.outcome == "fail":
+        steps.append(
+            f"Mend the solver and run {again}. If the behaviour is meant, say so on the card, "
+            "or list the finding under `accepted` in the config."
+        )
+    return steps
+
+
+def _after_a_pass(verdict: Verdict) -> list[str]:
+    if not verdict.power:
+        return ["`council run` plants faults in the solver, to measure what this pass is worth."]
+    steps = []
+    if any(fault.file for fault in verdict.power.survivors):
+        steps.append("Test for yourself the lines on which planted faults got past the checks.")
+    for name, seat in verdict.seats.voting().items():
+        if seat.unproven:
+            steps.append(_remedy(verdict, name))
+    return steps or ["Nothing needs doing. Check again when the solver changes."]
+
+
+def _remedy(verdict: Verdict, seat: str) -> str:
+    if seat == "validation":
+        return (
+            "To rely on finer agreement with reality, add an experiment with a smaller "
+            "uncertainty. The checks against the mathematics do not depend on that."
+        )
+    for check in verdict.integrity.checks:
+        if check.subject == seat and check.outcome != "pass" and check.remedy:
+            return f"For the {seat} seat: {check.remedy}"
+    return f"Before you rely on the {seat} seat, read in the report what it missed."

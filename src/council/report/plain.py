@@ -1,0 +1,66 @@
+"""The diagnosis as lines of plain text, for the terminal and for a failed test."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from council.contract.check import Check
+from council.report import account
+from council.report.statements import some
+from council.report.verdict import Verdict
+
+SHOWN_DOUBTS = 3  # a convention; the report has them all
+
+
+class Line(NamedTuple):
+    """Code is never wrapped."""
+
+    text: str
+    kind: Literal["heading", "prose", "code", "gone", "come"] = "prose"
+
+
+def what_is_wrong(verdict: Verdict) -> Iterator[Line]:
+    fault = account.fault(verdict)
+    if fault:
+        yield Line("What is wrong", "heading")
+        yield from _fault(verdict, fault)
+    if verdict.outcome == "inconclusive" and verdict.doubts():
+        yield Line("What could not be decided", "heading")
+        for id, check in verdict.doubts()[:SHOWN_DOUBTS]:
+            yield from _check(id, check)
+    accepted = [(id, check) for id, check in verdict.findings() if verdict.accepts(id)]
+    if accepted:
+        yield Line("Accepted findings", "heading")
+        for id, check in accepted:
+            yield from _check(id, account.at_its_worst(check))
+
+
+def _check(id: str, check: Check) -> Iterator[Line]:
+    yield Line(check.message)
+    yield Line(f"({id}, on {check.scene})" if check.scene else f"({id})")
+
+
+def _fault(verdict: Verdict, fault: account.Fault) -> Iterator[Line]:
+    yield from _check(fault.id, fault.check)
+    if verdict.outcome != "fail":
+        yield Line("The self-test found this. It does not vote, so the outcome leaves it out.")
+    yield from (Line(text, "code") for text in fault.traceback.splitlines())
+    if fault.looks_for:
+        yield Line(f"That check looks for: {fault.looks_for}.")
+    if fault.case:
+        yield Line(f"The smallest case found: {fault.case.scene}", "heading")
+        yield Line(f"{fault.case.message} {account.vanishing(fault.case)}".strip())
+    if fault.suspects or fault.search:
+        yield Line("Where", "heading")
+    for suspect in fault.suspects:
+        yield Line(f"{suspect.file}:{suspect.line}. {account.evidence(verdict, suspect)}")
+        if not suspect.edit:
+            yield Line(suspect.code, "code")
+        for sign, text in account.edit_lines(suspect):
+            yield Line(f"{sign} {text}", "gone" if sign == "-" else "come")
+    if fault.search:
+        yield Line(fault.search)
+    if fault.others:
+        yield Line("Other findings", "heading")
+        yield Line(f"{some(fault.others)}. {fault.kinship}".strip())
