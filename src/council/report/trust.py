@@ -36,8 +36,8 @@ def trust(verdict: Verdict) -> list[str]:
     panel = verdict.independence.false_accept
     if panel.n_eff is not None and not isinstance(panel, Uncounted):
         sentences.append(
-            f"The {panel.seats.dependence.k} seats, or methods, partly miss the same faults, "
-            f"and count as {panel.n_eff:.1f} independent ones."
+            f"By how often they miss the same faults, the {panel.seats.dependence.k} seats, or "
+            f"methods, count as {panel.n_eff:.1f} independent ones."
         )
     return sentences
 

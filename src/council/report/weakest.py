@@ -7,6 +7,7 @@ from council.mutation.records import LARGE
 from council.report.verdict import Verdict
 from council.words import listed, percent
 
+_MOST_REASONS = 2  # that are given in full; a convention
 _SOUND = "caught the kinds of fault that it claims, and passed the correct solvers"
 
 
@@ -34,6 +35,8 @@ def weakest(verdict: Verdict) -> str:
     reasons: dict[str, list[str]] = {}
     for name in weak:
         reasons.setdefault(shortfall(verdict, name), []).append(name)
+    if len(reasons) > _MOST_REASONS:
+        reasons = {"its own section of the report says why": weak}
     sentences = []
     for reason, names in reasons.items():
         subject = f"The {names[0]} seat falls short:"
