@@ -118,6 +118,20 @@ def test_code_that_could_read_any_variable_depends_on_them_all(code, monkeypatch
     assert not holds()
 
 
+def test_a_program_that_starts_during_an_errand_of_the_council_is_still_watched():
+    code = """
+import subprocess
+from council.launcher.notes import unwatched
+script = subprocess.Popen(["sh", "-c", "read go; exec cat params"], stdin=subprocess.PIPE)
+with unwatched():
+    script.communicate(b"go")
+"""
+    project(".", **{"mine.py": code + QUICK, "params": "1"})
+    examined()
+    edit("params", "1", "2")
+    assert not holds()
+
+
 def test_a_link_that_is_pointed_elsewhere_is_seen():
     head = "import os\nopen(os.path.realpath('current/gain')).read()\n"
     project(".", **{"mine.py": head + QUICK, "one/gain": "1", "two/gain": "2"})

@@ -149,6 +149,7 @@ class AccessTrace:
         self._recorded: set[tuple[bool, str]] = set()
         self._unwatched: Counter[int] = Counter()  # how deep each thread is in such errands
         self._starting: set[int] = set()
+        self._watched_programs: set[int] = set()
 
     def listen(self, listener: int) -> None:
         self._listener, self.complete = listener, True
@@ -183,8 +184,8 @@ class AccessTrace:
         name = os.fsdecode(raw)
         if name.startswith(PREFIX):
             return self._record_note(thread, *name.removeprefix(PREFIX).split("/", 1))
-        if made.use is Use.starts and self._unwatched[_parent_process(thread)]:
-            self._unwatched[thread] = 1
+        if made.use is Use.starts:
+            self._inherit_watch(thread)
         if self._unwatched[thread] or not (name or made.use is Use.starts):
             return None
         if thread in self._starting:  # the kernel opened a script's interpreter by itself
@@ -203,6 +204,18 @@ class AccessTrace:
             # What was there plays no part in a write, but the folder must exist.
             return self._add(name.rpartition("/")[0] or "/", read=False)
         return self._add(name, read=not flags & (os.O_WRONLY | os.O_TRUNC | os.O_PATH))
+
+    def _inherit_watch(self, thread: int) -> None:
+        """Only a process's first program can be an errand, since its parent waits for that start.
+
+        A script may start another program in its place later, whatever its parent is doing then.
+        """
+        if thread in self._watched_programs:
+            return
+        if self._unwatched[_parent_process(thread)]:
+            self._unwatched[thread] = 1
+        elif not self._unwatched[thread]:
+            self._watched_programs.add(thread)
 
     def _add(self, name: str, *, read: bool) -> None:
         if (read, name) in self._recorded:
