@@ -183,9 +183,9 @@ def test_a_path_in_an_option_is_hidden_however_it_is_spelt(given, shown):
 def test_the_sensitivity_study_keeps_its_scenes_small_and_owns_up_to_a_stop():
     euler, sizes = open_solver(bundled_card("euler")), []
 
-    def simulate(scenes, *arguments):
-        sizes.append(len(scenes[0].mass))
-        return euler.simulate_batch(scenes, *arguments)
+    def simulate(run):
+        sizes.append(len(run.scene.mass))
+        return euler.solve(run)
 
     def stopped(*_):
         raise Runaway("it gave no answer within its time")

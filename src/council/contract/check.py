@@ -43,6 +43,15 @@ class Curve(Record):
     role: Literal["data", "reference", "limit"] = "data"
 
 
+class Map(Record):
+    """Signed values over a rectangle."""
+
+    label: str
+    x: tuple[float, float]
+    y: tuple[float, float]
+    rows: list[list[float]]  # from low y to high
+
+
 class Figure(Record):
     """A plot as data. Axis labels carry their units."""
 
@@ -52,6 +61,7 @@ class Figure(Record):
     curves: list[Curve]
     scale: Literal["linear", "log", "log-y", "equal"] = "linear"
     window: tuple[float, float] | None = None  # the range of x that the check used
+    map: Map | None = None  # in place of curves
 
 
 class Check(Record):

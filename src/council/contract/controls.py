@@ -52,6 +52,8 @@ class Twin:
     name: str
     card: Card
     make: Callable[[Any], Solver]  # from the parent, which only a wrapped twin uses
+    # For one that is generated, and may not be correct: the labeller's own test of it.
+    vetted: Callable[[Solver], bool] | None = None
 
 
 class Difference(NamedTuple):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-DOMAINS = ("particles", "ode")
+DOMAINS = ("particles", "ode", "pde")
 DEFAULT = "particles"
 
 

@@ -29,7 +29,7 @@ from council.mutation.parent import (
     run_wrapped,
 )
 from council.mutation.records import Item, Label, Labels, Truth, gravest
-from council.mutation.roster import mutants, plant, roster
+from council.mutation.roster import mutants, plant, roster, twin_of
 from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import Shard
 from council.mutation.sources import Sources
@@ -146,6 +146,9 @@ def _label_wrapped(
 
     def answer(request: _LabelRequest) -> list[ProbeResult]:
         solver = within(shard, plant(request.item, parent))
+        vetted = request.item.kind == "twin" and twin_of(request.item, card).vetted
+        if vetted and _keeps(vetted, solver) != _AS_THE_PARENT:
+            return [ProbeResult("unvetted")]
         return [tasks[number](solver) for number in request.tasks]
 
     answers = run_wrapped(parent, [partial(answer, request) for request in requests])
@@ -158,9 +161,9 @@ def _label(item: Item, results: Collection[ProbeResult] | Lost) -> Label:
         results = [ProbeResult(_TRUTH_OF_LOST[results])]
     largest_error = max((result.error for result in results), default=0)
     error = float(f"{largest_error:.3g}")
-    if item.kind == "twin":
-        return Label(item=item, truth="correct", error=error)
     truth = gravest(result.truth for result in results)
+    if item.kind == "twin" and truth != "unvetted":
+        return Label(item=item, truth="correct", error=error)
     return Label(item=item, truth=truth, error=error or None)
 
 

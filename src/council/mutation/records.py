@@ -11,6 +11,7 @@ from council.contract.record import Record
 ItemKind = Literal["source", "boundary", "twin", "decoy"]
 # Where probes disagree, the first of these holds.
 Truth = Literal[
+    "unvetted",  # a generated twin that the labeller did not find correct
     "correct",  # a twin
     "faulty",  # beyond ten rounding bounds of the parent, or breaks an exact promise
     "uncompilable",

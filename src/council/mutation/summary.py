@@ -24,7 +24,7 @@ MOST_REJECTED = 0.01  # of the twins; a convention
 
 def summarise(matrix: Matrix) -> Power:
     faults = [row for row in matrix.rows if row.item.kind in ("source", "boundary")]
-    twins = [row for row in matrix.rows if row.item.kind == "twin"]
+    twins = [row for row in matrix.rows if row.truth == "correct"]
     headline = [row for row in faults if row.headline]
     seats = [_seat(column, faults, twins) for column in matrix.columns]
     council = _seat(None, faults, twins)
@@ -196,6 +196,12 @@ def _notes(matrix: Matrix, faults: Sequence[Row]) -> list[str]:
         notes.append(
             f"The budget in steps drew a seeded, stratified sample of {len(faults):,} from "
             f"{matrix.population:,} faults; `mutation.steps` in the config changes it."
+        )
+    unvetted = [row.item.text for row in matrix.rows if row.truth == "unvetted"]
+    if unvetted:
+        notes.append(
+            "These generated solvers did not show their order on the labeller's problems, so they "
+            f"are no twins: {'; '.join(unvetted)}."
         )
     borrowed = []
     for column in matrix.columns:

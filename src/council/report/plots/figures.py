@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.axes import Axes
 
-from council.contract.check import Curve, Figure
+from council.contract.check import Curve, Figure, Map
 from council.report.plots.style import LIMIT, PALE, REFERENCE, Plot, canvas, legend, series
 
 _FEW_POINTS = 40  # up to here, every point gets a marker
@@ -21,6 +21,8 @@ def plot(name: str, data: Figure) -> Plot:
             curves = [curve for curve in data.curves if curve.role == role]
             for index, curve in enumerate(curves):
                 _draw(axes, curve, index, data.scale)
+        if data.map:
+            _draw_map(axes, data.map)
         if data.window:
             axes.axvspan(*data.window, color=PALE, zorder=0, label="window used")
         if data.scale == "equal":
@@ -51,6 +53,21 @@ def _draw(axes: Axes, curve: Curve, index: int, scale: str) -> None:
         axes.set_xscale("log")
     if scale in ("log", "log-y"):
         axes.set_yscale("log")
+
+
+def _draw_map(axes: Axes, data: Map) -> None:
+    largest = float(np.abs(data.rows).max()) or 1.0
+    image = axes.imshow(
+        data.rows,
+        cmap="RdBu_r",
+        vmin=-largest,
+        vmax=largest,
+        origin="lower",
+        extent=(*data.x, *data.y),
+        aspect="auto",
+    )
+    axes.figure.colorbar(image, label=data.label)
+    axes.spines[:].set_visible(True)
 
 
 def _drawable(values: list[float | None], logarithmic: bool) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Codes for partial differential equations on a box."""

@@ -1,0 +1,10 @@
+# It solves whatever equation its problem holds. The one here only completes the card.
+domain: pde
+python: council.domains.pde.solvers.collocation
+options: {space: 4, time: 3}
+equations: {u: dt(u) - laplacian(u)}
+box: {x: [0, 1]}
+boundaries: [dirichlet, neumann, robin, periodic]
+order: {space: 4, time: 3}
+scheme: differences of order 4
+lineage: [council collocation]

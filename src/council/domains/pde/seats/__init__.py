@@ -1,0 +1,1 @@
+"""The four verification seats for PDE codes."""

@@ -1,0 +1,1 @@
+"""The bundled PDE codes: one for any equation, and the worked example."""
