@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, Protocol
 
 from council.contract.check import Figure
@@ -11,6 +11,7 @@ from council.contract.run import BaseRun
 from council.contract.seat import Trial
 
 Point = tuple[float, float]
+Truth = Callable[[Any], Any]  # from a solution to the true one, at the same times and points
 
 
 class Change(NamedTuple):
@@ -19,6 +20,13 @@ class Change(NamedTuple):
     run: BaseRun
     phrase: str = ""  # ends "The error goes away ...". Empty where that would tell nothing
     simpler: bool = True  # if not, it only tests what the error depends on
+
+
+class Glimpse(NamedTuple):
+    """A run that costs next to nothing, and in which a correct solver errs far less than most."""
+
+    run: BaseRun
+    finer: BaseRun | None = None  # the solver's own answer to this stands for the truth
 
 
 class Motion(Record):
@@ -31,21 +39,21 @@ class Motion(Record):
 
 
 class Cases(Protocol):
-    """The optional module `cases` of a domain. Without it, no scene is shrunk or animated."""
+    """A domain's optional module `cases`. Without it, far fewer edits can be tried."""
 
     TELLING: tuple[str, ...]  # SEAT/CHECK, those whose failure says most about a fault first
 
     def opening(self, card: Any, run: Any) -> BaseRun:
         """The start of the run's problem, in a few steps."""
 
-    def trial(self, card: Any, run: Any) -> Trial:
-        """A quick check of an opening against the reference. No correct solver fails it."""
+    def trial(self, card: Any, run: Any) -> Trial | None:
+        """A quick check of an opening that no correct solver fails. Without it, none is shrunk."""
 
-    def glimpses(self, card: Any, run: Any) -> Iterable[BaseRun]:
-        """Runs of an opening's problem that cost next to nothing, and that a right solver nears."""
+    def glimpses(self, card: Any, run: Any, findings: Collection[str]) -> Iterable[Glimpse]:
+        """Of an opening's problem. `findings` holds the ids of the checks that failed."""
 
-    def reference(self, card: Any, run: Any) -> BaseRun:
-        """The run of an engine whose answer is the true one, row for row."""
+    def truth(self, card: Any, run: Any) -> Truth:
+        """It raises `Unsupported` or `SolverError` where that is not to be had."""
 
     def changes(self, card: Any, run: Any) -> Iterable[Change]:
         """Of an opening, the boldest first. Simpler ones must come to an end."""

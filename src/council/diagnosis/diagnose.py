@@ -33,7 +33,9 @@ def diagnose(
         return Diagnosed(diagnosis=diagnosis.model_copy(update={"search": _NO_SOURCE}))
 
     runs = failing or _short_runs(card, failed)
-    shown = bool(failing) or parts.cases(card) is None
+    cases = parts.cases(card)
+    was_judged = cases and runs and cases.trial(card, runs[0])
+    shown = bool(failing) or not was_judged
     case = failing[0] if failing else None
     found = search(Brief(card, seats, checks, failed, runs, shown, case), cache)
     update: dict[str, object] = {"search": found.note, "unmended": list(found.unmended)}
@@ -45,6 +47,4 @@ def diagnose(
 
 def _short_runs(card: Card, failed: Mapping[str, Check]) -> list[BaseRun]:
     cases, runs = parts.cases(card), failing_runs(card, failed)
-    if cases:
-        runs = [cases.opening(card, run) for run in runs]
-    return sorted(runs, key=lambda run: run.steps)
+    return [cases.opening(card, run) for run in runs] if cases else []

@@ -16,7 +16,6 @@ from council.contract.solver import Solver
 from council.diagnosis.records import CASE, SELF_TEST, Diagnosis
 from council.diagnosis.shrink import Shrinker
 from council.errors import SolverError, Unsupported
-from council.transports.load import reference
 
 NEAR_MISS = 20  # times its limit: a check that fails by less is a poor witness; a convention
 MOST_RUNS = 12  # of the failed checks' runs, that are tried for a small case; a convention
@@ -104,7 +103,8 @@ def beside_reference(
     """The solver's answer and the true one, where both can be had."""
     try:
         with np.errstate(all="ignore"):
-            answers = solver.solve(run), reference(cases.reference(solver.card, run))
+            solution = solver.solve(run)
+            answers = solution, cases.truth(solver.card, run)(solution)
     except (SolverError, Unsupported):
         return None
     return answers if all(answer.finite for answer in answers) else None

@@ -11,8 +11,8 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.diagnosis.bench import Bench
-from council.diagnosis.repairs import ADDED, CHANGED, editable, is_term
-from council.diagnosis.screen import NOISE, Errors, Glimpse
+from council.diagnosis.repairs import ADDED, CHANGED, editable, idle_number, is_term
+from council.diagnosis.screen import NOISE, Baseline, Errors
 from council.diagnosis.trees import Place, Repair
 from council.diagnosis.values import Seen
 from council.mutation import operators
@@ -31,12 +31,18 @@ class Dial(NamedTuple):
     file: str
     node: int
     value: float
+    idle: int | None  # the value at which it is better left out
     term: str = ""
 
     def at(self, number: str) -> Repair:
         if self.term:
             return Repair(self.file, self.node, f"{number} * ({self.term})", ADDED)
         return Repair(self.file, self.node, number, CHANGED)
+
+
+class Fit(NamedTuple):
+    left: float  # the share of the error that the best number leaves
+    repairs: list[Repair]
 
 
 def dials(file: str, places: list[Place], seen: Seen) -> Iterator[Dial]:
@@ -47,44 +53,46 @@ def dials(file: str, places: list[Place], seen: Seen) -> Iterator[Dial]:
         text = ast.unparse(place.node)
         if value is not None:
             if place.field not in ("slice", "lower", "upper", "step"):
-                yield Dial(file, number, value)
+                yield Dial(file, number, value, idle_number(place))
         elif is_term(place, seen.in_scope(file, place.functions).get(text)):
-            yield Dial(file, number, 1.0, text)
+            yield Dial(file, number, 1.0, 1, text)
 
 
-def fitted(bench: Bench, glimpses: Sequence[Glimpse], dial: Dial) -> list[Repair]:
+def fitted(bench: Bench, baselines: Sequence[Baseline], dial: Dial) -> Fit | None:
     """The plain numbers near the one that leaves the least error on any of the glimpses."""
     fits = []
-    for glimpse in glimpses:
-        fit = _fit(bench, glimpse, dial)
+    for baseline in baselines:
+        fit = _fit(bench, baseline, dial)
         if fit:
             fits.append(fit)
     if not fits:
-        return []
-    _, value = min(fits)
-    return [dial.at(number) for number in dict.fromkeys(_plain_numbers(dial, value))]
-
-
-def _fit(bench: Bench, glimpse: Glimpse, dial: Dial) -> tuple[float, float] | None:
-    """The share of the error that is left, and the number that leaves it."""
-    if glimpse.parents is None:
         return None
-    scales = []
-    for error, size in zip(glimpse.parents, glimpse.sizes, strict=True):
-        scales.append(np.linalg.norm(error) + NOISE * size)
+    left, value = min(fits)
+    numbers = dict.fromkeys(_plain_numbers(dial, value))
+    idle = f"{dial.idle}", f"{dial.idle}.0"
+    return Fit(left, [dial.at(number) for number in numbers if number not in idle])
+
+
+def _fit(bench: Bench, baseline: Baseline, dial: Dial) -> tuple[float, float] | None:
+    """The share of the error that is left, and the number that leaves it."""
+    if baseline.parents is None:
+        return None
+    scales = [np.linalg.norm(error) + NOISE for error in baseline.parents]
 
     def joined(errors: Errors) -> Array:
         return np.concatenate([error / scale for error, scale in zip(errors, scales, strict=True)])
 
-    before, error_before = float(dial.value), joined(glimpse.parents)
+    before, error_before = float(dial.value), joined(baseline.parents)
     whole = np.linalg.norm(error_before)
     now = before + NUDGE * (abs(before) or 1)
     fit = None
     for _ in range(ITERATIONS):
-        errors = bench.run(dial.at(repr(now)), glimpse.task)
+        errors = bench.run(dial.at(repr(now)), baseline.task)
         if errors is None:
             break
         error = joined(errors)
+        if error.shape != error_before.shape:  # the number says how many points there are
+            break
         change = error - error_before
         if not change.any():
             break

@@ -87,15 +87,21 @@ def _ways(source: str, place: Place, nodes: list[ast.AST]) -> Iterator[str]:
     head, old, tail = source[:start], source[start:end], source[end:]
     new = ast.unparse(nodes[0])
     texts = [_least_change(old, ast.unparse(node), new), new, f"({new})"]
+    if isinstance(nodes[0], ast.Tuple) and not old.startswith("("):
+        texts.insert(0, new[1:-1])
     yield from (head + text + tail for text in texts)
 
 
 def _least_change(written: str, old: str, new: str) -> str:
     """`old` is `written` in Python's own layout. What it shares with `new` is left as written."""
+    if old in new and len(old) < len(new):
+        return new.replace(old, written, 1)
     own, olds, news = (_tokens(text) for text in (written, old, new))
     words, new_words = [token[0] for token in olds], [token[0] for token in news]
     start = _common(words, new_words)
     end = _common(words[start:][::-1], new_words[start:][::-1])
+    if start + end == min(len(words), len(new_words)):  # nothing goes, or nothing comes
+        start, end = (start - 1, end) if start else (start, max(end - 1, 0))
     changed, come = own[start : len(own) - end], news[start : len(news) - end]
     if len(own) != len(olds) or not (changed and come):
         return new

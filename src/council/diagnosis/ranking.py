@@ -17,6 +17,7 @@ from council.mutation.operators import callee
 
 # Every number here is a convention.
 FOR_FITS = 0.2  # of what is left of the budget
+FOCUS = 3  # statements, all of whose edits are tried first
 TOGETHER = 250  # edits in one child
 FIRST_EDITS = 6  # of those that help, which get a second edit in the same statement
 # The scores of edits that do no better on the screens.
@@ -30,7 +31,7 @@ class Candidate(NamedTuple):
 
 
 class Ranking:
-    """`shown` says that the fault is known to show in the screens."""
+    """`shown` is False where the fault is known not to show in the screens."""
 
     def __init__(
         self,
@@ -53,11 +54,20 @@ class Ranking:
             edits += repairs(file, own, self._seen)
             dials += fitting.dials(file, own, self._seen)
         dials.sort(key=lambda dial: bool(dial.term))
-        fitted = []
         fit = partial(fitting.fitted, self._bench, [screen[0] for screen in self._screens])
-        for _, found in self._bench.each(dials, fit, TOGETHER, self._bench.left * (1 - FOR_FITS)):
-            fitted += found
-        return self._screened([*fitted, *edits], down_to)
+        fits = list(self._bench.each(dials, fit, TOGETHER, self._bench.left * (1 - FOR_FITS)))
+        fits.sort(key=lambda each: each[1].left)
+        for _, found in reversed(fits):
+            edits[:0] = found.repairs
+
+        # Where a number fits the error, some other edit of that statement may fit it better.
+        fitting_best = dict.fromkeys(self._statement(dial) for dial, _ in fits)
+        focus = list(fitting_best)[:FOCUS]
+        edits.sort(key=lambda repair: (self._statement(repair) not in focus, repair.rank))
+        return self._screened(edits, down_to)
+
+    def _statement(self, edit: Repair | fitting.Dial) -> ast.stmt:
+        return self._places[edit.file][edit.node].statement
 
     def of_second_edits(self, helpful: Sequence[Candidate], down_to: float) -> list[Candidate]:
         """Those that do better than any single edit. Each rewrites one statement in two places."""
@@ -65,6 +75,7 @@ class Ranking:
         edits: list[Repair] = []
         for first in plain[:FIRST_EDITS]:
             edits += self._after(first)
+        edits.sort(key=lambda repair: repair.rank)
         best = helpful[0].score if helpful else 0
         return [each for each in self._screened(edits, down_to) if each.score < best]
 
@@ -91,13 +102,13 @@ class Ranking:
         def scored(repair: Repair) -> tuple[float | None]:
             return (score(self._bench, self._screens, repair),)
 
-        likeliest_first = sorted(dict.fromkeys(edits), key=lambda repair: repair.rank)
         candidates = []
-        for repair, (found,) in self._bench.each(likeliest_first, scored, TOGETHER, down_to):
+        for repair, (found,) in self._bench.each(dict.fromkeys(edits), scored, TOGETHER, down_to):
             self.tried += 1
             if found is not None:
-                candidates.append((self._promise(found, repair), repair.rank, abs(found), repair))
-        return [Candidate(promise, repair) for promise, _, _, repair in sorted(candidates)]
+                ties = repair.rank, round(abs(found), 2), len(repair.text)
+                candidates.append((self._promise(found, repair), ties, repair))
+        return [Candidate(promise, repair) for promise, _, repair in sorted(candidates)]
 
     def _promise(self, score: float, repair: Repair) -> float:
         """Rounded, so that the rank decides between edits that do alike.

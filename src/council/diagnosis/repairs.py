@@ -1,6 +1,7 @@
 """The edits that might mend a slip: the mutation seat's own, and those that undo other slips.
 
-Text is never edited. Each edit has a rank, and the search tries every line's low ranks first.
+Text is edited only where it is a key or is compared, so no path can change. Each edit has a rank,
+and the search tries every line's low ranks first.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ FAR_FETCHED = 5  # so is one that has no name of its own yet
 
 Edits = Iterator[tuple[int, str]]  # each with its rank
 
+_SMALL = 0.05  # a number below this may be orders of magnitude off; a convention
 _LEFT_ALONE = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Global | ast.Nonlocal
 _NOT_RUN = ("annotation", "returns", "decorator_list")
 _SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Break | ast.Continue
@@ -57,12 +59,15 @@ _MISTAKEN = (
 
 def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
     """Of every place that the solver was seen to run."""
+    keys = [place for place in places if _is_key(place)]
     for number, place in editable(file, places, seen):
         names = seen.in_scope(file, place.functions)
         node = place.node
         edits = _of_value(place, names)
         if isinstance(node, ast.stmt):
             edits = chain(_of_statement(node), _renamed(node, names))
+        elif _is_key(place):
+            edits = _other_keys(place, keys)
         texts = {ast.unparse(node)}
         for rank, text in edits:
             if text not in texts:
@@ -93,6 +98,19 @@ def _is_main_block(node: ast.AST) -> bool:
 def _was_run(file: str, statement: ast.stmt, seen: Seen) -> bool:
     lines = range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
     return any((file, line) in seen.lines for line in lines)
+
+
+def _is_key(place: Place) -> bool:
+    is_text = isinstance(place.node, ast.Constant) and isinstance(place.node.value, str)
+    return is_text and (place.field == "slice" or isinstance(place.holder, ast.Compare))
+
+
+def _other_keys(place: Place, keys: list[Place]) -> Edits:
+    """Those that the file uses in the same way, and the opposite side: "x+" for "x-"."""
+    yield EXCHANGED, repr(place.node.value.translate(str.maketrans("+-", "-+")))
+    for other in keys:
+        if other.field == place.field:
+            yield EXCHANGED, repr(other.node.value)
 
 
 def _of_statement(node: ast.stmt) -> Edits:
@@ -181,8 +199,13 @@ def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
     changed += [value - 1, -value, value * 2, type(value)(0), type(value)(1)]
     if isinstance(value, float) or value % 2 == 0:
         changed.append(type(value)(value / 2))
+    if 0 < value < _SMALL:  # a tolerance or a guard
+        changed += [float(f"{value * factor:.12g}") for factor in (1e-3, 1e-6, 1e-9)]
+    if isinstance(value, int) and place.field == "args" and value > 1:  # a count of iterations
+        changed += [value * 10, value * 100]
     for number in changed:
-        yield CHANGED, repr(number)
+        if number != idle_number(place):
+            yield CHANGED, repr(number)
     digits = repr(value)
     for position, (one, other) in enumerate(pairwise(digits)):
         if (one + other).isdigit() and "0" not in (one, other):
@@ -193,6 +216,15 @@ def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
     if isinstance(value, float):
         for name in _near(names, REAL):
             yield ADDED, f"{value!r} * {name}"
+
+
+def idle_number(place: Place) -> int | None:
+    """The number that would have no effect in that place, and is better left out than written."""
+    if not isinstance(place.holder, ast.BinOp):
+        return None
+    if place.field == "left":
+        return {ast.Add: 0, ast.Mult: 1}.get(type(place.holder.op))
+    return {ast.Add: 0, ast.Sub: 0, ast.Mult: 1, ast.Div: 1}.get(type(place.holder.op))
 
 
 def _of_operation(node: ast.expr) -> Edits:
@@ -227,7 +259,7 @@ def _of_operation(node: ast.expr) -> Edits:
                 yield REMOVED, ast.unparse(function.value)
         case ast.Tuple(elts=parts):
             for exchanged in _exchanged(parts):
-                yield EXCHANGED, ast.unparse(ast.Tuple(exchanged, ast.Load()))
+                yield REMOVED, ast.unparse(ast.Tuple(exchanged, ast.Load()))
         case ast.Attribute(value=inner, attr="T") | ast.Subscript(value=inner):
             yield REMOVED, ast.unparse(inner)
 
@@ -237,7 +269,8 @@ def _formed(form: str, *operands: ast.expr) -> tuple[int, str]:
     texts = dict(zip(operators.OPERANDS, map(ast.unparse, operands), strict=False))
     rank = CHANGED
     if len(operands) > 1 and form in operators.OPERANDS:
-        rank = REMOVED
+        dropped = operands[1 - operators.OPERANDS.index(form)]
+        rank = REMOVED if operators.number(dropped) is None else CHANGED
     elif form.startswith("b"):
         rank = EXCHANGED
     return rank, re.sub(r"\b[ab]\b", lambda name: f"({texts[name[0]]})", form)

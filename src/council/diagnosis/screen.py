@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,74 +13,75 @@ import numpy as np
 from council.contract import parts
 from council.contract.arrays import Array
 from council.contract.card import Card
-from council.contract.run import BaseRun, Solution
+from council.contract.cases import Glimpse, Truth
+from council.contract.run import BaseRun
 from council.contract.solver import Solver
 from council.diagnosis.bench import Bench, Task
 from council.diagnosis.trees import Repair
 from council.errors import SolverError, Unsupported
-from council.transports.load import reference
 
 # Every number here is a convention.
 BETTER = math.log(0.7)  # a score below this is an improvement
 FAR_WORSE = math.log(30)  # no cure makes an error so much larger, unless it makes another smaller
+MORE_POINTS = 1.5  # times the unchanged solver's, that a cure may return
 NOISE = 1e-13  # of a solution's size: errors below this are all alike
 
-Errors = list[Array]  # for each array of a solution, its difference from the true one
+Errors = list[Array]  # for each array of a solution, its error over the true one's size
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class Baseline:
+    """The unchanged solver on one glimpse."""
+
     task: Task[Errors | None]
     parents: Errors | None  # None where the unchanged solver breaks
-    sizes: list[float]  # of the true solution's arrays
 
     def gains(self, errors: Errors) -> list[float]:
         """For each array, the logarithm of its error over the unchanged solver's."""
         gains = []
-        for number, size in enumerate(self.sizes):
-            before = np.linalg.norm(self.parents[number]) if self.parents else size
-            after = np.linalg.norm(errors[number])
-            gains.append(math.log((after + NOISE * size) / (before + NOISE * size)))
+        for number, error in enumerate(errors):
+            before = np.linalg.norm(self.parents[number]) if self.parents else 1
+            gains.append(math.log((np.linalg.norm(error) + NOISE) / (before + NOISE)))
         return gains
 
+    def is_outgrown_by(self, errors: Errors) -> bool:
+        """A finer grid than was asked for makes any error smaller."""
+        return bool(self.parents and errors[0].size > MORE_POINTS * self.parents[0].size)
 
-Screen = list[Glimpse]  # of one problem
+
+Screen = list[Baseline]  # of one problem
 
 
-def screens(card: Card, bench: Bench, runs: Sequence[BaseRun]) -> list[Screen]:
+def screens(
+    card: Card, bench: Bench, runs: Sequence[BaseRun], findings: Collection[str]
+) -> list[Screen]:
+    """Of those openings. A domain without `cases` has none."""
+    cases = parts.cases(card)
+    if cases is None:
+        return []
     found = []
     for run in runs:
         screen = []
-        for glimpse, true in _with_truth(card, run):
-            measured = bench.measured(partial(_errors, glimpse, true), glimpse.steps)
-            if measured:
-                parents, task = measured
-                sizes = [float(np.linalg.norm(array)) or 1.0 for array in true.arrays]
-                screen.append(Glimpse(task, parents, sizes))
+        for glimpse in cases.glimpses(card, run, findings):
+            with suppress(SolverError, Unsupported):
+                work = partial(_errors, glimpse, cases.truth(card, glimpse.run))
+                measured = bench.measured(work, glimpse.run.steps)
+                if measured:
+                    screen.append(Baseline(measured[1], measured[0]))
         if screen:
             found.append(screen)
     return found
 
 
-def _with_truth(card: Card, run: BaseRun) -> Iterator[tuple[BaseRun, Solution]]:
-    """A domain without `cases` has no short runs, and a correct solver stands for the truth."""
-    cases = parts.cases(card)
-    for glimpse in cases.glimpses(card, run) if cases else [run]:
-        with suppress(SolverError, Unsupported):
-            if cases:
-                true = reference(cases.reference(card, glimpse))
-            else:
-                true = parts.controls(card).stand_in(card).solve(glimpse)
-            if true.finite:
-                yield glimpse, true
-
-
-def _errors(run: BaseRun, true: Solution, solver: Solver) -> Errors | None:
+def _errors(glimpse: Glimpse, truth: Truth, solver: Solver) -> Errors | None:
     try:
-        seen = solver.solve(run)
+        seen = solver.solve(glimpse.run)
+        right = solver.solve(glimpse.finer) if glimpse.finer else truth(seen)
     except SolverError:
         return None
-    errors = [(own - its).ravel() for own, its in zip(seen.arrays, true.arrays, strict=True)]
+    errors = []
+    for own, true in zip(seen.arrays, right.arrays, strict=True):
+        errors.append((own - true).ravel() / (np.linalg.norm(true) or 1))
     return errors if all(math.isfinite(np.linalg.norm(each)) for each in errors) else None
 
 
@@ -91,11 +92,11 @@ def score(bench: Bench, screens: Sequence[Screen], repair: Repair) -> float | No
     """
     gains: list[float] = []
     for screen in screens:
-        for glimpse in screen:
-            errors = bench.run(repair, glimpse.task)
-            if errors is None:
+        for baseline in screen:
+            errors = bench.run(repair, baseline.task)
+            if errors is None or baseline.is_outgrown_by(errors):
                 return None
-            own = glimpse.gains(errors)
+            own = baseline.gains(errors)
             if max(own) > FAR_WORSE and min(own) > BETTER:
                 return None
             gains += own

@@ -85,7 +85,7 @@ class Brief:
     checks: Mapping[str, Sequence[Check]]  # by seat
     failed: Mapping[str, Check]  # by id, those that an edit must mend
     runs: Sequence[BaseRun]  # short problems, the smallest first
-    shown: bool  # whether the fault is known to show in those
+    shown: bool  # False where the fault is known not to show in those
     case: BaseRun | None
 
 
@@ -122,7 +122,8 @@ class _Search:
         self._open_gates()
         if not self._gates:
             return Found([], _NOT_REPRODUCED)
-        screens = screen.screens(self._card, self._bench, self._brief.runs[:MOST_SCREENS])
+        runs = self._brief.runs[:MOST_SCREENS]
+        screens = screen.screens(self._card, self._bench, runs, self._brief.failed)
         # The largest problem comes first, since its arrays differ most in shape.
         glimpses = [each[-1].task for each in reversed(screens)]
         seen = self._bench.watched(glimpses, self._gates[:1])
@@ -136,7 +137,7 @@ class _Search:
             found = self._best(twice, BUDGET * FOR_GATES)
         if not found:
             # Where the fault shows in the screens, an edit that leaves it there is hardly a cure.
-            most = BUDGET * FOR_GATES if self._brief.shown else self._bench.left
+            most = BUDGET * FOR_GATES if self._brief.case else self._bench.left
             found = self._best([each for each in candidates if each.score >= 0], most)
         found = found or self._partial_cure(better)
         if found:
@@ -214,7 +215,7 @@ class _Search:
     def _partial_cure(self, better: Sequence[Candidate]) -> Found | None:
         """With two faults, no one edit passes all. One that mends most checks is a good lead."""
         plain = [each.repair for each in better if each.repair.rank <= ADDED]
-        is_untried = plain and self._brief.case and not self._confirmed
+        is_untried = plain and self._brief.shown and not self._confirmed
         if is_untried and self._bench.in_child(partial(self._passes_any, plain[0])):
             self._confirm(plain[0])
         failed = {id for id in self._brief.failed if id.partition("/")[0] in self._brief.seats}

@@ -55,5 +55,8 @@ class Shrinker:
 
 
 def judge_case(cases: Cases, solver: Solver, run: BaseRun) -> Check:
-    (check,) = examine([cases.trial(solver.card, run)], solver, reference, replays=False)
+    trial = cases.trial(solver.card, run)
+    if trial is None:
+        return Check(outcome="not-applicable", message="This domain has no small cases.")
+    (check,) = examine([trial], solver, reference, replays=False)
     return check

@@ -23,7 +23,6 @@ from council.jobs.files import COMPILED
 from council.jobs.launching import launched
 from council.report.verdict import Verdict
 from council.transports.isolated import isolated
-from council.transports.load import reference
 from council.words import printable
 
 SHOWN_ROWS = 9
@@ -100,9 +99,9 @@ def _again(card: Card, seat: str, then: Check, run: BaseRun) -> Replayed:
         with suppress(SolverError):  # the check tells of it
             solution = solver.solve(run)
     cases = parts.cases(card)
-    if cases and run.steps <= LONGEST_REFERENCE:
+    if cases and solution and solution.finite and run.steps <= LONGEST_REFERENCE:
         with suppress(SolverError, Unsupported):
-            true = reference(cases.reference(card, run))
+            true = cases.truth(card, run)(solution)
     return Replayed(now, solution, true)
 
 

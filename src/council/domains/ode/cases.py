@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.cases import Change
+from council.contract.cases import Change, Glimpse, Truth
 from council.contract.check import Check, Curve, Figure, plottable
 from council.contract.seat import Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import LOOSEST, controlled, either, promised, rounding
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.system import System
+from council.transports import load
 from council.words import amount, count
 
 # A missed condition or a broken relation names a part of the method. Mere inaccuracy does not.
@@ -96,7 +97,12 @@ def _over(card: OdeCard, run: OdeRun, span: float, steps: int) -> OdeRun:
     return either(card, run.system, run.y0, times, alone=True)
 
 
-def reference(card: OdeCard, run: OdeRun) -> OdeRun:
+def truth(card: OdeCard, run: OdeRun) -> Truth:
+    true = load.reference(_on_scipy(card, run))
+    return lambda solution: true
+
+
+def _on_scipy(card: OdeCard, run: OdeRun) -> OdeRun:
     return replace(
         run,
         engine="ode-dop853",
@@ -107,15 +113,15 @@ def reference(card: OdeCard, run: OdeRun) -> OdeRun:
     )
 
 
-def glimpses(card: OdeCard, run: OdeRun) -> Iterator[OdeRun]:
+def glimpses(card: OdeCard, run: OdeRun, findings: Collection[str]) -> Iterator[Glimpse]:
     span = float(run.times[-1] - run.times[0])
     if card.adaptive:
         times = run.times[0] + span * np.array(GLIMPSE_TIMES)
-        yield controlled(card, run.system, run.y0, times, LOOSEST)
+        yield Glimpse(controlled(card, run.system, run.y0, times, LOOSEST))
         return
     step = span * min(2 ** (-GLIMPSE_BITS / (card.order or 1)), 1 / STEPS)
     steps = STEPS if card.hidden_state else GLIMPSE_STEPS
-    yield _over(card, run, step * steps, steps)
+    yield Glimpse(_over(card, run, step * steps, steps))
 
 
 def trial(card: OdeCard, run: OdeRun) -> Trial:
@@ -149,7 +155,7 @@ def trial(card: OdeCard, run: OdeRun) -> Trial:
             message=sentence,
         )
 
-    return Trial("case", describe(run), [reference(card, own[0]), *own], judge)
+    return Trial("case", describe(run), [_on_scipy(card, own[0]), *own], judge)
 
 
 def changes(card: OdeCard, run: OdeRun) -> Iterator[Change]:

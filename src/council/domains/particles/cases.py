@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from council.contract.cases import Change, Motion
+from council.contract.cases import Change, Glimpse, Motion, Truth
 from council.contract.check import Check, Curve, Figure, decisive, plottable
 from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Scene
@@ -19,6 +19,7 @@ from council.contract.seat import Run, Trial
 from council.contract.transforms import with_drag
 from council.domains.particles import scene_words
 from council.domains.particles.shrinking import scene_changes
+from council.transports import load
 from council.words import amount
 
 # One force term on one or two nodes, then a broken law or symmetry, then mere inaccuracy.
@@ -76,17 +77,22 @@ def _fastest_rate(scene: Scene) -> float:
     return float(np.maximum(np.sqrt(stiffness / scene.mass), damping / scene.mass).max())
 
 
-def reference(card: ParticleCard, run: Run) -> Run:
+def truth(card: ParticleCard, run: Run) -> Truth:
+    true = load.reference(_on_scipy(card, run))
+    return lambda solution: true
+
+
+def _on_scipy(card: ParticleCard, run: Run) -> Run:
     return replace(run, scene=with_drag(run.scene, card.drag), engine="scipy")
 
 
-def glimpses(card: ParticleCard, run: Run) -> Iterator[Run]:
+def glimpses(card: ParticleCard, run: Run, findings: Collection[str]) -> Iterator[Glimpse]:
     finer = 2 ** math.ceil(max(GLIMPSE_BITS / card.order + math.log2(RESOLVED), 0))
     if card.numbers != "float64" or card.tolerance:
         finer = min(finer, COARSE_NUMBERS_GLIMPSE)
     if finer > 1 and run.dt / finer >= (card.envelope.min_dt or 0):
-        yield replace(run, dt=run.dt / finer, steps=STEPS - 1)
-    yield run
+        yield Glimpse(replace(run, dt=run.dt / finer, steps=STEPS - 1))
+    yield Glimpse(run)
 
 
 def trial(card: ParticleCard, run: Run) -> Trial:
@@ -101,7 +107,7 @@ def trial(card: ParticleCard, run: Run) -> Trial:
             checks.append(_falls(card, run, name, unit, errors, ROUNDING_BOUNDS * bounds[part]))
         return decisive(checks)
 
-    return Trial("case", describe(run), [reference(card, run), *own], judge)
+    return Trial("case", describe(run), [_on_scipy(card, run), *own], judge)
 
 
 def _falls(
@@ -135,7 +141,7 @@ def _falls(
 def _is_smooth(run: Run) -> bool:
     scene, end = run.scene, run.steps * run.dt
     interrupted = _bends(scene.force, end) or _bends(scene.tethers.anchor, end)
-    return not interrupted and scene.features.isdisjoint({"contact", "plane"})
+    return not interrupted and scene.features.isdisjoint({"contact", "plane", "links"})
 
 
 def _bends(signal: Signal, end: float) -> bool:
