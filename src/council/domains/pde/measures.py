@@ -73,9 +73,20 @@ def largest(gaps: PdeSolution) -> float:
     return float(np.max([np.abs(values).max() for values in gaps.arrays]))
 
 
-def mean_size(gaps: PdeSolution) -> float:
+def mean_size(problem: Problem, gaps: PdeSolution) -> float:
     """Of the worst field. Limiters keep their order in this norm alone."""
-    return float(np.max([np.abs(values).mean() for values in gaps.arrays]))
+    fields = gaps.fields.values()
+    return float(np.max([np.abs(each.values) @ _weights(problem, each.points) for each in fields]))
+
+
+def _weights(problem: Problem, points: Array) -> Array:
+    """Equal ones that sum to 1, but halved where points lie on both walls of an axis."""
+    weights = np.ones(points.shape[1])
+    for row in shares(problem, points):
+        on_low, on_high = row < OUTSIDE, row > 1 - OUTSIDE
+        if on_low.any() and on_high.any():
+            weights[on_low | on_high] /= 2
+    return weights / weights.sum()
 
 
 def shares(problem: Problem, points: Array) -> Array:
@@ -88,13 +99,9 @@ def moments(problem: Problem, gaps: PdeSolution, count: int | None = None) -> Ar
     count = count or MOMENTS[len(problem.box)]
     found = []
     for samples in gaps.fields.values():
-        weights = np.ones(len(samples.values))
         products = samples.values[None]
         for row in shares(problem, samples.points):
-            on_low, on_high = row < OUTSIDE, row > 1 - OUTSIDE
-            if on_low.any() and on_high.any():  # the trapezoid rule
-                weights[on_low | on_high] /= 2
             cosines = np.cos(np.pi * np.arange(count)[:, None] * row)
             products = (products[:, None] * cosines).reshape(-1, len(row))
-        found.append(products @ weights / weights.sum())
+        found.append(products @ _weights(problem, samples.points))
     return np.concatenate(found)

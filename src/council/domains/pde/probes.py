@@ -12,6 +12,7 @@ from functools import partial
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.controls import MARGIN, Comparison, Difference, Probe
 from council.contract.solver import Solver
 from council.domains.pde import measures
@@ -47,10 +48,8 @@ def _sure(runs: Sequence[PdeRun]) -> tuple[PdeRun, ...]:
     return tuple(replace(run, may_fail=False) for run in runs if min(run.cells) > 4)
 
 
-def _gaps(
-    card: PdeCard, run: PdeRun, solution: PdeSolution, parent: PdeSolution
-) -> list[np.ndarray]:
-    """Between their errors: point by point if they have the same points, and else in the mean."""
+def _gaps(card: PdeCard, run: PdeRun, solution: PdeSolution, parent: PdeSolution) -> list[Array]:
+    """Between their errors, point by point. On other points, the item's own errors stand for it."""
     own, theirs = (measures.errors(card, run, each) for each in (solution, parent))
     gaps = []
     for first, second in zip(own.fields.values(), theirs.fields.values(), strict=True):
@@ -58,7 +57,7 @@ def _gaps(
         if alike and (np.abs(first.points - second.points) < run.widths[:, None]).all():
             gaps.append(first.values - second.values)
         else:
-            gaps.append(np.abs(first.values).mean(keepdims=True) - np.abs(second.values).mean())
+            gaps.append(first.values)
     return gaps
 
 
@@ -103,7 +102,8 @@ def converges(twin: Solver) -> bool:
     card = twin.card
     for study in _studies(card):
         runs = _sure(study.runs[-2:])
-        sizes = [measures.mean_size(measures.errors(card, run, twin.solve(run))) for run in runs]
+        gaps = [measures.errors(card, run, twin.solve(run)) for run in runs]
+        sizes = [measures.mean_size(study.problem, each) for each in gaps]
         if not np.isfinite(sizes).all():
             return False
         if _falls_slowly(sizes, measures.rounding(card, runs[-1]), study.order - TWIN_SLACK):

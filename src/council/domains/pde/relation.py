@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,7 @@ from council.seats.shared.origins import by_convention
 
 # Conventions. Correct schemes were seen to keep their exact relations to 3e-14.
 ROUND_OFF = ByFormat(1e-9, 1e-5)
+SHRINKING = 0.7  # what a halved cell may leave of a defect: half an order
 LEVEL = {1: 2, 2: 2, 3: 1}  # of the one grid on which round-off is judged: 32, 16×12, 8×6×6
 
 Runs = Sequence[PdeRun]
@@ -85,6 +86,14 @@ class Relation:
         if not np.isfinite(rows).all():
             reason = "Its points form no grid that the council could weigh; return their weights."
             return Check(outcome="not-applicable", message=reason)
-        study = replace(self.study, runs=self.study.runs[-len(rows) :])
-        motion = measures.motion(study.card, levels[-1][0], every[-width])
-        return study.vanishes(np.array(rows), self.what, motion, round_off(study, study.runs[-1]))
+        # A defect may be one number, and pass through zero. So either grid before may vouch.
+        *coarser, finest = [float(np.abs(row).max()) for row in rows]
+        due = [size * SHRINKING**back for back, size in enumerate(coarser[::-1][:2], start=1)]
+        run = levels[-1][0]
+        limit = max(due) + round_off(self.study, run)
+        what = f"On {run.grid} cells, {self.what}"
+        live = np.inf if measures.motion(self.study.card, run, every[-width]) else 0
+        check = Check.against(finest, limit, "", "convention", what, signal=live)
+        verb = "does not shrink" if check.outcome == "fail" else "shrinks"
+        message = f"{check.message} That {verb} with the cells."
+        return check.model_copy(update={"message": message})

@@ -41,7 +41,7 @@ def _start(study: PdeStudy, scene: Scene) -> Trial:
     run = replace(one_grid(study), steps=0, may_fail=False)
 
     def judge(solutions: Sequence[PdeSolution]) -> Check:
-        error = measures.mean_size(measures.errors(study.card, run, solutions[0]))
+        error = measures.mean_size(run.problem, measures.errors(study.card, run, solutions[0]))
         what = "After no step, it is off its initial data by {} of half the range"
         return Check.against(error, START, "", "convention", what, signal=1)
 

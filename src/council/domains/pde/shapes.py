@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from council.contract.arrays import Array
-from council.domains.pde.expressions import Jet, Node, evaluate
+from council.domains.pde.expressions import Jet, Node, evaluate, jets, symbol
 from council.domains.pde.problem import Datum, Problem
 
 _NUDGE = 1e-4  # relative, for a derivative by differences
@@ -48,6 +48,20 @@ def larger_part(problem: Problem, term: Node, jet: Jet, datum: Datum, points: Ar
     """The part of a term that holds one jet."""
     values = problem.symbols(term, points)
     changed = values | {jet: (1 + _NUDGE) * values[jet]}
+    return (evaluate(term, values) - evaluate(term, changed)) / _NUDGE
+
+
+def truncated(
+    problem: Problem, term: Node, lengths: dict[str, float], order: int, datum: Datum, points: Array
+) -> Any:
+    """A term whose differences along the axes in `lengths` leave an error of that order."""
+    values = problem.symbols(term, points)
+    changed = dict(values)
+    for jet in jets(term):
+        for axis in lengths.keys() & set(jet.by):
+            higher = symbol(Jet(jet.field, tuple(sorted([*jet.by, *[axis] * order]))))
+            error = lengths[axis] ** order * problem.on_waves(higher, points)
+            changed[jet] = changed[jet] + _NUDGE * error
     return (evaluate(term, values) - evaluate(term, changed)) / _NUDGE
 
 

@@ -88,7 +88,9 @@ class Remainder(NamedTuple):
 def remainder(rows: Array, bounds: Array, power: int, order: int) -> Remainder:
     """`rows` holds signed errors at each level, which should fall at `order`."""
     gains = 2.0 ** (power * np.arange(1 - len(rows), 1))
-    value, uncertainty = extrapolate(rows * gains[:, None], bounds * gains, order - power)
+    scaled = rows * gains[:, None], bounds * gains, order - power
+    limits = [extrapolate(*scaled, stride=stride) for stride in (1, 2)]
+    value, uncertainty = min(limits, key=lambda limit: limit.uncertainty)
     return Remainder(power, value, SAFETY * uncertainty)
 
 
@@ -148,6 +150,12 @@ class PdeStudy:
         cells = tuple(2 * count for count in last.cells)
         run = replace(last, cells=cells, dt=last.dt / more, steps=last.steps * more)
         return replace(self, runs=(*self.runs, run))
+
+    def keen(self, effort: Effort) -> PdeStudy:
+        """For the few checks that must see a thousandth even in a short plan. 3-D is too dear."""
+        if effort == "short" and len(self.card.box) < 3:
+            return self.finer or self
+        return self
 
     @cached_property
     def bounds(self) -> Array:

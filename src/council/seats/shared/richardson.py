@@ -30,7 +30,9 @@ def _depth(order: int, smooth: bool) -> int:
     return 2 if order == 1 else 1
 
 
-def extrapolate(fields: Array, rounding: Array, order: int, smooth: bool = True) -> Limit:
+def extrapolate(
+    fields: Array, rounding: Array, order: int, smooth: bool = True, stride: int = 1
+) -> Limit:
     """The limit of `fields` (levels, ...) as the step vanishes, by repeated Richardson steps.
 
     Of all levels and depths it takes the entry that is best known. An entry's uncertainty is the
@@ -38,9 +40,10 @@ def extrapolate(fields: Array, rounding: Array, order: int, smooth: bool = True)
     solver's agreement with itself and never from the answer it is compared with. A kink in the
     force leaves no series past the first order, and a ragged second-order error, for which the
     change before last must vouch as well. `rounding` is the rounding bound at each level.
+    A `stride` of 2 takes out every other power, as a symmetric scheme has no more.
     """
     best = Limit(fields[-1], math.inf)
-    for power in range(order, order + _depth(order, smooth)):
+    for power in range(order, order + stride * _depth(order, smooth), stride):
         if len(fields) < 2:
             break
         steps = fields[1:] - fields[:-1]

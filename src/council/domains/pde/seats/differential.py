@@ -52,7 +52,7 @@ def _trials(card: PdeCard, effort: Effort) -> Iterator[Trial]:
         free = replace(problem, drive=STEADY_DRIVE if card.steady else 0)
         study = PdeStudy.of(card, effort, free, scene.turn, DURATION)
         if count == 0 or effort != "short":
-            yield _converges(study, scene)
+            yield _converges(study.keen(effort), scene)
         count += 1
 
 

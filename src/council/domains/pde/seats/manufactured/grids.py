@@ -67,7 +67,7 @@ def _worst_point(study: PdeStudy, gaps: Gaps, motion: float) -> Check:
 
 
 def _rise(study: PdeStudy, gaps: Gaps, motion: float) -> Check:
-    sizes = [measures.mean_size(each) for each in gaps]
+    sizes = [measures.mean_size(study.problem, each) for each in gaps]
     checks = []
     for level in range(2, len(sizes)):
         # Two errors can cancel on one grid, so the larger of the two before it counts.
@@ -82,7 +82,9 @@ def _compared(
     limit = factor * coarser + CLEAR * measures.rounding(study.card, run)
     what = f"On coarser grids the mean error is {coarser:.3g}, and on {run.grid} cells it is {{}}"
     live = math.inf if motion else 0
-    check = Check.against(measures.mean_size(gaps), limit, "", "convention", what, signal=live)
+    check = Check.against(
+        measures.mean_size(study.problem, gaps), limit, "", "convention", what, signal=live
+    )
     if check.outcome == "fail":
         return check.showing(plots.over_the_box(run, gaps), **run.details)
     return check
@@ -111,7 +113,7 @@ def _odd_grids(study: PdeStudy, scene: Scene) -> Trial:
             usual, seen = solutions[place], solutions[len(odd) + place]
             if seen.failure or not usual.finite:
                 continue
-            size = measures.mean_size(measures.errors(card, coarser[place], usual))
+            size = measures.mean_size(study.problem, measures.errors(card, coarser[place], usual))
             motion = measures.motion(card, coarser[place], usual)
             gaps = measures.errors(card, run, seen)
             flaw = replace(run, may_fail=False).flaw(seen)

@@ -29,7 +29,7 @@ from council.words import listed
 NUDGE = ByFormat(1e-3, 3e-2)  # the size of each bias
 MOMENTS = {1: 12, 2: 6, 3: 4}  # cosines along each axis that make up a pattern
 LEVEL = {1: 3, 2: 3, 3: 2}  # of the grid on which patterns are taken
-CLARITY = 2  # a term of the error must stand this many times clear of its limit to be explained
+CLARITY = 4  # a term of the error must stand this many times clear of its limit to be explained
 UNEXPLAINED = 0.15  # of the error's norm, that a slip may leave
 BETTER = 3  # a slip with more sizes to fit must leave this many times less
 TIE = 0.02  # slips that leave no more than this beyond the best one are told as alternatives
@@ -144,7 +144,7 @@ def _fits(slips: Sequence[Slip], patterns: dict[Effect, Array], error: Array) ->
         columns = np.transpose([patterns[effect] for effect in slip.effects])
         sizes = np.linalg.lstsq(columns, error, rcond=1e-3)[0]
         left = np.linalg.norm(error - columns @ sizes) / np.linalg.norm(error)
-        if left < UNEXPLAINED:
+        if left < UNEXPLAINED and slip.say(sizes.tolist()):
             fits.append(Fit(slip, sizes.tolist(), float(left)))
     return fits
 

@@ -33,7 +33,8 @@ _LOST_ORDER = "a stencil, a wall or a source of too low an order, or an order de
 def plan(study: PdeStudy, effort: Effort, scene: Scene, first: bool) -> Iterator[Trial]:
     card = study.card
     limit = Refining("limit", scene.name, _WRONG_LIMIT, effort, _limit, explain_study)
-    yield limit.trial(study)
+    keen = study.keen(effort) if first else study
+    yield limit.trial(keen, settled=keen is not study)
     space = replace(limit, id="space", cause=_LOST_ORDER)
     if card.steady:
         yield replace(space, judge=partial(_order, "The error")).trial(study)
@@ -64,7 +65,9 @@ def _limit(study: PdeStudy, gaps: Gaps, motion: float) -> Check:
 def _order(subject: str, study: PdeStudy, gaps: Gaps, motion: float) -> Check:
     check = _judge_study(subject, study, gaps, study.order)
     if check is None:
-        return lost_in_rounding(measures.mean_size(gaps[-1]), study.bounds[-1], motion)
+        return lost_in_rounding(
+            measures.mean_size(study.problem, gaps[-1]), study.bounds[-1], motion
+        )
     return check
 
 
@@ -78,7 +81,7 @@ def _space(
         reason = "Its error on a solution at rest is down to rounding, so no slope can be read."
         return Check(outcome="not-applicable", message=reason)
     by_steps = study.growth * (card.time_order or card.space_order)
-    sizes = np.array([measures.mean_size(each) for each in gaps])
+    sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
     slope = np.log2(sizes[-2] / sizes[-1])
     if check.outcome != "fail" or by_steps >= card.space_order or study.growth > 1:
         return check
@@ -94,7 +97,7 @@ def _space(
 
 
 def _judge_study(subject: str, study: PdeStudy, gaps: Gaps, due: int) -> Check | None:
-    sizes = np.array([measures.mean_size(each) for each in gaps])
+    sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
     check = judge_order(subject, sizes, _moments(study, gaps), study.bounds, due)
     if check is None:
         return None
@@ -139,7 +142,7 @@ def lost_in_rounding(error: float, bound: float, motion: float) -> Check:
 
 
 def _shown(check: Check, study: PdeStudy, gaps: Gaps, due: int) -> Check:
-    sizes = np.array([measures.mean_size(each) for each in gaps])
+    sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
     widths = [float(run.widths.max()) for run in study.runs]
     figures = [plots.convergence("cell width", widths, sizes, study.bounds, due)]
     if check.outcome != "pass":

@@ -31,7 +31,8 @@ class Effect:
 
 class Slip(NamedTuple):
     effects: tuple[Effect, ...]
-    say: Callable[[Sequence[float]], str]  # from their fitted sizes: a clause to follow "as if"
+    # From their fitted sizes: a clause to follow "as if". It is empty where they make no sense.
+    say: Callable[[Sequence[float]], str]
 
 
 class Slips:
@@ -41,6 +42,8 @@ class Slips:
         self._card, self._run, self._order, self._in_time = card, finest, order, in_time
         self._problem = finest.problem
         self._fields = list(self._problem.texts)
+        # Patterns that scale with the cells are taken for cells this much larger, to stand clear.
+        self._coarser = max(finest.cells) / math.tau
         # Of the data that the solver must read, by a phrase.
         self.needed: dict[str, Effect] = {}
 
@@ -53,6 +56,7 @@ class Slips:
             yield from self._walls()
             yield from self._displacements()
             yield from self._averages()
+            yield from self._stencils()
         if not self._card.steady:
             yield from self._delays()
 
@@ -185,15 +189,42 @@ class Slips:
     def _averages(self) -> Iterator[Slip]:
         if self._order != 2:
             return
-        # The shape is that of far coarser cells, or else its effect would be lost in rounding.
-        coarser = max(self._run.cells) / math.pi
-        shape = partial(shapes.averaging, self._run.widths * coarser)
-        data = {SOURCE: "the source", INITIAL: "the initial data", RESULT: "the result"}
-        effects = {part: _effect(part, self._fields, shape) for part in data}
-        both = Effect(effects[SOURCE].biases + effects[INITIAL].biases)
-        for part, name in data.items():
-            yield Slip((effects[part],), partial(_averaged, name, coarser**2))
-        yield Slip((both,), partial(_averaged, "the source and the initial data", coarser**2))
+        shape = partial(shapes.averaging, self._run.widths * self._coarser)
+        data = {SOURCE: "the source", RESULT: "the result"}
+        if not self._card.steady:
+            data[INITIAL] = "the initial data"
+        effects = {name: _effect(part, self._fields, shape) for part, name in data.items()}
+        if not self._card.steady:
+            both = effects[data[SOURCE]].biases + effects[data[INITIAL]].biases
+            effects["the source and the initial data"] = Effect(both)
+        for name, effect in effects.items():
+            yield Slip((effect,), partial(self._averaged, name))
+
+    def _averaged(self, name: str, sizes: Sequence[float]) -> str:
+        size = self._coarser**2 * sizes[0]
+        if self._card.values == "averages" and _alike(size, -1):
+            return f"{name} were sampled at points, where averages over cells are due"
+        if self._card.values == "points" and _alike(size, 1):
+            return f"{name} were averaged over cells, where the card's `values` are points"
+        return ""
+
+    def _stencils(self) -> Iterator[Slip]:
+        if self._order == 0:
+            return
+        problem = self._problem
+        lengths = dict(zip(problem.box, (self._run.widths * self._coarser).tolist(), strict=True))
+        for field, equation in problem.equations.items():
+            for term in equation.terms:
+                axes = [axis for axis in lengths if any(axis in jet.by for jet in jets(term.node))]
+                choices = {"": axes} if axes else {}
+                if len(axes) > 1:
+                    choices |= {f" along {axis}": [axis] for axis in axes}
+                for along, chosen in choices.items():
+                    own = {axis: lengths[axis] for axis in chosen}
+                    shape = partial(shapes.truncated, problem, term.node, own, self._order)
+                    name = self._term_name(field, term)
+                    clause = f"{name} had a stencil of order {self._order}{along}"
+                    yield Slip((_effect(SOURCE, [field], shape),), partial(_always, clause))
 
     def _delays(self) -> Iterator[Slip]:
         problem, sides = self._problem, open_sides(self._problem)
@@ -274,10 +305,5 @@ def _added(name: str, sizes: Sequence[float]) -> str:
     return f"{sizes[0]:.2g} were added to {name}"
 
 
-def _averaged(name: str, gain: float, sizes: Sequence[float]) -> str:
-    size = gain * sizes[0]
-    if _alike(size, -1):
-        return f"{name} were sampled at points, where averages over cells are due"
-    if _alike(size, 1):
-        return f"{name} were averaged over cells, where values at points are due"
-    return f"{name} were off by {size:.2g} times the gap between a cell's average and its centre"
+def _always(clause: str, sizes: Sequence[float]) -> str:
+    return clause

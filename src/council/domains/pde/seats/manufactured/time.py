@@ -75,7 +75,7 @@ class _Steps:
 
     def _judge(self, runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Check:
         changes = _changes(self._gaps(runs, solutions))
-        sizes = np.array([measures.mean_size(change) for change in changes])
+        sizes = np.array([measures.mean_size(runs[0].problem, change) for change in changes])
         rows = np.array([measures.moments(runs[0].problem, change) for change in changes])
         bounds = np.array([measures.rounding(self._card, run) for run in runs[1:]])
         subject = f"On {runs[0].grid} cells, the error in time"
