@@ -20,7 +20,7 @@ from council.domains.pde.solvers import collocation
 
 # The orders in space and in time, and how far the grid is stretched.
 UNSTEADY = list(itertools.product((2, 4), (1, 2, 3), (0.0, 0.25)))
-STEADY = list(itertools.product((2, 4, 6), (None,), (0.0, 0.15, -0.2, 0.3)))
+STEADY = [*itertools.product((2, 4), (None,), (0.0, 0.1, -0.1, 0.2, -0.2, -0.3)), (6, None, 0.0)]
 # What a twin shares with the card: the problems, and nothing that the solver claims.
 POSING = {"box", "parameters", "equations", "boundaries", "ranges", "seed", "effort"}
 
