@@ -45,6 +45,58 @@ def solve(problem, times):
 """
 )
 
+# Adams and Moulton's implicit method of order 4, by fixed-point iteration.
+MOULTON = (
+    RK4[: RK4.index("def solve")]
+    + """\
+PAST, NEW = np.array([1, -5, 19]) / 24, 9 / 24
+
+
+def solve(problem, times):
+    y, h, slopes = [problem.y0], times[1] - times[0], []
+    for n, t in enumerate(times[:-1]):
+        slopes.append(problem.f(t, y[n]))
+        if n < len(PAST) - 1:
+            y.append(step(problem.f, t, h, y[n]))
+            continue
+        known, new = y[n] + h * PAST @ slopes[-len(PAST) :], y[n]
+        for _ in range(50):
+            old, new = new, known + h * NEW * problem.f(t + h, new)
+            if np.abs(new - old).max() < problem.atol:
+                break
+        y.append(new)
+    return np.array(y)
+"""
+)
+
+# Step doubling, under a controller that only halves or doubles the step.
+HALVING = (
+    RK4[: RK4.index("def solve")]
+    + """\
+def euler(f, t, h, y):
+    return y + h * f(t, y)
+
+
+def solve(problem, times):
+    advance, power, wish = step, 5, 0.1
+    f, t, y, rows = problem.f, times[0], problem.y0, [problem.y0]
+    for end in times[1:]:
+        while t < end:
+            h = min(wish, end - t)
+            new = advance(f, t + h / 2, h / 2, advance(f, t, h / 2, y))
+            scale = problem.atol + problem.rtol * np.abs(new)
+            error = np.max(np.abs(new - advance(f, t, h, y)) / scale)
+            if not error <= 1:
+                wish = h / 2
+                continue
+            t, y = (end if h == end - t else t + h), new
+            if error < 2.0**-power and h == wish:
+                wish = 2 * h
+        rows.append(y)
+    return np.array(rows)
+"""
+)
+
 # Bogacki and Shampine's pair. It steps past the outputs, and gives them by Hermite's cubic.
 BS23 = """\
 import numpy as np
@@ -125,6 +177,8 @@ def solve(problem, times):
 SOURCES = {
     "rk4": (RK4, {"order": 4, "backward": True}),
     "adams": (ADAMS, {"order": 3, "hidden_state": True, "backward": True}),
+    "moulton": (MOULTON, {"order": 4, "hidden_state": True, "backward": True}),
+    "halving": (HALVING, {"order": 4, "adaptive": True, "estimate_order": 4}),
     "bs23": (BS23, {"order": 3, "adaptive": True, "dense_order": 3, "backward": True}),
     "trapezoid": (TRAPEZOID, {"order": 2, "stability": "A"}),
     "rosenbrock": (ROSENBROCK, {"order": 2, "adaptive": True, "stability": "stiff"}),
