@@ -185,15 +185,18 @@ SOURCES = {
 }
 
 
-def text_of(name, old="", new=""):
+def text_of(name, *edits):
+    """`edits` are an old text and its new one, in turn."""
     text = SOURCES[name][0]
-    assert not old or text.count(old) == 1, old
-    return text.replace(old, new) if old else text
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text
 
 
-def integrator(name, old="", new="", **claims):
+def integrator(name, *edits, **claims):
     namespace = {}
-    exec(text_of(name, old, new), namespace)
+    exec(text_of(name, *edits), namespace)
     return OdeSolver(namespace["solve"], OdeCard(python="mine.py", **SOURCES[name][1] | claims))
 
 

@@ -11,7 +11,7 @@ from council.domains.ode import boundary, probes, systems
 from council.domains.ode.adapters import read_run
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import stepped
-from council.domains.ode.system import Affine, Joined, Retimed, Solved
+from council.domains.ode.system import Affine, Joined, Opposed, Retimed, Solved
 from council.domains.ode.trees import Trees, trees_of
 
 PAIR = systems.Pair()
@@ -30,6 +30,7 @@ SYSTEMS = [
     (Affine(PAIR, np.array([[1, 0.5], [-0.25, 0.75]]), np.array([0.5, 1])), 2),
     (Retimed(PAIR, 0.3, -2.0, 1.5), 2),
     (Joined(PAIR, systems.Riccati(), 2), 3),
+    (Opposed(PAIR), 4),
     (probes.Chain(np.array([0.5, 1, 2]), 3.0), 3),
     (probes.Powers(4), 8),
     (boundary.Disturbed(PAIR, np.array([1.1, 0.9]), 0.2, 0.3), 2),
@@ -56,7 +57,7 @@ def test_the_derivatives_and_the_exact_solution_agree_with_f(system, size, t, se
         )
 
 
-@pytest.mark.parametrize(("system", "size"), SYSTEMS[:14], ids=lambda each: type(each).__name__)
+@pytest.mark.parametrize(("system", "size"), SYSTEMS[:15], ids=lambda each: type(each).__name__)
 def test_a_run_is_read_back_from_json(system, size):
     run = stepped(OdeCard(python="a.py", order=1), system, np.full(size, 0.3), np.arange(3.0))
     again = read_run(json.loads(json.dumps(run.to_json())))

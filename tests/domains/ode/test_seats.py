@@ -109,7 +109,7 @@ FAULTS = {
     "a wrong embedded estimate": (
         ("bs23", "k2 / 12", "k2 / 21"),
         "manufactured/cost",
-        ["error estimate", "wrong embedded estimate"],
+        ["was stopped", "It had come to t = ", "wrong embedded estimate"],
     ),
     "an estimate that has lost one order": (
         ("bs23", "-5 * k1 / 72 + k2 / 12", "-6 * k1 / 72 + 7 * k2 / 72"),
@@ -120,6 +120,47 @@ FAULTS = {
         ("bs23", "np.abs(estimate) /", "np.abs(estimate[0]) /"),
         "manufactured/fronts",
         ["overlooks a component"],
+    ),
+    "a norm in which signs cancel": (
+        (
+            "bs23",
+            "np.max(np.abs(estimate) /",
+            "abs(np.mean(estimate /",
+            "abs(new)))",
+            "abs(new))))",
+        ),
+        "manufactured/fronts",
+        ["equal and opposite", "It follows one such turn alone", "signs cancel"],
+    ),
+    "tolerances exchanged": (
+        ("bs23", "problem.atol + problem.rtol", "problem.rtol + problem.atol"),
+        "manufactured/atol",
+        ["with an atol to match", "exchanged with `rtol`"],
+    ),
+    "rtol as the only, absolute tolerance": (
+        ("bs23", "(problem.atol + problem.rtol * np.abs(new))", "problem.rtol"),
+        "manufactured/atol",
+        ["with an atol to match", "the smaller of the two"],
+    ),
+    "a built-in atol that is too small to do harm": (
+        ("bs23", "problem.atol +", "1e-20 +"),
+        "manufactured/atol",
+        ["gives the same bits", "`atol` is ignored"],
+    ),
+    "a loop that ends at a time that is close": (
+        ("halving", "while t < end:", "while not np.isclose(t, end):"),
+        "metamorphic/clock-shift",
+        ["started at 1,000,000", "`isclose`"],
+    ),
+    "a fixed step that is skipped where the times are close": (
+        ("rk4", "t, h, y[-1]))", "t, h, y[-1]) if not np.isclose(t, t + h) else y[-1])"),
+        "metamorphic/clock-shift",
+        ["started at 1,000,000", "`isclose`"],
+    ),
+    "a lost order under a controller that only halves": (
+        ("halving", "new - advance(f, t, h, y)", "new - y - h * f(t + h / 2, y + h / 2 * f(t, y))"),
+        "manufactured/cost",
+        ["wrong embedded estimate"],
     ),
     "steps never rejected": (
         ("bs23", "if error <= 1:", "if True:"),
@@ -209,12 +250,6 @@ def test_bdf3_is_not_a_stable():
     bdf3 = TWINS["bdf3"].make(None)
     boasting = OdeSolver(bdf3._function, bdf3.card.model_copy(update={"stability": "A"}))
     assert list(findings(boasting, "short")) == ["conservation/a-stability"]
-
-
-def test_an_ignored_atol_is_noted_by_the_self_test_and_fails_no_seat():
-    single = integrator("bs23", "(problem.atol + problem.rtol * np.abs(new))", "problem.rtol")
-    assert [check.id for check in self_test(single) if check.outcome == "fail"] == ["atol"]
-    assert not messages(findings(single, "short"))
 
 
 @pytest.mark.parametrize("adaptive", [False, True])

@@ -23,6 +23,7 @@ class OdeSolution(Solution):
     # Each call of f as a row: its time, then its state. Empty unless the run records them.
     log: Array = field(default_factory=lambda: np.empty((0, 1)))
     failure: str = ""  # why `y` is NaN, where the run may fail
+    held_step: float | None = None  # where it was stopped in steps that all had this length
 
     @property
     def arrays(self) -> tuple[Array]:

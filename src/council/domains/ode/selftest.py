@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,21 +11,19 @@ from council.contract.examine import examine
 from council.contract.seat import Trial
 from council.contract.solver import Solver
 from council.domains.ode.card import OdeCard
-from council.domains.ode.planning import controlled, either, promised, rounding, tightest
+from council.domains.ode.planning import controlled, either, rounding
 from council.domains.ode.run import OdeSolution
-from council.domains.ode.system import Affine
+from council.domains.ode.singles import singles_hint
 from council.domains.ode.systems import Pair
 from council.domains.ode.trees import Trees
 from council.errors import SolverError, Unsupported
 
 TIMES = np.linspace(0, 1, 9)
-TINY = 2.0**-30  # the size of a solution that only a small atol resolves
-TINY_TOLERANCES = 10_000  # a convention, as across a front
 
 
 def self_test(solver: Solver) -> list[Check]:
     _require_interface(solver)
-    checks = examine([_constant_rate(solver.card), _small_solution(solver.card)], solver)
+    checks = examine([_constant_rate(solver.card)], solver)
     for number, check in enumerate(checks):
         if check.outcome == "fail":
             checks[number] = check.model_copy(update={"cause": f"adapter or solver: {check.cause}"})
@@ -44,10 +41,12 @@ def _require_interface(solver: Solver) -> None:
         return  # a refusal is an answer, and the checks that meet it will say so
     except SolverError as error:
         raise type(error)(f"on a forced nonlinear pair, {error}") from None
-    if not np.abs(solution.y[0] - run.y0).max() <= rounding(card, 1) + run.atol:
+    gap = float(np.abs(solution.y[0] - run.y0).max())
+    if not gap <= rounding(card, 1) + run.atol:
+        remedy = singles_hint(card, solution.y, gap).rstrip(".")
         raise SolverError(
             f"row 0 must be problem.y0, but it is {solution.y[0].tolist()} for {run.y0.tolist()}. "
-            "Record a copy of the state before the first step"
+            + (remedy or "Record a copy of the state before the first step")
         )
 
 
@@ -65,25 +64,3 @@ def _constant_rate(card: OdeCard) -> Trial:
 
     cause = "rows that belong to other times, or weights that do not sum to 1"
     return Trial("constant-rate", "y' = 1", [run], judge, cause)
-
-
-def _small_solution(card: OdeCard) -> Trial:
-    if not card.adaptive:
-        return Trial.not_applicable("atol", "The card declares fixed steps.")
-    pair, times = Pair(), np.array([0.0, 4.0])
-    plain = controlled(card, pair, pair.start(), times, tightest(card))
-    small = Affine(pair, TINY * np.eye(2), np.zeros(2))
-    run = replace(plain, system=small, y0=small.forth(plain.y0), atol=TINY * plain.atol)
-
-    def judge(solutions: Sequence[OdeSolution]) -> Check:
-        exact = pair.exact(times)
-        usual = np.abs(solutions[0].y - exact).max()
-        error = np.abs(small.back(solutions[1].y) - exact).max()
-        limit = 100 * usual + TINY_TOLERANCES * promised(card, run)
-        what = (
-            f"On a solution of size {TINY:.0g}, with an atol to match, the relative error is {{}}"
-        )
-        return Check.against(error, limit, "", "convention", what, signal=np.inf)
-
-    cause = "`atol` is ignored, or exchanged with `rtol`"
-    return Trial("atol", "a forced nonlinear pair, scaled down", [plain, run], judge, cause)

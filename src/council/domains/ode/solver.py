@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from council.contract.arrays import Array
 from council.contract.solver import Solver, call_adapter
 from council.domains.ode.card import OdeCard
+from council.domains.ode.pace import LAST_CALLS, held_step, progress
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.errors import Runaway, SolverError
 
@@ -29,12 +31,14 @@ class Problem:
         self._run, self._system, self._shape = run, run.system, run.y0.shape
         self._calls = self._jacobians = self._dfdts = 0
         self._log: list[Array] = []
+        self._clock: deque[float] = deque(maxlen=LAST_CALLS)
 
     def f(self, t: float, y: ArrayLike) -> Array:
         self._calls += 1
         if self._calls > self._run.most_calls:
             raise Exhausted("it called f too often")
         state = self._state(y)
+        self._clock.append(float(t))
         if self._run.record:
             self._log.append(np.append(t, state))
         return self._system.f(float(t), state)
@@ -82,8 +86,10 @@ class OdeSolver(Solver[OdeCard, OdeRun, OdeSolution]):
             y, failure = run.blank().y, error
         solution = problem._solution(y)
         if solution.calls > run.most_calls:  # whatever the solver made of being told so
-            solution = replace(solution, y=run.blank().y)
-            failure = Runaway(f"it called f over {run.most_calls:,} times {run.where}")
+            clock = np.array(problem._clock)
+            held = held_step(clock) if run.adaptive else None
+            solution = replace(solution, y=run.blank().y, held_step=held)
+            failure = Runaway(_why_stopped(run, clock))
         if failure and not run.may_fail:
             raise failure
         return replace(solution, failure=str(failure or ""))
@@ -101,3 +107,15 @@ class OdeSolver(Solver[OdeCard, OdeRun, OdeSolution]):
                 "a row for each time, with the start as row 0"
             )
         return y
+
+
+def _why_stopped(run: OdeRun, clock: Array) -> str:
+    count = f"it called f over {run.most_calls:,} times {run.where}"
+    if not run.adaptive:
+        return (
+            f"{count}, for {run.steps:,} steps. "
+            "If it takes steps of its own between the times, declare `adaptive`"
+        )
+    if not len(clock):
+        return count
+    return f"{count}, where some {run.steps:,} steps should do. {progress(clock, run.times)}"

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure, plottable
-from council.contract.seat import Effort
+from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import LOOSEST, controlled, promised, rounding, stepped, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
@@ -24,6 +25,9 @@ TIGHTENING = 100  # from one tolerance to the next
 # twice the change from its looser run, and this many tolerances more.
 SAFETY = 2
 SPARE_TOLERANCES = 100
+# Two coarse levels can agree by chance, which makes the uncertainty too small. So a miss by less
+# than this factor is judged again with more levels. A true bias stays, and is only known better.
+NARROW_MISS, MORE_LEVELS = 10, 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,35 @@ class OdeStudy:
             run = stepped(card, system, y0, np.linspace(0, end, ROWS * 2**level + 1))
             runs.append(replace(run, may_fail=level < MAY_FAIL))
         return cls(card, times, runs)
+
+    def trial(
+        self,
+        id: str,
+        scene: str,
+        judge: Callable[[OdeStudy, Sequence[OdeSolution]], Check],
+        cause: str,
+        beside: Sequence[OdeRun] = (),
+    ) -> Trial:
+        """For a `judge` that ends in `vanishes`. It gets the solutions of `beside` first."""
+
+        def first(solutions: Sequence[OdeSolution]) -> Check | Trial:
+            check = judge(self, solutions)
+            if check.outcome != "fail" or self.card.adaptive:
+                return check
+            if not (check.measured or 0) < NARROW_MISS * (check.limit or 0):
+                return check
+            longer = self._extended()
+            return Trial(id, scene, [*beside, *longer.runs], partial(judge, longer), cause)
+
+        return Trial(id, scene, [*beside, *self.runs], first, cause)
+
+    def _extended(self) -> OdeStudy:
+        runs = list(self.runs)
+        for _ in range(MORE_LEVELS):
+            finest = runs[-1]
+            times = np.linspace(0, self.times[-1], 2 * finest.steps + 1)
+            runs.append(stepped(self.card, finest.system, finest.y0, times))
+        return replace(self, runs=runs)
 
     def rows(self, solutions: Sequence[OdeSolution]) -> Array:
         """(levels, shared outputs, components)"""

@@ -145,6 +145,31 @@ class Joined(System):
 
 
 @dataclass(frozen=True, eq=False)
+class Opposed(Solved):
+    """A system beside its negative, so that each error has an equal and opposite one."""
+
+    inner: Solved
+
+    def exact(self, t: Array) -> Array:
+        rows = self.inner.exact(t)
+        return np.hstack([rows, -rows])
+
+    def f(self, t: float, y: Array) -> Array:
+        half = len(y) // 2
+        return np.append(self.inner.f(t, y[:half]), -self.inner.f(t, -y[half:]))
+
+    def jacobian(self, t: float, y: Array) -> Array:
+        half, whole = len(y) // 2, np.zeros((len(y), len(y)))
+        whole[:half, :half] = self.inner.jacobian(t, y[:half])
+        whole[half:, half:] = self.inner.jacobian(t, -y[half:])
+        return whole
+
+    def dfdt(self, t: float, y: Array) -> Array:
+        half = len(y) // 2
+        return np.append(self.inner.dfdt(t, y[:half]), -self.inner.dfdt(t, -y[half:]))
+
+
+@dataclass(frozen=True, eq=False)
 class Misreported(System):
     """The true f, with a Jacobian J given out as `plain J + transposed Jᵀ`."""
 

@@ -71,6 +71,8 @@ def beyond(card: OdeCard, reach: Reach) -> Iterator[tuple[str, str]]:
         limits.append(f"most order conditions past order {ALL_UP_TO}")
     yield "Beyond the runs", f"{'; '.join(limits)}."
     yield "Other problems", "events, delays, mass matrices, complex states, and an f that jumps."
+    if card.adaptive:
+        yield "Step control", "what it does where f or its error estimate is NaN."
 
 
 def excerpt(run: OdeRun, solution: OdeSolution) -> Sheet:

@@ -13,6 +13,7 @@ from council.contract.seat import Effort, Seat, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import channels, either, rounding, stepped
 from council.domains.ode.run import OdeRun, OdeSolution
+from council.domains.ode.singles import with_singles_hint
 from council.domains.ode.study import OdeStudy
 from council.domains.ode.system import Linear
 from council.domains.ode.systems import Lorenz96, Pendulum, Reactions
@@ -53,7 +54,8 @@ def _linear_invariant(card: OdeCard) -> Trial:
         drift = float(np.abs((seen.y - run.y0) @ Reactions.WEIGHTS).max())
         limit = _allowance(card, run) * Reactions.WEIGHTS.max()
         what = "The total mass, which any sum of stages keeps, drifts by {}"
-        return Check.against(drift, limit, "", "convention", what, signal=seen.motion)
+        check = Check.against(drift, limit, "", "convention", what, signal=seen.motion)
+        return with_singles_hint(check, card, seen.y[1:], drift / Reactions.WEIGHTS.max())
 
     cause = "components that get different weights, or a term that does not come from f"
     return Trial("linear-invariant", "four reacting species", [run], judge, cause)
@@ -78,11 +80,11 @@ def _energy(card: OdeCard, effort: Effort) -> Trial:
     y0 = np.array([1.2, 0.6])
     study = OdeStudy.of(card, effort, Pendulum(), y0, end=2.7)
 
-    def judge(solutions: Sequence[OdeSolution]) -> Check:
+    def judge(study: OdeStudy, solutions: Sequence[OdeSolution]) -> Check:
         drifts = Pendulum.energy(study.rows(solutions)) - Pendulum.energy(y0)
         return study.vanishes(drifts, "the energy drifts by {}", solutions[-1].motion)
 
-    return Trial("energy", "a pendulum", study.runs, judge, "a term that does not come from f")
+    return study.trial("energy", "a pendulum", judge, "a term that does not come from f")
 
 
 def _symplectic(card: OdeCard) -> Trial:

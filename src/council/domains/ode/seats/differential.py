@@ -47,7 +47,7 @@ def _converges(
     study = OdeStudy.of(card, effort, system, y0, end)
     foreign = [_foreign(study.runs[0], engine, study.times) for engine in card.REFERENCES]
 
-    def judge(solutions: Sequence[OdeSolution]) -> Check:
+    def judge(study: OdeStudy, solutions: Sequence[OdeSolution]) -> Check:
         first, second, *own = solutions
         errors = study.rows(own) - first.y
         between_engines = float(np.abs(first.y - second.y).max())
@@ -55,7 +55,7 @@ def _converges(
         return study.vanishes(errors, what, own[-1].motion, between_engines)
 
     cause = "f is scaled, or read at the wrong time or state, or some components are mishandled"
-    return Trial("scipy", scene, [*foreign, *study.runs], judge, cause)
+    return study.trial("scipy", scene, judge, cause, beside=foreign)
 
 
 def _stiff(card: OdeCard) -> Trial:

@@ -12,14 +12,24 @@ from council.contract.check import Check
 from council.contract.floats import ByFormat
 from council.contract.seat import Effort, Seat, Trial
 from council.domains.ode.card import OdeCard
-from council.domains.ode.planning import channels, either, promised, rounding, stepped, tightest
+from council.domains.ode.planning import (
+    LOOSEST,
+    channels,
+    either,
+    estimate_power,
+    promised,
+    rounding,
+    stepped,
+)
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.system import Affine, Joined, Retimed
 from council.domains.ode.systems import Lorenz96, Pair
 
 SCENE = "a forced nonlinear pair"
 STEPS, ADAPTIVE_ROWS = 16, 2  # over one unit of time
-SHIFTS = ByFormat((-10.0, -1.0, 1000.0), (-10.0, -1.0))  # singles are too coarse at t = 1000
+# Here a comparison of times that is relative, as in `isclose`, takes the start for the end.
+FAR_SHIFT = 1e6
+SHIFTS = ByFormat((-10.0, -1.0, 1000.0, FAR_SHIFT), (-10.0, -1.0))  # singles are coarse at t = 1000
 LONG_RUN = {"short": 64, "standard": 6000, "thorough": 70_000}  # steps
 
 # Conventions. At fixed steps two descriptions give the same numbers, but for rounding and such
@@ -35,14 +45,19 @@ class Relations:
     card: OdeCard
     base: OdeRun
     rougher: OdeRun  # its difference from `base` measures the method's own error
+    gain: float = 1.0  # from that difference to the error
 
     @classmethod
     def of(cls, card: OdeCard) -> Relations:
         y0, rows = np.array([0.9, 0.5]), ADAPTIVE_ROWS if card.adaptive else STEPS
         base = either(card, Pair(), y0, np.linspace(0, 1, rows + 1))
         if card.adaptive:
-            looser = 3 * tightest(card)
-            return cls(card, base, replace(base, rtol=looser, atol=looser))
+            # Loose enough to double the step, or a controller that only doubles it changes nothing.
+            power = max(estimate_power(card), (card.order or 0) + 1)
+            looser = max(min(2**power * base.rtol, LOOSEST), 3 * base.rtol)
+            # An error that follows the tolerance is about half of what this gain makes of it.
+            gain = 2 / (looser / base.rtol - 1)
+            return cls(card, base, replace(base, rtol=looser, atol=looser), gain)
         return cls(card, base, stepped(card, Pair(), y0, base.times[::2]))
 
     def trial(
@@ -58,18 +73,25 @@ class Relations:
         def judge(solutions: Sequence[OdeSolution]) -> Check:
             rough, base, changed = solutions
             gap = float(np.abs(back(changed.y) - base.y).max())
-            own_error = float(np.abs(rough.y[-1] - base.y[-1]).max())
-            limit = self._limit(other, own_error)
+            own_error = self.gain * float(np.abs(rough.y[-1] - base.y[-1]).max())
+            limit = self._limit(other, changed.calls, own_error)
             what = f"{change}, the solution differs by {{}}"
             return Check.against(gap, limit, "", "convention", what, signal=base.motion)
 
         return Trial(id, SCENE, [self.rougher, self.base, other], judge, cause)
 
-    def _limit(self, other: OdeRun, own_error: float) -> float:
-        clock = SPEED * self.card.epsilon * abs(other.times[0])
+    def _limit(self, other: OdeRun, calls: int, own_error: float) -> float:
+        start = abs(other.times[0])
+        clock = SPEED * self.card.epsilon * start
+        if self.card.adaptive and start >= FAR_SHIFT:
+            # Each step rounds the clock by half a last place, and equal steps all round one way.
+            # The calls bound the steps. Fixed steps are exact in binary here.
+            clock *= calls / 2
         limit = rounding(self.card, 4 * STEPS) + clock
         if self.card.adaptive:
             return limit + OWN_ERRORS * own_error + TOLERANCES * promised(self.card, self.base)
+        if start >= FAR_SHIFT:  # a numerical df/dt has an increment that grows with t
+            return limit + own_error
         return limit + SHARE_OF_ERROR * own_error
 
     def clocked(self, start: float, pace: float) -> OdeRun:
@@ -107,9 +129,12 @@ def _repeat(card: OdeCard, base: OdeRun) -> Trial:
 
 def _clocks(relations: Relations) -> Iterator[Trial]:
     card = relations.card
-    cause = "a clock that is assumed to start at zero, or to be positive"
+    cause = (
+        "a clock that is assumed to start at zero, or to be positive; "
+        "or times that are compared with a relative tolerance, as by `isclose`"
+    )
     for start in SHIFTS.of(card.numbers):
-        change = f"With the clock started at {start:g} and not at zero"
+        change = f"With the clock started at {start:,.0f} and not at zero"
         yield relations.trial("clock-shift", change, cause, relations.clocked(start, 1))
     cause = "a fixed step, or a threshold in time, where the times given should decide"
     factor = 16 if card.adaptive else 1024  # an adaptive solver may have a first step of its own

@@ -39,7 +39,7 @@ def solve(problem: Any, times: Array) -> Array:
             if error <= 1:
                 t, y = (end if last else t + h), new
                 slopes[0] = slopes[6]  # the last stage is the first of the next step
-            if error > 1 or not last:
+            if not (last and error <= 1):  # so an estimate of NaN shortens the step too
                 wish = h * min(5, max(0.2, 0.9 * (error + 1e-10) ** -0.2))
         rows.append(y)
     return np.array(rows)

@@ -8,6 +8,7 @@ from council.contract.seat import Effort, Seat, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import channels
 from council.domains.ode.seats.manufactured import (
+    absolute,
     conditions,
     control,
     dense,
@@ -18,7 +19,7 @@ from council.domains.ode.seats.manufactured import (
 
 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
-    for part in (conditions, order, control, rejections, dense, stiffness):
+    for part in (conditions, order, control, absolute, rejections, dense, stiffness):
         yield from part.plan(card, effort)
 
 

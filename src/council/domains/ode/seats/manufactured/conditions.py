@@ -6,8 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from council.contract.arrays import Array
 from council.contract.check import Check
@@ -17,6 +19,7 @@ from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import LOOSEST, controlled, stepped, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.seats.manufactured.transposed import jacobian_trial
+from council.domains.ode.singles import singles_hint
 from council.domains.ode.trees import Tree, Trees
 
 # Conventions. Correct methods in doubles miss a condition by 1e-13 at most, and a coefficient that
@@ -29,6 +32,9 @@ AGE = 0.25  # of the trees at the start of an adaptive run: some solvers size a 
 FIRST_CALLS = 3  # that may look ahead, to size the first step
 
 _CAUSE = "a wrong coefficient, stage time or stage, or a lower order than the card declares"
+_OUTPUT_CAUSE = "a wrong interpolant, or a wrong last step before an output"
+_EITHER_CAUSE = f"{_CAUSE}; or else a wrong interpolant"
+_MISPLACED_CAUSE = "a driver that does not end its last step at the output time"
 
 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
@@ -77,13 +83,66 @@ class TreeCase:
             check = self.judge(solutions)
             if check.outcome != "fail":
                 return check
-            runs = [self.run]
+            either = _EITHER_CAUSE if self._interpolates(solutions[0]) else cause
             if self.card.adaptive and iterates(self.card, solutions[0]):
                 start, tolerance = self.system.start(), tightest(self.card)
-                runs.append(controlled(self.card, self.system, start, self.run.times, tolerance))
-            return jacobian_trial(effort, id, scene, runs, self.judge, cause)
+                tight = controlled(self.card, self.system, start, self.run.times, tolerance)
+                return jacobian_trial(effort, id, scene, [self.run, tight], self.judge, either)
+            if self.card.adaptive and not (check.cause or solutions[0].jacobians):
+                runs = [self._farther(solutions[0]), self.run]
+                return Trial(id, scene, runs, partial(self._located, check), either)
+            return jacobian_trial(effort, id, scene, [self.run], self.judge, either)
 
         return Trial(id, scene, [self.run], first, cause)
+
+    def _interpolates(self, seen: OdeSolution) -> bool:
+        """Whether an output may have come from an interpolant."""
+        return self.card.adaptive and bool(self.card.dense_order or _oversteps(self.run, seen))
+
+    def _farther(self, seen: OdeSolution) -> OdeRun:
+        """A run that goes on, and so hands f the state after the step that reached the end."""
+        times = np.array([0, 2 * np.nanmax(seen.log[:, 0], initial=self.run.times[-1])])
+        more = {"record": True, "may_fail": True}
+        return controlled(self.card, self.system, self.run.y0, times, LOOSEST, **more)
+
+    def _located(self, failure: Check, solutions: Sequence[OdeSolution]) -> Check:
+        """Say whether the steps are at fault, or only the outputs."""
+        farther, seen = solutions
+        late = farther.log[farther.log[:, 0] >= self.run.times[-1]]
+        if not self._is_exact(late[:, 0], late[:, 1:]).any():
+            return failure
+        words = [
+            failure.message,
+            "Its steps meet the conditions, as the states that it hands to f show. "
+            "So the fault is in the outputs.",
+        ]
+        kept = self._order_kept(seen)
+        if kept and not self.card.dense_order and _oversteps(self.run, seen):
+            words.append(
+                f"If they are interpolated at order {kept}, declare `dense_order: {kept}`."
+            )
+        return failure.model_copy(update={"message": " ".join(words), "cause": _OUTPUT_CAUSE})
+
+    def _is_exact(self, times: Array, states: Array) -> NDArray[np.bool_]:
+        """For each state, whether it is the solution at that time."""
+        exact = self.system.exact(times)
+        limits = exactness(self.card) * np.maximum(np.abs(exact), 1)
+        return np.asarray((np.abs(states - exact) <= limits).all(axis=1))
+
+    def _order_kept(self, seen: OdeSolution) -> int:
+        """Up to which the outputs meet every condition."""
+        misses, limits = self._misses([seen])
+        return self.system.trees[int(np.argmin(misses <= limits))].order - 1
+
+    def _misplaced(self, seen: OdeSolution) -> str:
+        """Component 0 has y' = 1, so it shows to which time the last row belongs."""
+        row, end = seen.y[-1:], self.run.times[-1]
+        own_time = row[:, 0] - self.system.age
+        if self.system.order == 1 or not abs(own_time[0] - end) > TYPED:
+            return ""
+        if not self._is_exact(own_time, row)[0]:
+            return ""
+        return f"The row for t = {end:g} is the exact solution at t = {own_time[0]:.6g}."
 
     def judge(self, solutions: Sequence[OdeSolution]) -> Check:
         seen = solutions[0]
@@ -100,12 +159,16 @@ class TreeCase:
         lowest = [place for place in beyond if trees[place].order == trees[beyond[0]].order]
         worst = max(lowest, key=lambda place: misses[place])
         failed = [trees[place] for place in lowest]
+        misplaced = self._misplaced(seen)
+        explanation = self._explanation(failed, trees[worst], misses[worst], seen)
+        hint = singles_hint(self.card, seen.y[1:], misses.max())
         return Check(
             outcome="fail",
             measured=misses[worst],
             limit=limits[worst],
             limit_origin="convention",
-            message=self._explanation(failed, trees[worst], misses[worst], seen),
+            message=misplaced or f"{explanation} {hint}".strip(),
+            cause=_MISPLACED_CAUSE if misplaced else "",
         )
 
     def _misses(self, solutions: Sequence[OdeSolution]) -> tuple[Array, Array]:
@@ -142,28 +205,38 @@ class TreeCase:
             words.append("That is as if a coefficient were typed with too few digits.")
         if not (seen.jacobians or self.card.stability):  # an iteration's first guess would mislead
             words.append(self._stray_stage(seen))
-        if self.card.adaptive and not self.card.dense_order and _oversteps(self.run, seen):
-            words.append("It steps past the last time, so declare the interpolant's `dense_order`.")
         return " ".join(filter(None, words))
 
     def _stray_stage(self, seen: OdeSolution) -> str:
-        """Component 0 has y' = 1, so at each call it shows what that stage's weights sum to."""
-        times, sums = seen.log[:, 0], seen.log[:, 1] - self.system.age
-        stray = np.flatnonzero(np.abs(times - sums) > TYPED)
-        if not len(stray):
-            return ""
-        call = int(stray[0])
         if self.card.adaptive:
-            return (
-                f"Call {call + 1} of f is at t = {times[call]:.4g}, but the weights of that stage "
-                f"bring the state to t = {sums[call]:.4g}."
-            )
-        if self.run.steps > 1:
+            return stray_call(self.system, seen)
+        call = _first_stray(self.system, seen)
+        if call is None or self.run.steps > 1:
             return ""
+        time, weights = seen.log[call, 0], seen.log[call, 1] - self.system.age
         return (
-            f"Stage {call + 1} is at {_stage_time(times[call])}, "
-            f"but its weights sum to {_fraction(sums[call])}."
+            f"Stage {call + 1} is at {_stage_time(time)}, "
+            f"but its weights sum to {_fraction(weights)}."
         )
+
+
+def _first_stray(system: Trees, seen: OdeSolution) -> int | None:
+    """Component 0 has y' = 1, so at each call it shows what that stage's weights sum to."""
+    times, sums = seen.log[:, 0], seen.log[:, 1] - system.age
+    stray = np.flatnonzero(np.abs(times - sums) > TYPED)
+    return int(stray[0]) if len(stray) else None
+
+
+def stray_call(system: Trees, seen: OdeSolution) -> str:
+    """A sentence on the first call of f whose time is not that of its state, if there is one."""
+    call = _first_stray(system, seen)
+    if call is None:
+        return ""
+    time, reached = seen.log[call, 0], seen.log[call, 1] - system.age
+    return (
+        f"Call {call + 1} of f is at t = {time:.4g}, but the weights of that stage "
+        f"bring the state to t = {reached:.4g}."
+    )
 
 
 def iterates(card: OdeCard, seen: OdeSolution) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from council.contract.check import Check, Curve, Figure, decisive, plottable
 from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
+from council.domains.ode.pace import only_halves_or_doubles
 from council.domains.ode.planning import LOOSEST, controlled, estimate_power, promised, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.seats.manufactured.order import END, PAIR
@@ -24,6 +25,11 @@ MOST_TOLERANCES = 10_000
 # The calls may grow this many times as fast, in logarithms, as the estimate's order implies.
 # SciPy's Radau has 1.25, since its estimate is of order 3.
 COST_GROWTH = 1.4
+# A controller that only halves or doubles may sit at half the step that it could take, and may have
+# every other try rejected. So its calls may be this many times more, over a wider span.
+HALVING_WASTE = 4
+_COST_CAUSE = "a wrong embedded estimate, or a stage that has lost its order"
+_HINT = "If its embedded method is meant to be of a low order, declare that as `estimate_order`."
 
 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
@@ -73,35 +79,51 @@ def _cost_trial(card: OdeCard) -> Trial:
     if card.one_step_order is None:
         return Trial.not_applicable("cost", "It has no one order that its cost must follow.")
     pair, times, tight = Pair(), np.array([0, END]), tightest(card)
-    runs = [
+    fine = controlled(card, pair, pair.start(), times, tight, may_fail=True, record=True)
+    loose, loosest = (
         controlled(card, pair, pair.start(), times, tolerance, may_fail=True)
-        for tolerance in (tight * TIGHTENING, tight)
-    ]
-    due = estimate_power(card)
-    hint = "If its embedded method is meant to be of a low order, declare that as `estimate_order`."
+        for tolerance in (tight * TIGHTENING, min(tight * TIGHTENING**2, LOOSEST))
+    )
 
-    def judge(solutions: Sequence[OdeSolution]) -> Check:
-        for run, solution in zip(runs, solutions, strict=True):
-            if solution.calls > run.most_calls:
-                message = (
-                    f"It was stopped after {run.most_calls:,} calls of f {run.where}, where some "
-                    f"{run.steps:,} steps should do: its error estimate does not fall as h^{due}."
-                )
-                return Check(outcome="fail", message=f"{message} {hint}").showing(**run.details)
-            if not (solution.finite and solution.calls):
-                return Check(outcome="inconclusive", message=f"No answer came {run.where}.")
-        loose, fine = solutions
-        exponent = math.log(fine.calls / loose.calls) / math.log(TIGHTENING)
-        what = (
-            f"From a tolerance of {runs[0].rtol:.2g} to {tight:.2g} the calls of f go from "
-            f"{loose.calls:,} to {fine.calls:,}. Their exponent, times {due}, is {{}}"
-        )
-        live = math.inf if fine.motion else 0
-        check = Check.against(due * exponent, COST_GROWTH, "", "convention", what, signal=live)
-        if check.outcome != "fail":
+    def judge(solutions: Sequence[OdeSolution]) -> Check | Trial:
+        check = _cost(card, [loose, fine], COST_GROWTH, solutions)
+        if check.outcome != "fail" or not all(each.finite for each in solutions):
             return check
-        named = f"The error estimate falls as h^{1 / exponent:.1f}, where h^{due} is due."
-        return check.model_copy(update={"message": f"{named} {check.message} {hint}"})
+        if loosest.rtol < loose.rtol or not only_halves_or_doubles(solutions[-1].log[:, 0]):
+            return check
+        slack = estimate_power(card) * math.log(HALVING_WASTE, loosest.rtol / tight)
+        wider = partial(_cost, card, [loosest, fine], max(COST_GROWTH, 1 + slack))
+        return Trial("cost", PAIR, [loosest, fine], wider, _COST_CAUSE)
 
-    cause = "a wrong embedded estimate, or a stage that has lost its order"
-    return Trial("cost", PAIR, runs, judge, cause)
+    return Trial("cost", PAIR, [loose, fine], judge, _COST_CAUSE)
+
+
+def _cost(
+    card: OdeCard, runs: Sequence[OdeRun], limit: float, solutions: Sequence[OdeSolution]
+) -> Check:
+    """`runs` are a loose one and a tight one."""
+    loose, fine = solutions
+    # A step that the tighter tolerance does not shorten was not chosen by the estimate.
+    capped = loose.held_step and (
+        fine.finite or math.isclose(loose.held_step, fine.held_step or 0, rel_tol=0.01)
+    )
+    if capped:
+        return Check.doubt("stopped", f"The solver was stopped: {loose.failure}.")
+    for run, solution in zip(runs, solutions, strict=True):
+        if solution.calls > run.most_calls:
+            message = f"The solver was stopped: {solution.failure}. {_HINT}"
+            return Check(outcome="fail", message=message).showing(**run.details)
+        if not (solution.finite and solution.calls):
+            return Check(outcome="inconclusive", message=f"No answer came {run.where}.")
+    due = estimate_power(card)
+    exponent = math.log(fine.calls / loose.calls, runs[0].rtol / runs[1].rtol)
+    what = (
+        f"From a tolerance of {runs[0].rtol:.2g} to {runs[1].rtol:.2g} the calls of f go from "
+        f"{loose.calls:,} to {fine.calls:,}. Their exponent, times {due}, is {{}}"
+    )
+    live = math.inf if fine.motion else 0
+    check = Check.against(due * exponent, limit, "", "convention", what, signal=live)
+    if check.outcome != "fail":
+        return check
+    named = f"The error estimate falls as h^{1 / exponent:.1f}, where h^{due} is due."
+    return check.model_copy(update={"message": f"{named} {check.message} {_HINT}"})

@@ -12,6 +12,7 @@ from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import rounding
 from council.domains.ode.run import OdeSolution
+from council.domains.ode.singles import with_singles_hint
 from council.domains.ode.study import OdeStudy
 from council.domains.ode.system import Solved
 from council.domains.ode.systems import Pair, Riccati
@@ -26,12 +27,10 @@ _WRONG_LIMIT = "f is scaled, or read at the wrong time or state, or the weights 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     pair = Pair()
     study = OdeStudy.of(card, effort, pair, pair.start(), END)
-    yield Trial("limit", PAIR, study.runs, partial(_limit, study, pair), _WRONG_LIMIT)
+    yield study.trial("limit", PAIR, partial(_limit, pair), _WRONG_LIMIT)
     if effort != "short":
         lone = OdeStudy.of(card, "short", Riccati(), Riccati().start(), END)
-        yield Trial(
-            "limit", "one component", lone.runs, partial(_limit, lone, Riccati()), _WRONG_LIMIT
-        )
+        yield lone.trial("limit", "one component", partial(_limit, Riccati()), _WRONG_LIMIT)
     if card.adaptive:
         reason = "An adaptive solver chooses its own steps."
         yield Trial.not_applicable("order", reason)
@@ -46,7 +45,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
         yield Trial.not_applicable("start", "A one-step method needs no starting values.")
 
 
-def _limit(study: OdeStudy, system: Solved, solutions: Sequence[OdeSolution]) -> Check:
+def _limit(system: Solved, study: OdeStudy, solutions: Sequence[OdeSolution]) -> Check:
     errors = study.rows(solutions) - system.exact(study.times)
     return study.vanishes(errors, "it ends up {} from the exact solution", solutions[-1].motion)
 
@@ -73,7 +72,10 @@ def _start(study: OdeStudy, system: Solved, solutions: Sequence[OdeSolution]) ->
     slope = finest_slope(np.array(sizes), np.full(len(sizes), rounding(study.card, count)))
     if slope is None:
         return _lost_in_rounding(study, sizes[-1], solutions)
-    return against_order(slope, order, "The error of the starting steps", START_SLACK)
+    check = against_order(slope, order, "The error of the starting steps", START_SLACK)
+    if slope.order < START_SLACK:  # it does not fall at all, as rounding would not
+        return with_singles_hint(check, study.card, solutions[-1].y[1:], sizes[-1])
+    return check
 
 
 def _lost_in_rounding(study: OdeStudy, error: float, solutions: Sequence[OdeSolution]) -> Check:

@@ -13,8 +13,8 @@ from council.contract.seat import Effort, Trial
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import LOOSEST, controlled, promised, tightest
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.seats.manufactured.conditions import AGE, exactness
-from council.domains.ode.system import Joined
+from council.domains.ode.seats.manufactured.conditions import AGE, exactness, iterates, stray_call
+from council.domains.ode.system import Joined, Opposed, Solved
 from council.domains.ode.systems import Burst, Front
 from council.domains.ode.trees import Trees
 
@@ -30,7 +30,11 @@ REJECTING_TOLERANCE = 1e-4  # loose, so that the steps after a rejection are lon
 
 FRONTS = Front(0.73, 0, 1.0), Front(1.21, 2, -1.0), Front(1.57, 1, -1.0)
 _SCENE = "a rate that turns round within 0.002"
-_CAUSE = "steps that are never rejected, or an error estimate that overlooks a component or a sign"
+_CAUSE = (
+    "steps that are never rejected, a wrong stage time, "
+    "or an error estimate that overlooks a component or a sign"
+)
+_CANCELS = "an error norm in which signs cancel, such as abs(mean(e)) for mean(abs(e))"
 
 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
@@ -41,6 +45,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     tolerance, times = float(np.clip(tightest(card), *TOLERANCE)), np.array([0.0, 2.0])
     runs = [controlled(card, each, each.start(), times, tolerance, record=True) for each in FRONTS]
     yield Trial("fronts", _SCENE, runs, partial(_fronts, card, runs), _CAUSE)
+    yield _opposed_trial(card, runs[0])
     yield _rejections_trial(card)
 
 
@@ -73,32 +78,79 @@ def _fronts(
     )
     if check.outcome != "fail":
         return check
-    # The stages of one step need not be in order, so each front allows for one return.
-    if sum(map(_returns, FRONTS, solutions)) <= len(FRONTS):
-        named = " It went on from its first try at the turn, as if steps were never rejected."
-        check = check.model_copy(update={"message": check.message + named})
     worst = int(np.argmax(errors))
-    bursts = [_burst(runs[worst], FRONTS[worst], length) for length in BURST_LENGTHS]
+    bursts = [_posing(runs[worst], *each) for each in _bursts(FRONTS[worst], runs[worst].rtol)]
+    # The stages of one step need not be in order, so each front allows for one return.
+    went_on = sum(map(_returns, FRONTS, solutions)) <= len(FRONTS)
+    clock = Trees(1, AGE)
+    timing = controlled(card, clock, clock.start(), np.array([0.0, 1.0]), LOOSEST, record=True)
 
     def judge(again: Sequence[OdeSolution]) -> Check:
-        what = (
-            f"One sudden turn escapes its estimate, by {check.measured:.2g} tolerances, as can "
-            "happen to any. In bursts that no stage can miss, the usual error is {}"
-        )
-        # Now and then a long step meets a burst so that its estimate is small by chance.
-        usual = float(np.median(list(map(OdeRun.error_of, bursts, again))))
-        second = _accuracy(card, bursts, again, usual, what)
-        return second if second.outcome == "pass" else check
+        timed, *in_bursts, _ = again
+        second = _in_bursts(card, bursts, in_bursts, check)
+        if second.outcome == "pass":
+            return second
+        # The times of the calls show a rejection only where the stage times are right.
+        stray = stray_call(clock, timed)
+        named = ""
+        if stray and not iterates(card, timed):
+            named = f" On y' = 1, a stage time is wrong. {stray}"
+        elif went_on and not stray:
+            named = " It went on from its first try at each turn, as if steps were never rejected."
+        return check.model_copy(update={"message": check.message + named})
 
-    return Trial("fronts", _SCENE, [*bursts, runs[worst]], judge, _CAUSE)
+    return Trial("fronts", _SCENE, [timing, *bursts, runs[worst]], judge, _CAUSE)
 
 
-def _burst(run: OdeRun, front: Front, length: float) -> OdeRun:
-    burst = Burst(front.at, front.component, front.sign * BURST_HEIGHT * run.rtol)
-    times = np.array([0, front.at + length])
+def _opposed_trial(card: OdeCard, single: OdeRun) -> Trial:
+    """The first front beside its negative. A norm that adds signed errors sees nothing there."""
+    front, scene = FRONTS[0], "two rates that turn round in opposite ways"
+    both = Opposed(front)
+    run = controlled(card, both, both.start(), single.times, single.rtol)
+
+    def first(solutions: Sequence[OdeSolution]) -> Check | Trial:
+        alone, seen = solutions
+        what = "Where two rates turn round in equal and opposite ways, the error is {}"
+        check = _accuracy(card, [run], [seen], run.error_of(seen), what)
+        if check.outcome != "fail":
+            return check
+        if _accuracy(card, [single], [alone], single.error_of(alone), what).outcome == "pass":
+            message = f"{check.message} It follows one such turn alone."
+            check = check.model_copy(update={"message": message, "cause": _CANCELS})
+        bursts = [_posing(run, Opposed(burst), end) for burst, end in _bursts(front, run.rtol)]
+
+        def second(again: Sequence[OdeSolution]) -> Check:
+            retried = _in_bursts(card, bursts, again[:-1], check)
+            return retried if retried.outcome == "pass" else check
+
+        return Trial("fronts", scene, [*bursts, run], second, _CAUSE)
+
+    return Trial("fronts", scene, [single, run], first, _CAUSE)
+
+
+def _bursts(front: Front, tolerance: float) -> list[tuple[Burst, float]]:
+    """A burst in place of the front, with each time at which a run through it ends."""
+    burst = Burst(front.at, front.component, front.sign * BURST_HEIGHT * tolerance)
+    return [(burst, front.at + length) for length in BURST_LENGTHS]
+
+
+def _posing(run: OdeRun, burst: Solved, end: float) -> OdeRun:
+    times = np.array([0, end])
     return replace(
         run, system=burst, y0=burst.start(), times=times, most_calls=BURST_CALLS, record=False
     )
+
+
+def _in_bursts(
+    card: OdeCard, bursts: Sequence[OdeRun], solutions: Sequence[OdeSolution], missed: Check
+) -> Check:
+    what = (
+        f"One sudden turn escapes its estimate, by {missed.measured:.2g} tolerances, as can "
+        "happen to any. In bursts that no stage can miss, the usual error is {}"
+    )
+    # Now and then a long step meets a burst so that its estimate is small by chance.
+    usual = float(np.median(list(map(OdeRun.error_of, bursts, solutions))))
+    return _accuracy(card, bursts, solutions, usual, what)
 
 
 def _returns(front: Front, solution: OdeSolution) -> int:

@@ -63,10 +63,13 @@ def _judge(run: OdeRun, solutions: Sequence[OdeSolution]) -> Check:
 def _followed(run: OdeRun, solutions: Sequence[OdeSolution]) -> Check:
     mild, seen = solutions[0], solutions[-1]
     opening = "The card claims stability, but on a stiff system"
+    if run.adaptive and mild.held_step:
+        message = f"The solver was stopped even on a mild system: {mild.failure}."
+        return Check.doubt("stopped", message)
     if not seen.finite:
         what = f"it broke: {seen.failure}" if seen.failure else "it blew up"
         if seen.calls > run.most_calls:
-            what = f"it was stopped after {run.most_calls:,} calls of f"
+            what = f"it was stopped: {seen.failure}"
         return Check(outcome="fail", message=f"{opening} {what}.")
     if run.adaptive and seen.calls > COST * mild.calls:
         what = f"{opening} it needs {{}} the calls of f that it needs on a mild one"
