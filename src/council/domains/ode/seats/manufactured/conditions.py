@@ -88,7 +88,9 @@ class TreeCase:
                 start, tolerance = self.system.start(), tightest(self.card)
                 tight = controlled(self.card, self.system, start, self.run.times, tolerance)
                 return jacobian_trial(effort, id, scene, [self.run, tight], self.judge, either)
-            if self.card.adaptive and not (check.cause or solutions[0].jacobians):
+            # That run changes only the words, and a planted fault may be stopped in it.
+            locates = self.card.adaptive and effort != "short"
+            if locates and not (check.cause or solutions[0].jacobians):
                 runs = [self._farther(solutions[0]), self.run]
                 return Trial(id, scene, runs, partial(self._located, check), either)
             return jacobian_trial(effort, id, scene, [self.run], self.judge, either)

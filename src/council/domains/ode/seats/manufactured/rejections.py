@@ -83,7 +83,8 @@ def _fronts(
     # The stages of one step need not be in order, so each front allows for one return.
     went_on = sum(map(_returns, FRONTS, solutions)) <= len(FRONTS)
     clock = Trees(1, AGE)
-    timing = controlled(card, clock, clock.start(), np.array([0.0, 1.0]), LOOSEST, record=True)
+    times = np.array([0.0, 1.0])
+    timing = controlled(card, clock, clock.start(), times, LOOSEST, record=True, may_fail=True)
 
     def judge(again: Sequence[OdeSolution]) -> Check:
         timed, *in_bursts, _ = again
