@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -40,6 +41,7 @@ def original(tmp_path_factory):
     done = run(folder, "check", "mine")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "results/mine/report.html" in done.stdout
+    assert "mine passed 2" in done.stdout and "UNMEASURED" not in done.stdout
     assert "mine: metamorphic" in done.stderr
     assert "rule" not in done.stderr
     return folder
@@ -58,7 +60,11 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_check_runs_the_voting_seats_alone_and_is_unmeasured(original):
-    assert {path.parts[-3] for path in stored(original)} == SEATS | {"self-test", "report"}
+    assert {path.parts[-3] for path in stored(original)} == SEATS | {
+        "self-test",
+        "diagnosis",
+        "report",
+    }
     assert (verdict(original)["outcome"], verdict(original)["grade"]) == ("pass", "UNMEASURED")
     assert ElementTree.parse(original / "results/mine/junit.xml").findall(".//testcase")
 
@@ -80,8 +86,21 @@ def test_a_fault_is_found_replayed_and_compared_and_its_revert_is_free(checked):
     assert f"Since version {passed['version']}" in done.stdout
     assert passed["version"] in (checked / "results/mine/summary.md").read_text()
 
-    command = next(line for line in done.stdout.splitlines() if "$ council replay" in line)
-    replayed = run(checked, *command.split()[2:], "--save", "run.csv")
+    assert "mine.py:3." in done.stdout and "+ DRAG = 0.0" in done.stdout
+    assert "DRAG = 0.5" in (checked / "mine.py").read_text()
+
+    searched = stored(checked)
+    edit(checked / "mine.py", "import numpy", "# A comment.\nimport numpy")
+    assert run(checked, "check", "mine").returncode == 1
+    assert rerun(searched, checked) == {"report"}
+    assert verdict(checked)["suspects"][0]["line"] == 4
+
+    command = re.search(r"`council (replay .*?)`", done.stdout)[1].split()
+    replayed = run(checked, *command, "--save", "run.csv", "--test", "test_it.py")
+    assert "mass: " in replayed.stdout and "DOP853" in replayed.stdout
+    assert "exists already" in run(checked, *command, "--test", "mine.py").stderr
+    its_test = ["-m", "pytest", "-p", "no:cacheprovider", "test_it.py"]
+    assert "are off by" in run(checked, *its_test, program=[sys.executable]).stdout
     assert replayed.returncode == 0, replayed.stderr
     assert np.loadtxt(checked / "run.csv", delimiter=",", skiprows=1).shape[1] == 8
     assert "as the solver is now (fail)" in replayed.stdout
@@ -89,7 +108,8 @@ def test_a_fault_is_found_replayed_and_compared_and_its_revert_is_free(checked):
 
     before = stored(checked)
     edit(checked / "mine.py", "DRAG = 0.5", "DRAG = 0.0")
-    assert "as the solver is now (pass)" in run(checked, *command.split()[2:]).stdout
+    assert "as the solver is now (pass)" in run(checked, *command).stdout
+    assert run(checked, *its_test, program=[sys.executable]).returncode == 0
     assert run(checked, "check", "mine").returncode == 0
     assert not rerun(before, checked)
     assert verdict(checked) == passed
@@ -156,8 +176,8 @@ def test_a_dry_run_lists_what_an_edit_would_rerun_and_changes_nothing(checked, w
 @pytest.mark.parametrize(
     ("step", "name", "redone"),
     [
-        ("conservation", "result.json", {"conservation", "report"}),
-        ("conservation", "receipt.json", {"conservation", "report"}),
+        ("conservation", "result.json", {"conservation", "diagnosis", "report"}),
+        ("conservation", "receipt.json", {"conservation", "diagnosis", "report"}),
         ("report", "files/report.html", {"report"}),
         ("report", "job.json", set()),
     ],

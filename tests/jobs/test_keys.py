@@ -168,7 +168,14 @@ def test_a_users_seat_reruns_only_its_own_column():
     project(".", more="seats: [own.py]", **{"own.py": "import limits", "limits.py": "K = 1"})
     stale = after_edit("limits.py", "1", "2")
     assert "mine/own" in stale
-    assert all("own" in step for step in stale - PAGES - {"mine/audit", "mine/report.plots"})
+    of_all_seats = {"mine/audit", "mine/diagnosis", "mine/report.plots"}
+    assert all("own" in step for step in stale - PAGES - of_all_seats)
+
+
+def test_naming_tests_on_the_card_reruns_no_other_simulation():
+    project(".", **{"test_mine.py": ""})
+    stale = after_edit("config/config.yaml", "order: 1", "order: 1, tests: test_mine.py")
+    assert stale == PAGES | {"mine/own-tests", "mine/own-tests.score"}
 
 
 EDITS = """

@@ -107,7 +107,11 @@ def test_a_new_self_test_does_not_rerun_a_seat_whose_key_stands(tmp_path):
     before = stored(tmp_path)
     edit(tmp_path / "touch.py", "1", "2")
     assert run(tmp_path, "check", "mine").returncode == 0
-    assert rerun(before, tmp_path) == SEATS - {"manufactured"} | {"self-test", "report"}
+    assert rerun(before, tmp_path) == SEATS - {"manufactured"} | {
+        "self-test",
+        "diagnosis",
+        "report",
+    }
 
 
 def test_the_lint_is_clean_and_every_job_states_its_needs(tmp_path):

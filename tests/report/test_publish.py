@@ -10,11 +10,14 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from markupsafe import Markup
 from verdicts import STORED, VOTING, check, graded, verdict
 
 from council.audit.accepted import Acceptance, review
 from council.audit.referee.battery import Assessment, referee_check
 from council.contract.check import Curve, Figure
+from council.diagnosis.records import Diagnosis, Suspect
+from council.report import gallery
 from council.report.publish import publish
 from council.report.render import render
 from council.report.sheets import sheets
@@ -91,6 +94,7 @@ def test_the_one_seat_that_holds_the_grade_down_is_named_with_its_reason(tmp_pat
     made = verdict(
         validation=Validation(outcome=outcome, message="", checks=[check(outcome=outcome)]),
         integrity=graded(validation=low).model_copy(update={"checks": [power]}),
+        mutation=Verdict.read(STORED).power.model_copy(update={"seats": []}),
     )
     assert (made.outcome, made.grade) == (outcome, low)
     publish(made, tmp_path, brief=True)
@@ -98,20 +102,19 @@ def test_the_one_seat_that_holds_the_grade_down_is_named_with_its_reason(tmp_pat
     page, summary = (files(tmp_path)[name].decode() for name in ("report.html", "summary.md"))
     for text in (page, summary, " ".join(capsys.readouterr().out.split())):
         assert (
-            "The grade is held down by validation alone, because its experiments cannot resolve "
-            "faults as small as 0.1%, so it catches 2 of 9; "
-            "the other 4 voting seats are CALIBRATED."
+            "The validation seat falls short: its experiments cannot resolve faults as small as "
+            "0.1%, so it catches 2 of 9. Each other voting seat caught the kinds of fault"
         ) in text
-    assert ("Do not rely on this pass" in page) == (outcome == "pass")
+        assert ("add an experiment" in text) == (outcome == "pass")
+        assert "Do not rely on this pass" not in text
 
 
-def test_no_seat_is_singled_out_unless_it_alone_is_lowest():
-    assert weakest(verdict()) == weakest(verdict(integrity=graded())) == ""
+def test_seats_that_fall_short_for_one_reason_are_named_together():
+    assert weakest(verdict(integrity=graded())).startswith("Each voting seat caught")
     grades = graded(manufactured="HOLLOW", conservation="HOLLOW", metamorphic="UNMEASURED")
-    assert weakest(verdict(integrity=grades)) == (
-        "The grade is held down by manufactured and conservation; "
-        "the other 2 voting seats are UNMEASURED or better."
-    )
+    said = weakest(verdict(integrity=grades))
+    assert said.startswith("The seats manufactured and conservation fall short. For each, a decoy")
+    assert "The metamorphic seat falls short: its power" in said
 
 
 def test_a_survivor_is_shown_on_its_line_with_the_edit_marked(tmp_path):
@@ -160,10 +163,10 @@ def test_the_summaries_give_findings_changes_and_the_reports_path(tmp_path, caps
     summarise(mixed(), tmp_path / "report.html", verdict())
     terminal = capsys.readouterr().out
     for text in (terminal, (tmp_path / "summary.md").read_text(encoding="utf-8")):
-        for part in ("my solver: fail (UNMEASURED)", "a dead zone", "Since version abc"):
+        for part in ("my solver failed 1 of 7 checks", "a dead zone", "Since version abc"):
             assert part in text
-        assert not re.search(r"\b(pass|fail|inconclusive)\b(?! \([A-Z_]+\))", text)
-    assert terminal.endswith(f"Report: {tmp_path / 'report.html'}\n")
+        assert "UNMEASURED" not in text.partition("Since version")[0]
+    assert terminal.endswith(f": {tmp_path / 'report.html'}\n")
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -179,8 +182,8 @@ def test_a_users_text_stays_text(text):
     summary = render("summary.md", verdict=made, baseline=None)
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(summary)
     inline = [child for token in tokens for child in token.children or []]
-    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
-    assert sum(child.type == "strong_open" for child in inline) == 1
+    assert {child.type for child in inline} <= {"text", "code_inline"}
+    assert printable(" ".join(f"{text}x".split())) in [child.content for child in inline]
 
     row = list(csv.DictReader(sheets(made)["checks"].splitlines(keepends=True)))[-1]
     assert row["message"].endswith(printable(f"{text}x"))
@@ -190,7 +193,8 @@ def test_a_users_text_stays_text(text):
 def test_the_terminal_obeys_no_markup_or_escape(tmp_path, capsys):
     text = "[/bold] :smile: \x1b[2J"
     summarise(verdict({"own": [check("c", "fail", message=text)]}, solver=text), tmp_path)
-    assert capsys.readouterr().out.count("[/bold] :smile: \ufffd[2J") == 3
+    printed = capsys.readouterr().out
+    assert printed.count("[/bold] :smile: \ufffd[2J") == 3 and "\x1b" not in printed
 
 
 @pytest.mark.parametrize(
@@ -213,9 +217,69 @@ def test_a_finding_of_the_self_test_is_plain_in_every_format_and_fails_none(tmp_
     assert junit.find(".//failure") is None
 
 
-def test_a_seat_that_does_not_vote_has_the_reason_for_its_grade_on_the_first_screen(tmp_path):
+def test_a_seat_that_does_not_vote_has_the_reason_for_its_grade(tmp_path):
     found = verdict()
     weak = found.seats.sensitivity.model_copy(update={"grade": "DETECTOR_INADEQUATE"})
     seats = found.seats.model_copy(update={"sensitivity": weak})
     publish(found.model_copy(update={"seats": seats}), tmp_path, brief=True)
-    assert "DETECTOR_INADEQUATE because it misses" in (tmp_path / "report.html").read_text("utf-8")
+    assert "This seat falls short: it misses" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def suspect(**fields):
+    edit = {"code": "a = b - c", "edit": "-    a = b - c\n+    a = b + <c>"}
+    return Suspect(**{"file": "mine.py", "line": 7, "evidence": "all-checks"} | edit | fields)
+
+
+def told(made, folder, capsys):
+    """The page's first screen, the summary and the terminal, each as one line."""
+    publish(made, folder, brief=True)
+    summarise(made, folder)
+    page = (folder / "report.html").read_text("utf-8")
+    first_screen = Markup(page.partition('id="overview">')[2].partition("</section>")[0])
+    summary = Markup(MarkdownIt().render((folder / "summary.md").read_text("utf-8")))
+    return first_screen.striptags(), summary.striptags(), " ".join(capsys.readouterr().out.split())
+
+
+def test_one_finding_leads_at_its_worst_with_the_line_and_no_untested_cause(tmp_path, capsys):
+    worse = check("rest", "fail", measured=0.122, message="It swings by 122 mm.", scene="a fold")
+    rest = check("rest", "fail", measured=0.0034, cause="a dead zone", others=[worse])
+    made = verdict(
+        {"manufactured": [check("limit", "fail", measured=900)], "conservation": [rest]},
+        diagnosis=Diagnosis(lead="conservation/rest"),
+        suspects=[suspect()],
+    )
+    assert made.findings()[0][0] == "conservation/rest"
+    for text in told(made, tmp_path, capsys):
+        for part in ("It swings by 122 mm.", "mine.py:7", "a = b + <c>", "the same edit mends it"):
+            assert part in text
+        assert "a dead zone" not in text and "Check limit ran" not in text
+
+
+def test_an_edit_is_not_said_to_mend_what_it_was_never_put_to(tmp_path, capsys):
+    made = verdict(
+        {"manufactured": [check("limit", "fail")]},
+        validation=Validation(outcome="fail", message="", checks=[check("beam", "fail")]),
+        diagnosis=Diagnosis(lead="manufactured/limit"),
+        suspects=[suspect()],
+    )
+    for text in told(made, tmp_path, capsys):
+        assert "makes 1 of the 2 failed checks pass" in text
+        assert "not seen to mend validation/beam" in text
+
+
+def test_survivors_are_named_by_file_and_line_in_every_summary(tmp_path, capsys):
+    power = Verdict.read(STORED).power
+    lines = [{"file": "jacobian.py", "line": line} for line in (9, 4, 9)]
+    survivors = [power.survivors[0].model_copy(update=line) for line in lines]
+    made = verdict(mutation=power.model_copy(update={"survivors": survivors, "seats": []}))
+    for text in told(made, tmp_path, capsys):
+        assert "3 planted faults got past them: jacobian.py:4, 9." in text
+
+
+def test_the_plot_of_a_limit_shows_the_limit_and_what_was_judged():
+    errors = Curve(label="error", x=[0.1, 0.01], y=[0.3, 0.3])
+    study = Figure(caption="", x_label="s", y_label="error (m)", scale="log", curves=[errors])
+    made = verdict({"manufactured": [check("limit", "fail", limit=0.2, figures=[study])]})
+    [(_, plot)] = gallery.plots(made, brief=True)
+    levels = {line.get_label(): line.get_ydata()[0] for line in plot.figure.axes[0].lines}
+    assert levels == {"error": 0.3, "judged: 1 m": 1.0, "its limit: 0.2 m": 0.2}

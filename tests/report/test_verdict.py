@@ -59,7 +59,8 @@ def test_a_stored_verdict_of_format_1_opens_whole():
     stored = strict(STORED.read_text(encoding="utf-8"))
     jsonschema.validate(stored, Verdict.model_json_schema())
     assert as_far_as(stored, strict(Verdict.read(STORED).model_dump_json())) == stored
-    assert all(stored[part] for part in Verdict.model_fields)
+    later = {"diagnosis", "suspects", "own_tests"}
+    assert all(stored[part] for part in Verdict.model_fields.keys() - later)
 
 
 @pytest.mark.parametrize("content", [None, b"", b"\xff{", b"[]", b'{"format": 2}'])

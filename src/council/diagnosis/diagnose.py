@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from council.contract.run import BaseRun
 from council.contract.seat import Seat
 from council.diagnosis.explain import explain, failing_runs
 from council.diagnosis.records import CASE, SELF_TEST, Diagnosed
-from council.diagnosis.search import Brief, search
+from council.diagnosis.search import Brief, Found, search
 from council.transports.isolated import isolated
 
+_BROKE = "The search for the faulty line broke off. The log of the diagnosis job says why."
 _NO_SOURCE = "Only a solver in Python or numba can be searched for its faulty line."
 
 
@@ -32,12 +34,11 @@ def diagnose(
     if not card.python:
         return Diagnosed(diagnosis=diagnosis.model_copy(update={"search": _NO_SOURCE}))
 
-    runs = failing or _short_runs(card, failed)
-    cases = parts.cases(card)
-    was_judged = cases and runs and cases.trial(card, runs[0])
-    shown = bool(failing) or not was_judged
-    case = failing[0] if failing else None
-    found = search(Brief(card, seats, checks, failed, runs, shown, case), cache)
+    try:
+        found = search(_brief(card, seats, checks, failed, failing), cache)
+    except Exception:  # the findings stand, and must reach the user
+        traceback.print_exc()
+        found = Found([], _BROKE)
     update: dict[str, object] = {"search": found.note, "unmended": list(found.unmended)}
     if not found.case_stands:
         figures = {id: figure for id, figure in diagnosis.figures.items() if id != CASE}
@@ -45,6 +46,16 @@ def diagnose(
     return Diagnosed(diagnosis=diagnosis.model_copy(update=update), leads=found.leads)
 
 
-def _short_runs(card: Card, failed: Mapping[str, Check]) -> list[BaseRun]:
-    cases, runs = parts.cases(card), failing_runs(card, failed)
-    return [cases.opening(card, run) for run in runs] if cases else []
+def _brief(
+    card: Card,
+    seats: Mapping[str, Seat],
+    checks: Mapping[str, Sequence[Check]],
+    failed: Mapping[str, Check],
+    failing: Sequence[BaseRun],
+) -> Brief:
+    if failing:
+        return Brief(card, seats, checks, failed, failing, shown=True, case=failing[0])
+    cases = parts.cases(card)
+    runs = [cases.opening(card, run) for run in failing_runs(card, failed)] if cases else []
+    were_passed = cases and runs and cases.trial(card, runs[0])
+    return Brief(card, seats, checks, failed, runs, shown=not were_passed, case=None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -68,11 +69,18 @@ def failing_runs(card: Card, failed: Mapping[str, Check]) -> list[BaseRun]:
 
 
 def explain(solver: Solver, failed: Mapping[str, Check]) -> Explained:
+    lead = most_telling_first(solver.card, failed)[0]
+    cases = parts.cases(solver.card)
+    try:
+        if cases:
+            return _explained(cases, solver, failed, lead)
+    except Exception as error:  # the findings stand, and must reach the user
+        warnings.warn(f"no scene could be shrunk: {error!r}", stacklevel=2)
+    return Explained(Diagnosis(lead=lead), [])
+
+
+def _explained(cases: Cases, solver: Solver, failed: Mapping[str, Check], lead: str) -> Explained:
     card = solver.card
-    lead = most_telling_first(card, failed)[0]
-    cases = parts.cases(card)
-    if cases is None:
-        return Explained(Diagnosis(lead=lead), [])
     read_run = parts.adapters(card).read_run
 
     figures: dict[str, Figure | None] = {}

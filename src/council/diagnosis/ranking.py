@@ -17,7 +17,8 @@ from council.mutation.operators import callee
 
 # Every number here is a convention.
 FOR_FITS = 0.2  # of what is left of the budget
-FOCUS = 3  # statements, all of whose edits are tried first
+FOCUS = 3  # statements whose edits are tried early
+AHEAD = 2.5  # by so many ranks
 TOGETHER = 250  # edits in one child
 FIRST_EDITS = 6  # of those that help, which get a second edit in the same statement
 # The scores of edits that do no better on the screens.
@@ -63,7 +64,7 @@ class Ranking:
         # Where a number fits the error, some other edit of that statement may fit it better.
         fitting_best = dict.fromkeys(self._statement(dial) for dial, _ in fits)
         focus = list(fitting_best)[:FOCUS]
-        edits.sort(key=lambda repair: (self._statement(repair) not in focus, repair.rank))
+        edits.sort(key=lambda repair: repair.rank - AHEAD * (self._statement(repair) in focus))
         return self._screened(edits, down_to)
 
     def _statement(self, edit: Repair | fitting.Dial) -> ast.stmt:

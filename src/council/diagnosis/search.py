@@ -59,7 +59,6 @@ _NOT_REPRODUCED = (
     "No edit was tried: the failure did not show again when the solver ran as plain Python, on one "
     "thread and on one scene at a time."
 )
-_BROKE = "The search for the faulty line crashed."
 
 
 class Found(NamedTuple):
@@ -95,7 +94,9 @@ def search(brief: Brief, cache: Path) -> Found:
         return Found([], _UNCONFINED)
     preload(sources)
     found = forked(lambda: _Search(brief, sources, cache).run())
-    return Found([], _BROKE) if isinstance(found, Lost) else found
+    if isinstance(found, Lost):
+        raise SolverError("the solver crashed as it was loaded")
+    return found
 
 
 class _Search:
