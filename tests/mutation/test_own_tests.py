@@ -7,9 +7,12 @@ from council.errors import InputError
 from council.jobs.config import read_project
 from council.launcher import inside
 from council.launcher.launch import launch
+from council.mutation.own_records import TestVotes
 from council.mutation.own_summary import summarise_tests
 from council.mutation.own_tests import _Scorer, vote_by_tests
 from council.mutation.records import Label, Labels, Matrix, Row
+from council.mutation.roster import mutants, source_item
+from council.mutation.sources import Sources
 from council.report.trust import own_tests
 
 TESTS = """\
@@ -121,3 +124,14 @@ def test_a_card_with_unusable_tests_is_refused(project, card, said):
     write(".", {"config/config.yaml": f"solvers:\n  mine: {card}, order: 1, features: [force]}}"})
     with pytest.raises(InputError, match=said):
         read_project()
+
+
+def test_copies_of_a_test_do_not_count_as_independent(project):
+    items = [source_item(mutant) for mutant in mutants(Sources(project.write()))][:120]
+    rows = [Row(item=item, truth="faulty") for item in items]
+    catchers = [["a", "copy of a"], ["b"], ["c"]]
+    failed = {item.id: catchers[number % 3] for number, item in enumerate(items)}
+    votes = TestVotes(tests=["a", "copy of a", "b", "c"], failed=failed)
+    found = summarise_tests(votes, Matrix(columns=[], rows=rows, population=0))
+    assert 1.5 < found.n_eff <= 3
+    assert [test.alone for test in found.tests] == [0, 0, 40, 40]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from council.contract.record import Record
 from council.mutation.power import Survivor
-from council.stats.rates import Interval
 
 
 class OwnTest(Record):
@@ -37,7 +36,6 @@ class OwnTests(Record):
     tests: list[OwnTest] = []
     left_out: list[LeftOut] = []
     n_eff: float | None = None  # how many independent tests those that catch some amount to
-    n_eff_interval: Interval | None = None
     missed: list[Survivor] = []  # the faults that no test noticed, largest error first
     only_council: list[str] = []  # the ids of those that a seat caught
     only_tests: list[str] = []  # the ids of the faults that a test caught, and no seat

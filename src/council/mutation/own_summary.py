@@ -24,7 +24,7 @@ def summarise_tests(votes: TestVotes, matrix: Matrix) -> OwnTests:
     missed = [row for row in uncaught if row.item.id not in votes.broke]
     only_tests = [row for row in rows if catchers[row.item.id] and not row.fired()]
 
-    n_eff = interval = None
+    n_eff = None
     catching = [test for test in votes.tests if caught[test]]
     if len(catching) == 1:
         n_eff = 1.0
@@ -33,7 +33,9 @@ def summarise_tests(votes: TestVotes, matrix: Matrix) -> OwnTests:
         for row in rows:
             misses.append([test not in catchers[row.item.id] for test in catching])
         panel = dependence(misses, [row.item.site for row in rows])
-        n_eff, interval = panel.n_eff, panel.n_eff_interval
+        # Kish's mean correlation lets tests of different code hide a pair of copies.
+        if panel.n_eff and panel.participation:
+            n_eff = min(panel.n_eff, panel.participation)
     return OwnTests(
         faulty=len(rows),
         caught=len(rows) - len(uncaught),
@@ -41,7 +43,6 @@ def summarise_tests(votes: TestVotes, matrix: Matrix) -> OwnTests:
         tests=[OwnTest(id=test, caught=caught[test], alone=alone[test]) for test in votes.tests],
         left_out=votes.left_out,
         n_eff=n_eff,
-        n_eff_interval=interval,
         missed=survivors(missed),
         only_council=[row.item.id for row in missed if row.fired()],
         only_tests=[row.item.id for row in only_tests],
