@@ -9,6 +9,8 @@ solvers:
     bundled: dead-zone
   dormand-prince:
     bundled: dormand-prince
+  fin:
+    bundled: fin
 
 validation: config/experiments/intended-use.yaml
 accepted: config/accepted.yaml

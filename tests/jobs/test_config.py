@@ -110,8 +110,8 @@ def test_keys_beside_a_bundled_card_replace_only_themselves():
 
 def test_with_no_config_the_bundled_one_is_read_with_its_experiments():
     found = read_project()
-    assert list(found.subjects) == ["tissue", "dead-zone"]
-    tissue, dead_zone = found.subjects.values()
+    assert list(found.subjects) == ["tissue", "dead-zone", "dormand-prince", "fin"]
+    tissue, dead_zone, *_ = found.subjects.values()
     assert tissue.accepted and tissue.use.phenomena
     assert all(path.is_file() for each in tissue.experiments.values() for path in each.files())
     assert not (dead_zone.experiments or dead_zone.use.phenomena)

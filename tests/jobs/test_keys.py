@@ -248,6 +248,7 @@ def test_shared_code_reruns_what_uses_it(stale):
 
 
 def test_the_reports_code_reruns_only_the_pages_and_a_template_keeps_the_plots(stale):
-    pages = {"tissue/report", "dead-zone/report", "_all/index"}
+    solvers = ("tissue", "dead-zone", "dormand-prince", "fin")
+    pages = {f"{name}/report" for name in solvers} | {"_all/index"}
     assert stale["report/templates/report.html"] == pages
     assert stale["report/assemble.py"] == pages | {"tissue/report.plots", "dead-zone/report.plots"}

@@ -23,13 +23,12 @@ from council.domains.pde.study import PdeStudy
 
 # Conventions: by how much a slope may fall short, for an item and for a twin that is vetted.
 SLACK, TWIN_SLACK = 0.5, 0.3
-LEVELS = 3  # the finest of the short study's
 TIME_STEPS = (8, 16, 32)  # on its coarsest sound grid
 
 
 def probes(card: PdeCard) -> Iterator[Probe]:
     for study in _studies(card):
-        runs = _sure(study.runs[-LEVELS:])
+        runs = _sure(study.runs[1:])
         yield Probe(runs, partial(_against, card, runs, study.order))
         if (card.time_order or 0) > 1:
             coarse = study.runs[1]
@@ -44,8 +43,7 @@ def _studies(card: PdeCard) -> Iterator[PdeStudy]:
 
 
 def _sure(runs: Sequence[PdeRun]) -> tuple[PdeRun, ...]:
-    """Only a study's first grid is too coarse to be asked for."""
-    return tuple(replace(run, may_fail=False) for run in runs if min(run.cells) > 4)
+    return tuple(replace(run, may_fail=False) for run in runs)
 
 
 def _gaps(card: PdeCard, run: PdeRun, solution: PdeSolution, parent: PdeSolution) -> list[Array]:
@@ -74,7 +72,7 @@ def _against(
         levels = [np.abs(np.concatenate(each)) for each in map(gaps, runs, solutions, parents)]
         means, peaks = [each.mean() for each in levels], [each.max() for each in levels]
         faulty = _falls_slowly(means, bound, order - SLACK) or _falls_slowly(peaks, bound, SLACK)
-        return Difference(float(peaks[-1]), faulty)
+        return Difference(float(max(peaks)), faulty)
 
     return compare
 

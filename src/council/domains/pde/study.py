@@ -33,6 +33,7 @@ HALVINGS = {
 MOST_HALVINGS = {1: 7, 2: 5, 3: 3}  # with the further grid that settles a narrow failure
 MOST_STEPS = 2**12  # on the finest grid, where the step falls as a high power of the cell
 SAFETY = 2  # on the uncertainty of an extrapolation, which is itself twice its last change
+MOST_SIGNAL = 0.2  # of half the range: a wild solution's motion makes no wide limit live
 # At walls whose data move, methods of a higher order in time fall to this one on fine grids.
 ORDER_AT_WALLS = 2
 
@@ -179,8 +180,8 @@ class PdeStudy:
         """
         left = remainder(rows, self.bounds, 0, self.order)
         sentence = f"As the grid is refined, {what}"
-        limit = left.limit + allowance
-        return Check.against(left.size, limit, "", "measured", sentence, signal=signal)
+        limit, live = left.limit + allowance, min(signal, MOST_SIGNAL)
+        return Check.against(left.size, limit, "", "measured", sentence, signal=live)
 
 
 def breakdown(runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Check | None:

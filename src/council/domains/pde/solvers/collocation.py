@@ -15,6 +15,7 @@ from scipy.sparse.linalg import splu
 
 from council.contract.arrays import Array
 from council.domains.pde.expressions import evaluate
+from council.domains.pde.scenes import floating
 from council.domains.pde.solvers.lines import Line
 
 _TWO, _THREE = 1 - 0.5**0.5, 0.435866521508459
@@ -124,7 +125,15 @@ class _System:
         self._problem, self._grid = problem, grid
         self._fields = list(problem.equations)
         self._jets = {jet for equation in problem.equations.values() for jet in equation.jets}
-        self._inner = grid.side < 0
+        self._inner = dict.fromkeys(self._fields, grid.side < 0)
+        self._conditions = dict.fromkeys(self._fields, grid.conditions)
+        # A field that is fixed only up to a constant is held at one inner point, as by a wall.
+        kinds = {side: wall.kind for side, wall in problem.boundary.items()}
+        for field in floating(problem.equations, kinds):
+            inner = np.flatnonzero(grid.side < 0)
+            held = np.arange(len(grid.side)) == inner[len(inner) // 2]
+            self._inner[field] = (grid.side < 0) & ~held
+            self._conditions[field] = grid.conditions + sparse.diags(held * 1.0)
         self._constants: dict[str, Any] = dict(zip(problem.box, grid.points, strict=True))
         for name, value in problem.parameters.items():
             self._constants[name] = np.float64(value)
@@ -165,20 +174,20 @@ class _System:
 
     def _left_sides(self, state: Array, values: dict[Any, Any]) -> Array:
         rows = []
-        for equation, own in zip(self._problem.equations.values(), state, strict=True):
-            inside = evaluate(equation.node, values)
-            rows.append(np.where(self._inner, inside, self._grid.conditions @ own))
+        for field, own in zip(self._fields, state, strict=True):
+            inside = evaluate(self._problem.equations[field].node, values)
+            rows.append(np.where(self._inner[field], inside, self._conditions[field] @ own))
         return np.array(rows)
 
     def _jacobian(self, values: dict[Any, Any], gain: float) -> Any:
         blocks = []
         for field, equation in self._problem.equations.items():
-            row = {other: self._grid.conditions * float(other == field) for other in self._fields}
+            row = {other: self._conditions[field] * float(other == field) for other in self._fields}
             for jet in equation.jets:
                 nudge = NUDGE * (np.abs(values[jet]).max() or 1.0)
                 above = evaluate(equation.node, values | {jet: values[jet] + nudge})
                 below = evaluate(equation.node, values | {jet: values[jet] - nudge})
-                slope = np.where(self._inner, (above - below) / (2 * nudge), 0)
+                slope = np.where(self._inner[field], (above - below) / (2 * nudge), 0)
                 if "t" in jet.by:
                     slope *= gain
                 row[jet.field] += sparse.diags(slope) @ self._grid.operator(jet.in_space)

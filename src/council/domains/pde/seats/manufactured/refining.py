@@ -19,9 +19,9 @@ BLOWN = 1000  # an error of so many ranges is a blow-up
 TAME = 0.1  # and one under this is none
 SHORTER = (4, 32, 256)  # the factors by which a step that blows up is cut
 MOST_STEPS = 2**14  # of such a run
-# A failure is narrow, and is judged again with one more grid, within this many orders of its limit,
-NARROW_ORDERS = 0.5
-NARROW_FACTOR = 4  # or within this factor of it
+# A narrow result is judged again with one more grid: a slope within these orders of its limit,
+NARROW_BELOW, NARROW_ABOVE = 0.5, 0.1
+NARROW_FACTOR = 4  # or any other failure within this factor of it
 
 Gaps = list[PdeSolution]  # the errors at each level
 
@@ -101,11 +101,11 @@ class Refining(Course):
             if not measures.largest(gap) < BLOWN:
                 return self.unsound(study, run, solution)
         result = self.judge(study, gaps, measures.motion(card, study.runs[-1], solutions[-1]))
-        if isinstance(result, Trial) or result.outcome != "fail":
+        if isinstance(result, Trial):
             return result
         if not settled and _is_narrow(result) and study.finer:
             return self.trial(study.finer, settled=True)
-        if self.explain and self.effort != "short":
+        if result.outcome == "fail" and self.explain and self.effort != "short":
             return self.explain(self, study, gaps, result)
         return result
 
@@ -114,5 +114,5 @@ def _is_narrow(check: Check) -> bool:
     if check.measured is None or check.limit is None or not np.isfinite(check.measured):
         return False
     if check.bound == "at least":
-        return check.measured > check.limit - NARROW_ORDERS
-    return check.measured < NARROW_FACTOR * check.limit
+        return -NARROW_BELOW < check.measured - check.limit < NARROW_ABOVE
+    return check.limit < check.measured < NARROW_FACTOR * check.limit
