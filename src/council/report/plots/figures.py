@@ -9,6 +9,7 @@ from council.contract.check import Curve, Figure, Map
 from council.report.plots.style import LIMIT, PALE, REFERENCE, Plot, canvas, legend, series
 
 _FEW_POINTS = 40  # up to here, every point gets a marker
+_FEW_TICKS = 8
 # What an axis can hold. These are conventions, far inside the range of a double.
 _LARGEST = 1e100
 _SMALLEST = 1e-100  # on a logarithmic axis
@@ -23,6 +24,8 @@ def plot(name: str, data: Figure) -> Plot:
                 _draw(axes, curve, index, data.scale)
         if data.map:
             _draw_map(axes, data.map)
+        if data.scale == "log" and data.curves:
+            _tick_each_level(axes, data.curves[0])
         if data.window:
             axes.axvspan(*data.window, color=PALE, zorder=0, label="window used")
         if data.scale == "equal":
@@ -53,6 +56,14 @@ def _draw(axes: Axes, curve: Curve, index: int, scale: str) -> None:
         axes.set_xscale("log")
     if scale in ("log", "log-y"):
         axes.set_yscale("log")
+
+
+def _tick_each_level(axes: Axes, curve: Curve) -> None:
+    """Under two decades, an axis may hold only one power of ten, which gives no scale."""
+    x = _drawable(curve.x, logarithmic=True)
+    if 1 < len(x) <= _FEW_TICKS and x.max() < 100 * x.min():
+        axes.set_xticks(x, [f"{value:.2g}" for value in x])
+        axes.set_xticks([], minor=True)
 
 
 def _draw_map(axes: Axes, data: Map) -> None:
