@@ -13,6 +13,7 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - pint==0.25.3
       - psutil==7.2.2
       - pydantic==2.14.4
       - pyyaml==6.0.5

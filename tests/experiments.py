@@ -115,3 +115,23 @@ def film(folder):
                 header="t,drop",
                 comments="",
             )
+
+
+def relaxing(t, ramp, peak, E0=20e3, E1=30e3, tau=2.0):
+    """The strain, and the exact stress in Pa, of a standard linear solid in a ramp and hold."""
+    loaded = np.minimum(t, ramp)
+    strain = peak * loaded / ramp
+    viscous = E1 * peak * tau / ramp * (1 - np.exp(-loaded / tau)) * np.exp((loaded - t) / tau)
+    return strain, E0 * strain + viscous
+
+
+def record_relaxation(folder, **fast):
+    """The manual's two recordings. `fast` changes the material of the second."""
+    rng = np.random.default_rng(0)
+    for name, ramp, peak, end, material in (("slow", 4, 0.1, 16, {}), ("fast", 1, 0.15, 10, fast)):
+        t = np.arange(0, end, 0.05)
+        strain, stress = relaxing(t, ramp, peak, **material)
+        u = 0.01 + 0.002 * stress / 1e3
+        rows = np.c_[t + 100, 100 * strain, rng.normal(stress / 1e3, u), u]
+        header = "t (s),strain (%),stress (kPa),u"
+        np.savetxt(folder / f"{name}.csv", rows, "%.5f", ",", header=header, comments="")

@@ -197,7 +197,7 @@ CODE = [
     "solvers/tissue/__init__.py",
     "solvers/scipy_engine.py",
     "domains/particles/seats/metamorphic/symmetries.py",
-    "seats/validation/case_batch.py",
+    "seats/validation/batch.py",
     "contract/examine.py",
     "report/assemble.py",
     "report/templates/report.html",

@@ -9,6 +9,7 @@ import yaml
 import zoo
 from adapters import motions
 
+from council.audit.referee.claimed import ALL_LARGE
 from council.contract.check import Check
 from council.contract.examine import examine
 from council.contract.particles.card import ParticleCard
@@ -93,7 +94,10 @@ def test_hollow_seats_are_not_admitted(project, cache):
 
 def test_a_fresh_draw_follows_its_seed(project, cache):
     card, seat = project.write(), differential.SEAT
-    first, again, other = (fresh_draw(card, seat, seed, cache, count=3) for seed in (1, 1, 2))
+    first, again, other = (
+        fresh_draw(card, seat, ALL_LARGE.faults(seat, card), seed, cache, count=3)
+        for seed in (1, 1, 2)
+    )
     assert first == again and first != other
     assert all(row.item.family in seat.families and row.fired() for row in first.rows)
 

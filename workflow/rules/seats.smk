@@ -67,3 +67,12 @@ use rule self_test as sensitivity with:
     resources:
         mem_mb=council.memory,
         runtime=60,
+
+
+# Reads the solver and its experiments. Makes the study of what their figures depend on.
+use rule self_test as influences with:
+    wildcard_constraints:
+        key=council.keys_of("validate:find_influences"),
+    resources:
+        mem_mb=council.memory,
+        runtime=60,

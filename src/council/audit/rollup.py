@@ -41,11 +41,15 @@ def vote(
     return Vote(outcome=outcome, grade=grade, counts=counts)
 
 
-def roll_up(votes: Mapping[str, Vote]) -> Graded:
-    """The council's outcome and grade, from the voting seats by name."""
+def roll_up(votes: Mapping[str, Vote], ungraded: Collection[str] = ()) -> Graded:
+    """The council's outcome and grade, from the voting seats by name.
+
+    The `ungraded` seats never run the solver, so they have no part in its grade.
+    """
     counted = {name: vote.outcome for name, vote in votes.items() if vote.counts}
     outcome = worst(counted.values())
     if outcome != "fail" and counted.keys() <= {_AGREEMENT_ONLY}:
         outcome = "inconclusive"
-    grade = lowest(vote.grade for vote in votes.values() if vote.outcome != "not-applicable")
+    graded = [vote for name, vote in votes.items() if name not in ungraded]
+    grade = lowest(vote.grade for vote in graded if vote.outcome != "not-applicable")
     return Graded(outcome=outcome, grade=grade)

@@ -42,7 +42,7 @@ class Card(Record):
     FAMILIES: ClassVar[tuple[str, ...]] = ()  # the kinds of fault that its wrappers plant
     FAULT_FEATURES: ClassVar[tuple[str, ...]] = ()  # that such a fault can add to a problem
     REFERENCES: ClassVar[tuple[str, ...]] = ()  # the bundled solvers that a run may name
-    FURTHER_SEATS: ClassVar[tuple[str, ...]] = ()  # validation and sensitivity, if they apply
+    FURTHER_SEATS: ClassVar[tuple[str, ...]] = ()  # sensitivity, if it can locate an error
 
     domain: str
     python: str | None = None  # a file ending in .py, or a module's dotted name

@@ -33,6 +33,7 @@ TAKEN = (
     "audit",
     "report",
     "diagnosis",
+    "influences",
     "own-tests",
 )  # steps of the store too
 T = TypeVar("T")
@@ -205,13 +206,20 @@ class _Sections:
             raise self.error(("solvers", name, "domain"), str(error)) from None
         return self.documents["solvers"].parse(solver_config(domain), ("solvers", name), keys)
 
-    def experiments_of(self, name: str, solver: Any, declared: Iterable[str]) -> Iterable[str]:
-        if "validation" in solver.FURTHER_SEATS:
-            return declared if solver.experiments is None else solver.experiments
-        if solver.experiments:
-            advice = f"experiments do not yet apply to `domain: {solver.domain}`; remove them"
-            raise self.error(("solvers", name, "experiments"), advice)
-        return ()
+    def experiments_of(
+        self, name: str, solver: Any, declared: Mapping[str, Experiment]
+    ) -> Iterable[str]:
+        if solver.experiments is None:
+            return [each for each in declared if declared[each].suits(solver.domain)]
+        for each in solver.experiments:
+            experiment = declared.get(each) or self.bundled(name, each)
+            if not experiment.suits(solver.domain):
+                advice = (
+                    f"{each} is for `domain: {experiment.model.DOMAIN}`, and this solver's is "
+                    f"{solver.domain}; remove it"
+                )
+                raise self.error(("solvers", name, "experiments"), advice)
+        return solver.experiments
 
     def experiment(self, name: str, given: Any) -> Experiment:
         place = ("experiments", name)

@@ -44,7 +44,9 @@ class Beside(Record):
     """The keys that a solver may have beside its card's."""
 
     bundled: str | None = None  # start from this bundled card; other keys replace its own
-    experiments: tuple[str, ...] | None = None  # by default, all that the config declares
+    experiments: tuple[str, ...] | None = (
+        None  # by default, all of its domain that the config declares
+    )
 
 
 @cache

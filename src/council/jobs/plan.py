@@ -11,7 +11,7 @@ from typing import Any
 
 from council.audit.accepted import finding_id
 from council.audit.referee.records import Code
-from council.contract.domain import DOMAINS
+from council.contract.domain import DOMAINS, module_name
 from council.contract.parts import laboratory
 from council.contract.seat import VERIFICATION
 from council.jobs.config import Project, Subject
@@ -62,6 +62,8 @@ class Examination:
         jobs = {"agreement": self.agreement, "audit": self.audit}
         if "sensitivity" in self.card.FURTHER_SEATS:
             jobs["sensitivity"] = self.sensitivity
+        if self.subject.experiments:
+            jobs["influences"] = self.influences
         if self.subject.card.tests:
             jobs["own_tests"] = self.own_tests
         return jobs
@@ -144,21 +146,26 @@ class Examination:
 
     @cached_property
     def validation(self) -> Job | None:
-        if not (experiments := self.subject.experiments):
+        if not self.subject.experiments:
             return None
-        return self._simulation(
-            "validation",
-            "validate:validate_solver",
-            {
-                "experiments": experiments,
-                "use": self.subject.use,
-                "manufactured": self.seats["manufactured"],
-            },
-            self._other_than(
-                feature for each in experiments.values() for feature in each.scene.features
-            ),
-            {path.resolve() for each in experiments.values() for path in each.files()},
-        )
+        arguments = {"use": self.subject.use, "manufactured": self.seats["manufactured"]}
+        return self._on_experiments("validation", "validate:validate_solver", arguments)
+
+    @cached_property
+    def influences(self) -> Job:
+        arguments = {"validation": self.validation}
+        return self._on_experiments("influences", "validate:find_influences", arguments)
+
+    def _on_experiments(self, step: str, function: str, arguments: dict[str, Any]) -> Job:
+        experiments = self.subject.experiments
+        features: set[str] = set()
+        files = set(self._parts("boundary"))
+        for each in experiments.values():
+            features |= each.model.features
+            files |= self.keys.code(module_name(each.model.DOMAIN, "experiment"))
+            files |= {path.resolve() for path in each.files()}
+        arguments = {"experiments": experiments} | arguments
+        return self._simulation(step, function, arguments, self._other_than(features), files)
 
     @cached_property
     def sensitivity(self) -> Job:
@@ -259,12 +266,16 @@ class Examination:
     @cached_property
     def _voters(self) -> dict[str, str | Job]:
         named: dict[str, str | Job] = {n: job.arguments["seat"] for n, job in self.seats.items()}
-        return named | ({"validation": self.validation} if self.validation else {})
+        # No fault in the solver can reach an experiment's plain function.
+        if self.validation and not all(e.function for e in self.subject.experiments.values()):
+            named["validation"] = self.validation
+        return named
 
     def _code(self, seat: str) -> frozenset[Path]:
         if own := self.project.seats.get(seat):
             return self.keys.imports.closure([own.resolve()], [own.resolve().parent, Path.cwd()])
-        return self.keys.code(module_of(seat, self.card.domain))
+        code = self.keys.code(module_of(seat, self.card.domain))
+        return code | self._parts("experiment") if seat == "validation" else code
 
     def _seat_code(self, seat: str) -> Code:
         path = (

@@ -17,7 +17,7 @@ Voter = str | dict[str, Any]
 def open_seat(voter: Voter, domain: str) -> Seat:
     if isinstance(voter, dict):
         voting = import_module(module_of("validation", domain))
-        return voting.voting_seat(voting.Validation.model_validate(voter))
+        return voting.voting_seat(voting.Validation.model_validate(voter), domain)
     if voter.endswith(".py"):
         return load_seat(Path(voter))
     return import_module(module_of(voter, domain)).SEAT

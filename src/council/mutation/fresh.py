@@ -10,7 +10,6 @@ import numpy as np
 
 from council.contract.card import Card
 from council.contract.controls import Fault
-from council.contract.parts import controls
 from council.contract.seat import Seat
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
@@ -20,13 +19,15 @@ from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 
 
-def fresh_draw(card: Card, seat: Seat, seed: int, cache: Path, count: int = 12) -> Matrix:
-    """The seat's votes on large boundary faults of the families and features that it claims.
+def fresh_draw(
+    card: Card, seat: Seat, claimed: list[Fault], seed: int, cache: Path, count: int = 12
+) -> Matrix:
+    """The seat's votes on large boundary faults of the kinds and sizes that it claims.
 
     The families take turns, and each size is drawn log-uniformly from between its ladder's rungs.
     """
     rng = np.random.default_rng(seed)
-    pools = _claimed_faults(card, seat)
+    pools = _by_family(seat, claimed)
     items = {}
     for pool in islice(cycle(pools), count):
         fault = pool[rng.integers(len(pool))]
@@ -36,10 +37,8 @@ def fresh_draw(card: Card, seat: Seat, seed: int, cache: Path, count: int = 12) 
     return assemble([labels], [vote(card, seat, BOUNDARY, [labels], cache)])
 
 
-def _claimed_faults(card: Card, seat: Seat) -> list[list[Fault]]:
+def _by_family(seat: Seat, claimed: list[Fault]) -> list[list[Fault]]:
     """The faults of each of the seat's families that has any."""
-    features = (None, *seat.possible_features)
-    claimed = [fault for fault in controls(card).faults(card) if fault.feature in features]
     pools = []
     for family in seat.families:
         pool = [fault for fault in claimed if fault.family == family]

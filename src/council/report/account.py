@@ -181,11 +181,8 @@ def _after_a_pass(verdict: Verdict) -> list[str]:
 
 
 def _remedy(verdict: Verdict, seat: str) -> str:
-    if seat == "validation":
-        return (
-            "To rely on finer agreement with reality, add an experiment with a smaller "
-            "uncertainty. The checks against the mathematics do not depend on that."
-        )
+    if seat == "validation" and not verdict.validation.uses_solver:
+        return "Test your experiments' functions for yourself: no fault was planted in them."
     for check in verdict.integrity.checks:
         if check.subject == seat and check.outcome != "pass" and check.remedy:
             return f"For the {seat} seat: {check.remedy}"

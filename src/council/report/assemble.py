@@ -27,6 +27,9 @@ from council.seats.validation.result import Validation
 from council.words import count
 
 _NOT_RUN = "This seat was not run."
+_NO_EXPERIMENT = Validation(
+    outcome="not-applicable", message="Not applicable: nothing here was compared with reality."
+)
 _ABSENT = Examined(question="", blind_spot="", note=_NOT_RUN)
 
 
@@ -50,7 +53,7 @@ def assemble(
     system_confined: bool = True,
 ) -> Verdict:
     """`seats` holds the voting seats but validation, the user's own included."""
-    validation = validation or _no_experiment(card)
+    validation = validation or _NO_EXPERIMENT
     integrity = integrity or Integrity()
     examined = dict.fromkeys(VERIFICATION, _ABSENT)
     examined |= {**seats, "validation": _validation(validation)}
@@ -61,9 +64,9 @@ def assemble(
     panel = Seats(
         **voters,
         mutation=_mutation(mutation, integrity.grade("mutation")),
-        sensitivity=_sensitivity(card, sensitivity, integrity.grade("sensitivity")),
+        sensitivity=_sensitivity(card, sensitivity, validation, integrity.grade("sensitivity")),
     )
-    result = roll_up(voters)
+    result = roll_up(voters, ungraded=() if validation.uses_solver else ("validation",))
     reach = farthest(seat.reach for seat in voters.values())
     tested = f"Tested {wording(card).tested(card, reach)}, " if reach else ""
     return Verdict(
@@ -90,17 +93,6 @@ def assemble(
         suspects=list(suspects),
         own_tests=own_tests,
     )
-
-
-def _not_yet(card: Card) -> str:
-    return f"This seat does not yet apply to `domain: {card.domain}`."
-
-
-def _no_experiment(card: Card) -> Validation:
-    message = "Not applicable: nothing here was compared with reality."
-    if "validation" not in card.FURTHER_SEATS:
-        message += f" {_not_yet(card)}"
-    return Validation(outcome="not-applicable", message=message)
 
 
 def _voter(
@@ -167,8 +159,14 @@ def _mutation(power: Power | None, grade: Grade) -> VotingSeat:
     )
 
 
-def _sensitivity(card: Card, found: Sensitivity | None, grade: Grade) -> Adviser:
-    absent = _NOT_RUN if "sensitivity" in card.FURTHER_SEATS else _not_yet(card)
+def _sensitivity(
+    card: Card, found: Sensitivity | None, validation: Validation, grade: Grade
+) -> Adviser:
+    absent = _NOT_RUN
+    if validation.influences:
+        absent = "It shows what each experiment's figures depend on."
+    elif "sensitivity" not in card.FURTHER_SEATS and not validation.experiments:
+        absent = f"For `domain: {card.domain}`, this seat needs an experiment."
     return Adviser(
         question=sensitivity_seat.QUESTION,
         blind_spot=sensitivity_seat.BLIND_SPOT,

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from council.audit.grade import MEANINGS
-from council.mutation.records import LARGE
 from council.report.verdict import Verdict
-from council.words import listed, percent
+from council.words import listed
 
 _MOST_REASONS = 2  # that are given in full; a convention
 _SOUND = "caught the kinds of fault that it claims, and passed the correct solvers"
@@ -15,13 +14,15 @@ def weak_seats(verdict: Verdict) -> list[str]:
     """The voting seats that apply and are not CALIBRATED."""
     weak = []
     for name, seat in verdict.seats.voting().items():
+        if name == "validation" and not verdict.validation.uses_solver:
+            continue
         if seat.outcome != "not-applicable" and seat.grade != "CALIBRATED":
             weak.append(name)
     return weak
 
 
 def is_unreliable(verdict: Verdict) -> bool:
-    """A pass from a seat that was measured and fell short. Experiments are never that fine."""
+    """A pass from a seat that was measured and fell short. Validation speaks for the model."""
     grades = [
         dict(verdict.seats)[name].grade for name in weak_seats(verdict) if name != "validation"
     ]
@@ -59,7 +60,4 @@ def shortfall(verdict: Verdict, seat: str) -> str:
     if check is None or grade == "CALIBRATED":
         return MEANINGS[grade]
     reason = check.reason.removesuffix(".")
-    reason = reason[:1].lower() + reason[1:]
-    if (seat, check.id, check.outcome) == ("validation", "power", "fail"):
-        return f"its experiments cannot resolve faults as small as {percent(LARGE)}, so {reason}"
-    return reason
+    return reason[:1].lower() + reason[1:]

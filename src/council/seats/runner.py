@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from council.contract.particles.card import ParticleCard
-from council.contract.particles.envelope import excess
-from council.contract.particles.trajectory import Trajectory
-from council.contract.seat import Run
 from council.errors import SolverError, Unsupported
 
-Simulate = Callable[[Run], Trajectory]  # a solver's `solve`
+Simulate = Callable[[Any], Any]  # a solver's `solve`
 
 
 class NoFigure(Exception):
@@ -22,10 +19,10 @@ class NoFigure(Exception):
 
 @dataclass(frozen=True)
 class Runner:
-    card: ParticleCard
+    card: Any  # of any domain, as are the runs
     simulate: Simulate
 
-    def __call__(self, run: Run) -> Trajectory:
+    def __call__(self, run: Any) -> Any:
         """The motion, if it is finite, unclamped and inside the card's envelope."""
         try:
             with np.errstate(all="ignore"):
@@ -35,10 +32,10 @@ class Runner:
         except SolverError as error:
             raise NoFigure(f"The solver broke on the scene: {error}") from None
         if not motion.finite:
-            raise NoFigure(f"The solver returned NaN or infinity at dt = {run.dt:.3g} s.")
-        if motion.clamp_hits:
+            raise NoFigure(f"The solver returned NaN or infinity {run.where}.")
+        if getattr(motion, "clamp_hits", 0):  # only point masses have a clamp
             raise NoFigure(f"The solver's clamp was hit {motion.clamp_hits} times.")
-        how = excess(self.card, run, motion)
+        how = run.excess(self.card, motion)
         if how:
-            raise NoFigure(f"The motion left the declared envelope at dt = {run.dt:.3g} s: {how}.")
+            raise NoFigure(f"The motion left the declared envelope {run.where}: {how}.")
         return motion

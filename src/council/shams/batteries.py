@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from council.audit.referee.battery import Battery, SeatVotes, seed_of
+from council.audit.referee.claimed import ALL_LARGE
 from council.audit.referee.records import Code
 from council.audit.referee.reruns import Plant, rerun
 from council.contract.particles.card import ParticleCard
@@ -74,7 +75,9 @@ class BatteryMaker:
         key = (seat.families, seat.features)
         if key not in self._draws:
             idle = replace(seat, plan=lambda card, effort: [])
-            rows = fresh_draw(CARD, idle, seed_of(CODE), self.cache).rows
+            rows = fresh_draw(
+                CARD, idle, ALL_LARGE.faults(idle, CARD), seed_of(CODE), self.cache
+            ).rows
             self._draws[key] = [
                 Label(item=row.item, truth=row.truth, error=row.error) for row in rows
             ]

@@ -45,7 +45,11 @@ def first_order(jacobian: Floats, quantities: Sequence[Quantity]) -> Floats:
 
 
 def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Floats:
-    """The outputs at `draws` points, rounded up to a power of two, of a seeded Sobol sequence."""
+    return model(sobol_draws(quantities, draws))
+
+
+def sobol_draws(quantities: Sequence[Quantity], draws: int) -> Floats:
+    """The first `draws` points, rounded up to a power of two, of one seeded Sobol sequence."""
     sequence = qmc.Sobol(len(quantities), bits=52, rng=0)  # as many bits as a double's fraction
     log2_draws = (draws - 1).bit_length()
     shares = sequence.random_base2(log2_draws)
@@ -53,7 +57,7 @@ def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Flo
         each.value + each.uncertainty * _QUANTILES[each.distribution](share)
         for each, share in zip(quantities, shares.T, strict=True)
     ]
-    return model(np.column_stack(columns))
+    return np.column_stack(columns)
 
 
 def shortest_interval(sample: Floats, coverage: float = 0.95) -> tuple[float, float]:

@@ -91,7 +91,7 @@ def test_a_broken_adapter_stops_at_the_self_test(solve, words):
         ("domain: ode, order: 2, dense_order: 2", "`dense_order` is for a solver with `adaptive"),
         ("domain: ode, order: 2, stabilty: A", "did you mean `stability`"),
         ("domain: ode, order: 2, features: [springs]", "`domain: ode` has no feature springs"),
-        ("domain: ode, order: 2, experiments: [silicone-beam]", "do not yet apply"),
+        ("domain: ode, order: 2, experiments: [silicone-beam]", "is for `domain: particles`"),
     ],
 )
 def test_a_bad_card_is_refused_with_its_remedy(keys, words):
@@ -119,7 +119,7 @@ def test_the_manuals_example_goes_from_a_pass_to_a_finding_and_its_replay():
     verdict = Verdict.read(Path("results/mine/verdict.json"))
     quoted = " ".join(re.findall(r"^> (.*)", MANUAL, re.M))
     assert verdict.checks()["manufactured/order-conditions"].message == quoted
-    assert "does not yet apply" in verdict.seats.sensitivity.note
+    assert "needs an experiment" in verdict.seats.sensitivity.note
     replayed = run(".", "replay", "mine", "manufactured/order-conditions", "--save", "y.csv")
     assert "as the solver is now (fail)" in replayed.stdout
     assert Path("y.csv").read_text().startswith("t,y0,y1,y2\n")

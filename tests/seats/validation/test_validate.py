@@ -70,7 +70,7 @@ def test_rough_guesses_are_enough(filmed):
         ("role: validation", "role: validation, span: [0, 0.39]", "shows no damped oscillation"),
         ("role: validation", "role: validation, span: [9, 10]", "0 samples"),
         ("own_mass + load", "own_mass + lode", "no value for lode"),
-        ("own_mass + load", "abs(load)", "cannot use the formula"),
+        ("own_mass + load", "open(load)", "cannot use the formula"),
         ("own_mass + load", "own_mass +", "cannot read the formula"),
         ("own_mass + load", "own_mass - load", "give a positive mass"),
         ("own_mass + load", "load * 9**9**9**9", "NaN or infinity"),

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from council.audit.grade import Grade
+from council.audit.referee.claimed import ALL_LARGE, Claimed
 from council.audit.referee.records import Code, RefereeCheck, RefereeOutcome
 from council.audit.referee.reruns import Reruns
 from council.contract.card import Card
@@ -59,6 +60,7 @@ class SeatVotes:
 
     seat: Seat
     matrix: Matrix
+    claimed: Claimed = field(default=ALL_LARGE, kw_only=True)
 
     @property
     def column(self) -> Column:
@@ -86,11 +88,11 @@ class SeatVotes:
         return by_family
 
     def large(self, family: str | None = None) -> list[Row]:
-        """The large faults of one claimed family, or of all."""
+        """The faults of one claimed family, or of all, that are large enough to be claimed."""
         faults = []
         for name, rows in self.lesions.items():
             if family is None or name == family:
-                faults += [row for row in rows if row.headline]
+                faults += [row for row in rows if self.claimed.holds(row)]
         return faults
 
     def letters(self, row: Row) -> str:

@@ -19,7 +19,9 @@ from council.audit.referee.battery import (
 from council.audit.referee.reruns import GROSS
 from council.contract.parts import controls
 from council.mutation.summary import MOST_REJECTED
+from council.seats.validation.result import Resolved
 from council.stats.rates import rate
+from council.words import percent
 
 # Conventions. With 999 draws, the smallest p-value is 0.001.
 SURROGATES = 999
@@ -55,6 +57,13 @@ def power(battery: Battery) -> Assessment:
             f"It catches under {POWER:.0%} of the large faults ({_catches(battery, weak)}).",
             remedy="Tighten its limits, add scenes, or claim fewer families.",
         )
+    coarse = battery.claimed.too_coarse
+    if coarse:
+        return Assessment(
+            "fail",
+            f"It is too coarse for the requirement: {listed(map(_shortfall, coarse))}.",
+            remedy="Measure more closely, add repeats, or state a looser requirement.",
+        )
     if few:
         return Assessment(
             "unknown",
@@ -66,6 +75,12 @@ def power(battery: Battery) -> Assessment:
         if family not in plantable:
             reason += f"; {family} cannot be planted in this solver"
     return Assessment("pass", f"{reason}.")
+
+
+def _shortfall(resolved: Resolved) -> str:
+    fault = resolved.text.format(percent(resolved.needed or 0))
+    seen = f"only from {percent(resolved.size)}" if resolved.size else "at no size"
+    return f"{fault} would use up the limit of {resolved.needed_by}, and is resolved {seen}"
 
 
 def _catches(battery: Battery, families: Iterable[str]) -> str:

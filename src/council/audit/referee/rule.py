@@ -14,6 +14,7 @@ from council.audit.referee.battery import (
     referee_check,
     seed_of,
 )
+from council.audit.referee.claimed import ALL_LARGE, Claimed
 from council.audit.referee.records import Code, Ruling, grade_of
 from council.audit.referee.reruns import rerun
 from council.audit.referee.scope import claims, provenance, scope
@@ -65,13 +66,24 @@ RULES = (
 
 
 def referee(
-    seat: Seat, card: Card, matrix: Matrix, code: Code, cache: Path, steps: int | None = None
+    seat: Seat,
+    card: Card,
+    matrix: Matrix,
+    code: Code,
+    cache: Path,
+    steps: int | None = None,
+    claimed: Claimed = ALL_LARGE,
 ) -> Ruling:
     """`matrix` holds this seat's votes. `cache` and `steps` are those that it was made with."""
     seed = seed_of(code)
-    fresh = SeatVotes(seat, fresh_draw(card, seat, seed, cache))
+    faults = claimed.faults(seat, card)
+    fresh = SeatVotes(seat, fresh_draw(card, seat, faults, seed, cache), claimed=claimed)
     items = roster(card, steps, BOUNDARY).items
     extra = _supplement(seat, card, items)
+    if claimed.resolved is not None:  # the ladders' rungs may lie far from the claimed sizes
+        held = {item.id for item in items + extra}
+        rungs = [lesion(fault, size) for fault in faults for size in fault.sizes]
+        extra += [item for item in rungs if item.id not in held]
     if extra:
         labels = [label_items(card, BOUNDARY, extra, cache)]
         more = assemble(labels, [vote(card, seat, BOUNDARY, labels, cache)])
@@ -81,8 +93,8 @@ def referee(
     def rerun_and_rule() -> Ruling:
         parent = open_parent(card, cache)
         open_textbook(card, cache)
-        reruns = rerun(seat, parent, SeatVotes(seat, matrix).rivals(), plant)
-        return rule(Battery(seat, matrix, card, code, items, reruns, fresh, seed))
+        reruns = rerun(seat, parent, SeatVotes(seat, matrix, claimed=claimed).rivals(), plant)
+        return rule(Battery(seat, matrix, card, code, items, reruns, fresh, seed, claimed=claimed))
 
     return in_session(rerun_and_rule)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from council.audit.grade import Grade
 from council.audit.referee.battery import Battery, digest
 from council.audit.referee.records import Claim, Provenance, Scope
-from council.mutation.records import LARGE, floor
+from council.mutation.records import floor
 
 
 def claims(battery: Battery, grade: Grade) -> list[Claim]:
@@ -49,8 +49,8 @@ def scope(battery: Battery) -> Scope:
         sentence = (
             f"A pass rules out planted faults of {ruled_out}, {card.scope(features)}, "
             "and no more, whatever its question says. "
-            f"It caught {len(large) - len(misses)} of {len(large)} claimed faults of size "
-            f"{LARGE:g} or more."
+            f"It caught {len(large) - len(misses)} of {len(large)} claimed faults "
+            f"{battery.claimed.sizes}."
         )
     else:
         sentence = "A pass rules out no family of planted faults."

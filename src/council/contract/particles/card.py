@@ -91,7 +91,7 @@ class ParticleCard(Card):
     FAMILIES: ClassVar = get_args(Family)
     FAULT_FEATURES: ClassVar = ("tethers", "force")  # a planted drag is made of these
     REFERENCES: ClassVar = ("scipy", "mujoco-rk4")
-    FURTHER_SEATS: ClassVar = ("validation", "sensitivity")
+    FURTHER_SEATS: ClassVar = ("sensitivity",)
 
     domain: Literal["particles"] = "particles"
     order: Annotated[int, Field(ge=1, le=8)]

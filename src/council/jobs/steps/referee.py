@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from council.audit.referee.claimed import ALL_LARGE, Claimed
 from council.audit.referee.records import Code, Ruling
 from council.audit.referee.rule import referee
 from council.contract.card import AnyCard
@@ -9,6 +10,7 @@ from council.jobs.voters import Voter, open_seat
 from council.launcher import inside
 from council.mutation.matrix import assemble
 from council.mutation.records import Labels, Votes
+from council.seats.validation.result import Validation
 
 
 def grade_seat(
@@ -20,4 +22,8 @@ def grade_seat(
     steps: int | None,
 ) -> Ruling:
     matrix = assemble(labels, votes)
-    return referee(open_seat(seat, card.domain), card, matrix, code, inside.compiled(), steps)
+    claimed = ALL_LARGE
+    if isinstance(seat, dict):
+        claimed = Claimed(Validation.model_validate(seat).resolved)
+    voter = open_seat(seat, card.domain)
+    return referee(voter, card, matrix, code, inside.compiled(), steps, claimed)

@@ -30,7 +30,7 @@ from council.report.private import without_private
 from council.report.publish import publish, publish_index
 from council.report.verdict import Examined, Verdict
 from council.seats.sensitivity.result import Sensitivity
-from council.seats.validation.result import Validation
+from council.seats.validation.result import Influences, Validation
 
 
 class Audited(Record):
@@ -52,6 +52,7 @@ class Evidence(Record):
     seats: dict[str, Examined]
     validation: Validation | None
     sensitivity: Sensitivity | None = None
+    influences: list[Influences] = []
     agreement: Agreement | None = None
     audit: Audited | None = None
     own_tests: OwnTests | None = None
@@ -71,7 +72,8 @@ class Evidence(Record):
             card=self.card,
             seats=self.seats,
             selftest=self.probes,
-            validation=self.validation,
+            validation=self.validation
+            and self.validation.model_copy(update={"influences": self.influences}),
             sensitivity=self.sensitivity,
             mutation=locate(self.audit.power, self.card) if self.audit else None,
             independence=self.audit.independence if self.audit else None,

@@ -94,7 +94,7 @@ def _require_same_signs(model: ForwardModel, value: Array) -> None:
     for reading, fitted in zip(model.readings, model.batch.split(value), strict=True):
         observable = reading.observable
         measured = reading.value[0]
-        directed = observable.measurand.kind in ("deflection", "force")
+        directed = observable.measurand.kind in ("deflection", "force") and model.experiment.scene
         opposite = fitted[0] * measured < 0
         if directed and opposite and abs(measured) > CLEAR_SIGN * reading.u_d[0]:
             raise NoFigure(

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from council.seats.runner import NoFigure, Runner
+from council.seats.runner import NoFigure
+from council.seats.validation.batch import rms
 from council.seats.validation.budget import budget
 from council.seats.validation.calibration import Calibration, calibrate
-from council.seats.validation.case_batch import rms
-from council.seats.validation.experiment import Experiment
 from council.seats.validation.forward_model import ForwardModel
-from council.seats.validation.measurements import MeasuredReading
+from council.seats.validation.replay import scheme_of
 from council.seats.validation.result import Calibrated, Compared, Comparison, Misfit, Setup
 from council.stats.uncertainty import first_order
 
@@ -18,37 +17,35 @@ STRAINED = 3  # convention: standard uncertainties of misfit that chance does no
 FEW_DEGREES = 10  # convention: with fewer, the t distribution's 95% factor is over 2.2
 
 
-def compare(
-    blank: Compared, experiment: Experiment, readings: list[MeasuredReading], runner: Runner
-) -> Compared:
+def fitted(every: ForwardModel, dt: float) -> tuple[float, Calibration]:
+    """The calibration, at `dt` or at the finer step that the fitted model needs."""
+    parameters = every.experiment.parameters
+    if not parameters:
+        return dt, Calibration.none(len(every.uncertain))
+    fitting = every.in_role("calibration")
+    fit = calibrate(fitting, np.zeros(len(parameters)), dt)
+    finer = every.step(fit.parameters)
+    if finer < dt:
+        return finer, calibrate(fitting, fit.parameters, finer)
+    return dt, fit
+
+
+def compare(blank: Compared, every: ForwardModel) -> Compared:
     """`blank` with its figures filled in. Raises `NoFigure` where the runs support none."""
-
-    def in_role(role: str) -> ForwardModel:
-        cases = experiment.cases
-        own = [reading for reading in readings if cases[reading.observable.case].role == role]
-        return ForwardModel(experiment, own, runner)
-
-    fitting = in_role("calibration")
-    checking = in_role("validation")
-    every = ForwardModel(experiment, readings, runner)
-    guesses = np.zeros(len(experiment.parameters))
+    experiment = every.experiment
+    fitting = every.in_role("calibration")
+    checking = every.in_role("validation")
 
     def attempt(dt: float) -> tuple[float, Calibration, list[Comparison]]:
-        fit = Calibration.none(len(every.uncertain))
-        if experiment.parameters:
-            fit = calibrate(fitting, guesses, dt)
-            finer = every.step(fit.parameters)
-            if finer < dt:
-                dt = finer
-                fit = calibrate(fitting, fit.parameters, dt)
+        dt, fit = fitted(every, dt)
         return dt, fit, budget(checking, fit, dt)
 
-    dt = every.step(guesses)
+    dt = every.step(np.zeros(len(experiment.parameters)))
     try:
         dt, fit, comparisons = attempt(dt)
     except NoFigure:
         # Explicit Euler, or a stiffening spring, can need a finer step than the default.
-        if experiment.scene.dt or dt / 4 < (runner.card.envelope.min_dt or 0):
+        if experiment.model.dt or dt / 4 < every.batch.step_range[0]:
             raise
         dt, fit, comparisons = attempt(dt / 4)
     misfits, notes = _misfits(fitting, fit) if experiment.parameters else ([], [])
@@ -58,13 +55,21 @@ def compare(
             "With so few repeats 2·u_val is not a 95% interval, so decisions also use the "
             "t distribution."
         )
+    if any(each.intended and each.sampling and not each.sampling.stable for each in comparisons):
+        notes.append(
+            "The Monte Carlo method reached its most draws before it was stable. A decision that "
+            "its sampling error could change is undecided; more `draws` may settle it."
+        )
+    if experiment.function:
+        notes.append("The model is a plain function. No seat has verified its code.")
     return blank.model_copy(
         update={
             "parameters": _calibrated(every, fit),
             "misfits": misfits,
             "comparisons": comparisons,
             "notes": notes,
-            "setup": _setup(checking, fit, dt),
+            "setup": None if experiment.function else _setup(checking, fit, dt),
+            "dt": dt,
         }
     )
 
@@ -78,9 +83,15 @@ def _calibrated(model: ForwardModel, fit: Calibration) -> list[Calibrated]:
     calibrated = []
     for (name, parameter), spread in zip(model.experiment.parameters.items(), spreads, strict=True):
         value = values[name][0]
-        size = abs(parameter.guess if parameter.signed else value)
+        size = abs(model.guess(name) if parameter.signed else value)
+        unit = model.experiment.parameter_unit(name)
         calibrated.append(
-            Calibrated(name=name, value=value, uncertainty=spread * size, unit=parameter.unit)
+            Calibrated(
+                name=name,
+                value=unit.from_si(value),
+                uncertainty=spread * size / unit.scale,
+                unit=parameter.unit,
+            )
         )
     return calibrated
 
@@ -106,15 +117,18 @@ def _misfits(model: ForwardModel, fit: Calibration) -> tuple[list[Misfit], list[
 
 
 def _setup(model: ForwardModel, fit: Calibration, dt: float) -> Setup:
-    resolved = model.batch.resolve(model.values(model.point(fit.parameters)[None]))
+    batch, experiment = model.batch, model.experiment
     values = {}
-    for row, case in enumerate(model.batch.cases):
-        values[case] = {name: value[row, 0] for name, value in resolved.items()}
+    for case, setting in batch.settings(model.values(model.point(fit.parameters)[None])).items():
+        values[case] = {name: value[0] for name, value in setting.constants.items()}
     return Setup(
-        scene=model.experiment.scene,
-        measurands=model.experiment.measurands,
+        scene=experiment.scene,
+        ode=experiment.ode,
+        pde=experiment.pde,
+        measurands=experiment.measurands,
         values=values,
+        schedules=dict(batch.schedules),
         dt=dt,
-        order=model.runner.card.order,
-        scheme=model.runner.card.scheme,
+        order=batch.order,
+        scheme=scheme_of(batch.card),
     )

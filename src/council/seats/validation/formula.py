@@ -1,4 +1,4 @@
-"""Arithmetic on named quantities, as an experiment's scene states its numbers."""
+"""Arithmetic on named quantities, as an experiment states its numbers."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import AfterValidator, FiniteFloat
 
 LONGEST = 200  # characters
@@ -21,22 +22,63 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+_FUNCTIONS: dict[str, np.ufunc] = {
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tanh": np.tanh,
+    "abs": np.abs,
+    "min": np.minimum,
+    "max": np.maximum,
+}
+_ADVICE = (
+    f"write numbers, names, brackets, + - * / ** and {', '.join(_FUNCTIONS)} "
+    f"in at most {LONGEST} characters"
+)
+
+Values = Mapping[str, Any]  # NumPy numbers, or arrays that broadcast
+Function = Callable[[Values], Any]
 
 
 @cache
-def _parse(text: str) -> ast.expr:
-    advice = f"write numbers, names, brackets and + - * / ** in at most {LONGEST} characters"
+def _parse(text: str) -> tuple[Function, frozenset[str]]:
+    """The formula as a function, and the names that it reads. No text is run as Python."""
     if len(text) > LONGEST:
-        raise ValueError(f"the formula is too long; {advice}")
+        raise ValueError(f"the formula is too long; {_ADVICE}")
     try:
         tree = ast.parse(text.strip(), mode="eval").body
     except SyntaxError:
-        raise ValueError(f"cannot read the formula {text!r}; {advice}") from None
-    for node in ast.walk(tree):
-        number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
-        if not (number or type(node) in (ast.BinOp, ast.UnaryOp, ast.Name, ast.Load, *_OPERATORS)):
-            raise ValueError(f"cannot use the formula {text!r}; {advice}")
-    return tree
+        raise ValueError(f"cannot read the formula {text!r}; {_ADVICE}") from None
+    read = set()
+
+    def build(node: ast.expr) -> Function:
+        match node:
+            case ast.Name(name):
+                read.add(name)
+                return operator.itemgetter(name)
+            case ast.Constant(int() | float() as value) if not isinstance(value, bool):
+                number = np.float64(value)
+                return lambda values: number
+            case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
+                return _applied(_OPERATORS[type(sign)], build(operand))
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                return _applied(_OPERATORS[type(sign)], build(left), build(right))
+            case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
+                if len(arguments) == _FUNCTIONS[name].nin:
+                    return _applied(_FUNCTIONS[name], *map(build, arguments))
+        raise ValueError(f"cannot use the formula {text!r}; {_ADVICE}")
+
+    return build(tree), frozenset(read)
+
+
+def _applied(
+    operation: Callable[..., Any], first: Function, second: Function | None = None
+) -> Function:
+    if second is None:
+        return lambda values: operation(first(values))
+    return lambda values: operation(first(values), second(values))
 
 
 def _checked(formula: float | str) -> float | str:
@@ -45,20 +87,22 @@ def _checked(formula: float | str) -> float | str:
 
 
 NumberOrFormula = Annotated[FiniteFloat | str, AfterValidator(_checked)]
+Formula = Annotated[str, AfterValidator(_checked)]
 
 
-def names(formula: float | str) -> set[str]:
-    return {node.id for node in ast.walk(_parse(str(formula))) if isinstance(node, ast.Name)}
+def names(formulas: object) -> set[str]:
+    """Those that a formula reads, or all the formulas in nested tuples and dicts."""
+    if isinstance(formulas, str):
+        return set(_parse(formulas)[1])
+    if isinstance(formulas, dict):
+        formulas = tuple(formulas.values())
+    found: set[str] = set()
+    if isinstance(formulas, tuple):
+        for part in formulas:
+            found |= names(part)
+    return found
 
 
-def evaluate(formula: float | str, values: Mapping[str, Any], one: Any) -> Any:
-    """The formula's value. `one` is an array of ones, which gives every number its shape."""
-
-    def value(node: Any) -> Any:
-        if isinstance(node, ast.BinOp):
-            return _OPERATORS[type(node.op)](value(node.left), value(node.right))
-        if isinstance(node, ast.UnaryOp):
-            return _OPERATORS[type(node.op)](value(node.operand))
-        return one * (values[node.id] if isinstance(node, ast.Name) else float(node.value))
-
-    return value(_parse(str(formula)))
+def evaluate(formula: float | str, values: Values, one: Any = 1.0) -> Any:
+    """The formula's value. `one` is an array of ones, which gives a constant its shape."""
+    return one * _parse(str(formula))[0](values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,23 +12,20 @@ import numpy as np
 from council.contract.arrays import Array
 from council.errors import InputError
 from council.seats.runner import NoFigure, Runner
-from council.seats.validation.case_batch import STRIDE, CaseBatch
+from council.seats.validation import units
+from council.seats.validation.batch import COARSEST, MOST_STEPS, Batch, Observable, batch_type
 from council.seats.validation.experiment import Experiment, Input
 from council.seats.validation.measurements import MeasuredReading
 from council.stats.uncertainty import Quantity, linearise
 
 # Every number here is a convention.
-RESOLUTION = 1 / 8  # the default dt times the fastest rate: about 50 steps a swing
-SLOWEST_RADIANS = 8  # that a run is taken to cover, however slow its scene
 INPUT_STEP = 0.25  # of a finite difference in an input, as a share of its uncertainty
-MOST_STEPS = 200_000  # of one run
-NODE_STEPS = 2**21  # of one run, which bounds its memory at about 100 MB
 PARAMETER_STEP = 2e-3  # of a finite difference: above rounding, below curvature
 
 
 @dataclass(frozen=True, eq=False)
 class ForwardModel:
-    """The cases of one role.
+    """Some of the cases.
 
     A point lists the parameters, then the uncertain inputs. A parameter appears as its change from
     the guess: as a logarithm, or as a share of the guess where it is signed.
@@ -38,52 +35,71 @@ class ForwardModel:
     readings: Sequence[MeasuredReading]
     runner: Runner
 
+    def in_role(self, role: str) -> ForwardModel:
+        cases = self.experiment.cases
+        own = [each for each in self.readings if cases[each.observable.case].role == role]
+        return ForwardModel(self.experiment, own, self.runner)
+
     @cached_property
-    def batch(self) -> CaseBatch:
+    def batch(self) -> Batch:
+        schedules = {reading.observable.case: reading.schedule for reading in self.readings}
+        cases = {case: self.experiment.cases[case].set for case in schedules}
         observables = [reading.observable for reading in self.readings]
-        cases = {
-            observable.case: self.experiment.cases[observable.case].set
-            for observable in observables
-        }
-        return CaseBatch(self.experiment.scene, cases, observables)
+        model = self.experiment.model
+        return batch_type(model.DOMAIN)(model, self.runner.card, cases, schedules, observables)
+
+    @cached_property
+    def inputs(self) -> dict[str, Quantity]:
+        """In SI."""
+        quantities = {}
+        for name, given in self.experiment.inputs.items():
+            each = given if isinstance(given, Input) else Input(value=given)
+            unit = units.unit(each.unit)
+            uncertainty = unit.scale * each.uncertainty
+            quantities[name] = Quantity(unit.to_si(each.value), uncertainty, each.distribution)
+        return quantities
 
     @cached_property
     def uncertain(self) -> dict[str, Quantity]:
-        quantities = {}
-        for name, each in self.experiment.inputs.items():
-            if isinstance(each, Input) and each.uncertainty:
-                quantities[name] = Quantity(each.value, each.uncertainty, each.distribution)
-        return quantities
+        return {name: each for name, each in self.inputs.items() if each.uncertainty}
 
     def point(self, parameters: Array) -> Array:
         return np.append(parameters, [each.value for each in self.uncertain.values()])
 
     def values(self, points: Array) -> dict[str, Array]:
         """Each input and parameter in SI units, (draws,)."""
-        values = {}
-        for name, given in self.experiment.inputs.items():
-            value = given.value if isinstance(given, Input) else given
-            values[name] = np.full(len(points), value)
+        values = {name: np.full(len(points), each.value) for name, each in self.inputs.items()}
         columns = iter(points.T)
         for (name, each), change in zip(self.experiment.parameters.items(), columns, strict=False):
             factor = 1 + change if each.signed else np.exp(change)
-            values[name] = each.guess * factor
+            values[name] = self.guess(name) * factor
         return values | dict(zip(self.uncertain, columns, strict=True))
+
+    def guess(self, name: str) -> float:
+        """In SI."""
+        return self.experiment.parameter_unit(name).to_si(self.experiment.parameters[name].guess)
 
     def figures(self, points: Array, dt: float, coarsening: int = 1) -> Array:
         """(draws, figures), all finite."""
-        scene = self.experiment.scene
-        work = len(points) * len(self.batch.cases) * len(scene.nodes) * scene.duration / dt
-        parts = np.array_split(points, min(math.ceil(work / NODE_STEPS), len(points)))
-        figures = np.vstack([self._simulate(part, dt, coarsening) for part in parts])
+        return self.figures_from(self.values(points), len(points), dt, coarsening)
+
+    def figures_from(
+        self, values: Mapping[str, Array], draws: int, dt: float, coarsening: int = 1
+    ) -> Array:
+        """The same, from any values of the inputs and parameters."""
+        calls = min(math.ceil(draws / self.batch.draws_at_once(dt)), draws)
+        parts = []
+        for rows in np.array_split(np.arange(draws), calls):
+            own = {name: value[rows] for name, value in values.items()}
+            parts.append(self._simulate(own, len(rows), dt, coarsening))
+        figures = np.vstack(parts)
         for observable, part in zip(self.batch.observables, self.batch.split(figures), strict=True):
             if not np.isfinite(part).all():
-                lack = "does not ring down"
-                if observable.measurand.depth:
-                    lack = "never reaches its depth"
+                key = self.experiment.model.KEY
                 raise NoFigure(
-                    f"At dt = {coarsening * dt:.3g} s case {observable.case} {lack}, so it has no "
-                    f"{observable.name}. Check the guesses, `scene.duration` and `scene.dt`."
+                    f"At dt = {coarsening * dt:.3g} s case {observable.case} {_lack(observable)}, "
+                    f"so it has no {observable.name}. Check the guesses, `{key}.duration` and "
+                    f"`{key}.dt`."
                 )
         return figures
 
@@ -97,35 +113,38 @@ class ForwardModel:
         return value, jacobian[:, : len(parameters)], jacobian[:, len(parameters) :]
 
     def step(self, parameters: Array) -> float:
-        """The stated dt, or a power of two from Gershgorin's bound on the fastest rate."""
-        spec, envelope = self.experiment.scene, self.runner.card.envelope
-        scene = self.batch.scene(self.values(self.point(parameters)[None]))
-        stiffness = scene.tethers.stiffness.copy()
-        damping = scene.tethers.damping.copy()
-        np.add.at(stiffness, scene.springs.pairs, 2 * scene.springs.stiffness[:, None])
-        np.add.at(damping, scene.springs.pairs, 2 * scene.springs.damping[:, None])
-        rate = max((stiffness / scene.mass).max() ** 0.5, (damping / scene.mass).max())
-        rate = max(rate, SLOWEST_RADIANS / spec.duration)
-        natural = 2.0 ** math.floor(math.log2(RESOLUTION / rate))
-        dt = min(spec.dt or natural, (envelope.max_dt or math.inf) / STRIDE)
-        if dt < (envelope.min_dt or 0):
+        """The stated dt, or else the model's natural one."""
+        batch, spec = self.batch, self.experiment.model
+        natural = batch.natural_step(batch.settings(self.values(self.point(parameters)[None])))
+        shortest, longest = batch.step_range
+        dt = min(spec.dt or natural, longest / COARSEST)
+        if dt < shortest:
             raise NoFigure(
-                f"u_num needs steps of {dt:.3g} to {STRIDE * dt:.3g} s, which the card's envelope "
-                "does not allow."
+                f"u_num needs steps of {dt:.3g} to {COARSEST * dt:.3g} s, which the card's "
+                "envelope does not allow."
             )
-        if spec.duration / dt > MOST_STEPS:
+        if batch.duration / dt > MOST_STEPS:
             raise NoFigure(
-                f"A run would take {spec.duration / dt:.3g} steps, past the limit of "
-                f"{MOST_STEPS:,}. Shorten `scene.duration` or give a larger `scene.dt`."
+                f"A run would take {batch.duration / dt:.3g} steps, past the limit of "
+                f"{MOST_STEPS:,}. Shorten `{spec.KEY}.duration` or give a larger `{spec.KEY}.dt`."
             )
         return dt
 
-    def _simulate(self, points: Array, dt: float, coarsening: int) -> Array:
+    def _simulate(
+        self, values: Mapping[str, Array], draws: int, dt: float, coarsening: int
+    ) -> Array:
         try:
-            scene = self.batch.scene(self.values(points), len(points))
+            posed = self.batch.pose(self.batch.settings(values, draws), dt, coarsening)
         except InputError as error:
             raise NoFigure(
                 f"The inputs and parameters reach an impossible scene: {error}."
             ) from None
-        run = self.batch.run(scene, dt, coarsening)
-        return self.batch.read(run, self.runner(run))
+        return posed.read([self.runner(run) for run in posed.runs], self.batch.observables)
+
+
+def _lack(observable: Observable) -> str:
+    if observable.measurand.depth:
+        return "never reaches its depth"
+    if observable.measurand.is_ring_down:
+        return "does not ring down"
+    return "gives NaN or infinity"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import combinations
 from pathlib import Path
@@ -12,34 +12,24 @@ from pandas import DataFrame
 
 from council.contract.arrays import Array
 from council.errors import InputError
-from council.seats.validation.case_batch import Observable
-from council.seats.validation.experiment import Case, Experiment, Recording
-from council.seats.validation.ringdown import ring_down
-from council.seats.validation.spec import LENGTHS, MeasurandSpec
+from council.seats.validation.batch import Observable, rms
+from council.seats.validation.experiment import Experiment
+from council.seats.validation.models import Schedule
+from council.seats.validation.recordings import (
+    FEWEST_SAMPLES,
+    Recorded,
+    read_recordings,
+    require_units,
+    schedule,
+)
+from council.seats.validation.spec import MeasurandSpec
 from council.tables import Column, read_table
 
 # Every number here is a convention.
 TRACE_POINTS = 200
-FEWEST_SAMPLES = 16
+FIELD_TRACE_POINTS = 8  # a PDE code gives only its last state, so each time costs a run
 NO_SCATTER = 1e-12  # of a figure: a smaller u_D is the rounding of equal repeats
-_SLACK = 1 + 1e-9  # a recording may end with the scene, and then pass it by rounding
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    file: str
-    times: Array  # s
-    coordinate: Array  # m
-    _fits: dict[float | None, dict[str, Array]] = field(default_factory=dict)
-
-    def at(self, times: Array) -> Array:
-        return np.interp(times, self.times, self.coordinate)
-
-    def fit(self, window: float | None) -> dict[str, Array]:
-        if window not in self._fits:
-            even = np.linspace(self.times[0], self.times[-1], len(self.times))
-            self._fits[window] = ring_down(even, self.at(even)[None], window)
-        return self._fits[window]
+_SLACK = 1 + 1e-9  # a recording may end with the run, and then pass it by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +38,9 @@ class MeasuredReading:
 
     observable: Observable
     repeats: Array  # (repeats, figures)
-    stated: float  # a standard uncertainty that repeats do not average away
+    stated: Array | float  # standard uncertainties that repeats do not average away
     floor: float
+    schedule: Schedule  # of its case
 
     @property
     def value(self) -> Array:
@@ -68,20 +59,24 @@ class MeasuredReading:
 
 def read_measurements(experiment: Experiment) -> list[MeasuredReading]:
     table = _table(experiment)
-    series = {}
-    for name, case in experiment.cases.items():
-        if experiment.recording and case.recordings:
-            series[name] = [_series(file, experiment.recording, case) for file in case.recordings]
+    recorded = {name: read_recordings(experiment, name) for name in experiment.cases}
+    schedules = {name: schedule(experiment, name, recorded[name]) for name in experiment.cases}
     experiment.require_separate_recordings(lambda file: sha256(Path(file).read_bytes()).digest())
     readings = []
     for case_name, name in experiment.readings():
-        observable = Observable(case_name, name, experiment.measurands[name])
-        if case_name not in series:
-            reading = _from_table(observable, table, str(experiment.table))
-        elif observable.measurand.kind == "trace":
-            reading = _trace(observable, series[case_name], experiment.scene.duration)
+        measurand, timing = experiment.measurands[name], schedules[case_name]
+        observable = Observable(case_name, name, measurand)
+        files = recorded[case_name]
+        if measurand.is_trace:
+            most = FIELD_TRACE_POINTS if experiment.pde else TRACE_POINTS
+            observable = replace(observable, times=_trace_times(observable, files, most))
+        _require_in_run(observable, timing, experiment.model.KEY)
+        if not files:
+            reading = _from_table(observable, table, str(experiment.table), timing)
+        elif measurand.is_ring_down:
+            reading = _from_ring_downs(observable, files, timing)
         else:
-            reading = _from_ring_downs(observable, series[case_name])
+            reading = _at_times(observable, files, timing)
         if not reading.u_d.max() > NO_SCATTER * np.abs(reading.value).max():
             raise InputError(
                 f"{name} of case {case_name} has no uncertainty; "
@@ -124,20 +119,13 @@ def _table(experiment: Experiment) -> DataFrame:
         return DataFrame()
     columns = [Column("case", "label"), *(Column(name, blanks=True) for name in used)]
     table = read_table(Path(experiment.table), columns)
-    _require_units(experiment.table, table.units, used)
+    require_units(experiment.table, table.units, used)
     return table.frame
 
 
-def _require_units(file: str, headed: dict[str, str], declared: dict[str, str]) -> None:
-    for column, unit in declared.items():
-        if headed.get(column, unit) != unit:
-            raise InputError(
-                f"{file}: column {column} is headed {headed[column]}, but the experiment says "
-                f"{unit}; make them agree"
-            )
-
-
-def _from_table(observable: Observable, table: DataFrame, file: str) -> MeasuredReading:
+def _from_table(
+    observable: Observable, table: DataFrame, file: str, timing: Schedule
+) -> MeasuredReading:
     measurand = observable.measurand
     rows = table.loc[table["case"] == observable.case, _columns(observable.name, measurand)]
     if rows.empty:
@@ -155,80 +143,80 @@ def _from_table(observable: Observable, table: DataFrame, file: str) -> Measured
             return float(np.sqrt((rows[number_or_column] ** 2).mean()))
         return number_or_column
 
-    return MeasuredReading(
-        observable, rows.to_numpy()[:, :1], amount(measurand.uncertainty), amount(measurand.floor)
-    )
+    stated, floor = amount(measurand.uncertainty), amount(measurand.floor)
+    return MeasuredReading(observable, rows.to_numpy()[:, :1], stated, floor, timing)
 
 
-def _series(file: str, recording: Recording, case: Case) -> Series:
-    values = [recording.value] if isinstance(recording.value, str) else list(recording.value)
-    table = read_table(Path(file), [Column(name) for name in (recording.time, *values)])
-    units = dict.fromkeys(values, recording.unit) | {recording.time: recording.time_unit}
-    _require_units(file, table.units, units)
-    ticks_a_second = 1e3 if recording.time_unit == "ms" else 1
-    clock = table.frame[recording.time].to_numpy() / ticks_a_second
-    stalled = table.frame.index[1:][np.diff(clock) <= 0]
-    if len(stalled):
+def _require_in_run(observable: Observable, timing: Schedule, model: str) -> None:
+    last = observable.when(timing)[-1]
+    if last > timing.duration * _SLACK:
         raise InputError(
-            f"{file}, row {stalled[0]}: the time does not rise; give each repeat its own file"
+            f"case {observable.case} is measured until {last:g} s, but lasts "
+            f"{timing.duration:g} s; lengthen `{model}.duration` or the case's, or give it a `span`"
         )
-    start = clock[0] if recording.start is None else recording.start
-    first, end = case.span or (start, np.inf)
-    kept = (clock >= max(first, start)) & (clock < end)
-    if kept.sum() < FEWEST_SAMPLES:
-        raise InputError(
-            f"{file} runs from {clock[0]:g} to {clock[-1]:g} s, and {kept.sum()} samples are in "
-            f"use; give a `span` and a `start` that keep at least {FEWEST_SAMPLES}"
-        )
-    coordinate = table.frame[values].mean(axis=1).to_numpy()
-    scale = recording.sign * LENGTHS[recording.unit]
-    return Series(file, clock[kept] - start, coordinate[kept] * scale)
 
 
-def _amounts(observable: Observable) -> tuple[float, float]:
-    stated, floor = observable.measurand.uncertainty, observable.measurand.floor
-    if isinstance(stated, str) or isinstance(floor, str):
-        raise InputError(
-            f"case {observable.case} has recordings and no table row; "
-            f"give the `uncertainty` and `floor` of {observable.name} as numbers"
-        )
-    return stated, floor
-
-
-def _trace(observable: Observable, series: list[Series], duration: float) -> MeasuredReading:
+def _trace_times(observable: Observable, files: list[Recorded], most: int) -> Array:
+    series = [file.signal(observable.name, observable.measurand) for file in files]
     times = series[0].times
     for each in series:
         times = times[(each.times[0] <= times) & (times <= each.times[-1])]
     if len(times) < FEWEST_SAMPLES:
         raise InputError(f"the recordings of case {observable.case} must cover the same times")
-    if times[-1] > duration * _SLACK:
-        raise InputError(
-            f"case {observable.case} is recorded for {times[-1]:g} s, but the scene lasts "
-            f"{duration:g} s; lengthen `scene.duration` or give the case a `span`"
-        )
     # Seeded, uneven picks, since an even stride can land on the same phase of every swing.
-    times = np.sort(np.random.default_rng(0).permutation(times)[:TRACE_POINTS])
-    repeats = np.array([each.at(times) for each in series]) / observable.measurand.scale
-    return MeasuredReading(
-        Observable(observable.case, observable.name, observable.measurand, times),
-        repeats,
-        *_amounts(observable),
-    )
+    random = np.random.default_rng(0)
+    if most < TRACE_POINTS:  # so few might leave half the record bare, so each has its own stretch
+        return np.array([random.choice(stretch) for stretch in np.array_split(times, most)])
+    return np.sort(random.permutation(times)[:most])
 
 
-def _from_ring_downs(observable: Observable, series: list[Series]) -> MeasuredReading:
+def _at_times(observable: Observable, files: list[Recorded], timing: Schedule) -> MeasuredReading:
+    """A trace, or a value."""
+    measurand, times = observable.measurand, observable.when(timing)
+    repeats = []
+    for file in files:
+        signal = file.signal(observable.name, measurand)
+        if times[0] * _SLACK < signal.times[0] or times[-1] > signal.times[-1] * _SLACK:
+            raise InputError(
+                f"{file.name} has no sample around {times[-1]:g} s; give {observable.name} an `at` "
+                f"from {signal.times[0]:g} to {signal.times[-1]:g}"
+            )
+        repeats.append(measurand.conversion.from_si(signal.at(times)))
+
+    def amounts(number_or_column: float | str) -> Array:
+        """At each time, as the RMS over the repeats."""
+        if not isinstance(number_or_column, str):
+            return np.full(len(times), number_or_column)
+        each = [file.spread(number_or_column, measurand).at(times) for file in files]
+        return np.sqrt(np.mean(np.square(each), axis=0))
+
+    floor = rms(amounts(measurand.floor))
+    stated = amounts(measurand.uncertainty)
+    return MeasuredReading(observable, np.array(repeats), stated, floor, timing)
+
+
+def _from_ring_downs(
+    observable: Observable, files: list[Recorded], timing: Schedule
+) -> MeasuredReading:
     """The floor is half the figure's range over half the window, the window and all the rest."""
     measurand = observable.measurand
+    stated, floor = measurand.uncertainty, measurand.floor
+    if isinstance(stated, str) or isinstance(floor, str):
+        raise InputError(
+            f"case {observable.case} has recordings and no table row; "
+            f"give the `uncertainty` and `floor` of {observable.name} as numbers"
+        )
     figures = []
-    for each in series:
+    for file in files:
+        each = file.signal(observable.name, measurand)
         half = (measurand.window or each.times[-1] - each.times[0]) / 2
         fits = [each.fit(window)[measurand.kind][0] for window in (measurand.window, half, None)]
         if np.isnan(fits[0]):
             raise InputError(
-                f"{each.file} shows no damped oscillation to take {observable.name} from; check "
+                f"{file.name} shows no damped oscillation to take {observable.name} from; check "
                 "`recording.value`, and give the case a `span` round one ring-down"
             )
         figures.append([fits[0], (np.nanmax(fits) - np.nanmin(fits)) / 2])
-    values, ranges = np.array(figures).T / measurand.scale
-    stated, floor = _amounts(observable)
-    return MeasuredReading(observable, values[:, None], stated, max(floor, float(ranges.mean())))
+    values, ranges = np.array(figures).T / measurand.conversion.scale
+    floor = max(floor, float(ranges.mean()))
+    return MeasuredReading(observable, values[:, None], stated, floor, timing)

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, Self
+import math
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from council.contract.card import NonNegative, Positive
-from council.contract.particles.card import Feature
 from council.contract.record import Record
-from council.seats.validation.formula import NumberOrFormula, names
+from council.seats.validation import units
+from council.seats.validation.formula import Formula, NumberOrFormula, names
+from council.seats.validation.models import ModelSpec
 
 FormulaVector = tuple[NumberOrFormula, NumberOrFormula, NumberOrFormula]
-MeasurandKind = Literal["frequency", "decay-rate", "deflection", "force", "trace"]
+MeasurandKind = Literal[
+    "frequency", "decay-rate", "deflection", "force", "trace", "force-trace", "value"
+]
 ZERO: FormulaVector = (0.0, 0.0, 0.0)
 
-# Each unit in SI. An angle stands for a length along its arc, at a radius of one metre.
-LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "µm": 1e-6, "in": 0.0254}
-LENGTHS |= {"rad": 1.0, "mrad": 1e-3, "deg": 0.017453292519943295}
-UNITS: dict[MeasurandKind, dict[str, float]] = {
-    "frequency": {"Hz": 1.0, "kHz": 1e3, "rad/s": 0.15915494309189535},
-    "decay-rate": {"1/s": 1.0},
-    "deflection": LENGTHS,
-    "force": {"N": 1.0, "mN": 1e-3, "kN": 1e3},
-    "trace": LENGTHS,
+# In a scene an angle stands for a length along its arc, at a radius of one metre.
+COORDINATE = (units.LENGTH, units.ANGLE)
+_DIMENSIONS: dict[MeasurandKind, tuple[str, ...]] = {
+    "frequency": (units.RATE, units.ANGULAR_RATE),
+    "decay-rate": (units.RATE,),
+    "force": (units.FORCE,),
+    "force-trace": (units.FORCE,),
 }
 
 
@@ -56,11 +58,12 @@ class Spring(Record):
     cubic: NumberOrFormula = 0.0
 
 
-class SceneSpec(Record):
+class SceneSpec(ModelSpec):
     """SI units throughout."""
 
-    duration: Positive  # s
-    dt: Positive | None = None  # s; by default a power of two that resolves the fastest motion
+    KEY: ClassVar = "scene"
+    DOMAIN: ClassVar = "particles"
+
     nodes: Annotated[tuple[Node, ...], Field(min_length=1)]
     springs: tuple[Spring, ...] = ()
 
@@ -75,8 +78,8 @@ class SceneSpec(Record):
         return self
 
     @property
-    def features(self) -> set[Feature]:
-        used: dict[Feature, bool] = {
+    def features(self) -> set[str]:
+        used: dict[str, bool] = {
             "springs": bool(self.springs),
             "cubic": any(spring.cubic for spring in self.springs),
             "tethers": any(node.tether.stiffness or node.tether.damping for node in self.nodes),
@@ -90,20 +93,17 @@ class SceneSpec(Record):
 
     @property
     def names(self) -> set[str]:
-        """Every name that its formulas use."""
-        return _names_in(self.model_dump())
+        return names(self.model_dump())
 
+    @property
+    def own_names(self) -> set[str]:
+        return set()
 
-def _names_in(value: object) -> set[str]:
-    if isinstance(value, str):
-        return names(value)
-    if isinstance(value, dict):
-        value = tuple(value.values())
-    found: set[str] = set()
-    if isinstance(value, tuple):
-        for part in value:
-            found |= _names_in(part)
-    return found
+    @property
+    def fixed_names(self) -> set[str]:
+        """A drive may move a force or an anchor, and nothing else."""
+        driven = {"force": True, "tether": {"anchor"}}
+        return names(self.model_dump(exclude={"nodes": {"__all__": driven}}))  # type: ignore[arg-type]
 
 
 class Requirement(Record):
@@ -128,7 +128,10 @@ class Requirement(Record):
 
 class MeasurandSpec(Record):
     kind: MeasurandKind
-    unit: str
+    unit: units.UnitText
+    of: Formula | None = None  # what is read, outside a scene; by default the measurand's name
+    at: NonNegative | None = None  # s: when a value is read; by default at the end
+    point: tuple[FiniteFloat, ...] = ()  # m: where a field is read
     node: Annotated[int, Field(ge=0)] = 0
     relative_to: Annotated[int, Field(ge=0)] | None = None  # another node
     axis: Literal["x", "y", "z"] = "x"
@@ -142,13 +145,33 @@ class MeasurandSpec(Record):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.unit not in UNITS[self.kind]:
-            raise ValueError(f"give a {self.kind} in one of {', '.join(UNITS[self.kind])}")
+        if self.kind in _DIMENSIONS:
+            self.require_dimension(_DIMENSIONS[self.kind])
+        if self.at is not None and self.kind != "value":
+            raise ValueError("`at` is for `kind: value`; remove it")
         if (self.kind == "force") != (self.depth is not None):
             raise ValueError("a force needs a `depth` in metres, and no other kind takes one")
         return self
 
+    def require_dimension(self, allowed: tuple[str, ...]) -> None:
+        if units.unit(self.unit).dimension not in allowed:
+            usual = [text for text, unit in units.USUAL.items() if unit.dimension in allowed]
+            raise ValueError(f"give a {self.kind} in one of {', '.join(usual)}, or a like unit")
+
     @property
-    def scale(self) -> float:
-        """One of its units, in SI."""
-        return UNITS[self.kind][self.unit]
+    def is_trace(self) -> bool:
+        return self.kind in ("trace", "force-trace")
+
+    @property
+    def is_ring_down(self) -> bool:
+        return self.kind in ("frequency", "decay-rate", "deflection")
+
+    @property
+    def conversion(self) -> units.Unit:
+        """To SI, in which a frequency counts cycles."""
+        unit = units.unit(self.unit)
+        if self.kind == "frequency" and unit.dimension == units.ANGULAR_RATE:
+            return units.Unit(unit.scale / (2 * math.pi), units.RATE)
+        if self.kind == "deflection":  # a difference
+            return unit._replace(offset=0.0)
+        return unit

@@ -7,14 +7,16 @@ from typing import get_args
 
 import numpy as np
 
+from council.contract.card import Card
 from council.contract.check import Check, Outcome, worst
-from council.contract.particles.card import ParticleCard
 from council.errors import InputError
 from council.seats.runner import NoFigure, Runner, Simulate
 from council.seats.validation.budget import GCI_DIVISOR
 from council.seats.validation.compare import compare
 from council.seats.validation.experiment import Experiment, IntendedUse, Level, Tier
+from council.seats.validation.forward_model import ForwardModel
 from council.seats.validation.measurements import read_measurements
+from council.seats.validation.resolve import resolve
 from council.seats.validation.result import Compared, Comparison, Coverage, Validation, check_id
 
 _OUTCOMES: dict[str, Outcome] = {
@@ -32,16 +34,21 @@ _METHOD = (
 def validate(
     experiments: Mapping[str, Experiment],
     use: IntendedUse,
-    card: ParticleCard,
+    card: Card,
     simulate: Simulate,
     verified: Outcome,
+    functions: Mapping[str, Simulate] = {},
 ) -> Validation:
-    """`verified` is the manufactured seat's outcome. Without a pass there, no figure is given."""
+    """`verified` is the manufactured seat's outcome. Without a pass there, no figure is given.
+
+    `functions` answer, by name, for the experiments whose model is a plain function.
+    """
     results, checks = [], []
     for name, experiment in experiments.items():
+        runner = Runner(card, functions[name] if experiment.function else simulate)
         try:
             with np.errstate(all="ignore"):
-                result = _attempt(name, experiment, Runner(card, simulate), verified)
+                result = _attempt(name, experiment, runner, verified)
         except InputError as error:
             raise InputError(f"experiment {name}: {error}") from None
         own = _checks(result, experiment)
@@ -59,6 +66,8 @@ def validate(
     for result in compared:
         pyramid[result.tier].append(result.name)
     important = [row for row in pirt if row.importance != "low"]
+    with np.errstate(all="ignore"):
+        resolved = resolve(results, Runner(card, simulate))
     return Validation(
         outcome=worst(check.outcome for check in checks),
         message=_message(results),
@@ -70,6 +79,7 @@ def validate(
         pirt=pirt,
         uncovered=[row.phenomenon for row in important if not row.experiments],
         notes=[_METHOD] if compared else [],
+        resolved=resolved,
     )
 
 
@@ -78,21 +88,19 @@ def _attempt(name: str, experiment: Experiment, runner: Runner, verified: Outcom
         described = experiment.model_dump(
             include={"title", "credit", "provenance", "tier", "phenomena"}
         )
+        described["uses_solver"] = not experiment.function
         return Compared(name=name, outcome=outcome, message=message, **described)
 
-    readings = read_measurements(experiment)
-    lacking = sorted(experiment.scene.features - set(runner.card.features))
-    if lacking:
-        return blank("not-applicable", f"It needs {', '.join(lacking)}, which the card lacks.")
-    if runner.card.planar and experiment.scene.leaves_plane:
-        return blank("not-applicable", "It moves along z, and the solver is planar.")
-    if verified != "pass":
+    model = ForwardModel(experiment, read_measurements(experiment), runner)
+    if model.batch.obstacle:
+        return blank("not-applicable", model.batch.obstacle)
+    if verified != "pass" and not experiment.function:
         return blank(
             "inconclusive",
             "The manufactured seat did not pass, and unverified code gives no figure.",
         )
     try:
-        return compare(blank("inconclusive", ""), experiment, readings, runner)
+        return compare(blank("inconclusive", ""), model)
     except NoFigure as reason:
         return blank("inconclusive", str(reason))
 
