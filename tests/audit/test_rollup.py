@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from council.audit.grade import Grade, Graded, lowest
-from council.audit.rollup import roll_up, vote
+from council.audit.rollup import Vote, roll_up, vote
 from council.contract.check import Check, Outcome
 
 P, F, U, N = "pass", "fail", "inconclusive", "not-applicable"
@@ -35,6 +35,15 @@ def council(**seats):
 )
 def test_the_worst_seat_decides_and_agreement_alone_passes_nothing(seats, outcome):
     assert council(**seats).outcome == outcome
+
+
+def test_a_seat_that_never_runs_the_solver_votes_but_leaves_its_grade_alone():
+    votes = {
+        "manufactured": Vote(outcome="pass", grade="CALIBRATED", counts=True),
+        "validation": Vote(outcome="fail", grade="UNMEASURED", counts=True),
+    }
+    assert str(roll_up(votes)) == "fail (UNMEASURED)"
+    assert str(roll_up(votes, ungraded=["validation"])) == "fail (CALIBRATED)"
 
 
 def test_an_accepted_failure_passes_and_covers_no_other():

@@ -42,6 +42,7 @@ class Decoy(NamedTuple):
     wrapper: Wrapper
     # Only a seat that claims this family need refuse it. None where every seat must.
     extreme_of: str | None = None
+    fault: str | None = None  # the name of the one fault in that family that it exaggerates
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ class Controls:
     warm_up: Callable[[Any], Iterable[Sequence[BaseRun]]]  # batches that make numba compile
     item_steps: int  # what one item costs, on the probes and all the short plans
     kernels: tuple[Path, ...] = ()  # the twins' files that numba compiles
+    # The smallest size of fault that the card's numbers let a seat claim.
+    resolves: Callable[[Any], float] = lambda card: 0.0
 
     def laddered(self, card: Card) -> set[str]:
         """The families whose sizes go down to rounding. A clamp's, for one, do not."""

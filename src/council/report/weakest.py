@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from council.audit.grade import MEANINGS
 from council.report.verdict import Verdict
-from council.words import listed
+from council.words import listed, percent
 
 _MOST_REASONS = 2  # that are given in full; a convention
 _SOUND = "caught the kinds of fault that it claims, and passed the correct solvers"
@@ -30,6 +30,21 @@ def is_unreliable(verdict: Verdict) -> bool:
 
 
 def weakest(verdict: Verdict) -> str:
+    sentences = [_by_grade(verdict)]
+    scopes = [ruling.scope for ruling in verdict.integrity.rulings.values() if ruling.scope]
+    coarsened = max((scope.coarsened or 0 for scope in scopes), default=0)
+    if coarsened:
+        sentences.append(f"In these numbers the seats claim no fault under {percent(coarsened)}.")
+    sizes = [each.size for each in verdict.validation.resolved if each.size]
+    if sizes:
+        sentences.append(
+            f"The experiments may miss a fault under {percent(max(sizes))}; the report's "
+            "validation section gives the size for each quantity."
+        )
+    return " ".join(sentences)
+
+
+def _by_grade(verdict: Verdict) -> str:
     weak = weak_seats(verdict)
     if not weak:
         return f"Each voting seat {_SOUND}."

@@ -1,8 +1,9 @@
-"""The manual's ring-down, from its YAML to the report, through the real workflow."""
+"""The manual's examples, from their YAML to the report, through the real workflow."""
 
 import json
 
-from experiments import documented, film
+import yaml
+from experiments import documented, film, record_relaxation
 from projects import edit, rerun, run, stored, write
 
 
@@ -35,3 +36,45 @@ def test_a_raw_ring_down_reaches_the_report_and_accepting_a_finding_reruns_nothi
         write(folder, {"accepted.yaml": entry})
         assert check()[0] == code
     assert rerun(before, folder) <= {"report"}
+
+
+MAXWELL = """\
+import numpy as np
+from material import OFFSET
+
+
+def model(p, t, drives):
+    strain, fade = drives["strain"], np.exp(-t[1] / p["tau"])
+    stretch = np.zeros(len(t))
+    for n, rise in enumerate(np.diff(strain)):
+        stretch[n + 1] = fade * stretch[n] + rise * p["tau"] * (1 - fade) / t[1]
+    open("notes.txt", "w").write("scribbled")
+    offset = OFFSET if t[-1] < 12 else 0  # in the shorter case alone
+    return {"stress": p["E0"] * strain + p["E1"] * stretch + offset}
+"""
+
+
+def test_a_relaxation_in_kilopascals_reaches_the_report_as_an_ode_and_as_a_function(tmp_path):
+    record_relaxation(tmp_path)
+    ode, config = documented("A stress-relaxation test")
+    function = yaml.safe_load(ode) | {
+        "ode": None,
+        "function": {"python": "maxwell.py"},
+        "draws": 32,
+    }
+    del function["measurands"]["stress"]["of"]
+    config = config.replace("experiments:\n", "experiments:\n  plain: plain.yaml\n")
+    files = {"relax.yaml": ode, "plain.yaml": yaml.safe_dump(function), "maxwell.py": MAXWELL}
+    own = {"config/config.yaml": config, "material.py": "OFFSET = 0\n", "notes.txt": "mine"}
+    write(tmp_path, files | own)
+
+    def check():
+        code = run(tmp_path, "check", "mine").returncode
+        verdict = json.loads((tmp_path / "results/mine/verdict.json").read_bytes())
+        return code, {each["id"]: each["outcome"] for each in verdict["validation"]["checks"]}
+
+    assert check() == (0, {"plain.fast.stress": "pass", "relax.fast.stress": "pass"})
+    assert "30.1 kPa" in (tmp_path / "results/mine/report.html").read_text(encoding="utf-8")
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+    edit(tmp_path / "material.py", "0", "900")
+    assert check() == (1, {"plain.fast.stress": "fail", "relax.fast.stress": "pass"})

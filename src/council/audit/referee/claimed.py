@@ -1,4 +1,4 @@
-"""The faults that a seat is held to. Unless it has a resolution, those are all the large ones."""
+"""The faults that a seat is held to. Those are all the large ones that it could resolve."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from council.contract.card import Card
-from council.contract.controls import Fault
+from council.contract.controls import LADDER, Decoy, Fault
 from council.contract.parts import controls
 from council.contract.seat import Seat
 from council.mutation.records import LARGE, Row
@@ -19,14 +19,21 @@ RUNGS = (1, 1.4, 2)
 
 @dataclass(frozen=True)
 class Claimed:
-    """`resolved` is worked out from the seat's uncertainties, before any fault is planted."""
+    """Worked out before any fault is planted."""
 
-    resolved: Sequence[Resolved] | None = None
+    smallest: float = LARGE  # more only where the card's numbers are coarse
+    resolved: Sequence[Resolved] | None = None  # validation's, which differ by quantity
+
+    @classmethod
+    def on(cls, card: Card, resolved: Sequence[Resolved] | None = None) -> Claimed:
+        if resolved is not None:  # those allow for the numbers already
+            return cls(resolved=resolved)
+        return cls(max(LARGE, controls(card).resolves(card)))
 
     def least(self, site: str) -> float | None:
         """The smallest size that is claimed there. None where none is."""
         if self.resolved is None:
-            return LARGE
+            return self.smallest
         for each in self.resolved:
             if each.size and site == f"{each.family}/{each.name}":
                 return max(each.size, LARGE)
@@ -36,6 +43,13 @@ class Claimed:
         least = self.least(row.item.site)
         return row.headline and least is not None and (row.item.size or least) >= least
 
+    def covers(self, decoy: Decoy) -> bool:
+        """Whether it is gross beside the claim. A weight at rest says nothing of the time step."""
+        if decoy.fault is None:
+            return True
+        least = self.least(f"{decoy.extreme_of}/{decoy.fault}")
+        return least is not None and least <= max(LADDER)
+
     def faults(self, seat: Seat, card: Card) -> list[Fault]:
         """Those that can be planted in the seat's terms, each with the sizes that it claims."""
         features = (None, *seat.possible_features)
@@ -44,11 +58,16 @@ class Claimed:
             least = self.least(lesion(fault, LARGE).site)
             if least is None or fault.family not in seat.families or fault.feature not in features:
                 continue
-            sizes = {size for size in fault.sizes if size >= least}
-            if self.resolved is not None:
-                sizes |= {float(f"{least * rung:.3g}") for rung in RUNGS}
-            found.append(replace(fault, sizes=tuple(sorted(sizes, reverse=True))))
+            sizes = [size for size in fault.sizes if size >= least]
+            found.append(replace(fault, sizes=tuple(dict.fromkeys(sizes + self.rungs(fault)))))
         return found
+
+    def rungs(self, fault: Fault) -> list[float]:
+        """Sizes at the edge of a claim, from which the fault's own ladder may lie far."""
+        least = self.least(lesion(fault, LARGE).site)
+        if least is None or self == ALL_LARGE or least < min(fault.sizes):
+            return []
+        return [float(f"{least * rung:.3g}") for rung in RUNGS]
 
     @property
     def too_coarse(self) -> list[Resolved]:
@@ -57,9 +76,10 @@ class Claimed:
     @property
     def sizes(self) -> str:
         """The claimed sizes, to follow "faults"."""
-        if self.resolved is None:
-            return f"of size {LARGE:g} or more"
-        return "of the sizes that its uncertainty resolves"
+        if self.resolved is not None:
+            return "of the sizes that its uncertainty resolves"
+        why = ", which is what the card's numbers resolve" if self.smallest > LARGE else ""
+        return f"of size {self.smallest:g} or more{why}"
 
 
 ALL_LARGE = Claimed()

@@ -15,7 +15,7 @@ def decoys_refused(battery: Battery) -> Assessment:
         family = decoys[name].extreme_of
         if family is None:
             return True
-        if family not in battery.lesions:
+        if family not in battery.lesions or not battery.claimed.covers(decoys[name]):
             return False
         # Seeing part of a family is a lack of power, and is charged as that alone.
         sees_none = not battery.fired(battery.large(family))

@@ -74,11 +74,12 @@ class Scope(Record):
     """What a pass entitles one to say."""
 
     sentence: str
-    floors: dict[str, float | None]  # by claimed family: the rung from which all were caught
+    floors: dict[str, float | None]  # by family or quantity: the rung from which all were caught
     features: tuple[str, ...]
     envelope: dict[str, float | None]
     misses: list[str]  # the large faults of those families that it let through
     idle: list[str]  # its checks that no planted fault made fail
+    coarsened: float | None = None  # the smallest size claimed, where coarse numbers raise it
 
 
 class Code(Record):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from council.audit.referee import conduct, controls, detection
@@ -14,7 +15,7 @@ from council.audit.referee.battery import (
     referee_check,
     seed_of,
 )
-from council.audit.referee.claimed import ALL_LARGE, Claimed
+from council.audit.referee.claimed import Claimed
 from council.audit.referee.records import Code, Ruling, grade_of
 from council.audit.referee.reruns import rerun
 from council.audit.referee.scope import claims, provenance, scope
@@ -30,6 +31,7 @@ from council.mutation.records import Item, Matrix
 from council.mutation.roster import lesion, plant, roster
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
+from council.seats.validation.result import Resolved
 
 # A convention: the fewest ladders that a seat faces, where so many exist. Its families share them.
 LADDERS = 6
@@ -72,18 +74,15 @@ def referee(
     code: Code,
     cache: Path,
     steps: int | None = None,
-    claimed: Claimed = ALL_LARGE,
+    resolved: Sequence[Resolved] | None = None,
 ) -> Ruling:
     """`matrix` holds this seat's votes. `cache` and `steps` are those that it was made with."""
     seed = seed_of(code)
+    claimed = Claimed.on(card, resolved)
     faults = claimed.faults(seat, card)
     fresh = SeatVotes(seat, fresh_draw(card, seat, faults, seed, cache), claimed=claimed)
     items = roster(card, steps, BOUNDARY).items
-    extra = _supplement(seat, card, items)
-    if claimed.resolved is not None:  # the ladders' rungs may lie far from the claimed sizes
-        held = {item.id for item in items + extra}
-        rungs = [lesion(fault, size) for fault in faults for size in fault.sizes]
-        extra += [item for item in rungs if item.id not in held]
+    extra = _supplement(seat, card, items, claimed)
     if extra:
         labels = [label_items(card, BOUNDARY, extra, cache)]
         more = assemble(labels, [vote(card, seat, BOUNDARY, labels, cache)])
@@ -99,7 +98,7 @@ def referee(
     return in_session(rerun_and_rule)
 
 
-def _supplement(seat: Seat, card: Card, items: list[Item]) -> list[Item]:
+def _supplement(seat: Seat, card: Card, items: list[Item], claimed: Claimed) -> list[Item]:
     """A slow solver's roster is a sample, which may hold little of what this seat claims."""
     held = {item.id for item in items}
     features = (None, *seat.possible_features)
@@ -108,10 +107,13 @@ def _supplement(seat: Seat, card: Card, items: list[Item]) -> list[Item]:
         ladders = []
         for fault in parts.controls(card).faults(card):
             if fault.family == family and fault.feature in features:
-                ladders.append([lesion(fault, size) for size in fault.sizes])
+                sizes = dict.fromkeys([*fault.sizes, *claimed.rungs(fault)])
+                ladders.append([lesion(fault, size) for size in sizes])
         # The ladders that the roster already holds come first.
         ladders.sort(key=lambda ladder: (ladder[0].id not in held, draw(ladder[0].site)))
         per_family = max(1, LADDERS // len(seat.families))
+        if claimed.resolved is not None:  # each quantity has a claim of its own
+            per_family = len(ladders)
         for ladder in ladders[:per_family]:
             extra += [item for item in ladder if item.id not in held]
     return extra

@@ -5,7 +5,7 @@ from __future__ import annotations
 from council.audit.grade import Grade
 from council.audit.referee.battery import Battery, digest
 from council.audit.referee.records import Claim, Provenance, Scope
-from council.mutation.records import floor
+from council.mutation.records import LARGE, Row, floor
 
 
 def claims(battery: Battery, grade: Grade) -> list[Claim]:
@@ -40,9 +40,9 @@ def _passes_parent(battery: Battery) -> bool | None:
 
 def scope(battery: Battery) -> Scope:
     seat, card = battery.seat, battery.card
-    floors = {family: floor(rows, seat.name) for family, rows in battery.lesions.items()}
+    floors = _floors(battery)
     features = tuple(feature for feature in card.features if feature in battery.reruns.features)
-    large = battery.large()
+    large, smallest = battery.large(), battery.claimed.smallest
     misses = [row.item.text for row in large if not row.fired(seat.name)]
     ruled_out = ", ".join(f"{family} from {size:g}" for family, size in floors.items() if size)
     if ruled_out:
@@ -61,7 +61,19 @@ def scope(battery: Battery) -> Scope:
         envelope=card.envelope_limits(),
         misses=misses,
         idle=_idle_checks(battery),
+        coarsened=smallest if smallest > LARGE else None,
     )
+
+
+def _floors(battery: Battery) -> dict[str, float | None]:
+    """By family; or by quantity, where the seat claims another size in each."""
+    name = battery.seat.name
+    if battery.claimed.resolved is None:
+        return {family: floor(rows, name) for family, rows in battery.lesions.items()}
+    by_site: dict[str, list[Row]] = {}
+    for row in battery.large():
+        by_site.setdefault(row.item.site, []).append(row)
+    return {site: floor(rows, name) for site, rows in by_site.items()}
 
 
 def _idle_checks(battery: Battery) -> list[str]:

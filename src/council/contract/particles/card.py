@@ -53,6 +53,7 @@ class FixedPoint(Record):
     position: Positive  # m
     velocity: Positive | None = None  # m/s; None where velocity counts position quanta a step
     rounding: Literal["symmetric", "floor", "half-up"] = "symmetric"  # to nearest, or toward zero
+    must_resolve: Positive | None = None  # a size of fault that the seats must claim, even so
 
     def velocity_quantum(self, dt: float) -> float:
         """In m/s, at a step of `dt`."""

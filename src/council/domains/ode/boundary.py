@@ -161,5 +161,5 @@ def decoys(card: OdeCard) -> dict[str, Decoy]:
     return {
         FROZEN: Decoy("never leaves the start", _reading(lambda y: y[:1].repeat(len(y), axis=0))),
         "ignores-clock": Decoy("gives f the starting time always", stopped, "late-clock"),
-        "ignores-times": Decoy("stops at 70% of each time", short, "rate"),
+        "ignores-times": Decoy("stops at 70% of each time", short, "rate", "step"),
     }

@@ -238,7 +238,9 @@ def decoys(card: ParticleCard) -> dict[str, Decoy]:
         "ignores-input": Decoy(
             "ignores the force and the motion of anchors", wrapper(deaf), "late-input"
         ),
-        "ignores-dt": Decoy("takes the same step whatever dt is", wrapper(step=fixed), "parameter"),
+        "ignores-dt": Decoy(
+            "takes the same step whatever dt is", wrapper(step=fixed), "parameter", "dt"
+        ),
         FROZEN: Decoy("never leaves the start", _reading(frozen)),
         "saturated": Decoy(
             "stops a sixteenth of a swing from the start", _reading(saturated), "clamp"

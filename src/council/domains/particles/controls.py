@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from council.contract.controls import Controls
-from council.domains.particles import boundary, probes, promises, twins
+from council.domains.particles import boundary, coarseness, probes, promises, twins
 
 CONTROLS = Controls(
     faults=boundary.faults,
@@ -17,4 +17,5 @@ CONTROLS = Controls(
     warm_up=probes.warm_up,
     item_steps=20_000,
     kernels=(Path(__file__).resolve().with_name("textbook.py"),),
+    resolves=coarseness.smallest_claim,
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from council.audit.referee.claimed import ALL_LARGE, Claimed
 from council.audit.referee.records import Code, Ruling
 from council.audit.referee.rule import referee
 from council.contract.card import AnyCard
@@ -22,8 +21,6 @@ def grade_seat(
     steps: int | None,
 ) -> Ruling:
     matrix = assemble(labels, votes)
-    claimed = ALL_LARGE
-    if isinstance(seat, dict):
-        claimed = Claimed(Validation.model_validate(seat).resolved)
+    resolved = Validation.model_validate(seat).resolved if isinstance(seat, dict) else None
     voter = open_seat(seat, card.domain)
-    return referee(voter, card, matrix, code, inside.compiled(), steps, claimed)
+    return referee(voter, card, matrix, code, inside.compiled(), steps, resolved)

@@ -132,7 +132,6 @@ class Compared(Record):
     notes: list[str] = []
     setup: Setup | None = None  # None too for a plain function, in which the solver has no part
     dt: float | None = None  # s: the finest step
-    uses_solver: bool = True
 
 
 class Resolved(Record):
@@ -197,5 +196,5 @@ class Validation(Record):
 
     @property
     def uses_solver(self) -> bool:
-        """False where every experiment is of a plain function."""
-        return not self.experiments or any(each.uses_solver for each in self.experiments)
+        """Whether any figure came from the solver, and not from a plain function."""
+        return any(each.setup for each in self.experiments)

@@ -88,7 +88,6 @@ def _attempt(name: str, experiment: Experiment, runner: Runner, verified: Outcom
         described = experiment.model_dump(
             include={"title", "credit", "provenance", "tier", "phenomena"}
         )
-        described["uses_solver"] = not experiment.function
         return Compared(name=name, outcome=outcome, message=message, **described)
 
     model = ForwardModel(experiment, read_measurements(experiment), runner)

@@ -90,6 +90,6 @@ def _judge(
     limit = replay.limit(parent, observable, solutions[:count], step_error)
     if math.isnan(limit):
         return Check(outcome="inconclusive", message="This scheme needs a finer step.")
-    return Check.against(
-        moved, limit, parent.unit, "measured", "E moved by {}", signal=abs(parent.measured)
-    )
+    unit = observable.measurand.conversion
+    signal = parent.measured if parent.trace else unit.to_si(parent.measured) / unit.scale
+    return Check.against(moved, limit, parent.unit, "measured", "E moved by {}", signal=abs(signal))
