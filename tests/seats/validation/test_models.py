@@ -246,6 +246,14 @@ def test_a_cooling_rod_gives_its_diffusivity_in_celsius(tmp_path):
     assert vote.outcome == "pass"
     rod["pde"]["boundary"]["x+"]["kind"] = "robin"
     assert "robin at x+" in run(code, rod=Experiment(**rod).within(tmp_path)).message
+    for key, wrong, remedy in (
+        ("initial", {"T": 1}, "T is no field of the card; give u"),
+        ("coefficients", {"k": "alpha"}, "the card's parameters: D"),
+        ("boundary", {"x-": {"kind": "neumann"}}, "the sides x-, x"),
+        ("cells", 8, "`pde.cells` of 24"),
+    ):
+        with pytest.raises(ValueError, match=f"experiment rod: .*{remedy}"):
+            run(code, rod=Experiment(**rod | {"pde": rod["pde"] | {key: wrong}}).within(tmp_path))
 
 
 @pytest.mark.parametrize("axes", [1, 2, 3])

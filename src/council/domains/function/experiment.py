@@ -29,9 +29,12 @@ class FunctionBatch(Batch):
     def draws_at_once(self, dt: float) -> float:
         return SAMPLES / (len(self.cases) * (1 + self.duration / dt))
 
-    def fastest_rate(self, settings: Settings) -> float:
-        if any(each.measurand.is_ring_down for each in self.observables):
+    def require_fit(self) -> None:
+        driven = any(each.drives for each in self.schedules.values())
+        if driven or any(each.measurand.is_ring_down for each in self.observables):
             self.require_duration()
+
+    def fastest_rate(self, settings: Settings) -> float:
         return RADIANS / (self.duration or 1)
 
     def pose(self, settings: Settings, dt: float, coarsening: int = 1) -> Posed:

@@ -107,11 +107,13 @@ class OdeBatch(Batch):
     def order(self) -> int | None:
         return None if self.card.adaptive else self.card.order
 
+    def require_fit(self) -> None:
+        self.require_duration()
+
     def draws_at_once(self, dt: float) -> float:
         return COMPONENTS / len(self.spec.states)
 
     def fastest_rate(self, settings: Settings) -> float:
-        self.require_duration()
         return max(_system(self.spec, setting).fastest_rate for setting in settings.values())
 
     def pose(self, settings: Settings, dt: float, coarsening: int = 1) -> Posed:

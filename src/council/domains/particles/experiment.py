@@ -7,7 +7,7 @@ shares a run.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -55,12 +55,14 @@ class SceneBatch(Batch):
             return "It moves along z, and the solver is planar."
         return ""
 
+    def require_fit(self) -> None:
+        self.require_duration()
+
     def draws_at_once(self, dt: float) -> float:
         return NODE_STEPS * dt / (len(self.cases) * len(self.spec.nodes) * self.duration)
 
     def fastest_rate(self, settings: Settings) -> float:
         """By Gershgorin's bound."""
-        self.require_duration()
         scene = self._scene(settings)
         stiffness = scene.tethers.stiffness.copy()
         damping = scene.tethers.damping.copy()
@@ -163,15 +165,15 @@ class SceneBatch(Batch):
         return np.column_stack(figures)
 
 
-def _driven(vectors: Any, times: Array) -> Signal:
+def _driven(vectors: Callable[[float], Array], times: Array) -> Signal:
     """Straight lines between the (N, 3) `vectors(t)` at these times, and level after the last."""
     values = np.array([vectors(t) for t in times])
     slopes = np.zeros_like(values)
     slopes[:-1] = np.diff(values, axis=0) / np.diff(times)[:, None, None]
     signal = Signal(times, np.stack([values, slopes], axis=1))
-    rises = np.abs(np.diff(values, axis=0, append=values[-1:])).max(axis=(1, 2))
-    for middle in (times + np.diff(times, append=times[-1]) / 2)[[0, rises.argmax()]]:
-        if np.abs(signal(middle) - vectors(middle)).max() > BENT * np.abs(values).max():
+    allowed = BENT * np.abs(values).max()
+    for middle in (times[:-1] + times[1:]) / 2:
+        if np.abs(signal(middle) - vectors(middle)).max() > allowed:
             raise InputError("a force or an anchor must be linear in its drives")
     return signal
 

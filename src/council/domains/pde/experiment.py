@@ -79,28 +79,35 @@ class PdeBatch(Batch):
     def order(self) -> int:
         return min(self.card.space_order, self.card.time_order or self.card.space_order)
 
-    @property
-    def obstacle(self) -> str:
+    def require_fit(self) -> None:
         spec, card = self.spec, self.card
         if list(spec.box) != list(card.box):
-            return f"Its `box` must have the card's axes: {', '.join(card.box)}."
+            raise InputError(f"give `pde.box` the card's axes: {', '.join(card.box)}")
         sides = [axis + sign for axis in card.box for sign in "-+"]
         if set(spec.boundary) != set(sides):
-            return f"Its `boundary` must have the sides {', '.join(sides)}."
-        for side, wall in spec.boundary.items():
-            on_axis = side == "r-" and card.has_axis and spec.box["r"][0] == 0
-            if wall.kind not in (("axis",) if on_axis else card.kinds(side[:-1])):
-                return f"It needs the kind {wall.kind} at {side}, which the card lacks there."
+            raise InputError(f"give `pde.boundary` the sides {', '.join(sides)}")
+        for axis in card.box:
+            if [spec.boundary[axis + sign].kind for sign in "-+"].count("periodic") == 1:
+                raise InputError(f"make both sides of {axis} periodic, or neither")
         fields = {*spec.initial, *spec.source}.union(*(w.value for w in spec.boundary.values()))
-        if fields - card.equations.keys():
-            return f"It gives data for {min(fields - card.equations.keys())}, which is no field."
+        for field in sorted(fields - card.equations.keys()):
+            raise InputError(f"{field} is no field of the card; give {', '.join(card.equations)}")
         ranged = {name for name, (low, high) in card.spans.items() if low < high}
         if not ranged <= spec.coefficients.keys() <= card.parameters.keys():
-            return (
-                f"Its `coefficients` must be the card's parameters: {', '.join(card.parameters)}."
-            )
+            listed = ", ".join(card.parameters) or "none"
+            raise InputError(f"give `pde.coefficients` the card's parameters: {listed}")
         if spec.cells < COARSEST * card.min_cells:
-            return f"u_num needs coarser grids, so give `cells` of {COARSEST * card.min_cells}."
+            fewest = COARSEST * card.min_cells
+            raise InputError(f"u_num needs two coarser grids; give `pde.cells` of {fewest} or more")
+        if not card.steady:
+            self.require_duration()
+
+    @property
+    def obstacle(self) -> str:
+        for side, wall in self.spec.boundary.items():
+            on_axis = side == "r-" and self.card.has_axis and self.spec.box["r"][0] == 0
+            if wall.kind not in (("axis",) if on_axis else self.card.kinds(side[:-1])):
+                return f"It needs the kind {wall.kind} at {side}, which the card lacks there."
         return ""
 
     def draws_at_once(self, dt: float) -> float:
@@ -109,7 +116,6 @@ class PdeBatch(Batch):
     def fastest_rate(self, settings: Settings) -> float:
         if self.card.steady:
             return 0.0
-        self.require_duration()
         return self.spec.cells / CELLS_A_RADIAN / self.duration
 
     def pose(self, settings: Settings, dt: float, coarsening: int = 1) -> Posed:

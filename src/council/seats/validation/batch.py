@@ -133,6 +133,10 @@ class Batch(ABC):
         """At a step of `coarsening * dt`. Raises `InputError` where the values are impossible."""
 
     @abstractmethod
+    def require_fit(self) -> None:
+        """Raise an `InputError` where the experiment is declared wrongly for this card."""
+
+    @abstractmethod
     def draws_at_once(self, dt: float) -> float:
         """The most that one call of `pose` should hold."""
 

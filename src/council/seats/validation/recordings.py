@@ -54,11 +54,12 @@ class Recorded:
     def signal(self, name: str, measurand: MeasurandSpec) -> Series:
         """What that measurand is taken from, in SI."""
         columns, unit = _source(name, measurand, self.recording)
-        if columns not in self._signals:
+        key = (*columns, unit)
+        if key not in self._signals:
             mean = self._columns(columns, unit).mean(axis=1)
             values = self.recording.sign * units.unit(unit).to_si(mean)
-            self._signals[columns] = Series(self.times[self.kept], values[self.kept])
-        return self._signals[columns]
+            self._signals[key] = Series(self.times[self.kept], values[self.kept])
+        return self._signals[key]
 
     def spread(self, column: str, measurand: MeasurandSpec) -> Series:
         """A column of uncertainties, which is in the readings' unit, in the measurand's."""

@@ -91,6 +91,7 @@ def _attempt(name: str, experiment: Experiment, runner: Runner, verified: Outcom
         return Compared(name=name, outcome=outcome, message=message, **described)
 
     model = ForwardModel(experiment, read_measurements(experiment), runner)
+    model.batch.require_fit()
     if model.batch.obstacle:
         return blank("not-applicable", model.batch.obstacle)
     if verified != "pass" and not experiment.function:
