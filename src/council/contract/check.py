@@ -109,7 +109,7 @@ class Check(Record):
         if outcome == "pass" and not limit < signal / 2:
             outcome = "inconclusive"
             message += (
-                f" But the whole effect under test is only {signal:.3g} {unit}, "
+                f" But the whole effect under test is only {f'{signal:.3g} {unit}'.strip()}, "
                 "so that limit shows nothing."
             )
         return cls(

@@ -15,7 +15,7 @@ FOUND = {
     "wall-half-a-cell-off": ("space", r"Dirichlet wall x\+ were those of 0.5\d* cells inside"),
     "diffusion-3-percent-high": ("limit", r"diffusion term `D\*laplacian\(u\)` were 3% too large"),
     "wall-data-late": ("time", "Dirichlet wall x- were taken at a time one step earlier"),
-    "robin-factor-of-two": ("limit", "the condition at the Robin wall"),
+    "robin-factor-of-two": ("limit", "alpha of the Robin wall .. were multiplied by 0.(5|49)"),
     "off-centre-theta": ("time", "in time falls at order 1.0"),
     "stale-stage": ("time", "order 2.0., where 4 is due"),
     "conductivity-off-the-faces": ("space", "took x 0.5 cells further toward x-"),
@@ -28,8 +28,8 @@ FOUND = {
     "initial-values-sampled": ("space", "the initial data were sampled at points"),
     "depth-not-on-the-faces": ("space", r"`dx\(H\*u\)` in the equation of H took H 0.5 cells"),
     "source-not-staggered-in-time": ("time", "the source of p were taken"),
-    "missing-one-over-r": ("limit", r"the part of the diffusion term .* in dr\(u\) were mult"),
-    "flat-rings": ("limit", r"in dr\(u\) were missing"),
+    "missing-one-over-r": ("limit", r"the dr\(u\) part of the diffusion term .* were mult"),
+    "flat-rings": ("limit", r"the dr\(u\) part of .* were missing"),
     "corner-cell": ("space", "in the corner of x- and y-"),
     "iteration-cap": ("space", "The mean error rises"),
     "loose-tolerance": ("space", "error"),
@@ -43,6 +43,14 @@ FOUND = {
     "periodic-seam": ("limit", "beside x"),
     "diffusivity-repeated": ("limit", r"`C\*dz\(dz\(u\)\)` were multiplied"),
     "single-precision": ("time", "where 4 is due"),
+}
+
+
+CENTRAL_EULER = {
+    "equations": {"u": "dt(u) + a*dx(u) - D*laplacian(u)"},
+    "parameters": {"a": [0.5, 1], "D": 0},
+    "boundaries": ["periodic"],
+    "max_dt": "0.8*h/a",
 }
 
 
@@ -82,6 +90,32 @@ def test_an_unstable_step_rule_is_told_from_a_wrong_scheme(max_dt, remedy):
     assert remedy in check.message
 
 
+@pytest.mark.parametrize(
+    "solver",
+    [
+        code("weno5", max_dt="3*h/abs(a)"),
+        code("central_heun", "0.5 * dt * (k1 + k2)", "dt * k1", **CENTRAL_EULER),
+    ],
+    ids=["too long a step", "Euler with central differences"],
+)
+def test_the_longest_step_is_tried_for_long_enough_to_grow(solver):
+    (check,) = checks(solver, only="manufactured/stability").values()
+    assert check.outcome == "fail"
+
+
+@pytest.mark.parametrize(
+    ("solver", "words"),
+    [
+        (code("crank_nicolson", "/ h**2", "/ h**2 * 1.03", tolerance=1e-6), "too large"),
+        (code("burgers_muscl", "(u) / dx", "(u) * (cells[0] - 1)"), "that of 255 cells"),
+        (code("linear_elements", "x[i], t + dt / 2", "x[i], 0"), "x- after t = 0"),
+    ],
+    ids=["under a tolerance", "one cell too few", "frozen wall"],
+)
+def test_other_common_slips_are_named(solver, words):
+    assert re.search(words, next(iter(findings(solver).values())).message)
+
+
 def test_a_wall_that_is_ignored_is_named():
     solver = code("variable_conductivity", "gain * value(faces[i], step * dt)", "0")
     assert "does not depend on the data of" in findings(solver)["manufactured/limit"].message
@@ -90,7 +124,7 @@ def test_a_wall_that_is_ignored_is_named():
 def test_a_code_that_is_wrong_on_odd_counts_fails_and_one_that_refuses_them_does_not():
     line = "    u = problem.initial"
     wrong = code("upwind", "np.diff(flux)", "np.diff(flux) * (1 - cells[0] % 2)")
-    assert "on 37 cells" in findings(wrong)["manufactured/grids"].message
+    assert "on 37 cells" in findings(wrong)["manufactured/odd-grids"].message
     assert not findings(code("upwind", line, f"    assert cells[0] % 2 == 0\n{line}"))
 
 

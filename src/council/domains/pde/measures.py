@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,21 +20,26 @@ Truth = Callable[[str], Datum]  # by field
 
 # Conventions. No difference below the first is a finding: an iteration may stop on its own terms.
 NEGLIGIBLE = ByFormat(1e-10, 1e-6)
-ROUNDINGS_A_STEP = 1
+ROUNDINGS = 4  # times the root of the steps, as in a random walk
+STEADY_TOLERANCES = 3  # that a single solve may leave
 CONDITIONING = 0.05  # times the cells to the power of the derivatives: what a linear solve loses
 MOMENTS = {1: 5, 2: 3, 3: 2}  # cosines along each axis, by the number of axes
 
 _GAUSS = np.polynomial.legendre.leggauss(4)  # exact to order 8
 
 
-def rounding(card: PdeCard, run: PdeRun) -> float:
-    """What rounding and iteration can add up to."""
+def rounding(card: PdeCard, run: PdeRun, at_worst: bool = True) -> float:
+    """What rounding and iteration can add up to.
+
+    An iteration that stops on its residual can err by more on a finer grid. An extrapolation sees
+    such growth for itself, so it need not take that `at_worst`.
+    """
     problem, cells = run.problem, max(run.cells)
     size = max(max(map(abs, span)) / problem.scale(name) for name, span in problem.ranges.items())
-    roundings = ROUNDINGS_A_STEP * run.steps
+    roundings = ROUNDINGS * math.sqrt(run.steps)
     if not card.max_dt:  # so it may solve equations
-        roundings += round(CONDITIONING * cells**card.derivatives)
-    iteration = card.tolerance * (run.steps + cells)
+        roundings += CONDITIONING * cells**card.derivatives
+    iteration = card.tolerance * ((run.steps or STEADY_TOLERANCES) + (cells if at_worst else 0))
     return size * (NEGLIGIBLE.of(card.numbers) + roundings * card.epsilon + iteration)
 
 

@@ -22,6 +22,18 @@ def offset(datum: Datum, points: Array) -> float:
     return 1.0
 
 
+def change(datum: Datum, points: Array) -> Array:
+    """Since the start."""
+    start = points.copy()
+    start[-1] = 0
+    return datum(points) - datum(start)
+
+
+def exchange(problem: Problem, side: str, field: str, datum: Datum, points: Array) -> Array:
+    """A Robin wall whose alpha is too large acts as data that are too small."""
+    return -problem.alpha(side) * problem.waves[field].at(points)
+
+
 def slope(variable: int, span: float, datum: Datum, points: Array) -> Array:
     """The change of a datum that is taken `span` further along a variable, to first order."""
     step = _step(variable, _NUDGE * span, points)

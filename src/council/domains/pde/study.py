@@ -18,8 +18,8 @@ from council.domains.pde.expressions import evaluate
 from council.domains.pde.measures import rounding
 from council.domains.pde.parser import read_rule
 from council.domains.pde.problem import Problem
-from council.domains.pde.run import PdeRun, PdeSolution
-from council.domains.pde.scenes import open_sides
+from council.domains.pde.run import PdeRun, PdeSolution, Samples
+from council.domains.pde.scenes import floating, open_sides
 from council.errors import InputError
 from council.seats.shared.richardson import extrapolate
 
@@ -33,6 +33,10 @@ HALVINGS = {
 MOST_HALVINGS = {1: 7, 2: 5, 3: 3}  # with the further grid that settles a narrow failure
 MOST_STEPS = 2**12  # on the finest grid, where the step falls as a high power of the cell
 SAFETY = 2  # on the uncertainty of an extrapolation, which is itself twice its last change
+BLOWN = 1000  # half ranges, at which a solution has blown up
+# A narrow result is judged again with one more grid: a slope within these orders of its limit,
+NARROW_BELOW, NARROW_ABOVE = 0.5, 0.1
+NARROW_FACTOR = 8  # or any other failure within this factor of it
 MOST_SIGNAL = 0.2  # of half the range: a wild solution's motion makes no wide limit live
 # At walls whose data move, methods of a higher order in time fall to this one on fine grids.
 ORDER_AT_WALLS = 2
@@ -84,15 +88,6 @@ class Remainder(NamedTuple):
     @property
     def clarity(self) -> float:
         return self.size / self.limit if self.size > 0 else 0.0
-
-
-def remainder(rows: Array, bounds: Array, power: int, order: int) -> Remainder:
-    """`rows` holds signed errors at each level, which should fall at `order`."""
-    gains = 2.0 ** (power * np.arange(1 - len(rows), 1))
-    scaled = rows * gains[:, None], bounds * gains, order - power
-    limits = [extrapolate(*scaled, stride=stride) for stride in (1, 2)]
-    value, uncertainty = min(limits, key=lambda limit: limit.uncertainty)
-    return Remainder(power, value, SAFETY * uncertainty)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,15 +168,34 @@ class PdeStudy:
             time = min(time, ORDER_AT_WALLS)
         return min(space, self.growth * time)
 
+    def remainder(self, rows: Array, power: int, order: int) -> Remainder:
+        """`rows` holds signed errors at each level, which should fall at `order`."""
+        gains = 2.0 ** (power * np.arange(1 - len(rows), 1))
+        noise = np.array([rounding(self.card, run, at_worst=False) for run in self.runs])
+        # Unless noise spoils it, the finest level has the last word: coarser ones agree by chance.
+        finest = self.card.numbers == "float64" and not self.card.tolerance
+        scaled = rows * gains[:, None], noise * gains, order - power
+        limits = [extrapolate(*scaled, stride=stride, finest=finest) for stride in (1, 2)]
+        value, uncertainty = min(limits, key=lambda limit: limit.uncertainty)
+        return Remainder(power, value, SAFETY * uncertainty)
+
     def vanishes(self, rows: Array, what: str, signal: float, allowance: float = 0.0) -> Check:
         """`rows` holds signed errors at each level, and `what` a `{}` for the amount.
 
         `allowance` is the uncertainty of whatever the errors were measured against.
         """
-        left = remainder(rows, self.bounds, 0, self.order)
+        left = self.remainder(rows, 0, self.order)
         sentence = f"As the grid is refined, {what}"
         limit, live = left.limit + allowance, min(signal, MOST_SIGNAL)
         return Check.against(left.size, limit, "", "measured", sentence, signal=live)
+
+
+def is_narrow(check: Check) -> bool:
+    if check.measured is None or check.limit is None:
+        return False
+    if check.bound == "at least":
+        return -NARROW_BELOW < check.measured - check.limit < NARROW_ABOVE
+    return check.limit < check.measured < NARROW_FACTOR * check.limit
 
 
 def breakdown(runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Check | None:
@@ -199,4 +213,21 @@ def breakdown(runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Check
         flaw = replace(run, may_fail=False).flaw(solution)
         if flaw:
             return flaw.showing(**run.details)
+        size = max(_outside(run.problem, *each) for each in solution.fields.items())
+        if size > BLOWN:
+            return Check(
+                outcome="fail",
+                measured=size,
+                limit=BLOWN,
+                limit_origin="convention",
+                message=f"It blows up {run.where}, to {size:.2g} times half the range.",
+                cause="an unstable scheme, or a singular system",
+            ).showing(**run.details)
     return None
+
+
+def _outside(problem: Problem, field: str, samples: Samples) -> float:
+    """How far a field lies from the middle of its range. One whose level is free counts less it."""
+    free = field in floating(problem.equations, problem.walls)
+    middle = samples.values.mean() if free else sum(problem.ranges[field]) / 2
+    return float(np.abs(samples.values - middle).max() / problem.scale(field))

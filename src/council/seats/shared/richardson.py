@@ -31,7 +31,12 @@ def _depth(order: int, smooth: bool) -> int:
 
 
 def extrapolate(
-    fields: Array, rounding: Array, order: int, smooth: bool = True, stride: int = 1
+    fields: Array,
+    rounding: Array,
+    order: int,
+    smooth: bool = True,
+    stride: int = 1,
+    finest: bool = False,
 ) -> Limit:
     """The limit of `fields` (levels, ...) as the step vanishes, by repeated Richardson steps.
 
@@ -41,6 +46,7 @@ def extrapolate(
     force leaves no series past the first order, and a ragged second-order error, for which the
     change before last must vouch as well. `rounding` is the rounding bound at each level.
     A `stride` of 2 takes out every other power, as a symmetric scheme has no more.
+    With `finest`, only the entries that use the last level count.
     """
     best = Limit(fields[-1], math.inf)
     for power in range(order, order + stride * _depth(order, smooth), stride):
@@ -52,7 +58,7 @@ def extrapolate(
             change_before = np.append(np.nan, change[:-1])
             change = np.maximum(change, change_before / 2)
         spread = np.fmin(SAFETY * change + rounding[1:], math.inf)  # NaN becomes infinite
-        level = int(spread.argmin())
+        level = len(spread) - 1 if finest else int(spread.argmin())
         if spread[level] < best.uncertainty:
             best = Limit(fields[level + 1], float(spread[level]))
         gain = 1 / (2**power - 1)

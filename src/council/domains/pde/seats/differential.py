@@ -13,9 +13,10 @@ from council.contract.check import Check
 from council.contract.seat import Effort, Seat, Trial
 from council.domains.pde import measures, plots, spectral
 from council.domains.pde.card import PdeCard
+from council.domains.pde.problem import Problem
 from council.domains.pde.run import PdeRun, PdeSolution
-from council.domains.pde.scenes import Scene, alike, draw, open_sides, scenes
-from council.domains.pde.study import PdeStudy, breakdown, channels
+from council.domains.pde.scenes import Scene, alike, draw, floating, open_sides, scenes
+from council.domains.pde.study import PdeStudy, breakdown, channels, is_narrow
 
 # All conventions. The reference runs twice, and the gap between the two is its uncertainty.
 REFERENCE_CELLS = {1: (40, 56), 2: (16, 22), 3: (8, 10)}  # on each axis, by the number of axes
@@ -25,6 +26,7 @@ STEADY_DRIVE = 0.5  # without any source, a steady solution would not feel its c
 UNCERTAIN = 0.01  # of half the range: a reference that is no surer than this is not used
 
 _ID = "spectral"
+_SOURCES = {0.0: "no source", STEADY_DRIVE: "half the source", 1.0: "the whole source"}
 
 
 def plan(card: PdeCard, effort: Effort) -> Iterator[Trial]:
@@ -49,21 +51,28 @@ def _trials(card: PdeCard, effort: Effort) -> Iterator[Trial]:
         # With walls, other equations would need their user's own choice of conditions.
         if open_sides(problem) and card.derivatives != 2:
             continue
-        free = replace(problem, drive=STEADY_DRIVE if card.steady else 0)
+        free = replace(problem, drive=_drive(problem))
         study = PdeStudy.of(card, effort, free, scene.turn, DURATION)
         if count == 0 or effort != "short":
-            yield _converges(study.keen(effort), scene)
+            yield _converges(study.keen(effort), scene, settled=effort == "short")
         count += 1
 
 
-def _converges(study: PdeStudy, scene: Scene) -> Trial:
+def _drive(problem: Problem) -> float:
+    if not problem.steady:
+        return 0
+    # Between Neumann walls alone, only the whole source balances their fluxes.
+    return 1 if floating(problem.equations, problem.walls) else STEADY_DRIVE
+
+
+def _converges(study: PdeStudy, scene: Scene, settled: bool) -> Trial:
     card, finest = study.card, study.runs[-1]
     foreign = []
     for cells, steps in zip(REFERENCE_CELLS[len(card.box)], REFERENCE_STEPS, strict=True):
         run = replace(finest, engine=card.REFERENCES[0], cells=(cells,) * len(card.box))
         foreign.append(run if card.steady else replace(run, dt=finest.end / steps, steps=steps))
 
-    def judge(solutions: Sequence[PdeSolution]) -> Check:
+    def judge(solutions: Sequence[PdeSolution]) -> Check | Trial:
         rough, fine, *own = solutions
         broken = breakdown(study.runs[1:], own[1:])
         if broken:
@@ -87,9 +96,11 @@ def _converges(study: PdeStudy, scene: Scene) -> Trial:
         check = study.vanishes(rows, what, measures.motion(card, finest, own[-1]), uncertainty)
         if check.outcome == "pass":
             return check
+        if not settled and is_narrow(check) and study.finer:
+            return _converges(study.finer, scene, settled=True)
         return check.showing(plots.over_the_box(finest, levels[-1]), **finest.details)
 
-    source = "half the source" if card.steady else "no source"
+    source = _SOURCES[study.problem.drive]
     cause = "a wrong coefficient, sign or spacing, in a term or at a wall"
     return Trial(_ID, f"{scene.name}; {source}", [*foreign, *study.runs], judge, cause)
 

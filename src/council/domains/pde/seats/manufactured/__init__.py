@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from council.contract.seat import Effort, Seat, Trial
 from council.domains.pde.card import PdeCard
 from council.domains.pde.scenes import draw, scenes
-from council.domains.pde.seats.manufactured import grids, orders, time
+from council.domains.pde.seats.manufactured import grids, orders, stability, time
 from council.domains.pde.study import PdeStudy, channels
 
 # An earlier check's finding is the more specific. A wrong limit spoils every order, a lost order in
 # time can spoil that in space, and either spoils the joint one.
-CHECKS = ("limit", "time", "space", "joint", "worst-point", "grids")
+CHECKS = ("limit", "time", "space", "joint", "worst-point", "grids", "odd-grids", "stability")
 
 
 def plan(card: PdeCard, effort: Effort) -> Iterator[Trial]:
@@ -22,6 +22,7 @@ def plan(card: PdeCard, effort: Effort) -> Iterator[Trial]:
         trials += orders.plan(study, effort, scene, first=number == 0)
         trials += time.plan(study, effort, scene)
         trials += grids.plan(study, effort, scene, first=number == 0)
+        trials += stability.plan(study, effort, scene, first=number == 0)
     yield from sorted(trials, key=lambda trial: CHECKS.index(trial.id))
 
 

@@ -108,7 +108,9 @@ def _odd_grids(study: PdeStudy, scene: Scene) -> Trial:
         coarser.append(below[-1])
 
     def judge(solutions: Sequence[PdeSolution]) -> Check:
-        checks = [Check(outcome="not-applicable", message="It takes no odd count of cells.")]
+        failures = [each.failure for each in solutions if each.failure]
+        reason = f"It gives no answer on odd counts of cells. {''.join(failures[:1])}"
+        checks = [Check(outcome="not-applicable", message=reason.strip())]
         for place, run in enumerate(odd):
             usual, seen = solutions[place], solutions[len(odd) + place]
             if seen.failure or not usual.finite:
@@ -118,6 +120,8 @@ def _odd_grids(study: PdeStudy, scene: Scene) -> Trial:
             gaps = measures.errors(card, run, seen)
             flaw = replace(run, may_fail=False).flaw(seen)
             checks.append(flaw or _compared(study, run, gaps, size, ODD_RISE, motion))
+        if failures and decisive(checks).outcome == "pass":
+            return checks[0]
         return decisive(checks)
 
-    return Trial("grids", f"{scene.name}; odd counts of cells", [*coarser, *odd], judge, GIVES_UP)
+    return Trial("odd-grids", scene.name, [*coarser, *odd], judge, GIVES_UP)

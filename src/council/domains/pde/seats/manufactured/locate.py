@@ -22,7 +22,7 @@ from council.domains.pde.run import PdeRun, PdeSolution, Samples
 from council.domains.pde.scenes import floating
 from council.domains.pde.seats.manufactured.refining import Course, Gaps
 from council.domains.pde.seats.manufactured.slips import RESULT, Effect, Slip, Slips
-from council.domains.pde.study import PdeStudy, remainder
+from council.domains.pde.study import PdeStudy
 from council.words import listed
 
 # All conventions.
@@ -30,9 +30,10 @@ NUDGE = ByFormat(1e-3, 3e-2)  # the size of each bias
 MOMENTS = {1: 12, 2: 6, 3: 4}  # cosines along each axis that make up a pattern
 LEVEL = {1: 3, 2: 3, 3: 2}  # of the grid on which patterns are taken
 CLARITY = 4  # a term of the error must stand this many times clear of its limit to be explained
-UNEXPLAINED = 0.15  # of the error's norm, that a slip may leave
+UNEXPLAINED = 0.1  # of the error's norm, that a slip may leave
 BETTER = 3  # a slip with more sizes to fit must leave this many times less
-TIE = 0.02  # slips that leave no more than this beyond the best one are told as alternatives
+ACCURACY = 0.02  # of a pattern, about
+TIE = 0.003  # slips that leave under twice the best one's, and this, are told as alternatives
 MOST_RUNS = 120
 NEAR_WALL = 1.5  # cells
 
@@ -66,7 +67,8 @@ def explain(
         pattern = pattern / (1 - 2.0**-order)
     slips = Slips(card, finest, order, in_time)
     every = list(slips.every())
-    effects = list(dict.fromkeys(effect for slip in every for effect in slip.effects))[:MOST_RUNS]
+    fitted = [effect for slip in every for effect in slip.effects]
+    effects = list(dict.fromkeys([*slips.needed.values(), *fitted]))[:MOST_RUNS]
     plain = study.runs[min(LEVEL[len(card.box)], len(study.runs) - 1)]
     nudge = NUDGE.of(card.numbers)
     runs = {}
@@ -83,9 +85,10 @@ def explain(
             change = _change(card, plain, effect, base, answers.get(effect))
             if change is not None:
                 patterns[effect] = measures.moments(problem, change, count)
-        ignored = []
+        ignored: list[str] = []
         for name, effect in slips.needed.items():
-            if effect in patterns and not patterns[effect].any():
+            said = name.startswith(tuple(ignored))  # a datum that is never read is not read later
+            if effect in patterns and not patterns[effect].any() and not said:
                 ignored.append(name)
         if ignored:
             sentence = f"Its answer does not depend on {listed(ignored)}."
@@ -102,10 +105,10 @@ def explain(
 def _lowest_term(study: PdeStudy, gaps: Gaps, due: int, count: int) -> tuple[int, float, Array]:
     """The clearest term that should not be there: its order, its clarity and its pattern."""
     few = np.array([measures.moments(study.problem, each) for each in gaps])
-    parts = [remainder(few, study.bounds, power, due) for power in range(due)]
+    parts = [study.remainder(few, power, due) for power in range(due)]
     clearest = max(parts, key=lambda part: part.clarity)
     many = np.array([measures.moments(study.problem, each, count) for each in gaps])
-    pattern = remainder(many, study.bounds, clearest.power, due).value
+    pattern = study.remainder(many, clearest.power, due).value
     return clearest.power, clearest.clarity, pattern
 
 
@@ -154,11 +157,14 @@ def _diagnosis(fits: Sequence[Fit]) -> str:
         return ""
 
     def cost(fit: Fit) -> float:
-        return (fit.unexplained + TIE) * BETTER ** (len(fit.sizes) - 1)
+        return (fit.unexplained + ACCURACY) * BETTER ** (len(fit.sizes) - 1)
 
     best = min(fits, key=cost)
     peers = [fit for fit in fits if len(fit.sizes) == len(best.sizes)]
-    tied = [fit for fit in peers if fit.unexplained <= best.unexplained + TIE]
+    tied = [fit for fit in peers if fit.unexplained <= 2 * best.unexplained + TIE]
+    # The part of a product is that product again.
+    first, *others = tied
+    tied = [first, *(fit for fit in others if not np.allclose(fit.sizes, first.sizes, ACCURACY, 0))]
     clauses = list(dict.fromkeys(fit.slip.say(fit.sizes) for fit in tied))
     sentence = f"It errs as if {clauses[0]}."
     if len(clauses) > 1:

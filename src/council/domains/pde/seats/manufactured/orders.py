@@ -18,7 +18,7 @@ from council.domains.pde.scenes import Scene
 from council.domains.pde.seats.manufactured.grids import GIVES_UP, RISE
 from council.domains.pde.seats.manufactured.locate import explain_study
 from council.domains.pde.seats.manufactured.refining import Gaps, Refining
-from council.domains.pde.study import PdeStudy, remainder
+from council.domains.pde.study import PdeStudy
 from council.seats.shared.slopes import CLEAR, SLACK, Slope, against_order, finest_slope
 
 # A convention. A term of a lower order must stand this many times clear of its limit, since
@@ -98,7 +98,7 @@ def _space(
 
 def _judge_study(subject: str, study: PdeStudy, gaps: Gaps, due: int) -> Check | None:
     sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
-    check = judge_order(subject, sizes, _moments(study, gaps), study.bounds, due)
+    check = judge_order(subject, study, sizes, _moments(study, gaps), due)
     if check is None:
         return None
     if check.outcome == "fail" and sizes[-1] > RISE * sizes[-2]:
@@ -112,9 +112,10 @@ def _judge_study(subject: str, study: PdeStudy, gaps: Gaps, due: int) -> Check |
 
 
 def judge_order(
-    subject: str, sizes: Array, rows: Array, bounds: Array, due: int, slack: float = SLACK
+    subject: str, study: PdeStudy, sizes: Array, rows: Array, due: int, slack: float = SLACK
 ) -> Check | None:
     """From the errors' sizes and their signed moments. None where rounding hides the slope."""
+    bounds = study.bounds
     slope = finest_slope(sizes, bounds)
     if slope is None:
         return None
@@ -125,7 +126,7 @@ def judge_order(
     if check.outcome == "fail" or due == 1:
         return check
     # A small term of a lower order bends no slope yet, but extrapolation lays it bare.
-    parts = [remainder(rows, bounds, power, due) for power in range(1, due)]
+    parts = [study.remainder(rows, power, due) for power in range(1, due)]
     low = max(parts, key=lambda part: part.clarity)
     if low.clarity <= CLARITY:
         return check
@@ -137,7 +138,7 @@ def judge_order(
 
 
 def lost_in_rounding(error: float, bound: float, motion: float) -> Check:
-    sentence = "The error is down to rounding, {}, before a slope can be read"
+    sentence = "Before a slope can be read, the error is {}: within rounding and `tolerance`"
     return Check.against(error, CLEAR * bound, "", "convention", sentence, signal=motion)
 
 

@@ -53,6 +53,9 @@ class Slips:
             if self._order == 0:
                 yield from self._terms()
                 yield from self._gains()
+            if self._order <= 1:
+                for axis in self._problem.box:
+                    yield from self._along(axis)
             yield from self._walls()
             yield from self._displacements()
             yield from self._averages()
@@ -74,11 +77,9 @@ class Slips:
                 if len(parts) == 1:
                     continue
                 for jet, part in parts.items():
-                    yield Slip((part,), partial(_resized, f"the part of {name} in {jet}"))
+                    yield Slip((part,), partial(_resized, f"the {jet} part of {name}"))
                 for pair in itertools.combinations(parts, 2):
                     yield Slip(tuple(parts[jet] for jet in pair), partial(self._two, name, pair))
-        for axis in problem.box:
-            yield from self._along(axis)
 
     def _along(self, axis: str) -> Iterator[Slip]:
         """A wrong spacing changes each derivative along its axis by its own power."""
@@ -88,9 +89,18 @@ class Slips:
                 shape = partial(shapes.larger_part, self._problem, equation.node, jet)
                 if axis in jet.by:
                     biases.append(Bias(SOURCE, field, shape, jet.by.count(axis)))
-        if len(biases) > 1:
-            name = f"the spacing in {axis}"
-            yield Slip((Effect(tuple(biases)),), lambda sizes: _resized(name, [-sizes[0]]))
+        if biases:
+            yield Slip((Effect(tuple(biases)),), partial(self._spaced, axis))
+
+    def _spaced(self, axis: str, sizes: Sequence[float]) -> str:
+        if self._order == 0:
+            # The fit is linear in the spacing, which holds only for a small change.
+            return _resized(f"the spacing in {axis}", [-sizes[0]]) if abs(sizes[0]) < NEAR else ""
+        cells = self._run.cells[self._problem.axis_of(f"{axis}-")]
+        extra = round(sizes[0] * cells)
+        if not extra or not _alike(sizes[0] * cells, extra):
+            return ""
+        return f"the spacing in {axis} were that of {cells + extra} cells, where there are {cells}"
 
     def _two(self, name: str, pair: Sequence[Jet], sizes: Sequence[float]) -> str:
         first, second = pair
@@ -112,6 +122,7 @@ class Slips:
             name = f"the source{self._of(field)}"
             gain = _effect(SOURCE, [field], shapes.gain)
             self.needed[name] = gain
+            self._needed_later(name, SOURCE, [field])
             yield Slip((gain,), partial(_scaled, name))
             stray = _effect(SOURCE, [field], shapes.offset)
             yield Slip((stray,), partial(_added, name))
@@ -130,7 +141,10 @@ class Slips:
             effects[side] = gain, moved
             if self._card.derivatives > 1 and len(self._fields) == 1:
                 self.needed[f"the data of {name}"] = gain
+                self._needed_later(f"the data of {name}", side, self._fields)
             if self._order == 0:
+                if problem.walls[side] == "robin":
+                    yield self._exchange(side, name)
                 yield Slip((gain,), partial(_scaled, f"the data of {name}"))
             elif self._order == 1:
                 yield Slip((moved,), partial(self._wall_moved, name, axis, span))
@@ -142,6 +156,17 @@ class Slips:
             if len(sides) > 1:
                 own = tuple(effect for side in sides for effect in effects[side])
                 yield Slip(own, partial(self._at_fault, sides))
+
+    def _exchange(self, side: str, name: str) -> Slip:
+        biases = []
+        for field in self._fields:
+            biases.append(Bias(side, field, partial(shapes.exchange, self._problem, side, field)))
+        return Slip((Effect(tuple(biases)),), partial(_resized, f"the alpha of {name}"))
+
+    def _needed_later(self, name: str, part: str, fields: Sequence[str]) -> None:
+        moving = any(waves.wavenumbers[:, -1].any() for waves in self._problem.waves.values())
+        if moving:
+            self.needed[f"{name} after t = 0"] = _effect(part, fields, shapes.change)
 
     def _wall_moved(self, name: str, axis: int, span: float, sizes: Sequence[float]) -> str:
         cells = sizes[0] * span / self._run.widths[axis]

@@ -17,18 +17,16 @@ from council.domains.pde.run import PdeRun, PdeSolution
 from council.domains.pde.scenes import Scene, draw
 from council.domains.pde.seats.manufactured.locate import explain
 from council.domains.pde.seats.manufactured.orders import judge_order, lost_in_rounding
-from council.domains.pde.seats.manufactured.refining import BLOWN, Course, Gaps
-from council.domains.pde.study import PdeStudy, coarsest, longest_step
+from council.domains.pde.seats.manufactured.refining import Course, Gaps
+from council.domains.pde.study import PdeStudy, breakdown, coarsest, longest_step
 from council.domains.pde.waves import Waves
 
 # All conventions. On a fine grid, walls whose data move hide a high order; on a coarse one, not.
 HALVINGS = {"short": 5, "standard": 7, "thorough": 8}  # of the step, from two steps a run
 SLACK = 0.5  # correct schemes were seen to fall short by 0.2
-# A limiter that switches during a run cuts the order to about two, through no fault of the stepper.
+# A limiter that switches during a run makes the slopes ragged, through no fault of the stepper.
 # So a failure stands only if it recurs on this many short runs, of waves that keep their shape.
 RETRIES, RETRY_DURATION = 3, 0.25
-SWITCHING_ORDER = 2
-SWITCHING_SLOPE = 1.25  # the least that switching explains
 STANDING_PHASE = 0.8  # radians before its crest, at which such a wave starts
 
 _CAUSE = "a wrong stage, weight or splitting, or a source or wall that is read at the wrong time"
@@ -59,10 +57,11 @@ class _Steps:
         return [PdeRun(problem, cells, end / count, count, may_fail=True) for count in counts]
 
     def decide(self, runs: list[PdeRun], solutions: Sequence[PdeSolution]) -> Check | Trial:
+        for run, solution in zip(runs[1:], solutions[1:], strict=True):
+            broken = breakdown([run], [solution])
+            if broken:
+                return self._course.unsound(self._study, run, broken)
         gaps = self._gaps(runs, solutions)
-        for run, solution, gap in list(zip(runs, solutions, gaps, strict=True))[1:]:
-            if not measures.largest(gap) < BLOWN:
-                return self._course.unsound(self._study, run, solution)
         if len({gap.arrays[0].shape for gap in gaps[1:]}) > 1:
             return Check(outcome="not-applicable", message="Its points change with the step.")
         check = self._judge(runs, solutions)
@@ -77,9 +76,10 @@ class _Steps:
         changes = _changes(self._gaps(runs, solutions))
         sizes = np.array([measures.mean_size(runs[0].problem, change) for change in changes])
         rows = np.array([measures.moments(runs[0].problem, change) for change in changes])
-        bounds = np.array([measures.rounding(self._card, run) for run in runs[1:]])
+        levels = replace(self._study, runs=tuple(runs[1:]))
+        bounds = levels.bounds
         subject = f"On {runs[0].grid} cells, the error in time"
-        check = judge_order(subject, sizes, rows, bounds, self._due, SLACK)
+        check = judge_order(subject, levels, sizes, rows, self._due, SLACK)
         if check is None:
             motion = measures.motion(self._card, runs[-1], solutions[-1])
             return lost_in_rounding(sizes[-1], bounds[-1], motion)
@@ -87,9 +87,7 @@ class _Steps:
         return check.showing(figure, **runs[-1].details)
 
     def _retry(self, tried: int, failure: Check, runs: list[PdeRun], gaps: Gaps) -> Check | Trial:
-        slope = failure.measured if failure.bound == "at least" else self._due
-        may_switch = self._due >= SWITCHING_ORDER and (slope or 0) > SWITCHING_SLOPE
-        if tried == RETRIES or not may_switch:
+        if tried == RETRIES:
             return self._explained(failure, runs, gaps)
         problem = draw(self._card, self._scene, f"standing {tried}")
         standing = problem.with_waves(_standing)
