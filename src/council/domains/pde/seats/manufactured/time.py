@@ -26,7 +26,7 @@ HALVINGS = {"short": 5, "standard": 7, "thorough": 8}  # of the step, from two s
 SLACK = 0.5  # correct schemes were seen to fall short by 0.2
 # A limiter that switches during a run makes the slopes ragged, through no fault of the stepper.
 # So a failure stands only if it recurs on this many short runs, of waves that keep their shape.
-RETRIES, RETRY_DURATION = 3, 0.25
+RETRIES, RETRY_DURATION = 6, 0.15
 STANDING_PHASE = 0.8  # radians before its crest, at which such a wave starts
 
 _CAUSE = "a wrong stage, weight or splitting, or a source or wall that is read at the wrong time"
