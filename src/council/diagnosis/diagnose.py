@@ -12,8 +12,9 @@ from council.contract.check import Check
 from council.contract.run import BaseRun
 from council.contract.seat import Seat
 from council.diagnosis.explain import explain, failing_runs
-from council.diagnosis.records import CASE, SELF_TEST, Diagnosed
+from council.diagnosis.records import CASE, SELF_TEST, Diagnosed, Diagnosis
 from council.diagnosis.search import Brief, Found, search
+from council.diagnosis.shrink import judge_case
 from council.transports.isolated import isolated
 
 _BROKE = "The search for the faulty line broke off. The log of the diagnosis job says why."
@@ -29,6 +30,8 @@ def diagnose(
 ) -> Diagnosed:
     with isolated(card) as solver:
         diagnosis, failing = explain(solver, failed)
+    if failing and not _fails_afresh(card, failing[0]):  # it needs what earlier runs left behind
+        diagnosis, failing = _without_case(diagnosis), []
     if all(id.startswith(f"{SELF_TEST}/") for id in failed):
         return Diagnosed(diagnosis=diagnosis)
     if not card.python:
@@ -39,11 +42,22 @@ def diagnose(
     except Exception:  # the findings stand, and must reach the user
         traceback.print_exc()
         found = Found([], _BROKE)
-    update: dict[str, object] = {"search": found.note, "unmended": list(found.unmended)}
     if not found.case_stands:
-        figures = {id: figure for id, figure in diagnosis.figures.items() if id != CASE}
-        update |= {"case": None, "motion": None, "figures": figures}
+        diagnosis = _without_case(diagnosis)
+    update = {"search": found.note, "unmended": list(found.unmended)}
     return Diagnosed(diagnosis=diagnosis.model_copy(update=update), leads=found.leads)
+
+
+def _fails_afresh(card: Card, case: BaseRun) -> bool:
+    cases = parts.cases(card)
+    assert cases
+    with isolated(card) as solver:
+        return judge_case(cases, solver, case).outcome == "fail"
+
+
+def _without_case(diagnosis: Diagnosis) -> Diagnosis:
+    figures = {id: figure for id, figure in diagnosis.figures.items() if id != CASE}
+    return diagnosis.model_copy(update={"case": None, "motion": None, "figures": figures})
 
 
 def _brief(

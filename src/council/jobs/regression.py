@@ -24,7 +24,7 @@ from council.words import printable
 
 _WIDTH = 96  # of the test's lines
 _TEST = '''\
-"""A finding of the council's, as a test. It fails for as long as the fault is there."""
+"""A finding of the council's, as a test."""
 
 from pathlib import Path
 

@@ -75,7 +75,7 @@ def replay(
         is_lead = verdict.diagnosis and finding in (CASE, verdict.diagnosis.lead)
         case = verdict.diagnosis.case if verdict.diagnosis and is_lead else None
         regression.write_test(test, verdict.solver, finding, then, case)
-        console.print(f"A test that fails until this is mended: {test}", soft_wrap=True)
+        console.print(f"Wrote the test {test}", soft_wrap=True)
 
 
 def _replayable(verdict: Verdict) -> dict[str, Check]:
