@@ -133,6 +133,13 @@ def test_a_librarys_traceback_is_kept_and_its_line_is_named():
         assert suspects(card, done.value.leads)[0].line == len(text.splitlines())
 
 
+def test_an_edit_that_ends_its_process_costs_that_edit_alone():
+    fatal = "    if len(times) < 0:\n        os._exit(1)\n    y[0] ="
+    text = "import os\n" + faulty(faulty(RK4, "h * k3", "h * k2"), "    y[0] =", fatal)
+    _, (first, *_) = diagnosed(ODE, {"mine.py": text})
+    assert added(first).endswith("h * k3)")
+
+
 def test_a_search_that_breaks_costs_no_finding(monkeypatch):
     monkeypatch.setattr(search._Search, "run", lambda _: 1 / 0)
     diagnosis, found = diagnosed(ODE, {"mine.py": faulty(RK4, "h * k3", "h * k2")})

@@ -53,3 +53,15 @@ def test_a_lead_follows_its_line_past_new_comments_and_docstrings():
     moved = '"""More."""\n# and more\n' + SOURCE.replace('    """é"""\n', "")
     suspect = listed(moved, lead("dt * v", "v"))
     assert (suspect.line, suspect.code) == (9, "x += dt * v")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "statements", "line", "edit"),
+    [
+        ("x += dt * v", "x += dt * v\nt += dt", 1, 8, "+    t += dt"),
+        ("if dt:\n    v = 0", "if dt:\n    v = 0\n    y = 1", 2, 11, "-    y = 1\n+        y = 1"),
+    ],
+)
+def test_a_statement_is_added_or_indented(old, new, statements, line, edit):
+    suspect = listed(SOURCE + "    y = 1\n", lead(old, new, statements))
+    assert (suspect.line, suspect.edit) == (line, edit)

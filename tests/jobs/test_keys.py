@@ -243,7 +243,8 @@ def test_an_edited_seat_reruns_only_its_own_column(stale, file):
     seat = file.split("/")[-2]
     assert f"tissue/{seat}" in stale[file]
     assert all(
-        seat in s or s.endswith(("/audit", "/report", ".plots", "/index")) for s in stale[file]
+        seat in s or s.endswith(("/audit", "/diagnosis", "/report", ".plots", "/index"))
+        for s in stale[file]
     )
 
 
@@ -258,4 +259,4 @@ def test_the_reports_code_reruns_only_the_pages_and_a_template_keeps_the_plots(s
     solvers = ("tissue", "dead-zone", "dormand-prince", "fin")
     pages = {f"{name}/report" for name in solvers} | {"_all/index"}
     assert stale["report/templates/report.html"] == pages
-    assert stale["report/assemble.py"] == pages | {"tissue/report.plots", "dead-zone/report.plots"}
+    assert stale["report/assemble.py"] == pages | {f"{name}/report.plots" for name in solvers}

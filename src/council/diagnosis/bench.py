@@ -5,6 +5,8 @@ A cost is counted in operations and calls, and never timed. Its unit is about a 
 
 from __future__ import annotations
 
+import ctypes
+import mmap
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -38,6 +40,13 @@ SCALAR_OPERATION = 0.1  # in code that was written for numba, and so works on si
 # Beside `LOOPS` times the parent's, an edit may make so many operations for each step of a task,
 # since a parent that raises at once makes none. A convention.
 SPARE_OPERATIONS_A_STEP = 1000
+# The clock is the last resort, for time that goes inside one call of a library. It allows so many
+# seconds, and ten times what the operations that are allowed should take. Both are conventions.
+LEAST_SECONDS = 5.0
+SECONDS_A_COST = 1e-5
+# A fault can make the unchanged solver slow, and that must not leave its edits without a budget.
+MOST_FOR_MEASURING = 200_000  # that one task is charged for it
+LOST = 200_000  # what a child costs that gives no answer
 
 
 class Task(NamedTuple, Generic[R]):
@@ -71,9 +80,12 @@ class Bench:
             with np.errstate(all="ignore"):
                 return work(), self._spent
 
-        (answer,) = planted([charged], GRACE)
+        try:
+            (answer,) = planted([charged], GRACE)
+        except MemoryError:  # an edit took so much that the child could not answer
+            answer = Lost.runaway
         if isinstance(answer, Lost):
-            self.left -= REBUILD
+            self.left -= LOST
             return None
         self.left -= answer[1]
         return answer[0]
@@ -95,8 +107,9 @@ class Bench:
             sys.setprofile(on_call)
             result = work(rebuilder.solver(None))
             sys.setprofile(None)
-            self._spent = _rounded(rebuilder.operations * self._operation + calls * CALL)
-            return result, rebuilder.operations, self._spent
+            cost = _rounded(rebuilder.operations * self._operation + calls * CALL)
+            self._spent = min(cost, MOST_FOR_MEASURING)
+            return result, rebuilder.operations, cost
 
         found = self.in_child(counted)
         if found is None:
@@ -122,6 +135,7 @@ class Bench:
                     self.run(None, task)
             seen.later_lines = seen.lines - early_lines
             seen.kinds = dict(seen.kinds)
+            self._spent = min(self._spent, MOST_FOR_MEASURING)
             return seen
 
         return self.in_child(watch) or Seen()
@@ -132,7 +146,7 @@ class Bench:
         rebuilder.operations = 0
         rebuilder.most_operations = task.most_operations
         result = None
-        allow(GRACE)
+        allow(LEAST_SECONDS + SECONDS_A_COST * task.cost * task.most_operations)
         with suppress(Exception, SystemExit, Stopped):
             result = task.work(rebuilder.solver(repair))
         self._spent += REBUILD + task.cost * rebuilder.operations
@@ -143,23 +157,33 @@ class Bench:
     ) -> Iterator[tuple[E, R]]:
         """The results that are not None, until the budget is `down_to` that much.
 
-        A child serves so many entries `together`. If it is lost, each gets a child of its own.
+        A child serves so many entries `together`. If it is lost, the entry that it had come to is
+        dropped, and the others are served again.
         """
+        place = ctypes.c_int.from_buffer(mmap.mmap(-1, ctypes.sizeof(ctypes.c_int)))  # shared
 
         def serve(batch: list[E]) -> list[R | None]:
-            return [work(entry) for entry in batch if self.left - self._spent > down_to]
+            results = []
+            for place.value, entry in enumerate(batch):
+                if self.left - self._spent > down_to:
+                    results.append(work(entry))
+            return results
 
         entries = iter(entries)
+        batch: list[E] = []
         while self.left > down_to:
-            batch = list(islice(entries, together))
+            batch = batch or list(islice(entries, together))
             if not batch:
                 return
+            place.value = 0
             results = self.in_child(partial(serve, batch))
             if results is None:
-                results = [self.in_child(partial(work, entry)) for entry in batch]
+                del batch[place.value]
+                continue
             for entry, result in zip(batch, results, strict=False):
                 if result is not None:
                     yield entry, result
+            batch = []
 
 
 def _rounded(cost: float) -> float:

@@ -38,7 +38,7 @@ def listed(source: str, lead: Lead) -> Suspect:
         end = _common(before[start:][::-1], after[start:][::-1])
         gone, come = before[start : len(before) - end], after[start : len(after) - end]
         edit = "\n".join([*(f"-{text}" for text in gone), *(f"+{text}" for text in come)])
-        line = start + 1
+        line = start + 1 if gone else start  # a new line is known by the one before it
     code = before[line - 1].strip()
     return Suspect(file=lead.file, line=line, code=code, edit=edit, evidence=lead.evidence)
 
@@ -71,15 +71,8 @@ def _meaning(source: str) -> str | None:
 def _ways(source: str, place: Place, nodes: list[ast.AST]) -> Iterator[str]:
     lines = source.split("\n")
     node = place.node
-    if len(nodes) > 1:  # two statements change places
-        second = following(place)
-        assert second and second.end_lineno
-        one = lines[node.lineno - 1 : node.end_lineno]
-        between = lines[node.end_lineno : second.lineno - 1]
-        other = lines[second.lineno - 1 : second.end_lineno]
-        rest = lines[second.end_lineno :]
-        yield "\n".join([*lines[: node.lineno - 1], *other, *between, *one, *rest])
-        return
+    if isinstance(node, ast.stmt):
+        yield from ("\n".join(each) for each in _rearranged(lines, place, nodes[-1]))
     if isinstance(nodes[0], ast.Pass):
         yield "\n".join([*lines[: node.lineno - 1], *lines[node.end_lineno :]])
     start = _offset(lines, node.lineno, node.col_offset)
@@ -90,6 +83,30 @@ def _ways(source: str, place: Place, nodes: list[ast.AST]) -> Iterator[str]:
     if isinstance(nodes[0], ast.Tuple) and not old.startswith("("):
         texts.insert(0, new[1:-1])
     yield from (head + text + tail for text in texts)
+
+
+def _rearranged(lines: list[str], place: Place, last: ast.AST) -> Iterator[list[str]]:
+    """The lines with a statement added, moved, or indented otherwise."""
+    node, after = place.node, following(place)
+    start, end = node.lineno - 1, node.end_lineno
+    margin = lines[start][: node.col_offset]
+    yield [*lines[:end], margin + ast.unparse(last), *lines[end:]]
+    if after:
+        second, rest = lines[after.lineno - 1 : after.end_lineno], lines[after.end_lineno :]
+        between = lines[end : after.lineno - 1]
+        yield [*lines[:start], *second, *between, *lines[start:end], *rest]
+    if hasattr(node, "body"):
+        inner = node.body[-1]
+        inner_margin = lines[inner.lineno - 1][: inner.col_offset]
+        yield _shifted(lines, inner, inner_margin, margin)
+        if after:
+            yield _shifted(lines, after, margin, inner_margin)
+
+
+def _shifted(lines: list[str], statement: ast.stmt, old: str, new: str) -> list[str]:
+    start, end = statement.lineno - 1, statement.end_lineno
+    moved = [new + text.removeprefix(old) for text in lines[start:end]]
+    return [*lines[:start], *moved, *lines[end:]]
 
 
 def _least_change(written: str, old: str, new: str) -> str:

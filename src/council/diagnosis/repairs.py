@@ -7,6 +7,7 @@ and the search tries every line's low ranks first.
 from __future__ import annotations
 
 import ast
+import copy
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -67,16 +68,43 @@ def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
         if isinstance(node, ast.stmt):
             edits = chain(_of_statement(node), _renamed(node, names))
         elif _is_key(place):
-            edits = _other_keys(place, keys)
+            edits = _other_keys(place, keys, seen)
         texts = {ast.unparse(node)}
         for rank, text in edits:
             if text not in texts:
                 texts.add(text)
                 yield Repair(file, number, text, rank)
-        after = following(place) if isinstance(node, _MOVABLE) and place.functions else None
-        if isinstance(after, _MOVABLE):
-            swapped = f"{ast.unparse(after)}\n{ast.unparse(node)}"
-            yield Repair(file, number, swapped, REMOVED, statements=2)
+        if isinstance(node, _MOVABLE) and place.functions:
+            for rank, statements, replaced in _of_order(place, names):
+                text = "\n".join(map(ast.unparse, statements))
+                yield Repair(file, number, text, rank, replaced)
+
+
+def _of_order(place: Place, names: dict[str, Kind]) -> Iterator[tuple[int, list[ast.stmt], int]]:
+    """Statements that stand in the wrong order or block, or are missing at the end of a loop.
+
+    Each edit comes with its rank, and with the number of statements that it replaces.
+    """
+    node, after = place.node, following(place)
+    if isinstance(after, _MOVABLE):
+        yield EXCHANGED, [after, node], 2
+    if isinstance(node, ast.If | ast.For | ast.While) and not node.orelse:
+        changed = copy.copy(node)
+        if isinstance(after, _SIMPLE):
+            changed.body = [*node.body, after]
+            yield EXCHANGED, [changed], 2
+        if len(node.body) > 1 and isinstance(node.body[-1], _SIMPLE):
+            changed.body = node.body[:-1]
+            yield EXCHANGED, [changed, node.body[-1]], 1
+    if after is None and isinstance(place.holder, ast.For | ast.While):
+        for name, kind in names.items():
+            alike = _near(names, kind)
+            if kind.sort != "real" or name not in alike:
+                continue
+            alike.remove(name)
+            update = "+=" if kind == REAL else "="  # a clock moves on, and a state is kept
+            for other in alike:
+                yield ARRAY_ADDED, [node, *ast.parse(f"{name} {update} {other}").body], 1
 
 
 def editable(file: str, places: list[Place], seen: Seen) -> Iterator[tuple[int, Place]]:
@@ -105,9 +133,11 @@ def _is_key(place: Place) -> bool:
     return is_text and (place.field == "slice" or isinstance(place.holder, ast.Compare))
 
 
-def _other_keys(place: Place, keys: list[Place]) -> Edits:
-    """Those that the file uses in the same way, and the opposite side: "x+" for "x-"."""
-    yield EXCHANGED, repr(place.node.value.translate(str.maketrans("+-", "-+")))
+def _other_keys(place: Place, keys: list[Place], seen: Seen) -> Edits:
+    """Those of the same dict, and those that the file uses in the same way."""
+    for held in seen.keys:
+        if place.node.value in held:
+            yield from ((EXCHANGED, repr(key)) for key in held)
     for other in keys:
         if other.field == place.field:
             yield EXCHANGED, repr(other.node.value)
@@ -176,13 +206,16 @@ def _of_value(place: Place, names: dict[str, Kind]) -> Edits:
     yield from _of_operation(node)
     yield from _of_name(node, names)
     if place.field == "test":
-        yield from ((REMOVED, "True"), (REMOVED, "False"))
+        yield from ((FAR_FETCHED, "True"), (REMOVED, "False"))
     text = f"({ast.unparse(node)})"
     kind = names.get(ast.unparse(node))
     if _counts(place, kind):
         yield from ((REMOVED, f"{text} + 1"), (REMOVED, f"{text} - 1"))
     elif is_term(place, kind):
         yield from _of_term(text, kind, names)
+        if kind == REAL and place.field == "args":  # a stage's time, as in `t + c * h`
+            for one, other in combinations(_near(names, REAL), 2):
+                yield ADDED, f"{text} + {one} * {other}"
     if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and _is_kept(place):
         yield REMOVED, f"{text}.copy()"
     is_matrix = kind and len(kind.shape) == 2 and kind.shape[0] == kind.shape[1]
@@ -199,6 +232,8 @@ def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
     changed += [value - 1, -value, value * 2, type(value)(0), type(value)(1)]
     if isinstance(value, float) or value % 2 == 0:
         changed.append(type(value)(value / 2))
+    elif isinstance(place.holder, ast.BinOp):
+        changed.append(value / 2)
     if 0 < value < _SMALL:  # a tolerance or a guard
         changed += [float(f"{value * factor:.12g}") for factor in (1e-3, 1e-6, 1e-9)]
     if isinstance(value, int) and place.field == "args" and value > 1:  # a count of iterations
@@ -341,11 +376,13 @@ def _of_term(text: str, kind: Kind | None, names: dict[str, Kind]) -> Edits:
             rank = ADDED if kind else ARRAY_ADDED
             for term in (f"+ {name}", f"- {name}", f"+ 0.5 * {name}"):
                 yield rank, f"{text} {term}"
+    rows = {each.shape[0] for each in names.values() if len(each.shape) > 1}
     for name, other in names.items():
         if other.sort != "real" or not other.shape or name.count(".") > 1:
             continue
         rank = FAR_FETCHED if "." in name.removeprefix("self.") else ARRAY_ADDED
-        for factor in (name, f"{name}[:, None]") if len(other.shape) == 1 else (name,):
+        is_by_row = len(other.shape) == 1 and other.shape[0] in rows
+        for factor in (name, f"{name}[:, None]") if is_by_row else (name,):
             yield rank, f"{factor} * {text}"
             yield rank, f"{text} / {factor}"
         if kind in (other, None):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _LOOKS = 20  # at each function's values as it returns; a convention
+_MOST_KEYS = 32  # a larger dict is data, and its keys are no names; a convention
 _DEPTH = 2  # of attributes, as in `scene.springs.damping`
 MODULE = "<module>"
 
@@ -35,6 +36,7 @@ class Seen:
     later_lines: set[tuple[str, int]] = field(default_factory=set)  # that only a failing scene ran
     # By file and function, the kind of each name, and of each dotted name that it leads to.
     kinds: dict[tuple[str, str], dict[str, Kind]] = field(default_factory=lambda: defaultdict(dict))
+    keys: list[tuple[str, ...]] = field(default_factory=list)  # of each small dict that it held
     raised: tuple[str, int] | None = None  # the innermost line of the last exception
 
     def in_scope(self, file: str, functions: tuple[str, ...]) -> dict[str, Kind]:
@@ -63,6 +65,7 @@ class Seen:
             elif event == "return" and (looks[scope] < _LOOKS or scope[1] == MODULE):
                 looks[scope] += 1
                 self.kinds[scope] = dict(_kinds(frame.f_locals)) | self.kinds[scope]
+                self.keys += [keys for keys in _keys(frame.f_locals) if keys not in self.keys]
             return on_event
 
         sys.settrace(on_event)
@@ -81,6 +84,16 @@ def _kinds(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, K
             yield prefix + name, kind
         elif prefix.count(".") < _DEPTH and not isinstance(value, ModuleType | type):
             yield from _kinds(getattr(value, "__dict__", {}), f"{prefix}{name}.")
+
+
+def _keys(values: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
+    """Of the dicts among the values, and among their attributes."""
+    for name, value in list(values.items()):
+        if name.startswith("__") or isinstance(value, ModuleType | type):
+            continue
+        for held in (value, *getattr(value, "__dict__", {}).values()):
+            if isinstance(held, dict) and len(held) <= _MOST_KEYS:
+                yield tuple(key for key in held if isinstance(key, str))
 
 
 def _kind(value: object) -> Kind | None:

@@ -25,6 +25,7 @@ from council.mutation.shards import shards
 from council.transports.load import bundled_card
 
 TEMPLATES = [path for path in (PACKAGE / "report" / "templates").rglob("*") if path.is_file()]
+_NOT_DRAWN = ("diagnosed", "own_tests")  # the report draws the few plots of these itself
 
 
 class Examination:
@@ -82,11 +83,8 @@ class Examination:
         wording = self._parts("wording")
         plots = None
         if whole:
-            drawn: dict[str, Any] = evidence | {
-                "card": self.card,
-                "diagnosed": {},
-                "own_tests": None,
-            }
+            drawn = {key: part for key, part in evidence.items() if key not in _NOT_DRAWN}
+            drawn["card"] = self.card
             plots = self._job("report.plots", "render:draw", {"evidence": drawn}, files=wording)
         judged = {"accepted": self.subject.accepted, "today": self._today()}
         arguments: dict[str, Any] = {

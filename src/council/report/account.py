@@ -66,13 +66,18 @@ def fault(verdict: Verdict) -> Fault | None:
         id=id,
         check=at_its_worst(check),
         traceback=check.traceback,
-        looks_for="" if is_cured or check.traceback else check.cause,
+        looks_for="" if is_cured or check.traceback else looks_for(check),
         case=diagnosis.case if diagnosis else None,
         suspects=verdict.suspects,
         search=diagnosis.search if diagnosis else "",
         others=others,
         kinship=_kinship(verdict, id, others, is_cured),
     )
+
+
+def looks_for(check: Check) -> str:
+    """What the check is meant to catch. A cause that its message states was tested, and is told."""
+    return "" if check.cause.lower() in check.message.lower() else check.cause
 
 
 def at_its_worst(check: Check) -> Check:
