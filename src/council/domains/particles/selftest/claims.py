@@ -15,13 +15,11 @@ from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.contract.transforms import rescaled
 from council.domains.particles.selftest import scales
 
 GAP_RATIO = 8  # convention: between one gap and the next
 SMALLEST_GAP = 4  # rounding bounds: two errors of one bound each then stay under half of it
 TOP_SPEED = 0.99  # convention: the share of the envelope's speed at which a clamp is sought
-SLOWER = 2.0**-6  # what a mass this much slower loses in proportion is no clamp's doing
 TOLL_ERRORS = 5  # the toll holds the first speed three times and the second twice, each rounded
 
 
@@ -92,7 +90,6 @@ def speed_clamp(card: ParticleCard) -> Trial:
     top = TOP_SPEED * min(card.envelope.speed, card.envelope.position / dt)
     scene = Scene(card.operating_point.mass, -top * dt * directions, top * directions)
     run = Run(scene, dt, 2, alone=True)
-    slow = Run(rescaled(scene, length=SLOWER), dt, 2, alone=True)
 
     def judge(answers: Sequence[Trajectory]) -> Check:
         x, v = answers[0]
@@ -104,11 +101,6 @@ def speed_clamp(card: ParticleCard) -> Trial:
         limit = TOLL_ERRORS * (bound.velocity + bound.position / dt) + top * (card.drag * dt) ** 2
         loss = f"free mass at {top:.4g} m/s loses {{}} to a clamp"
         what = f"A {loss}"
-        slow_x, slow_v = answers[1]
-        unlike = max(np.abs(x - slow_x / SLOWER).max() / dt, np.abs(v - slow_v / SLOWER).max())
-        if toll.max() > limit and unlike < SLOWER * toll.max():
-            message = "A free mass moves wrongly at a low speed too, so no clamp can be seen."
-            return Check(outcome="inconclusive", message=message)
         if toll.max() > limit:
             reported = slice(len(directions))  # the rest come from the distance covered
             held = first[reported] if toll[reported].max() > limit else first
@@ -116,4 +108,4 @@ def speed_clamp(card: ParticleCard) -> Trial:
         return Check.against(max(toll.max(), 0), limit, "m/s", "derived", what, signal=top)
 
     cause = "a hidden speed limit or an overflow; remove it, or lower the card's `envelope.speed`"
-    return Trial("speed-clamp", "free masses at the envelope's speed", [run, slow], judge, cause)
+    return Trial("speed-clamp", "free masses at the envelope's speed", [run], judge, cause)
