@@ -9,6 +9,7 @@ from projects import QUICK, files_in, write
 
 import council
 from council.errors import InputError, SolverError
+from council.jobs.files import HOME
 from council.report.verdict import Verdict
 
 # What Windows lacks, and the council's own modules that need Linux.
@@ -99,3 +100,10 @@ main()
     assert done.returncode == 0, done.stderr
     assert "one free node" in done.stdout and f"True {list(before)}" in done.stdout
     assert list(tmp_path.glob("results/plots/grids/*.png"))
+
+
+def test_the_manuals_example_passes():
+    manual = (HOME / "docs/diagnosis.md").read_text("utf-8")
+    names = {}
+    exec(manual.split("```python\n")[1].split("```")[0], names)
+    assert names["verdict"].outcome == "pass"

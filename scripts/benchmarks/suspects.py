@@ -1,4 +1,4 @@
-"""How often `council check` names the faulty line, on slips that played no part in tuning.
+"""How often `council check` names the faulty line, on the slips in `slips`.
 
 Usage: python scripts/benchmarks/suspects.py [FOLDER]. The projects are kept in FOLDER, if given.
 """

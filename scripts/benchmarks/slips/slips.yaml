@@ -1,5 +1,5 @@
 # Correct solvers, each in a folder of its name, and slips as edits of their text. A model wrote
-# them after the search was tuned. Tune nothing on them, or the figure means nothing.
+# them. The search has been mended on its first misses here, so a fair figure needs new slips.
 # A slip is [name, file, old, new]. Its true lines are those of `new`, or those beside a deletion.
 
 midpoint:
