@@ -60,7 +60,8 @@ def _status(entry: Acceptance, check: Check | None, today: date) -> tuple[Status
     if entry.expires and today > entry.expires:
         return "expired", f"The acceptance ended on {entry.expires}, so the finding fails again."
     bounds = entry.bound if isinstance(entry.bound, dict) else {check.unit: entry.bound}
-    verdicts = [_against(bounds, each) for each in (check, *check.others)]
+    scenes = [each for each in (check, *check.others) if each.reason != "waived"]
+    verdicts = [_against(bounds, each) for each in scenes]
     # The scene that is farthest past the bound tells the user what a new bound would have to be.
     _, status, message = max(verdicts, key=lambda verdict: verdict[0])
     return status, message

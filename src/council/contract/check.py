@@ -22,6 +22,8 @@ Reason = Literal[
     "clamped",
     "outside-envelope",
     "no-reference",  # the foreign engine failed
+    "waived",  # the solver refused the scene, for a reason that its card lists
+    "reported",  # it holds figures for the first screen, and has no limit
 ]
 
 _WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "pass", "not-applicable")
@@ -68,7 +70,7 @@ class Check(Record):
     scene: str = ""  # the name of the scene that gave this result
     details: dict[str, float | None] = Field(default_factory=dict)
     figures: list[Figure] = Field(default_factory=list)
-    # For a failure, the further scenes of this check that did not pass.
+    # The scenes of this check that were waived and, for a failure, those that did not pass.
     others: list[Check] = Field(default_factory=list)
     replay: JsonValue = None  # for a failure, the run that shows it, as plain values
 

@@ -102,7 +102,7 @@ def _answer(group: list[BaseRun], solver: Solver, reference: Reference | None) -
 def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial:
     solutions, flaws, outside = [], [], ""
     for run, answer in zip(trial.runs, answers, strict=True):
-        flaw = _flaw(run, answer)
+        flaw = _flaw(run, answer, card)
         left = ""
         if not (flaw or run.engine):
             left = run.excess(card, answer)
@@ -126,14 +126,14 @@ def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial
     return result
 
 
-def _flaw(run: BaseRun, answer: Answer) -> Check | None:
+def _flaw(run: BaseRun, answer: Answer, card: Card) -> Check | None:
     """Why no judge may see this answer."""
     if isinstance(answer, Solution):
         return run.flaw(answer)
     if run.engine:
         return Check.doubt("no-reference", f"The reference {run.engine} broke: {answer}")
     if isinstance(answer, Unsupported):
-        return Check.doubt("refused", f"The solver refused the scene: {answer}")
+        return run.refusal(card, str(answer))
     if isinstance(answer, Runaway):
         return Check.doubt("stopped", f"The solver was stopped: {answer}")
     return Check(
@@ -148,13 +148,14 @@ def _merge(id: str, results: list[tuple[Check, Trial]], replays: bool) -> Check:
     check = decisive(check for check, _ in results)
     trial = next(trial for result, trial in results if result is check)
     update: dict[str, object] = {"id": id, "scene": trial.scene}
+    others = []
+    for other, its in results:
+        adds_to_failure = check.outcome == "fail" and other.outcome in ("fail", "inconclusive")
+        if other is not check and (adds_to_failure or other.reason == "waived"):
+            others.append(other.model_copy(update={"scene": its.scene, "figures": []}))
+    update["others"] = others
     if check.outcome == "fail":
         update["cause"] = check.cause or trial.cause
-        update["others"] = [
-            other.model_copy(update={"scene": its.scene, "figures": []})
-            for other, its in results
-            if other is not check and other.outcome in ("fail", "inconclusive")
-        ]
         own = [run for run in trial.runs if not run.engine]
         if replays and own:
             update["replay"] = _blamed(own, check).to_json()

@@ -112,6 +112,10 @@ class BaseRun(ABC):
         cause = "a division by zero, an overflow or an unstable step"
         return Check(outcome="fail", reason="not-finite", message=message, cause=cause)
 
+    def refusal(self, card: Any, reason: str) -> Check:
+        """What it means that the solver refused this run."""
+        return Check.doubt("refused", f"The solver refused the scene: {reason}")
+
     def excuse(self, error: Exception) -> str:
         """What to say where the run is optional, and the solver broke on it."""
         return f"The solver broke {self.where}: {error}."
