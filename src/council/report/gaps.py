@@ -9,6 +9,7 @@ from council.contract.parts import wording
 from council.contract.reach import Reach, farthest
 from council.mutation.power import Power
 from council.report.verdict import Seats, Unchecked
+from council.report.waived import waived
 from council.seats.sensitivity.result import Sensitivity
 from council.seats.validation.result import Validation
 from council.words import count, listed
@@ -30,6 +31,7 @@ def unchecked(
     system_confined: bool,
 ) -> list[Unchecked]:
     gaps = [*_reality(validation), *_faults(card, power), *_card(card), *_checks(seats)]
+    gaps += waived(seats)
     if sensitivity and not sensitivity.conditions.influences:
         gaps.append(("What the error depends on", sensitivity.conditions.message))
     gaps += _beyond(farthest(seat.reach for seat in seats.voting().values()), card)

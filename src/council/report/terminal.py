@@ -29,6 +29,8 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
     console.print()
     console.print(Text.assemble((f"{printable(verdict.solver)}: ", "bold"), _graded(verdict)))
     console.print(printable(f"{verdict.claim} {weakest(verdict)}".strip()), end="\n\n")
+    for sentence in verdict.reported():
+        console.print(printable(sentence), end="\n\n")
     console.print(_seats(verdict))
     _findings(console, verdict)
     if baseline:

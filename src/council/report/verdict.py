@@ -154,6 +154,10 @@ class Verdict(Graded):
         """The self-test's findings."""
         return [probe for probe in self.probes if probe.outcome == "fail"]
 
+    def reported(self) -> list[str]:
+        """The self-test's figures for the first screen, such as what the step costs."""
+        return [probe.message for probe in self.probes if probe.reason == "reported"]
+
     def doubts(self) -> list[tuple[str, Check]]:
         """The undecided checks: the first one for each reason."""
         first: dict[str, tuple[str, Check]] = {}
