@@ -2,16 +2,15 @@
 
 import hashlib
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 
 from council import Contact, Rings, Scene, Signal, Springs, Tethers
-from council.contract.particles.card import Feature
+from council.contract.particles.card import FORCE_TERMS
 from council.solvers import tissue
 
 DT = 2.0**-8
-FEATURES = frozenset(get_args(Feature))
+FEATURES = frozenset(FORCE_TERMS)
 NAMES = {"rings": "area"}
 
 

@@ -8,6 +8,8 @@ _HOMES = {
     "Card": "contract.particles.card:ParticleCard",
     "Check": "contract.check:Check",
     "Contact": "contract.particles.scene:Contact",
+    "Links": "contract.particles.scene:Links",
+    "Plane": "contract.particles.scene:Plane",
     "Rings": "contract.particles.scene:Rings",
     "Run": "contract.seat:Run",
     "SNAKEFILE": "jobs.files:SNAKEFILE",

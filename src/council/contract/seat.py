@@ -99,6 +99,17 @@ class Run(BaseRun):
             "nothing about an integrator. Narrow the card's envelope.",
         )
 
+    def refusal(self, card: ParticleCard, reason: str) -> Check:
+        if any(waiver in reason for waiver in card.waive):
+            return Check(
+                outcome="not-applicable", reason="waived", message=f"The solver refuses: {reason}"
+            )
+        return Check.doubt(
+            "refused",
+            f"The solver refused the scene: {reason.rstrip('.')}. If it cannot express such "
+            "scenes, list that reason under `waive` on the card.",
+        )
+
     def excuse(self, error: Exception) -> str:
         return (
             f"The solver broke at the coarse step dt = {self.dt:.3g} s: {error}. "

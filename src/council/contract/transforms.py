@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from council.contract.arrays import Array
-from council.contract.particles.scene import Contact, Indices, Rings, Scene, Springs, Tethers
+from council.contract.particles.scene import Contact, Indices, Links, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
+from council.errors import InputError
 
 
 def _with_signals(
-    scene: Scene, path: Callable[[Signal], Signal], force: Signal, x: Array, v: Array
+    scene: Scene, path: Callable[[Signal], Signal], force: Signal, x: Array, v: Array, **more: Any
 ) -> Scene:
     return replace(
         scene,
@@ -23,6 +25,7 @@ def _with_signals(
         force=force,
         tethers=replace(scene.tethers, anchor=path(scene.tethers.anchor)),
         contact=replace(scene.contact, indenter=path(scene.contact.indenter)),
+        **more,
     )
 
 
@@ -33,11 +36,16 @@ def turned(scene: Scene, matrix: Array) -> Scene:
         return vectors @ matrix.T
 
     force, x, v = scene.force.mapped(turn), turn(scene.position), turn(scene.velocity)
-    return _with_signals(scene, lambda path: path.mapped(turn), force, x, v)
+    plane = replace(scene.plane, normal=turn(scene.plane.normal))
+    return _with_signals(
+        scene, lambda path: path.mapped(turn), force, x, v, gravity=turn(scene.gravity), plane=plane
+    )
 
 
 def carried(scene: Scene, shift: ArrayLike, velocity: ArrayLike = 0.0) -> Scene:
-    """The whole scene moved by `shift + velocity t`, anchors and indenters too."""
+    """The whole scene moved by `shift + velocity t`, anchors, indenters and the plane too."""
+    if np.any(velocity) and scene.features & {"pins", "plane"}:
+        raise InputError("pins and the plane cannot move; carry this scene by a shift alone")
 
     def carry(path: Signal) -> Signal:
         terms = [np.broadcast_to(shift, (path.nodes, 3))]
@@ -46,7 +54,12 @@ def carried(scene: Scene, shift: ArrayLike, velocity: ArrayLike = 0.0) -> Scene:
         return path + Signal.polynomial(*terms)
 
     x, v = scene.position + np.asarray(shift), scene.velocity + np.asarray(velocity)
-    return _with_signals(scene, carry, scene.force, x, v)
+    plane = scene.plane
+    if "plane" in scene.features:
+        plane = replace(
+            plane, offset=plane.offset + float((plane.normal * np.asarray(shift)).sum())
+        )
+    return _with_signals(scene, carry, scene.force, x, v, plane=plane)
 
 
 def resumed(scene: Scene, time: float, position: Array, velocity: Array) -> Scene:
@@ -56,7 +69,7 @@ def resumed(scene: Scene, time: float, position: Array, velocity: Array) -> Scen
 
 
 def relabelled(scene: Scene, order: Indices) -> Scene:
-    """New node `i` is old node `order[i]`; springs, their ends, rings and indenters reverse."""
+    """New node `i` is old node `order[i]`; every other list reverses, and each pair's ends."""
     new = np.argsort(order)
     springs, tethers, rings, contact = scene.springs, scene.tethers, scene.rings, scene.contact
     loops = [new[loop[::-1]] for loop in rings.nodes[::-1]]
@@ -84,6 +97,10 @@ def relabelled(scene: Scene, order: Indices) -> Scene:
             contact.indenter_radius[::-1],
             contact.indenter.mapped(lambda terms: terms[..., ::-1, :]),
         ),
+        scene.gravity,
+        scene.pinned[order],
+        Links(new[scene.links.pairs[::-1, ::-1]], scene.links.length[::-1]),
+        scene.plane,
     )
 
 
@@ -117,6 +134,10 @@ def rescaled(scene: Scene, length: float = 1, mass: float = 1, time: float = 1) 
             contact.indenter_radius * length,
             scale(contact.indenter, length),
         ),
+        scene.gravity * (length / time**2),
+        scene.pinned,
+        Links(scene.links.pairs, scene.links.length * length),
+        replace(scene.plane, offset=scene.plane.offset * length),
     )
 
 

@@ -26,6 +26,30 @@ def acceleration(scene: Scene, dtype: DTypeLike = np.float64) -> Field:
             force += term(t, x, v)
         return force / mass
 
+    if not scene.features & {"gravity", "pins", "links"}:
+        return total
+    return _constrained(scene, total)
+
+
+def _constrained(scene: Scene, free: Field) -> Field:
+    """With gravity, and with the tensions that keep each link's length from accelerating."""
+    moves = ~scene.pinned[:, None]
+    i, j = scene.links.pairs.T
+    ends = np.zeros((len(i), len(scene.mass)))
+    ends[np.arange(len(i)), i], ends[np.arange(len(i)), j] = -1, 1
+    inverse_mass = moves / scene.mass[:, None]
+    coupling = ends @ (inverse_mass * ends.T)
+
+    def total(t: float, x: Array, v: Array) -> Array:
+        a = (free(t, x, v) + scene.gravity) * moves
+        if not len(i):
+            return a
+        d, w = ends @ x, ends @ v
+        # d·d'' + w·w = 0 is the second derivative of |d|² = length².
+        excess = (d * (ends @ a)).sum(axis=1) + (w * w).sum(axis=1)
+        tensions = np.linalg.solve(coupling * (d @ d.T), excess)
+        return a - inverse_mass * (ends.T @ (tensions[:, None] * d))
+
     return total
 
 

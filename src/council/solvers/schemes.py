@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.particles.card import Feature, ParticleCard
+from council.contract.particles.card import FORCE_TERMS, ParticleCard
 from council.contract.particles.scene import Scene
 from council.solvers.model import Field, acceleration
 
@@ -77,7 +77,7 @@ def scheme_card(scheme: str, dtype: str = "float64", **overrides: Any) -> Partic
         "options": {"scheme": scheme, "dtype": dtype},
         "order": SCHEMES[scheme][0],
         "numbers": dtype,
-        "features": get_args(Feature),
+        "features": FORCE_TERMS,
         "scheme": scheme,
         "lineage": ["numpy-model"],
     }

@@ -7,12 +7,16 @@ from collections.abc import Iterable
 from typing import Annotated, ClassVar, Literal, Self, get_args
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from council.contract.card import Card, NonNegative, Positive
 from council.contract.record import Record
 
-Feature = Literal["springs", "cubic", "tethers", "force", "area", "contact"]
+Feature = Literal[
+    "springs", "cubic", "tethers", "force", "area", "contact", "gravity", "pins", "links", "plane"
+]
+# The terms of the force model, which the bundled explicit schemes and `tissue` have.
+FORCE_TERMS: tuple[Feature, ...] = ("springs", "cubic", "tethers", "force", "area", "contact")
 # The kinds of fault that can be planted in any solver of point masses, by wrapping it.
 Family = Literal[
     "parameter",
@@ -42,6 +46,10 @@ MOST_SUBSTEPS = 64  # in a step of the operating point
 # dt times the operating point's fastest rate. Explicit schemes are stable up to 2 on one node, and
 # a network's fastest mode is about four times as fast.
 STABLE_STEP = 0.5
+# Conventions for a stiff card's other scenes: their ω·dt, and the halvings that must lie below it.
+RESOLVED_STEP = 1 / 16
+HALVINGS_BELOW = 6
+DIFFERENCE_ORDER = 2  # of a velocity that is a mean of two, or a central difference of positions
 # Convention: the `mass_range` of a card that states none.
 GRID_MASS_RANGE = 4
 FLOAT_MASS_RANGE = 1024
@@ -77,13 +85,37 @@ class OperatingPoint(Record):
     dt: Positive = 2.0**-8  # s
     mass: Positive = 1.0  # kg
     stiffness: Positive = 100.0  # N/m
-    damping: Positive = 4.0  # N·s/m
+    damping: NonNegative = 4.0  # N·s/m; zero where the solver has no dampers
     length: Positive = 1.0  # m: a spring's length, and about four times a node's swing
 
     @property
     def frequency(self) -> float:
         """The undamped angular frequency, rad/s."""
         return math.sqrt(self.stiffness / self.mass)
+
+    @property
+    def rate(self) -> float:
+        """The faster of its frequency and its damper's rate, 1/s."""
+        return max(self.frequency, self.damping / self.mass)
+
+    def resolved(self, min_dt: float) -> OperatingPoint:
+        """A like point at which any scheme is accurate: a shorter step, or else softer springs."""
+        dt = self.dt
+        while self.frequency * dt > RESOLVED_STEP and dt / 2 >= min_dt * 2**HALVINGS_BELOW:
+            dt /= 2
+        stiffness = min(self.stiffness, self.mass * (RESOLVED_STEP / dt) ** 2)
+        critical = 2 * math.sqrt(stiffness * self.mass)
+        changes = {"dt": dt, "stiffness": stiffness, "damping": min(self.damping, critical)}
+        return self.model_copy(update=changes)
+
+
+class StepLimits(Record):
+    """What the operating point's step may cost. A figure with no limit is only shown."""
+
+    energy: Positive | None = None  # the share that an undamped swing loses or gains in a period
+    period: Positive | None = None  # the share by which that period is off
+    stiffness: Positive | None = None  # the share by which a loaded body's stretch is off
+    stable_step: Positive | None = None  # s: one spring must still be stable at this step
 
 
 class ParticleCard(Card):
@@ -107,6 +139,11 @@ class ParticleCard(Card):
     substep: Positive | None = None  # s: it divides a longer dt into steps of at most this
     planar: bool = False  # moves in the xy-plane only
     drag: NonNegative = 0.0  # 1/s: a deliberate force of -drag m v on every node
+    velocities: Literal["synchronous", "from-positions", "half-step", "none"] = "synchronous"
+    link_order: Annotated[int, Field(ge=1, le=8)] = 1  # the order of convergence with links
+    step_limits: StepLimits = StepLimits()
+    # The adapter's own reasons for refusing a scene. Such a scene is listed, and does not count.
+    waive: tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...] = ()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -115,21 +152,57 @@ class ParticleCard(Card):
         if self.adaptive and not self.tolerance:
             raise ValueError("an adaptive solver must state its `tolerance`")
         point = self.operating_point
-        fastest = max(point.frequency, point.damping / point.mass)
-        if point.dt * fastest > STABLE_STEP:
-            stable = STABLE_STEP / fastest
-            raise ValueError(
-                f"operating_point.dt = {point.dt:g} s is unstable for explicit schemes in networks "
-                f"of that mass, stiffness and damping; give at most {stable:.3g} s"
-            )
-        if self.substep and point.dt > MOST_SUBSTEPS * self.substep:
+        if self.substep and self.resolved.operating_point.dt > MOST_SUBSTEPS * self.substep:
             raise ValueError(
                 f"over {MOST_SUBSTEPS} substeps would make the order studies too long; give an "
                 f"operating_point.dt of at most {MOST_SUBSTEPS * self.substep:.3g} s"
             )
         if not (self.envelope.min_dt or 0) <= point.dt <= (self.envelope.max_dt or math.inf):
             raise ValueError("operating_point.dt must lie between envelope.min_dt and max_dt")
+        if (self.step_limits.stable_step or 0) > (self.envelope.max_dt or math.inf):
+            raise ValueError("step_limits.stable_step must be at most envelope.max_dt")
+        if self.link_order > self.order:
+            raise ValueError("`link_order` must be at most `order`")
         return self
+
+    @model_validator(mode="after")
+    def _velocities_allow_the_claims(self) -> Self:
+        if not self.derives_velocities:
+            return self
+        derived = f"with `velocities: {self.velocities}` the council derives the velocities"
+        if self.order > DIFFERENCE_ORDER:
+            raise ValueError(f"{derived}, to second order; give an `order` of at most 2")
+        for promise in ("restart", "linear-momentum"):
+            if promise in self.exact:
+                raise ValueError(f"{derived}, which rounds them; remove {promise} from `exact`")
+        return self
+
+    @property
+    def is_stiff(self) -> bool:
+        """Whether the step is too long for explicit schemes. The card then claims stability."""
+        point = self.operating_point
+        return point.dt * point.rate > STABLE_STEP
+
+    @property
+    def derives_velocities(self) -> bool:
+        """Whether the council works them out, since the solver's are older or absent."""
+        return self.velocities in ("half-step", "none")
+
+    @property
+    def has_dampers(self) -> bool:
+        return self.operating_point.damping > 0
+
+    @property
+    def resolved(self) -> Self:
+        """The card for every scene but those that are about the solver's own step."""
+        changes: dict[str, object] = {}
+        if self.is_stiff:
+            changes["operating_point"] = self.operating_point.resolved(self.envelope.min_dt or 0)
+        if self.derives_velocities:
+            changes["hidden_state"] = True  # a derived velocity is not the solver's own state
+        if not changes:
+            return self
+        return self.model_copy(update=changes)
 
     @property
     def grid(self) -> FixedPoint | None:

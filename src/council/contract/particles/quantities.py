@@ -23,6 +23,7 @@ CONSTANTS: dict[str, Feature | None] = {
     "contact.stiffness": "contact",
     "contact.radius": "contact",
 }
+DAMPERS = ("tethers.damping", "springs.damping")
 SIGNALS: dict[str, Feature | None] = {
     "force": "force",
     "tethers.anchor": "tethers",

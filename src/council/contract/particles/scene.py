@@ -15,6 +15,8 @@ from council.contract.particles.signal import Signal
 from council.errors import InputError
 
 Indices = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+_UNIT_SLACK = 1e-9  # convention: far more than turning a unit vector rounds its length by
 
 
 def _non_negative(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> Array:
@@ -31,6 +33,13 @@ def _indices(name: str, value: ArrayLike) -> Indices:
         raise InputError(f"{name} must hold whole node numbers")
     indices.setflags(write=False)
     return indices
+
+
+def _pairs(part: str, value: ArrayLike) -> Indices:
+    ends = _indices(f"{part}.pairs", value)
+    if ends.size and (ends.ndim != 2 or ends.shape[1] != 2):
+        raise InputError(f"{part}.pairs has the shape {ends.shape}; give ({part}, 2)")
+    return ends.reshape(-1, 2)
 
 
 def _require_nodes(name: str, indices: Indices, nodes: int) -> None:
@@ -61,12 +70,10 @@ class Springs:
         rest_length: ArrayLike = 0.0,
         cubic: ArrayLike = 0.0,
     ) -> None:
-        ends = _indices("springs.pairs", pairs)
-        if ends.size and (ends.ndim != 2 or ends.shape[1] != 2):
-            raise InputError(f"springs.pairs has the shape {ends.shape}; give (springs, 2)")
-        shape = (ends.size // 2,)
+        ends = _pairs("springs", pairs)
+        shape = (len(ends),)
         self.__dict__.update(
-            pairs=ends.reshape(-1, 2),
+            pairs=ends,
             stiffness=_non_negative("springs.stiffness", stiffness, shape),
             damping=_non_negative("springs.damping", damping, shape),
             rest_length=_non_negative("springs.rest_length", rest_length, shape),
@@ -152,17 +159,92 @@ class Contact:
         return contact
 
 
+@dataclass(frozen=True, eq=False, init=False)
+class Links:
+    """Rigid distances between nodes. A start satisfies them, in velocity too."""
+
+    pairs: Indices  # (L, 2)
+    length: Array  # (L,) m
+
+    def __init__(self, pairs: ArrayLike = (), length: ArrayLike = 0.0) -> None:
+        ends = _pairs("links", pairs)
+        lengths = frozen_array("links.length", length, (len(ends),))
+        if np.count_nonzero(lengths <= 0):
+            raise InputError(
+                f"links.length[{lengths.argmin()}] is {lengths.min():g}; give a positive length"
+            )
+        self.__dict__.update(pairs=ends, length=lengths)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Plane:
+    """Nodes keep `normal·x ≥ offset`, with Newton's restitution and Coulomb's friction."""
+
+    normal: Array  # (3,) of length one; zero where there is no plane
+    offset: float  # m
+    restitution: float
+    friction: float
+
+    def __init__(
+        self,
+        normal: ArrayLike = 0.0,
+        offset: float = 0.0,
+        restitution: float = 0.0,
+        friction: float = 0.0,
+    ) -> None:
+        direction = frozen_array("plane.normal", normal, (3,))
+        size = float(np.linalg.norm(direction))
+        if size and abs(size - 1) > _UNIT_SLACK:
+            raise InputError(f"plane.normal is {size:g} long; give a unit vector, or zero for none")
+        self.__dict__.update(
+            normal=direction,
+            offset=float(frozen_array("plane.offset", offset, ())),
+            restitution=float(_non_negative("plane.restitution", restitution, ())),
+            friction=float(_non_negative("plane.friction", friction, ())),
+        )
+
+    def height(self, positions: Array) -> Array:
+        """Above the plane, m, for positions (..., 3)."""
+        return positions @ self.normal - self.offset
+
+
+def _flags(name: str, value: ArrayLike, nodes: int) -> Flags:
+    numbers = frozen_array(name, value, (nodes,))
+    flags = numbers.astype(bool)
+    if np.count_nonzero(flags != numbers):
+        raise InputError(f"{name} must hold true or false for each node, and not node numbers")
+    flags.setflags(write=False)
+    return flags
+
+
+def _require_apart(kind: str, start: Array, pairs: Indices) -> None:
+    if not len(pairs):
+        return
+    _require_nodes(f"{kind}s.pairs", pairs, len(start))
+    ends = start.take(pairs, axis=0)
+    apart = (ends[:, 0] != ends[:, 1]).any(axis=1)
+    if np.count_nonzero(apart) < len(apart):
+        raise InputError(
+            f"{kind} {apart.argmin()} starts with zero length, so it has no direction; "
+            "move its ends apart"
+        )
+
+
 _NO_SPRINGS = Springs()
 _NO_TETHERS = Tethers()
 _NO_RINGS = Rings()
 _NO_CONTACT = Contact()
 _NO_FORCE = 0.0
+_NO_GRAVITY = frozen_array("gravity", 0.0, (3,))
+_NO_LINKS = Links()
+_NO_PLANE = Plane()
 
 
 @lru_cache(maxsize=4)
-def _absent(nodes: int) -> tuple[Tethers, Signal, Contact]:
+def _absent(nodes: int) -> tuple[Tethers, Signal, Contact, Flags]:
     """The parts that a scene leaves out. They are read-only, so scenes of one size share them."""
-    return _NO_TETHERS._on(nodes), Signal.of("force", _NO_FORCE, nodes), _NO_CONTACT._on(nodes)
+    force = Signal.of("force", _NO_FORCE, nodes)
+    return _NO_TETHERS._on(nodes), force, _NO_CONTACT._on(nodes), _flags("pinned", False, nodes)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -174,9 +256,13 @@ class Scene:
     velocity: Array  # (N, 3) m/s at t = 0
     springs: Springs
     tethers: Tethers
-    force: Signal  # N; gravity is part of it
+    force: Signal  # N
     rings: Rings
     contact: Contact
+    gravity: Array  # (3,) m/s², on every node that is not pinned
+    pinned: Flags  # (N,); such a node stays at its start, with zero velocity
+    links: Links
+    plane: Plane
 
     def __init__(
         self,
@@ -188,6 +274,10 @@ class Scene:
         force: Signal | ArrayLike = _NO_FORCE,
         rings: Rings = _NO_RINGS,
         contact: Contact = _NO_CONTACT,
+        gravity: ArrayLike = _NO_GRAVITY,
+        pinned: ArrayLike = False,
+        links: Links = _NO_LINKS,
+        plane: Plane = _NO_PLANE,
     ) -> None:
         start = frozen_array("position", position)
         if start.ndim != 2 or start.shape[1] != 3 or not len(start):
@@ -196,17 +286,11 @@ class Scene:
         masses = frozen_array("mass", mass, (nodes,))
         if np.count_nonzero(masses <= 0):
             raise InputError(f"mass[{masses.argmin()}] is {masses.min():g}; give a positive mass")
-        _require_nodes("springs.pairs", springs.pairs, nodes)
+        _require_apart("spring", start, springs.pairs)
+        _require_apart("link", start, links.pairs)
         for number, loop in enumerate(rings.nodes):
             _require_nodes(f"rings.nodes[{number}]", loop, nodes)
-        ends = start.take(springs.pairs, axis=0)
-        apart = (ends[:, 0] != ends[:, 1]).any(axis=1)
-        if np.count_nonzero(apart) < len(apart):
-            raise InputError(
-                f"spring {apart.argmin()} starts with zero length, so it has no direction; "
-                "move its ends apart"
-            )
-        no_tethers, no_force, no_contact = _absent(nodes)
+        no_tethers, no_force, no_contact, no_pins = _absent(nodes)
         self.__dict__.update(
             mass=masses,
             position=start,
@@ -216,6 +300,10 @@ class Scene:
             force=no_force if force is _NO_FORCE else Signal.of("force", force, nodes),
             rings=rings,
             contact=no_contact if contact is _NO_CONTACT else contact._on(nodes),
+            gravity=gravity if gravity is _NO_GRAVITY else frozen_array("gravity", gravity, (3,)),
+            pinned=no_pins if pinned is False else _flags("pinned", pinned, nodes),
+            links=links,
+            plane=plane,
         )
 
     @cached_property
@@ -229,11 +317,20 @@ class Scene:
             "force": count(self.force.coefficients),
             "area": self.rings.nodes,
             "contact": self.contact.stiffness,
+            "gravity": count(self.gravity),
+            "pins": count(self.pinned),
+            "links": len(self.links.pairs),
+            "plane": count(self.plane.normal),
         }
         return frozenset(feature for feature, present in used.items() if present)
+
+    @property
+    def has_dampers(self) -> bool:
+        return bool(self.springs.damping.any() or self.tethers.damping.any())
 
     @cached_property
     def topology(self) -> Hashable:
         """Equal for scenes that differ only in numbers, and so can share a batch."""
         loops = tuple(loop.tobytes() for loop in self.rings.nodes)
-        return len(self.mass), self.springs.pairs.tobytes(), loops, self.contact.indenter.nodes
+        joints = self.springs.pairs.tobytes(), self.links.pairs.tobytes(), self.pinned.tobytes()
+        return len(self.mass), joints, loops, self.contact.indenter.nodes

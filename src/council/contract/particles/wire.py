@@ -7,10 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
+from council.contract.particles.scene import Contact, Links, Plane, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 
-_PARTS = {"springs": Springs, "tethers": Tethers, "rings": Rings, "contact": Contact}
+_PARTS = {
+    "springs": Springs,
+    "tethers": Tethers,
+    "rings": Rings,
+    "contact": Contact,
+    "links": Links,
+    "plane": Plane,
+}
 
 
 def to_json(value: Any) -> Any:

@@ -29,7 +29,8 @@ def open_solver(card: ParticleCard, launcher: Sequence[str]) -> ParticleSolver:
     from council.transports.command import Program
 
     program = Program(card, launcher)
-    return ParticleSolver(Command(program), card, program.close)
+    command = Command(program, has_velocities=card.velocities != "none")
+    return ParticleSolver(command, card, program.close)
 
 
 def for_users(solver: Solver) -> ParticleSolver:
@@ -47,7 +48,7 @@ def for_users(solver: Solver) -> ParticleSolver:
     adapter = SimpleNamespace(simulate=simulate)
     if solver.batches:
         adapter.simulate_batch = simulate_batch
-    return ParticleSolver(adapter, solver.card, solver.close)
+    return ParticleSolver(adapter, solver.card, solver.close, synchronous=True)
 
 
 def read_run(values: dict[str, Any]) -> Run:

@@ -18,19 +18,31 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.controls import FROZEN, Decoy, Fault
 from council.contract.particles.card import Family, ParticleCard
-from council.contract.particles.quantities import CONSTANTS, SIGNALS, changed
+from council.contract.particles.quantities import CONSTANTS, DAMPERS, SIGNALS, changed
 from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Scene
 from council.contract.particles.signal import Signal
 from council.contract.transforms import rescaled, with_drag
 from council.contract.wrapper import Wrapper
+from council.domains.particles.rigging_faults import rigging_faults
 from council.domains.particles.wrappers import MotionArrays, turn, with_velocities, wrapper
 
 CUTS = (0.99, 0.9, 0.75, 0.5, 0.25)
 
 
 def faults(card: ParticleCard) -> list[Fault]:
-    return [fault for fault in _every(axes(card)) if fault.feature in (None, *card.features)]
+    found = []
+    for fault in (*_every(axes(card)), *rigging_faults()):
+        is_moot = fault.name in DAMPERS and not card.has_dampers
+        if fault.feature in (None, *card.features) and not is_moot:
+            found.append(replace(fault, make=partial(_at_the_resolved_point, fault.make)))
+    return found
+
+
+def _at_the_resolved_point(
+    make: Callable[[ParticleCard, float], Wrapper], card: ParticleCard, size: float
+) -> Wrapper:
+    return make(card.resolved, size)
 
 
 def _every(dimensions: int) -> Iterator[Fault]:
@@ -106,7 +118,9 @@ def _drag(card: ParticleCard, size: float) -> Wrapper:
         # Without a force to take the anchor's share back out, the drag acts against the anchor.
         return dragged if "force" in card.features else replace(dragged, force=scene.force)
 
-    return wrapper(before) if "tethers" in card.features else _fading(card, size / 2)
+    if "tethers" in card.features and card.has_dampers:
+        return wrapper(before)
+    return _fading(card, size / 2)
 
 
 def _fading(card: ParticleCard, size: float) -> Wrapper:
@@ -220,6 +234,7 @@ def _askew(path: str, axis: int, card: ParticleCard, size: float) -> Wrapper:
 
 def decoys(card: ParticleCard) -> dict[str, Decoy]:
     """A symmetry holds as well where the force is ignored, so not every seat need see each."""
+    card = card.resolved
 
     def deaf(scene: Scene) -> Scene:
         for path in ("tethers.anchor", "contact.indenter"):

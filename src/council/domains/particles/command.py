@@ -26,8 +26,9 @@ class Motion(Reply):
 
 
 class Command:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, has_velocities: bool = True) -> None:
         self._program = program
+        self._has_velocities = has_velocities
 
     def simulate(self, scene: Scene, dt: float, steps: int, /, **options: JsonValue) -> Trajectory:
         request = {
@@ -38,17 +39,21 @@ class Command:
         }
         with self._program.call(steps):
             reply = self._program.ask(request, Motion, 2 * (steps + 1) * scene.position.size)
-        return trajectory(reply, len(scene.mass))
+        return trajectory(reply, len(scene.mass), self._has_velocities)
 
 
-def trajectory(reply: Motion, nodes: int) -> Trajectory:
+def trajectory(reply: Motion, nodes: int, has_velocities: bool = True) -> Trajectory:
     reply.require_answer()
     realised: dict[str, Array] = {name: np.array(value) for name, value in reply.realised.items()}
     if any(len(value) != nodes for value in realised.values()):
         raise SolverError(f"in its answer, realised.mass must hold {nodes} numbers")
+    positions = _array("positions", reply.positions, nodes)
+    velocities = np.full_like(positions, np.nan)
+    if has_velocities:
+        velocities = _array("velocities", reply.velocities, nodes)
     return Trajectory(
-        _array("positions", reply.positions, nodes),
-        _array("velocities", reply.velocities, nodes),
+        positions,
+        velocities,
         reply.clamp_hits,
         realised,
     )

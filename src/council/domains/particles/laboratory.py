@@ -59,16 +59,17 @@ class Design(Record):
 
 
 def design(card: ParticleCard) -> Design:
-    point, envelope = card.operating_point, card.envelope
+    point, envelope = card.resolved.operating_point, card.envelope
     doublings = max(0, math.ceil(math.log2(FINEST_TURN / (point.frequency * point.dt))))
     length = min(point.length, envelope.position / 2)
     # The motion reaches twice the deflection, and a perturbed replicate somewhat more.
     room = min(length / 2, envelope.speed / point.frequency, envelope.displacement or math.inf)
+    ratio = point.damping / (2 * point.mass * point.frequency)
     return Design(
         dt=point.dt * 2**doublings,
         mass=point.mass,
         stiffness=point.stiffness,
-        damping_ratio=min(max(point.damping / (2 * point.mass * point.frequency), 0.05), 0.2),
+        damping_ratio=min(max(ratio, 0.05), 0.2) if card.has_dampers else 0.0,
         length=length,
         swing=room / 4,
         loaded="force" in card.features,

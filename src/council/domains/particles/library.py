@@ -41,6 +41,9 @@ CRings = structure(
     count=c_int64, starts=Integers, nodes=Integers, stiffness=Doubles, rest_area=Doubles
 )
 CContact = structure(stiffness=c_double, radius=Doubles, indenter_radius=Doubles, indenter=CSignal)
+CLinks = structure(count=c_int64, pairs=Integers, length=Doubles)
+CPlane = structure(normal=c_double * 3, offset=c_double, restitution=c_double, friction=c_double)
+# New fields go last, so that a library which was built against an older header reads the rest.
 CScene = structure(
     nodes=c_int64,
     mass=Doubles,
@@ -52,6 +55,10 @@ CScene = structure(
     rings=CRings,
     contact=CContact,
     options=c_char_p,
+    gravity=c_double * 3,
+    pinned=Integers,
+    links=CLinks,
+    plane=CPlane,
 )
 CResult = structure(
     positions=Doubles, velocities=Doubles, mass=Doubles, clamp_hits=c_int64, message=Message
@@ -81,6 +88,7 @@ def _scene(scene: Scene, options: dict[str, JsonValue]) -> Any:
     starts = np.cumsum([0, *map(len, rings.nodes)])
     loops = np.concatenate([starts[:0], *rings.nodes])
     radii = copies(contact.radius, contact.indenter_radius)
+    links, plane = scene.links, scene.plane
     return CScene(
         len(scene.mass),
         *copies(scene.mass, scene.position, scene.velocity),
@@ -90,6 +98,10 @@ def _scene(scene: Scene, options: dict[str, JsonValue]) -> Any:
         CRings(len(rings.nodes), *copies(starts, loops, rings.stiffness, rings.rest_area)),
         CContact(contact.stiffness, *radii, _signal(contact.indenter)),
         json.dumps(options).encode(),
+        tuple(scene.gravity),
+        *copies(scene.pinned.astype(np.int64)),
+        CLinks(len(links.pairs), *copies(links.pairs, links.length)),
+        CPlane(tuple(plane.normal), plane.offset, plane.restitution, plane.friction),
     )
 
 

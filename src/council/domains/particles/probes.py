@@ -19,6 +19,7 @@ from council.contract.particles.signal import Signal
 from council.contract.seat import Run
 from council.contract.transforms import carried
 from council.domains.particles.comparison import comparison
+from council.domains.particles.rigging_probes import rigged_scenes
 
 _LONGEST = 1024  # steps
 
@@ -40,12 +41,20 @@ class Batch:
 
 
 def probes(card: ParticleCard) -> Iterator[Probe]:
-    for batch in batches(card):
+    for batch in (*batches(card), *_rigged_batches(card.resolved)):
         runs = batch.runs
-        yield Probe(runs, partial(comparison, card, runs, batch.rests))
+        yield Probe(runs, partial(comparison, card.resolved, runs, batch.rests))
+
+
+def _rigged_batches(card: ParticleCard) -> Iterator[Batch]:
+    dt, omega = card.operating_point.dt, card.operating_point.frequency
+    steps = min(max(round(2.5 / (omega * dt)), 24), 128)
+    for scene in rigged_scenes(card, Bodies(card).make):
+        yield Batch((scene,), dt, steps)
 
 
 def batches(card: ParticleCard) -> Iterator[Batch]:
+    card = card.resolved
     every = frozenset(card.features)
     smooth = every - {"contact"}
     free = smooth - {"tethers"}
@@ -64,7 +73,7 @@ def batches(card: ParticleCard) -> Iterator[Batch]:
     brief = min(steps // 2, math.floor(card.envelope.position / (2 * fast * dt)))
     if "tethers" in every or free:
         yield Batch((carried(body(2, smooth), 0, fast * np.array([-0.96, 0.28, 0])),), dt, brief)
-    if "tethers" in every:
+    if "tethers" in every and card.has_dampers:
         yield _left_alone(card, body(2, smooth - {"force"}))
     if "contact" in every:
         yield Batch((body(5, every),), dt, 2 * steps)
@@ -73,12 +82,15 @@ def batches(card: ParticleCard) -> Iterator[Batch]:
 
 def warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
     """Runs that make a solver compile all that it has, on scenes that nothing else uses."""
+    card = card.resolved
     every = frozenset(card.features)
     body = Bodies(card).make
     for features in (every, every - {"contact", "tethers"}, every & {"tethers"}):
         for count in (1, 2):
             scenes = tuple(body(11, features) for _ in range(count))
             yield Batch(scenes, card.operating_point.dt, 2).runs
+    for scene in rigged_scenes(card, body):
+        yield Batch((scene,), card.operating_point.dt, 2).runs
 
 
 def _half_held(scene: Scene) -> Scene:

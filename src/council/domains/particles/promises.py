@@ -30,6 +30,7 @@ _CONVERSION = 0.25
 
 def promises(card: ParticleCard) -> Iterator[Promise]:
     """One test for each promise. Only those that the parent is seen to keep are used."""
+    card = card.resolved
     # The first smooth scene, and the first whose forces have a kink.
     scenes = [batch.scenes[0] for batch in batches(card)]
     firsts = {"contact" in scene.features: scene for scene in reversed(scenes)}

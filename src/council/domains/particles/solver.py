@@ -14,6 +14,7 @@ from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
 from council.contract.solver import Solver, call_adapter
+from council.domains.particles.velocities import from_half_steps, from_positions
 from council.errors import InputError, SolverError, Unsupported
 
 
@@ -23,17 +24,29 @@ class ParticleSolver(Solver[ParticleCard, Run, Trajectory]):
     The adapter is any object with `simulate(scene, dt, steps, **card.options)` and, optionally,
     `simulate_batch(scenes, dt, steps, stride, **card.options)`, which is only given scenes of one
     topology. Each returns `(positions, velocities)` or a `Trajectory`, or raises `Unsupported`.
+
+    Velocities come out at the times of the positions, whatever the card's `velocities` says of the
+    adapter's. `synchronous` is for an adapter that has already seen to that.
     """
 
     def __init__(
-        self, adapter: Any, card: ParticleCard, close: Callable[[], None] | None = None
+        self,
+        adapter: Any,
+        card: ParticleCard,
+        close: Callable[[], None] | None = None,
+        *,
+        synchronous: bool = False,
     ) -> None:
         super().__init__(card, close)
         self.adapter = adapter
+        self._velocities = "synchronous"
+        if card.derives_velocities and not synchronous:
+            self._velocities = card.velocities
 
     @property
     def batches(self) -> bool:
-        return hasattr(self.adapter, "simulate_batch")
+        # A velocity is derived from neighbouring rows, which a batch's stride leaves out.
+        return hasattr(self.adapter, "simulate_batch") and self._velocities == "synchronous"
 
     def solve(self, run: Run) -> Trajectory:
         if run.alone or run.engine or not self.batches:
@@ -48,6 +61,13 @@ class ParticleSolver(Solver[ParticleCard, Run, Trajectory]):
     def simulate(self, scene: Scene, dt: float, steps: int) -> Trajectory:
         """Positions and velocities, each (steps + 1, N, 3)."""
         self._admit([scene], dt, steps, 1)
+        if self._velocities == "half-step":
+            return from_half_steps(self._as_reported, scene, dt, steps)
+        if self._velocities == "none":
+            return from_positions(self._as_reported, scene, dt, steps)
+        return self._as_reported(scene, dt, steps)
+
+    def _as_reported(self, scene: Scene, dt: float, steps: int) -> Trajectory:
         shape = (steps + 1, len(scene.mass), 3)
         # An adapter may reuse its buffers, so keep a copy.
         return self._call(self.adapter.simulate, (scene, dt, steps), shape).every(1)
@@ -85,6 +105,8 @@ class ParticleSolver(Solver[ParticleCard, Run, Trajectory]):
         lacking = used - set(self.card.features)
         if lacking:
             raise Unsupported(f"the scene uses {', '.join(sorted(lacking))}, which the card lacks")
+        if not self.card.has_dampers and any(scene.has_dampers for scene in scenes):
+            raise Unsupported("the scene has dampers, and the card's operating point has none")
 
     def _call(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], shape: tuple[int, ...]
@@ -96,6 +118,13 @@ class ParticleSolver(Solver[ParticleCard, Run, Trajectory]):
             raise SolverError(
                 f"the adapter must return two arrays, positions and velocities, each {shape}"
             ) from None
+        if self._velocities == "none":
+            v = np.full_like(x, np.nan)
+        if x.shape == shape and not v.shape:
+            raise SolverError(
+                "the adapter returned no velocities; return them, or put `velocities: none` on "
+                "the card"
+            )
         if x.shape != shape or v.shape != shape:
             raise SolverError(
                 f"the adapter returned the shapes {x.shape} and {v.shape}; both must be {shape}, "

@@ -14,12 +14,13 @@ from council.contract.particles.scene import Indices, Scene
 
 
 def simulate(
-    scene: Scene, dt: float, steps: int, drift: Array, kick: Array, single: bool
+    scene: Scene, dt: float, steps: int, drift: Array, kick: Array, single: bool, sweeps: int
 ) -> tuple[Array, Array]:
     """Stage `i` is at `x + c_i dt v + dt² Σ drift[i, j] a_j` and `v + dt Σ kick[i, j] a_j`.
 
     Each `c_i` is the sum of a row of `kick`, and the last row gives the step's end. With `single`,
-    the state is kept in single precision.
+    the state is kept in single precision. Links and the plane are enforced after each step, to
+    first order, by `sweeps` passes of position-based dynamics.
     """
     springs, tethers, rings, contact = scene.springs, scene.tethers, scene.rings, scene.contact
     times = (dt * (np.arange(steps)[:, None] + kick[:-1].sum(axis=1))).ravel()
@@ -37,7 +38,16 @@ def simulate(
         contact.stiffness,
     )
     inputs = tuple(_sample(signal.breaks, signal.coefficients, times) for signal in signals)
-    _integrate(x, v, dt, drift, kick, single, terms, inputs)
+    plane = scene.plane
+    rigging = (
+        scene.gravity.copy(),
+        ~scene.pinned / scene.mass,
+        scene.links.pairs.copy(),
+        scene.links.length.copy(),
+        np.array([*plane.normal, plane.offset, plane.restitution, plane.friction]),
+        sweeps,
+    )
+    _integrate(x, v, dt, drift, kick, single, terms, inputs, rigging)
     return x, v
 
 
@@ -67,9 +77,12 @@ def _integrate(
     single: bool,
     terms: tuple,
     inputs: tuple,
+    rigging: tuple,
 ) -> None:
     nodes, pairs, springs, loops, starts, rings, radius, hardness = terms
     force, anchor, anchor_rate, indenter = inputs
+    gravity, inverse_mass, links, lengths, plane, sweeps = rigging
+    has_plane = plane[:3].any()
     stages, size = kick.shape[1], x.shape[1]
     a, at, rate = np.zeros((stages, size, 3)), np.zeros((size, 3)), np.zeros((size, 3))
     for step in range(len(x) - 1):
@@ -95,7 +108,11 @@ def _integrate(
                 _contact(f, at, indenter[n], radius, hardness)
             for i in range(size):
                 for k in range(3):
-                    f[i, k] /= nodes[0, i]
+                    f[i, k] = f[i, k] / nodes[0, i] + gravity[k] if inverse_mass[i] else 0.0
+        for _ in range(sweeps):
+            _links(at, rate, dt, inverse_mass, links, lengths)
+        if has_plane:
+            _plane(at, rate, v[step], dt, plane)
         for i in range(size):
             for k in range(3):
                 x[step + 1, i, k] = np.float32(at[i, k]) if single else at[i, k]
@@ -160,3 +177,37 @@ def _contact(f: Array, x: Array, indenters: Array, radius: Array, stiffness: flo
             distance, reach = _dot(d, d) ** 0.5, radius[i] + radius[j]
             if 0 < distance < reach:
                 _push(f, i, d, stiffness * (reach - distance) / distance)
+
+
+@_inner
+def _links(
+    x: Array, v: Array, dt: float, inverse_mass: Array, pairs: Indices, lengths: Array
+) -> None:
+    for link in range(len(pairs)):
+        i, j = pairs[link, 0], pairs[link, 1]
+        d = _between(x, i, x, j)
+        excess = (1 - lengths[link] / _dot(d, d) ** 0.5) / (inverse_mass[i] + inverse_mass[j])
+        for node, gain in ((i, excess * inverse_mass[i]), (j, -excess * inverse_mass[j])):
+            _push(x, node, d, gain)
+            _push(v, node, d, gain / dt)
+
+
+@_inner
+def _plane(x: Array, v: Array, before: Array, dt: float, plane: Array) -> None:
+    """A node bounces with the speed that it had `before` the step, so that it gains none."""
+    up = plane[0], plane[1], plane[2]
+    offset, restitution, friction = plane[3], plane[4], plane[5]
+    for i in range(len(x)):
+        depth = offset - _dot((x[i, 0], x[i, 1], x[i, 2]), up)
+        if depth <= 0:
+            continue
+        rising = _dot((v[i, 0], v[i, 1], v[i, 2]), up)
+        arriving = min(_dot((before[i, 0], before[i, 1], before[i, 2]), up), 0.0)
+        impulse = max(-restitution * arriving - rising, 0.0)
+        along = v[i, 0] - rising * up[0], v[i, 1] - rising * up[1], v[i, 2] - rising * up[2]
+        speed = _dot(along, along) ** 0.5
+        braking = min(1.0, friction * impulse / speed) if speed else 0.0
+        _push(x, i, up, depth)
+        _push(x, i, along, -braking * dt)
+        _push(v, i, up, impulse)
+        _push(v, i, along, -braking)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from types import SimpleNamespace
@@ -23,11 +24,17 @@ from council.domains.particles.wrappers import turn, wrapper
 Tableau = tuple[Array, Array]  # `drift` and `kick`, as `textbook.simulate` takes them
 _FEWEST = 12  # bits across a swing, in the coarsest twin
 MEMBERS = 16  # the most schemes of one order
+MOST_SWEEPS = 8  # convention: the twins take from one to so many passes over their links
+# Conventions for a stiff card's twins: how many, rate·dt of a substep, and the most in a step.
+SUBSTEPPING_TWINS, SUBSTEP_PHASE, MOST_TWIN_SUBSTEPS = 4, 0.25, 256
 JUST_OUTSIDE = 1.001  # convention: the share of the envelope at which a twin is clamped
 
 
 def textbook_twins(card: ParticleCard, every: bool = True) -> Iterator[Twin]:
     """Several schemes in each of eleven pairs of order and number format."""
+    if card.is_stiff:
+        yield from _substepping_twins(card)
+    card = card.resolved
     each = MEMBERS if every else MEMBERS * 2 // 3
     formats: list[tuple[int, str, str | FixedPoint]] = []
     for order in (1, 2, 3, 4):
@@ -41,12 +48,27 @@ def textbook_twins(card: ParticleCard, every: bool = True) -> Iterator[Twin]:
         family = "scheme" if numbers == "float64" else "coarse-format"
         for member in range(each):
             scheme, tableau = _scheme(order, member)
-            yield Twin(family, f"{scheme} in {label}", own, partial(_textbook, own, tableau))
+            sweeps = 1 + member % MOST_SWEEPS
+            yield Twin(
+                family, f"{scheme} in {label}", own, partial(_textbook, own, tableau, sweeps)
+            )
+
+
+def _substepping_twins(card: ParticleCard) -> Iterator[Twin]:
+    """Explicit schemes that keep a stiff card's claim by dividing its step, where that is cheap."""
+    point = card.operating_point
+    substep = SUBSTEP_PHASE / point.rate
+    if point.dt > MOST_TWIN_SUBSTEPS * substep:
+        return
+    own = _like(card, 4, "float64").model_copy(update={"substep": substep})
+    for member in range(SUBSTEPPING_TWINS):
+        scheme, tableau = _scheme(4, member)
+        yield Twin("scheme", f"{scheme} in substeps", own, partial(_textbook, own, tableau, 4))
 
 
 def stand_in(card: ParticleCard) -> ParticleSolver:
-    own = _like(card, min(card.order, 4), card.numbers)
-    return _textbook(own, _scheme(own.order, 0)[1], None)
+    own = _like(card.resolved, min(card.order, 4), card.numbers)
+    return _textbook(own, _scheme(own.order, 0)[1], MOST_SWEEPS, None)
 
 
 def stranger(card: ParticleCard) -> ParticleSolver:
@@ -104,12 +126,17 @@ def _like(card: ParticleCard, order: int, numbers: str | FixedPoint) -> Particle
     return ParticleCard.model_validate(kept | own)
 
 
-def _textbook(card: ParticleCard, tableau: Tableau, parent: Solver | None) -> ParticleSolver:
+def _textbook(
+    card: ParticleCard, tableau: Tableau, sweeps: int, parent: Solver | None
+) -> ParticleSolver:
     def simulate(scene: Scene, dt: float, steps: int) -> tuple[Array, Array]:
         # Imported no sooner, or its kernel would miss the cache.
         from council.domains.particles import textbook
 
-        x, v = textbook.simulate(scene, dt, steps, *tableau, card.numbers == "float32")
+        parts = math.ceil(dt / (card.substep or dt))
+        single = card.numbers == "float32"
+        x, v = textbook.simulate(scene, dt / parts, steps * parts, *tableau, single, sweeps)
+        x, v = x[::parts], v[::parts]
         if not card.grid:
             return x, v
         qx = card.grid.position

@@ -15,6 +15,11 @@ from council.contract.seat import Run
 from council.words import amount, count, listed
 
 _EXCERPT_ROWS = 9
+_VELOCITIES = {
+    "from-positions": "velocities taken from positions",
+    "half-step": "velocities half a step old",
+    "none": "no velocities",
+}
 
 
 def facts(card: ParticleCard) -> dict[str, str]:
@@ -28,7 +33,12 @@ def facts(card: ParticleCard) -> dict[str, str]:
         features += "; planar"
     if card.drag:
         features += f"; a deliberate drag of {amount(card.drag, '/s')}"
+    if not card.has_dampers:
+        features += "; no dampers"
+    if card.velocities != "synchronous":
+        scheme += f", with {_VELOCITIES[card.velocities]}"
     point = card.operating_point
+    stiff = "; stiff, so stability is claimed there" if card.is_stiff else ""
     return {
         "Scheme": scheme,
         "Numbers": _numbers(card),
@@ -36,7 +46,7 @@ def facts(card: ParticleCard) -> dict[str, str]:
         "Envelope": _envelope(card),
         "Operating point": f"dt {amount(point.dt, 's')}, mass {amount(point.mass, 'kg')}, "
         f"stiffness {amount(point.stiffness, 'N/m')}, damping {amount(point.damping, 'N·s/m')}, "
-        f"length {amount(point.length, 'm')}",
+        f"length {amount(point.length, 'm')}{stiff}",
         "Bit for bit": ", ".join(card.exact) or "nothing",
     }
 
@@ -74,7 +84,14 @@ def beyond(card: ParticleCard, reach: Reach) -> Iterator[tuple[str, str]]:
     if "spring" in reach:
         limits.append(f"springs that start outside {_span(reach['spring'], 'm')} long")
     yield "Beyond the envelope", f"{'; '.join(limits)}."
-    yield "Long steps", f"steps outside {_span(reach['dt'], 's')}. No check seeks the stable limit."
+    long_steps = f"steps outside {_span(reach['dt'], 's')}."
+    if card.is_stiff:
+        long_steps += " At its own stiff step, stability was tested and accuracy was not."
+    yield "Long steps", long_steps
+    if "plane" in card.features:
+        yield "The plane", "friction within an impact, and any order above the first."
+    if card.derives_velocities:
+        yield "Velocities", "the solver's own: the checks saw those that the council derived."
     yield "Read-outs", "forces, impulses and all else but positions and velocities."
 
 

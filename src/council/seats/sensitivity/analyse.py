@@ -14,6 +14,7 @@ from council.seats.sensitivity.result import Sensitivity
 
 
 def analyse(card: ParticleCard, simulate: Simulate, reference: Reference) -> Sensitivity:
+    card = card.resolved
     runner = Runner(card, simulate)
     locator = Locator(card, reference)
     with np.errstate(all="ignore"):

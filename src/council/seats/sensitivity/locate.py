@@ -68,7 +68,7 @@ class Locator:
     def sensitivities(self) -> dict[str, Array]:
         return {
             term: (self._referred(scaled(self.scene, term, NUDGE)) - self.exact) / NUDGE
-            for term in terms_of(self.ladder.scales.features)
+            for term in terms_of(self.ladder.scales.features, self.card.has_dampers)
         }
 
     def errors(

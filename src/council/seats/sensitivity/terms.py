@@ -6,7 +6,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from council.contract.particles.card import Feature
-from council.contract.particles.quantities import CONSTANTS, changed
+from council.contract.particles.quantities import CONSTANTS, DAMPERS, changed
 from council.contract.particles.scene import Scene
 from council.contract.transforms import with_drag
 
@@ -25,8 +25,10 @@ _PATHS = {
 }
 
 
-def terms_of(features: Set[Feature]) -> list[str]:
+def terms_of(features: Set[Feature], has_dampers: bool = True) -> list[str]:
     names = [name for name, path in _PATHS.items() if CONSTANTS[path] in features]
+    if not has_dampers:
+        names = [name for name in names if _PATHS[name] not in DAMPERS]
     if "force" in features:
         names.append("applied force")
     if len(names) > 1:  # beside a single term, a wrong mass is the same fault as a wrong constant

@@ -16,6 +16,7 @@ from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
+from council.seats.shared.causes import shown_cause
 from council.seats.shared.origins import by_convention
 from council.seats.shared.richardson import extrapolate, size
 from council.seats.shared.scales import SceneScales
@@ -139,11 +140,18 @@ class Refined:
         check = Check.against(measured, allowed, self.unit, "derived", sentence, signal=self.signal)
         return by_convention(check)
 
+    def with_cause(self, check: Check) -> Check:
+        """For a failure, the cause that the errors' shape shows, if it shows one."""
+        if check.outcome != "fail":
+            return check
+        return check.model_copy(update={"cause": shown_cause(self.ladder.scales.card, self.errors)})
+
     def _hinted(self, check: Check) -> Check:
         """Substeps give the two coarsest levels one answer, with a first-order error at most."""
         if check.outcome != "fail" or len(self.errors) < 2:
             return check
         scales = self.ladder.scales
+        check = self.with_cause(check)
         error = self.sizes[1]
         same = np.abs(self.errors[1] - self.errors[0]).max() < SAME_ANSWER * error
         slight = error < scales.frequency * self.ladder.dts[1] * self.signal

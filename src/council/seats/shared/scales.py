@@ -13,6 +13,7 @@ from council.contract.arrays import Array
 from council.contract.particles.card import Feature, ParticleCard
 from council.contract.particles.envelope import allows_step
 from council.contract.particles.scales import axes, speed, swing
+from council.contract.particles.scene import Scene
 from council.contract.seat import Effort
 
 SMOOTH: frozenset[Feature] = frozenset({"springs", "cubic", "tethers", "force", "area"})
@@ -78,6 +79,14 @@ class SceneScales:
         while self.frequency * dt < FINEST_PHASE and self.allows(2 * dt):
             dt *= 2
         return dt
+
+    def for_scene(self, scene: Scene) -> SceneScales:
+        """With the order that the card claims for this scene."""
+        if "links" not in scene.features:
+            return self
+        return SceneScales(
+            self.card.model_copy(update={"order": self.card.link_order}), self.effort
+        )
 
     def step_for(self, phase: float) -> float:
         """The operating point's step times a power of two, nearest to `phase` radians."""

@@ -3,4 +3,4 @@ options: {integrator: Euler}
 order: 1
 scheme: semi-implicit
 lineage: [mujoco]
-features: [springs, cubic, tethers, force]
+features: [springs, cubic, tethers, force, gravity, pins]

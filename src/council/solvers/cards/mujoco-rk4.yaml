@@ -3,4 +3,4 @@ options: {integrator: RK4}
 order: 4
 scheme: rk4
 lineage: [mujoco]
-features: [springs, cubic, tethers, force]
+features: [springs, cubic, tethers, force, gravity, pins]

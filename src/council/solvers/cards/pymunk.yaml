@@ -3,4 +3,4 @@ order: 1
 planar: true
 scheme: semi-implicit
 lineage: [chipmunk]
-features: [springs, tethers, force]
+features: [springs, tethers, force, gravity, pins]

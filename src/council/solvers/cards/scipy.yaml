@@ -5,4 +5,5 @@ adaptive: true
 tolerance: 1.0e-12
 scheme: dop853
 lineage: [scipy, numpy-model]
-features: [springs, cubic, tethers, force, area, contact]
+features: [springs, cubic, tethers, force, area, contact, gravity, pins, links, plane]
+waive: [links and the plane in one scene]

@@ -12,6 +12,7 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.domains.particles.selftest.claims import resolution, speed_clamp
+from council.domains.particles.selftest.cost import step_cost
 from council.domains.particles.selftest.interface import require_interface
 from council.domains.particles.selftest.probes import (
     coast,
@@ -26,19 +27,22 @@ PROBES = (resolution, coast, speed_clamp, constant_force, spring, tether, moving
 
 
 def self_test(solver: Solver) -> list[Check]:
-    """One check a probe. Raises `SolverError` for an adapter that no seat could use."""
+    """One check a probe, and then the cost of the step.
+
+    Raises `SolverError` for an adapter that no seat could use.
+    """
     require_interface(solver)
     watched = _Watched(solver)
     checks = []
     for probe in PROBES:
-        trial = probe(solver.card)
+        trial = probe(solver.card.resolved)
         [check] = examine([trial], watched)
         if watched.error:
             raise type(watched.error)(f'on the scene "{trial.scene}", {watched.error}')
         if check.outcome == "fail":
             check = check.model_copy(update={"cause": f"adapter or solver: {check.cause}"})
         checks.append(check)
-    return checks
+    return [*checks, step_cost(solver)]
 
 
 class _Watched(Solver):

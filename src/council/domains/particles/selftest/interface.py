@@ -22,7 +22,7 @@ CORNERS = np.array([(2, 0, 1), (0, 2, -1), (-2, 1, 0), (-1, -2, 2)]) / 2
 
 
 def require_interface(solver: Solver) -> None:
-    card = solver.card
+    card = solver.card.resolved
     scene = _scene(card)
     dt = card.operating_point.dt
     try:

@@ -202,6 +202,8 @@ def moving_anchor(card: ParticleCard) -> Trial:
     """A node that starts in step with a steadily moving anchor stays in step, in any scheme."""
     if "tethers" not in card.features:
         return Trial.not_applicable("moving-anchor", "The card declares no tethers.")
+    if not card.has_dampers:
+        return Trial.not_applicable("moving-anchor", "The solver has no dampers.")
     point = card.operating_point
     along = scales.direction(card)
     dt = scales.step(card)

@@ -6,18 +6,28 @@ from collections.abc import Iterator
 
 from council.contract.particles.card import ParticleCard
 from council.contract.seat import Channels, Effort, Seat, Trial
+from council.domains.particles.seats.conservation.constraints import constraints
 from council.domains.particles.seats.conservation.indentation import ring_area_kept
+from council.domains.particles.seats.conservation.plane import on_the_plane
 from council.domains.particles.seats.conservation.rigid import invariants
 from council.domains.particles.seats.conservation.soft import comes_to_rest, energy_never_rises
+from council.domains.particles.seats.conservation.step_limits import within_step_limits
+from council.domains.particles.seats.conservation.stiff import at_its_own_step
+from council.seats.shared.floor import Floor
 from council.seats.shared.scales import SceneScales
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    scales = SceneScales(card, effort)
+    scales = SceneScales(card.resolved, effort)
     yield from invariants(scales)
     yield from energy_never_rises(scales)
     yield from comes_to_rest(scales)
     yield from ring_area_kept(scales)
+    yield from constraints(scales)
+    if "plane" in card.features:
+        yield from on_the_plane(Floor(card, effort))
+    yield from at_its_own_step(card)
+    yield from within_step_limits(card)
 
 
 SEAT = Seat(

@@ -25,6 +25,9 @@ def ring_area_kept(scales: SceneScales) -> Iterator[Trial]:
     if not scales.features >= {"springs", "tethers", "area", "contact"}:
         yield Trial.not_applicable("ring-area", "It needs springs, tethers, area and contact.")
         return
+    if not scales.card.has_dampers:
+        yield Trial.not_applicable("ring-area", "It needs dampers, to be indented calmly.")
+        return
     dt = scales.step_for(0.08)
     if not scales.allows(dt):
         dt = scales.dt

@@ -25,7 +25,8 @@ def energy(scene: Scene, x: Array, v: Array) -> Array:
     springs, rings = scene.springs, scene.rings
     total = (v**2).sum(axis=-1) @ scene.mass / 2
     total += ((x - scene.tethers.anchor(0)) ** 2).sum(axis=-1) @ scene.tethers.stiffness / 2
-    total -= ((x - scene.position) * scene.force(0)).sum(axis=(-2, -1))
+    load = scene.force(0) + np.outer(scene.mass, scene.gravity)
+    total -= ((x - scene.position) * load).sum(axis=(-2, -1))
     gaps = x[..., springs.pairs[:, 1], :] - x[..., springs.pairs[:, 0], :]
     squared = (np.linalg.norm(gaps, axis=-1) - springs.rest_length) ** 2
     total += squared @ springs.stiffness / 2 + squared**2 @ springs.cubic / 4

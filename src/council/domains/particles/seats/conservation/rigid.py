@@ -25,8 +25,12 @@ READ_OUT_BITS = 4
 FORCE_GAIN = 2  # convention: a force is at most this many times ω times a momentum
 
 
+def invariant_ladder(scales: SceneScales) -> Ladder:
+    return Ladder.of(scales, finest=0.0025 if scales.full else 0.01)
+
+
 def invariants(scales: SceneScales) -> Iterator[Trial]:
-    ladder = Ladder.of(scales, finest=0.0025 if scales.full else 0.01)
+    ladder = invariant_ladder(scales)
     free = lively(scales, 60, 6, SMOOTH - {"tethers", "force"}, 0)
     studies = [Study(ladder, undamped(free))]
     if "contact" in scales.features:
@@ -34,7 +38,7 @@ def invariants(scales: SceneScales) -> Iterator[Trial]:
     for study in studies:
         yield from study.momenta()
         yield study.energy()
-    if "springs" in scales.features and scales.full:
+    if "springs" in scales.features and scales.full and scales.card.has_dampers:
         yield from Study(ladder, free).momenta()  # a damper acts along its spring
     if scales.features & {"tethers", "force", "contact"}:
         # Fixed anchors, indenters and forces are potentials too.

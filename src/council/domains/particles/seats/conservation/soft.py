@@ -11,14 +11,17 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.check import Check, Curve, Figure, plottable
-from council.contract.particles.scene import Scene, Tethers
+from council.contract.particles.scene import Scene, Springs, Tethers
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, Amount, resolution
 from council.contract.seat import Run, Trial
+from council.domains.particles.seats.conservation.history import history
 from council.domains.particles.seats.conservation.mechanics import energy, node_sums
 from council.seats.shared.bodies import calm, describe, loaded
 from council.seats.shared.origins import by_convention
+from council.seats.shared.rigs import can_weigh, weighed
 from council.seats.shared.scales import SMOOTH, SceneScales
+from council.seats.shared.substeps import halvings_to
 
 # Every number here is a convention.
 LONGEST = 60_000  # steps that one run may take to come to rest
@@ -30,13 +33,15 @@ _ENERGY_STEP = 0.5  # the most rate·dt at which the energy is watched; schemes 
 _SETTLING_STEP = 0.6  # the same, for a body that comes to rest
 _CANDIDATE_PERIODS = 64  # that are tried for a limit cycle
 _PLOTTED_STATES = 600
+_OFFSET_LEFT = 0.75  # the share of an offset that halving the step may leave, if it is to vanish
+_NO_REST = "a dead zone in rounding, a sleep threshold, or damping that is missing"
 
 
 def energy_never_rises(scales: SceneScales) -> Iterator[Trial]:
     """A step of order p may err by (rate·dt)^(p+1) of the energy; beyond that it must fall."""
     card = scales.card
     body = calm(scales, 63, 5, SMOOTH - {"cubic"})
-    if not (scales.features & {"tethers", "springs"}):
+    if not (scales.features & {"tethers", "springs"} and card.has_dampers):
         yield Trial.not_applicable("energy-never-rises", "The solver has no dampers.")
         return
     velocity = scales.vectors(np.random.default_rng(63), 5, scales.speed)
@@ -68,16 +73,52 @@ def energy_never_rises(scales: SceneScales) -> Iterator[Trial]:
         if check.outcome != "fail":
             return check
         return check.showing(
-            _history(run, joules, "energy", "J", "A damped body's energy.", "linear")
+            history(run, joules, "energy", "J", "A damped body's energy.", "linear")
         )
 
     yield Trial("energy-never-rises", describe(body), [run], judge, "a damper with the wrong sign")
 
 
 def comes_to_rest(scales: SceneScales) -> Iterator[Trial]:
-    if "tethers" not in scales.features:
-        yield Trial.not_applicable("comes-to-rest", "Without tethers a body has no place to rest.")
+    hangs = scales.features >= {"pins", "springs"}
+    if not (hangs or "tethers" in scales.features):
+        reason = "Without tethers, or springs and pins, a body has no place to rest."
+        yield Trial.not_applicable("comes-to-rest", reason)
         return
+    if not scales.card.has_dampers:
+        yield Trial.not_applicable("comes-to-rest", "The solver has no dampers.")
+        return
+    if "tethers" in scales.features:
+        yield from _tethered(scales)
+    if hangs:
+        yield _hanging(scales).trial()
+
+
+def _hanging(scales: SceneScales) -> Settling:
+    """A node that hangs from pins on springs at right angles, which hold it as a tether would.
+
+    A damper acts along its spring, so with fewer springs than axes the node would swing for ever.
+    """
+    point, axes = scales.card.operating_point, scales.axes
+    legs = scales.rotation(np.random.default_rng(67)).T[:axes]
+    stretch = scales.swing / 4 if can_weigh(scales.card) else 0.0
+    damping = point.mass * scales.frequency
+    pairs = [[axes, leg] for leg in range(axes)]
+    body = Scene(
+        point.mass,
+        np.vstack([scales.length * legs, np.zeros(3)]),
+        springs=Springs(pairs, point.stiffness, damping, scales.length - stretch),
+        pinned=np.arange(axes + 1) < axes,
+    )
+    body = weighed(scales.card, body, -legs.sum(axis=0) * stretch * scales.frequency**2)
+    # Each spring's tension also holds the node across that spring.
+    stiffness = point.stiffness * (1 + (axes - 1) * stretch / scales.length)
+    like = Scene(point.mass, np.zeros((1, 3)), tethers=Tethers(stiffness, damping))
+    name = f"a node that hangs from {axes} pins"
+    return Settling(scales, body, name, 12 if scales.full else 5, like)
+
+
+def _tethered(scales: SceneScales) -> Iterator[Trial]:
     point = scales.card.operating_point
     critical = 2 * point.mass * scales.frequency
     anchors = scales.on_position_grid(scales.vectors(np.random.default_rng(64), 6, scales.length))
@@ -109,6 +150,11 @@ class Settling:
     body: Scene
     name: str
     e_folds: float
+    like: Scene | None = None  # a tethered body with the same rates, if this one has no tethers
+
+    @property
+    def tethered(self) -> Scene:
+        return self.like or self.body
 
     @cached_property
     def pace(self) -> tuple[float, float]:
@@ -116,8 +162,8 @@ class Settling:
 
         An explicit scheme of order p feeds an oscillator at up to ω (ω dt)^p / 2.
         """
-        scales, mass, tethers = self.scales, self.body.mass, self.body.tethers
-        k, c = node_sums(self.body)
+        scales, mass, tethers = self.scales, self.tethered.mass, self.tethered.tethers
+        k, c = node_sums(self.tethered)
         fastest = math.sqrt((k / mass).max())
         decay = min((tethers.damping / (2 * mass)).min(), tethers.stiffness.min() / c.max())
         dt = scales.dt if scales.full else max(scales.dt, scales.step_for(0.16))
@@ -139,10 +185,10 @@ class Settling:
         what each step adds balances the decay.
         """
         dt, decay = self.pace
-        card, stiffness = self.scales.card, self.body.tethers.stiffness
+        card, stiffness = self.scales.card, self.tethered.tethers.stiffness
         qx, qv = resolution(card, dt, float(np.abs(self.body.position).max()), self.scales.speed)
-        omega = math.sqrt((stiffness / self.body.mass).min())
-        _, damping = node_sums(self.body)
+        omega = math.sqrt((stiffness / self.tethered.mass).min())
+        _, damping = node_sums(self.tethered)
         lag = damping.max() / stiffness.min()  # s
         offset = qx * (1 + lag / dt) + qv * (1 / (omega**2 * dt) + 1 / omega + lag)
         if card.grid:
@@ -166,14 +212,14 @@ class Settling:
         with_watching = WATCHED_PART / (WATCHED_PART - 1)
         steps = min(LONGEST, math.ceil(with_watching * e_folds / (decay * dt)))
         rng, nodes = np.random.default_rng(66), len(self.body.mass)
+        free = ~self.body.pinned[:, None]
         start = replace(
             self.body,
-            position=self.body.position + scales.vectors(rng, nodes, 0.8 * swing),
-            velocity=scales.vectors(rng, nodes, 0.8 * swing * scales.frequency),
+            position=self.body.position + free * scales.vectors(rng, nodes, 0.8 * swing),
+            velocity=free * scales.vectors(rng, nodes, 0.8 * swing * scales.frequency),
         )
         run = Run(start, dt, steps)
-        cause = "a dead zone in rounding, a sleep threshold, or damping that is missing"
-        return Trial("comes-to-rest", self.name, [run], partial(self._judge, run), cause)
+        return Trial("comes-to-rest", self.name, [run], partial(self._judge, run), _NO_REST)
 
     def _near_rest(self, offset: Array, v: Array, start: float, after: str) -> Check:
         """Whether the last rows lie within the bound, in position and then in velocity."""
@@ -186,7 +232,46 @@ class Settling:
             check = Check.against(speed, self.bound.velocity, "m/s", "derived", what, signal=speed)
         return by_convention(check)
 
-    def _judge(self, run: Run, trajectories: Sequence[Trajectory]) -> Check:
+    def _where_its_step_puts_it(self, run: Run, offset: float, missed: Check) -> Check | Trial:
+        """A sweep leaves a loaded body a little off equilibrium, and less so at a shorter step.
+
+        The body must then rest at one place from any start, which with a dead zone it does not.
+        """
+        scales, bound = self.scales, self.bound
+        parts = 2 * 2 ** halvings_to(run.dt, scales.card.substep or run.dt)
+        is_loaded = self.body.features & {"force", "gravity"}
+        is_slight = bound.position < offset < scales.frequency * run.dt * scales.swing
+        if not (is_loaded and is_slight and scales.allows(run.dt / parts)):
+            return missed
+        e_fold = math.ceil(1 / (self.pace[1] * run.dt))  # steps
+        rows = math.ceil(math.log(offset / bound.position)) + _SPARE + run.steps // e_fold
+        if rows * e_fold > LONGEST:
+            return missed
+        disturbed = Run(run.scene, run.dt, rows * e_fold, e_fold)
+        undisturbed = replace(disturbed, scene=self.body)
+        finer = Run(self.body, run.dt / parts, _SPARE * parts * e_fold, parts * e_fold)
+
+        def judge(trajectories: Sequence[Trajectory]) -> Check:
+            first, second, third, _ = trajectories
+            place = second.positions[-1]
+            apart = float(np.abs(first.positions[-2:] - place).max())
+            left = float(np.abs(place - self.body.position).max())
+            nearer = np.abs(third.positions[-1] - self.body.position).max() <= _OFFSET_LEFT * left
+            still = np.abs(first.velocities[-1]).max() <= bound.velocity
+            if not (apart <= bound.position < left and nearer and still):
+                return missed
+            what = (
+                f"The body rests {left:.3g} m from equilibrium, and nearer at a shorter step. "
+                "From two starts, it comes to rest {} apart"
+            )
+            start = float(np.abs(run.scene.position - place).max())
+            return Check.against(apart, bound.position, "m", "convention", what, signal=start)
+
+        return Trial(
+            "comes-to-rest", self.name, [disturbed, undisturbed, finer, run], judge, _NO_REST
+        )
+
+    def _judge(self, run: Run, trajectories: Sequence[Trajectory]) -> Check | Trial:
         x, v = trajectories[0]
         offset = x - self.body.position
         tail = slice(run.steps * (WATCHED_PART - 1) // WATCHED_PART, None)
@@ -208,7 +293,8 @@ class Settling:
             return _restless(run, offset, v, tail, after)
         caption = "The distance from equilibrium, which should fall to rounding."
         distances = np.abs(offset).max(axis=(1, 2))
-        return check.showing(_history(run, distances, "distance", "m", caption, "log-y"))
+        check = check.showing(history(run, distances, "distance", "m", caption, "log-y"))
+        return self._where_its_step_puts_it(run, distance, check)
 
 
 def _period(states: Array) -> int:
@@ -262,10 +348,3 @@ def _portrait(states: Array, period: int) -> Figure:
             curve("what remains", cycle[-_PLOTTED_STATES:], "data"),
         ],
     )
-
-
-def _history(run: Run, values: Array, name: str, unit: str, caption: str, scale: str) -> Figure:
-    rows = np.arange(len(values))[:: 1 + len(values) // 300]
-    curve = Curve(label=name, x=plottable(rows * run.dt), y=plottable(values[rows]))
-    y_label = f"{name} ({unit})"
-    return Figure(caption=caption, x_label="time (s)", y_label=y_label, curves=[curve], scale=scale)

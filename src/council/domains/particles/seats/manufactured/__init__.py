@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,20 +13,28 @@ from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Seat, Trial
 from council.contract.transforms import carried
+from council.domains.particles.seats.manufactured import closed_forms, plane
 from council.domains.particles.seats.manufactured.order import observed_order
-from council.domains.particles.seats.manufactured.solution import ExactSolution, driven, unforced
+from council.domains.particles.seats.manufactured.solution import (
+    FIT_MARGIN,
+    ExactSolution,
+    driven,
+    unforced,
+)
+from council.domains.particles.seats.manufactured.step_control import step_control
 from council.seats.shared.bodies import calm, describe
+from council.seats.shared.floor import Floor
 from council.seats.shared.origins import by_convention
 from council.seats.shared.refinement import Ladder, Refined, rounding_bounds, too_few_steps
+from council.seats.shared.rigs import GRAVITY
 from council.seats.shared.scales import SMOOTH, SceneScales
 
-FIT_MARGIN = 2  # convention: the fit's error is only sampled, so it counts this many times
 _LOST_ORDER = "a lost order (a reused stage, an input read at the wrong time) or a wrong term"
 _WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    scales = SceneScales(card, effort)
+    scales = SceneScales(card.resolved, effort)
     # In singles, a high order meets rounding within two halvings of the usual coarsest step.
     steep = card.has_few_digits and card.order > 4
     ladder = Ladder.of(scales, rows=4, coarsest=1.2 if steep else 0.6)
@@ -33,7 +42,42 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     for solution in solutions:
         yield from _trials(ladder, solution)
     if not solutions:
-        yield Trial.not_applicable("limit", "No declared term has a manufactured solution.")
+        yield Trial.not_applicable("limit", "No declared force has a manufactured solution.")
+    yield from _with_rigging(scales, ladder)
+    if "plane" in card.features:
+        yield from plane.on_the_plane(Floor(card, effort))
+    if card.adaptive:
+        yield from step_control(scales)
+
+
+def _with_rigging(scales: SceneScales, ladder: Ladder) -> Iterator[Trial]:
+    """Only the limit is asked of these: a scheme may well get a free fall exactly."""
+    if scales.features & {"gravity", "pins"}:
+        solution = closed_forms.falling(scales, ladder.times)
+        id = "free-flight"
+        cause = "gravity that is wrong, ignored or scaled by the mass, or a pin that does not hold"
+        yield from _limit_alone(ladder, solution, id, describe(solution.scene), cause)
+    if "links" in scales.features:
+        cause = "a link that ignores the masses or the pins, or that pushes across its length"
+        for name, solution in closed_forms.whirling(scales, ladder.times):
+            linked = replace(ladder, stage=scales.for_scene(solution.scene))
+            yield from _limit_alone(linked, solution, "linked-motion", name, cause)
+            if scales.card.link_order > 1:
+                yield from _orders_alone(linked, solution, name)
+
+
+def _limit_alone(
+    ladder: Ladder, solution: ExactSolution, id: str, name: str, cause: str
+) -> Iterator[Trial]:
+    for trial in _trials(ladder, solution):
+        if trial.id == "limit":
+            yield replace(trial, id=id, scene=name, cause=cause)
+
+
+def _orders_alone(ladder: Ladder, solution: ExactSolution, name: str) -> Iterator[Trial]:
+    for trial in _trials(ladder, solution):
+        if trial.id != "limit":
+            yield replace(trial, scene=name, cause="a lower order with links than `link_order`")
 
 
 def _solutions(scales: SceneScales, ladder: Ladder) -> Iterator[ExactSolution]:
@@ -50,6 +94,13 @@ def _solutions(scales: SceneScales, ladder: Ladder) -> Iterator[ExactSolution]:
             yield driven(scales, carried(body, -body.position.mean(axis=0)), ladder.times)
     if "springs" in scales.features and not drivable:
         yield unforced(scales, ladder.times)
+    if drivable and "gravity" in scales.features:
+        body = calm(scales, 11, 2, {"tethers", "springs"})
+        weight = GRAVITY * scales.speed * scales.frequency
+        body = replace(body, gravity=scales.vectors(np.random.default_rng(11), 1, weight)[0])
+        yield driven(scales, carried(body, -body.position.mean(axis=0)), ladder.times)
+    if scales.features >= {"springs", "pins"}:
+        yield closed_forms.hanging(scales, ladder.times)
 
 
 def _trials(ladder: Ladder, solution: ExactSolution) -> Iterator[Trial]:
@@ -83,10 +134,11 @@ def _trials(ladder: Ladder, solution: ExactSolution) -> Iterator[Trial]:
         if np.isnan(x.sizes[-1]):
             return too_few_steps()
         check = Check.against(x.sizes[-1], x.rounding[-1], "m", "derived", what, signal=x.signal)
-        return by_convention(check)
+        return x.with_cause(by_convention(check))
 
     def order(part: int, quantity: str, trajectories: Sequence[Trajectory]) -> Check:
-        return observed_order(study(trajectories, part), quantity)
+        errors = study(trajectories, part)
+        return errors.with_cause(observed_order(errors, quantity))
 
     name = describe(solution.scene)
     for part, quantity in enumerate(("positions", "velocities")):
@@ -107,7 +159,7 @@ SEAT = Seat(
     blind_spot="Equations that are wrong for the real thing, and contact, which is not smooth.",
     plan=plan,
     families=("parameter", "drag", "axis-bias", "wrong-frame"),
-    features=("springs", "cubic", "tethers", "force", "area"),
+    features=("springs", "cubic", "tethers", "force", "area", "gravity", "pins", "links", "plane"),
     channels=Channels(
         lineage=("sympy",),
         tuning=("public fault reports", "textbook schemes", "tissue mutants"),

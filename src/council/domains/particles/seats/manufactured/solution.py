@@ -14,6 +14,7 @@ from council.contract.particles.signal import Signal
 from council.seats.shared.scales import SceneScales
 
 PIECES = 32
+FIT_MARGIN = 2  # convention: the fit's error is only sampled, so it counts this many times
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ def driven(scales: SceneScales, body: Scene, times: Array) -> ExactSolution:
 
     def demand(t: Array) -> Array:
         x, v = path(t), path(t, 1)
-        return mass * (path(t, 2) + scales.card.drag * v) - _internal_force(body, x, v)
+        return mass * (path(t, 2) + scales.card.drag * v - body.gravity) - _internal_force(
+            body, x, v
+        )
 
     def force(t: Array) -> Array:
         return demand(t) + k * (path(t) - anchor(t)) + c * (path(t, 1) - anchor(t, 1))

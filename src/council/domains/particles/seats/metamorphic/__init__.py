@@ -11,18 +11,20 @@ from council.domains.particles.seats.metamorphic import (
     far,
     memory,
     response,
+    rigging,
     symmetries,
     threads,
     timing,
 )
 from council.seats.shared.bodies import crowd, in_pieces, lively
+from council.seats.shared.floor import Floor
 from council.seats.shared.scales import SMOOTH, SceneScales
 
 MOST_NODES = 300  # past the 256 that an index of one byte can name
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    scales = SceneScales(card, effort)
+    scales = SceneScales(card.resolved, effort)
     steps = scales.steps_for(2.5)
     sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[effort]
     duration = steps * scales.dt
@@ -49,6 +51,9 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     yield from response.impulse_reflection(scales)
     yield from response.amplitude_monotonicity(scales)
     yield from extremes.linear_to_the_edges(scales)
+    yield from rigging.with_rigging(scales)
+    if "plane" in card.features:
+        yield from rigging.on_the_plane(Floor(card, effort))
     if scales.full:
         yield from far.far_scales(scales, bodies[-1])
         yield from memory.forgets(scales)

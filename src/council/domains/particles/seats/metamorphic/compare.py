@@ -13,12 +13,18 @@ from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
+from council.domains.particles.seats.metamorphic.in_the_limit import Gap
 from council.seats.shared.origins import by_convention
 from council.seats.shared.substeps import halvings_to, with_substep_hint
 
 States = tuple[Array, Array]  # positions and velocities
 _UNITS = (("positions", "m"), ("velocities", "m/s"))
 OFFSET_BITS = 4  # convention: the last bits that adding an offset and taking it off may cost
+# The relations that a sound solver may miss at a finite step, since it sweeps over nodes, springs
+# or axes in turn. A gap in any other shows a threshold or a clock, which a shorter step would hide.
+_SWEPT = ("index-permutation", "rotation", "axis-permutation", "reflection")
+# An iteration that starts from the old positions also misses these, but only slightly.
+_CARRIED = ("galilean-boost", "free-fall")
 
 
 def _as_is(trajectory: Trajectory) -> States:
@@ -39,19 +45,35 @@ class Relation:
     offset: bool = False  # `back` subtracts, which itself rounds
     origin: Origin = "derived"  # of the limit, unless the card promises every bit
     padded: bool = False  # the slack is of rounding's size, but holds a chosen factor
+    idle: int = 0  # steps in which the image stands still with no force on it, and rounds nothing
     at_any_step: bool = False  # every scheme gets its motion exactly, in substeps or not
 
     def trial(self, card: ParticleCard, scene: str, cause: str) -> Trial:
         relation = self._undivided(card)
 
-        def judge(trajectories: Sequence[Trajectory]) -> Check:
+        def judge(trajectories: Sequence[Trajectory]) -> Check | Trial:
             check = relation.judge(card, *trajectories)
+            if check.outcome == "fail" and relation._may_vanish(card, *trajectories):
+                return relation.gap(card, check).retrial(self.id, scene, cause)
             failed_in_time = check.outcome == "fail" and self._rescales_time
             if failed_in_time and self._is_slight(card, *trajectories):
                 return with_substep_hint(check, card)
             return check
 
         return Trial(self.id, scene, (relation.base, relation.image), judge, cause)
+
+    def gap(self, card: ParticleCard, missed: Check) -> Gap:
+        return Gap(card, self.how, (self.base, self.image), self.back, self.gain, missed)
+
+    def _may_vanish(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> bool:
+        """Whether a miss of the rounding bound is to be judged in the limit."""
+        if card.promises(self.id):
+            return False
+        if self.id in _CARRIED:
+            return self._is_slight(card, base, image)
+        # Engines pull a link back to its length at a rate in seconds.
+        rescales_links = self.id == "unit-rescale" and "links" in self.base.features
+        return self.id in _SWEPT or rescales_links
 
     @property
     def _rescales_time(self) -> bool:
@@ -77,7 +99,9 @@ class Relation:
     def limits(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> list[float]:
         """On positions and on velocities."""
         ours = rounding_bound(card, self.base, base)
-        theirs = rounding_bound(card, self.image, image)
+        theirs = rounding_bound(
+            card, replace(self.image, steps=self.image.steps - self.idle), image
+        )
         return [ours[part] + self.slack[part] + theirs[part] * self.gain[part] for part in (0, 1)]
 
     def judge(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> Check:

@@ -15,6 +15,8 @@ from council.contract.particles.signal import Signal
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.metamorphic.symmetries import rescale
 from council.seats.shared.bodies import describe, lively
+from council.seats.shared.floor import Floor
+from council.seats.shared.rigs import rigged
 from council.seats.shared.scales import SceneScales
 
 CHANGE = 1 - 2.0**-5  # convention: the factor on the one quantity that differs
@@ -29,6 +31,19 @@ def forgets(scales: SceneScales) -> Iterator[Trial]:
             steps = scales.steps_for(0.6)
             scene = lively(scales, seed, 4, scales.features, steps * scales.dt)
             yield _after(scales, Run(scene, scales.dt, steps, alone=True), path)
+    for before, path in _rigged(scales):
+        yield _after(scales, replace(before, alone=True), path)
+
+
+def _rigged(scales: SceneScales) -> Iterator[tuple[Run, str]]:
+    """The constants of gravity and the plane that can change while the start stays valid."""
+    steps = scales.steps_for(0.6)
+    if "gravity" in scales.features:
+        yield Run(rigged(scales, 120, {"springs", "gravity"}, 0), scales.dt, steps), "gravity"
+    floor = Floor(scales.card, scales.effort)
+    if "plane" in scales.features and floor.has_weight:
+        slide = floor.slide(scales.dt, steps, 0.5).run
+        yield replace(slide, steps=steps // 2), "plane.friction"
 
 
 def _after(scales: SceneScales, before: Run, path: str) -> Trial:

@@ -14,7 +14,7 @@ from council.contract.particles.signal import Signal
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
-from council.domains.particles.seats.metamorphic.compare import Relation, gap_figure
+from council.domains.particles.seats.metamorphic.compare import Relation, States, gap_figure
 from council.seats.shared.bodies import calm, describe, loaded
 from council.seats.shared.scales import SceneScales
 
@@ -46,17 +46,29 @@ def quiescence(scales: SceneScales) -> Iterator[Trial]:
         still, scene=replace(body, velocity=_drive(scales, 5, scales.swing) * scales.frequency)
     )
 
-    def judge(trajectories: Sequence[Trajectory]) -> Check:
+    cause = "a force where there should be none: built-in gravity, a wrong rest length or area"
+
+    def at_rest(motion: Trajectory) -> States:
+        return np.broadcast_to(body.position, motion.positions.shape), 0 * motion.velocities
+
+    # A sweep meets the load before the tether that bears it, and so moves the body a little.
+    stays = Relation(
+        "quiescence", "Left in equilibrium under a load", still, still, at_rest, (0, 0)
+    )
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check | Trial:
         moved, left = trajectories
         limit = rounding_bound(scales.card, still, left).position
         gaps = np.abs(left.positions - body.position)
         what = "A body left in equilibrium moves by {}"
         check = Check.against(float(gaps.max()), limit, "m", "derived", what, signal=_peak(moved))
-        if check.outcome == "fail":
-            return check.showing(gap_figure(still, gaps, limit, "m"))
-        return check
+        if check.outcome != "fail":
+            return check
+        check = check.showing(gap_figure(still, gaps, limit, "m"))
+        if "force" not in body.features:
+            return check
+        return stays.gap(scales.card, check).retrial("quiescence", describe(body), cause)
 
-    cause = "a force where there should be none: built-in gravity, a wrong rest length or area"
     yield Trial("quiescence", describe(body), [kicked, still], judge, cause)
 
 

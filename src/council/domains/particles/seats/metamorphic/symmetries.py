@@ -116,7 +116,7 @@ def _relations(scales: SceneScales, base: Run) -> Iterator[Relation]:
         mirror = np.diag(np.where(np.arange(3) == axis, -1.0, 1.0))
         yield _turn("reflection", f"With {'xyz'[axis]} reversed", base, mirror)
     yield _renumber(base)
-    if not scales.card.drag:
+    if not scales.card.drag and "pins" not in base.features:
         yield _boost(scales, base, scales.vectors(rng, 1, scales.speed / 2)[0])
     yield rescale(base, mass=scales.card.mass_range)
     yield rescale(base, mass=1 / scales.card.mass_range)
@@ -175,7 +175,9 @@ def anchor_lag(scales: SceneScales) -> Iterator[Trial]:
     point = scales.card.operating_point
     steps = scales.steps_for(16 if scales.full else 8)
     at_rest = Scene(point.mass, np.zeros((1, 3)), tethers=Tethers(point.stiffness, point.damping))
-    speed = min(scales.speed / 2, scales.swing * point.stiffness / point.damping / 2)
+    speed = scales.speed / 2
+    if point.damping:
+        speed = min(speed, scales.swing * point.stiffness / point.damping / 2)
     run = _boost(scales, Run(at_rest, scales.dt, steps), np.array([speed, 0, 0])).image
     anchor = run.scene.tethers.anchor(run.dt * np.arange(steps + 1))
     speed = float(run.scene.velocity[0, 0])

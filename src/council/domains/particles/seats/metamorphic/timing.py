@@ -72,6 +72,7 @@ def _begun_later(scales: SceneScales, body: Scene, extra: int) -> Trial:
         lambda motion: (motion.positions[extra:], motion.velocities[extra:]),
         slack=(slip, slip * scales.frequency),
         padded=True,
+        idle=0 if body.features else extra,
     ).trial(scales.card, describe(body), "a dependence on the clock or on the step count")
 
 
@@ -182,6 +183,8 @@ def restart(scales: SceneScales, base: Run) -> Iterator[Trial]:
     middle = base.steps // 2 - 1
     name = describe(base.scene)
     cause = "state kept between steps (if that is meant, declare `hidden_state: true`)"
+    if scales.card.adaptive:
+        cause = f"a row that is interpolated less well than the tolerance, or {cause}"
 
     def go_on(trajectories: Sequence[Trajectory]) -> Trial:
         x, v = trajectories[0]

@@ -49,16 +49,33 @@ typedef struct {
     council_signal indenter;       /* the indenters' centres */
 } council_contact;
 
+/* Rigid distances. The start satisfies them, in velocity too. */
+typedef struct {
+    int64_t count;
+    const int64_t *pairs; /* [count][2] */
+    const double *length; /* [count] */
+} council_links;
+
+/* Nodes keep normal . x >= offset, with Newton's restitution and Coulomb's friction. */
+typedef struct {
+    double normal[3]; /* of length one; zero where there is no plane */
+    double offset, restitution, friction;
+} council_plane;
+
 typedef struct {
     int64_t nodes;                     /* N */
     const double *mass;                /* [N] */
     const double *position, *velocity; /* [N][3] at t = 0 */
     council_springs springs;
     council_tethers tethers;
-    council_signal force; /* gravity is part of it */
+    council_signal force;
     council_rings rings;
     council_contact contact;
     const char *options; /* the card's `options`, as a JSON object */
+    double gravity[3];     /* on every node that is not pinned */
+    const int64_t *pinned; /* [N]: 1 where the node stays at its start, else 0 */
+    council_links links;
+    council_plane plane;
 } council_scene;
 
 /* The council allocates these. Only the first two must be filled. */

@@ -17,9 +17,12 @@ from council.contract.particles.scene import Scene, Springs
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.contract.transforms import rescaled, with_drag
+from council.domains.particles.seats.differential.plane import on_the_plane
 from council.seats.shared.bodies import crowd, describe, lively, pressed
+from council.seats.shared.floor import Floor
 from council.seats.shared.refinement import Ladder, Refined, rounding_bounds
 from council.seats.shared.richardson import extrapolate
+from council.seats.shared.rigs import rigged, rigs
 from council.seats.shared.scales import SMOOTH, SceneScales, power_of_two
 
 
@@ -36,12 +39,13 @@ MUJOCO = ForeignEngine("mujoco-rk4", "MuJoCo", (8, 16, 32, 64))
 _ENGINE_ORDER = 4  # that of RK4, and no more than that of DOP853
 # What MuJoCo models itself.
 _NATIVE: frozenset[Feature] = frozenset({"springs", "tethers", "force"})
+_NATIVE_RIGGING: frozenset[Feature] = frozenset({"gravity", "pins"})
 _CROWD = {"short": 35, "standard": 70, "thorough": 300}  # nodes
 _REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a reference run's steps
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
-    scales = SceneScales(card, effort)
+    scales = SceneScales(card.resolved, effort)
     ladder = Ladder.of(scales)
 
     def body(nodes: int, terms: frozenset[Feature]) -> Scene:
@@ -53,12 +57,27 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
         yield Trial.not_applicable("mujoco", "MuJoCo has none of the declared terms.")
     for nodes in (3, 6) if scales.full else (6,):
         yield _compare("scipy", SCIPY, ladder, body(nodes, SMOOTH))
-    yield _compare("scipy", SCIPY, Ladder.of(scales, rows=4), _awkward(body(6, SMOOTH)))
+    trial = _compare("scipy", SCIPY, Ladder.of(scales, rows=4), _awkward(body(6, SMOOTH)))
+    yield replace(trial, scene=f"{trial.scene}: zero constants, a doubled spring, a heavy node")
     brief = Ladder.of(scales, rows=2, finest=0.01)
     nodes = _CROWD[effort]
     yield _compare("scipy", SCIPY, brief, crowd(scales, 71, nodes, SMOOTH, ladder.duration))
     if "springs" in scales.features:
         yield _compare("scipy", SCIPY, brief, _with_hub(body(14, SMOOTH)))
+    if "springs" in scales.features and card.has_dampers:
+        trial = _compare(
+            "scipy", SCIPY, Ladder.of(scales, rows=2), _with_a_damper_alone(body(3, SMOOTH))
+        )
+        cause = "a spring that is dropped, damper and all, where its stiffness is zero"
+        yield replace(trial, scene="a spring of zero stiffness: a damper alone", cause=cause)
+    if scales.features & _NATIVE_RIGGING:
+        held = rigged(scales, 70, _NATIVE | _NATIVE_RIGGING, ladder.duration)
+        yield _compare("mujoco", MUJOCO, ladder, held)
+    for scene in rigs(scales, 74, ladder.duration):
+        id = "scipy-links" if "links" in scene.features else "scipy"
+        yield _compare(id, SCIPY, replace(ladder, stage=scales.for_scene(scene)), scene)
+    if "plane" in scales.features:
+        yield from on_the_plane(Floor(card, effort))
     if "contact" not in scales.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return
@@ -83,13 +102,20 @@ def _awkward(scene: Scene) -> Scene:
         stiffness = springs.stiffness[rows]
         damping = springs.damping[rows]
         rest, cubic = springs.rest_length[rows], springs.cubic[rows]
-        stiffness[2] = cubic[2] = 0  # a damper alone
         damping[3] = 0  # a spring alone
         rest[4] = cubic[4] = 0  # a soft spring of no length
         stiffness[4] /= 8
         springs = Springs(springs.pairs[rows], stiffness, damping, rest, cubic)
     one_heavy = scene.mass * [1, 1, 1, 16, 1, 1]
     return replace(scene, mass=one_heavy, tethers=tethers, springs=springs)
+
+
+def _with_a_damper_alone(scene: Scene) -> Scene:
+    """Many engines cannot express it, so it has a scene of its own, which a card can waive."""
+    springs = scene.springs
+    kept = np.arange(len(springs.pairs)) != 1
+    alone = replace(springs, stiffness=springs.stiffness * kept, cubic=springs.cubic * kept)
+    return replace(scene, springs=alone)
 
 
 def _with_hub(scene: Scene) -> Scene:

@@ -1,0 +1,69 @@
+"""Bodies on the plane, against SciPy's integration from one impact or stop to the next."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from council.contract.check import Check
+from council.contract.particles.scene import Scene
+from council.contract.particles.trajectory import Trajectory
+from council.contract.seat import Run, Trial
+from council.contract.transforms import with_drag
+from council.seats.shared.bodies import calm, describe
+from council.seats.shared.floor import Floor
+
+# Every number here is a convention.
+PHASE = 2.0  # radians
+ROWS = 16
+MOST_STRIDE = 256  # where the envelope allows only very short steps
+
+
+def on_the_plane(floor: Floor) -> Iterator[Trial]:
+    yield _compare(floor, _bouncing(floor), "bounces")
+    if floor.has_weight:
+        yield _compare(floor, _curving(floor), "slides")
+
+
+def _bouncing(floor: Floor) -> Scene:
+    """A springy body whose lowest node strikes a smooth plane."""
+    scales, up = floor.scales, floor.up
+    body = calm(scales, 72, 3, {"springs"})
+    lift = scales.swing / 3 - (body.position @ up).min()
+    velocity = scales.speed * (floor.headings(3) / 4 - up)
+    body = replace(body, position=body.position + lift * up, velocity=velocity)
+    return floor.under(body, -up * scales.speed * scales.frequency / 4, 0.6, 0.0)
+
+
+def _curving(floor: Floor) -> Scene:
+    """A body that slides across a slope, so that its friction keeps changing direction."""
+    scales, up = floor.scales, floor.up
+    if floor.card.planar:
+        body = floor.nodes(floor.spots(3))
+    else:
+        body = calm(scales, 73, 3, {"springs"}, flat=True)
+    first, _, downhill = floor.headings(3)
+    body = replace(body, velocity=scales.speed * (first + floor.headings(3) / 4))
+    gravity = scales.speed * scales.frequency * (downhill / 5 - up)
+    return floor.under(body, gravity, 0.0, 0.35)
+
+
+def _compare(floor: Floor, scene: Scene, verb: str) -> Trial:
+    scales, dt = floor.scales, floor.fine_step
+    stride = min(math.ceil(PHASE / (ROWS * scales.frequency * dt)), MOST_STRIDE)
+    own = Run(scene, dt, ROWS * stride, stride)
+    foreign = Run(with_drag(scene, floor.card.drag), stride * dt, ROWS, engine="scipy")
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        theirs, ours = trajectories
+        gap = float(np.linalg.norm(ours.positions - theirs.positions, axis=2).max())
+        limit = floor.allowance(own, ours, scales.speed)
+        what = f"At dt = {dt:.3g} s, a body that {verb} on the plane differs from SciPy's by {{}}"
+        travel = float(np.linalg.norm(np.ptp(theirs.positions, axis=0), axis=1).max())
+        return Check.against(gap, limit, "m", "convention", what, signal=travel)
+
+    cause = "a restitution or a friction that differs from Newton's and Coulomb's laws"
+    return Trial("scipy-plane", describe(scene), [foreign, own], judge, cause)
