@@ -163,6 +163,7 @@ SOURCES = {
     "rope": (XPBD, {"features": ["gravity", "pins", "links"], "operating_point": CLOTH}),
     "ball": (XPBD, {"features": ["gravity", "plane"]}),
     "implicit": (IMPLICIT, {"features": HELD, "operating_point": CLOTH}),
+    "named": (IMPLICIT, {"features": HELD, "operating_point": CLOTH, "scheme": "implicit-euler"}),
     "projective": (PROJECTIVE, {"features": HELD, "operating_point": CLOTH | {"damping": 0}}),
     "leapfrog": (
         LEAPFROG,
@@ -191,6 +192,10 @@ FAULTS = {
     "jacobian-not-across": ("implicit", "(nn + across)", "nn"),
     "jacobian-across-sign": ("implicit", "(nn + across)", "(nn - across)"),
     "jacobian-stale": ("implicit", _MATRIX, "        K = first = first if t else K\n" + _MATRIX),
+    "jacobian-halved": ("named", _MATRIX, "        K = K / 2\n" + _MATRIX),
+    "jacobian-doubled": ("named", _MATRIX, "        K = K * 2\n" + _MATRIX),
+    "jacobian-no-dampers": ("named", "M + dt * C + dt", "M + dt"),
+    "jacobian-dampers-sign": ("named", "M + dt * C + dt", "M - dt * C + dt"),
     "link-ignores-masses": (
         "rope",
         "w[i] / (w[i] + w[j])",

@@ -59,7 +59,7 @@ def test_a_name_stays_as_it_was_written(name):
         (MINE + "    numbers: {position: -1}", "numbers.position: give greater than 0, not -1"),
         (MINE + "    numbers: double", "numbers: give 'float64' or 'float32', not 'double'"),
         (MINE + "    envelope: {speed: .nan}", "envelope.speed: give a finite number"),
-        (MINE + "    operating_point: {dt: 1}", "is unstable"),
+        (MINE + "    velocities: none\n    exact: [restart]", "remove restart from `exact`"),
         (MINE + "    library: a.so", "give exactly one of"),
         (MINE + "    experiments: [beam]", "declare beam under `experiments`, or choose from"),
         (MINE + "accepted: none.yaml", "line 6: accepted: there is no file none.yaml"),

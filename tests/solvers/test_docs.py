@@ -6,7 +6,13 @@ import pytest
 from adapters import card, findings
 
 from council.contract.card import Limits
-from council.contract.particles.card import Envelope, FixedPoint, OperatingPoint, ParticleCard
+from council.contract.particles.card import (
+    Envelope,
+    FixedPoint,
+    OperatingPoint,
+    ParticleCard,
+    StepLimits,
+)
 from council.domains.particles.command import Motion, trajectory
 from council.domains.particles.solver import ParticleSolver
 from council.transports.command import read_reply
@@ -17,6 +23,7 @@ PARTS = {
     "envelope": Envelope,
     "operating_point": OperatingPoint,
     "limits": Limits,
+    "step_limits": StepLimits,
 }
 
 

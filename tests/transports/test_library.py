@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from adapters import NODE, busy_scene, card, isolated, library, needs_cc, write
 
+from council import Links, Plane, Scene
 from council.errors import InputError, SolverError, Unsupported
 from council.transports.build import build
 from council.transports.load import open_solver
@@ -101,3 +102,20 @@ def test_a_library_that_cannot_serve_is_explained():
     for name, message in {"absent": "build it", "text": "cannot load", "other": "exports"}.items():
         with pytest.raises(InputError, match=message):
             open_solver(card(library=f"{name}.so"))
+
+
+def test_the_header_holds_gravity_pins_links_and_the_plane():
+    fields = "gravity[2] pinned[1] links.count links.pairs[0] links.length[0] plane.normal[1]"
+    fields += " plane.offset plane.restitution plane.friction"
+    body = ";".join(f"r->positions[{n}] = s->{field}" for n, field in enumerate(fields.split()))
+    scene = Scene(
+        1,
+        np.eye(3),
+        gravity=[0, 0, -9],
+        pinned=[0, 1, 0],
+        links=Links([[2, 1]], 1.5),
+        plane=Plane([0, 0.6, 0.8], -2, 0.5, 0.25),
+    )
+    solver = open_solver(running(body, features=["gravity", "pins", "links", "plane"]))
+    seen = solver.simulate(scene, 0.1, 0).positions.ravel().tolist()
+    assert seen == [-9, 1, 1, 2, 1.5, 0.6, -2, 0.5, 0.25]

@@ -8,31 +8,26 @@ from council.contract.arrays import Array
 from council.contract.particles.card import ParticleCard
 from council.seats.shared.richardson import size
 
-INTERPOLANT = (
-    "the interpolant that gives the rows between the solver's own steps: the last row is far better"
-)
+INTERPOLANT = "the interpolant that gives the rows between the solver's own steps"
 STEP_CONTROL = "the step control, or a looser tolerance than the card states: the error follows dt"
 LOST_INCREMENTS = (
     "rounding: the error grows as the step shrinks, as when a step's increment is lost in the last "
     "bit of a position (see the card's `numbers`)"
 )
 # Every number here is a convention.
-FAR_BETTER = 100  # times: an interpolant is exact where a step ends, as the last one does
 SAME_ERROR = 0.1  # a wrong force leaves an error that changes with dt by under this share
 GROWTH = 2  # times its least, at the finest step
 
 
 def shown_cause(card: ParticleCard, errors: Array) -> str:
-    """From errors (levels, rows, ...) at halved steps. Empty where their shape says nothing."""
+    """From errors (levels, ...) at halved steps. Empty where their shape says nothing."""
     usable = errors[np.isfinite(size(errors))]
-    if len(usable) < 2 or usable.ndim < 2:
+    if len(usable) < 2:
         return ""
     sizes = size(usable)
     if not card.adaptive:
         grows = sizes[-1] > sizes[-2] and sizes[-1] > GROWTH * sizes.min()
         return LOST_INCREMENTS if grows and card.has_few_digits else ""
-    if FAR_BETTER * size(usable[:, -1]).max() < sizes.max():
-        return INTERPOLANT
     if np.ptp(sizes) > SAME_ERROR * sizes.max():
         return STEP_CONTROL
     return ""

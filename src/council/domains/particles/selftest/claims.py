@@ -15,11 +15,13 @@ from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
+from council.contract.transforms import rescaled
 from council.domains.particles.selftest import scales
 
 GAP_RATIO = 8  # convention: between one gap and the next
 SMALLEST_GAP = 4  # rounding bounds: two errors of one bound each then stay under half of it
 TOP_SPEED = 0.99  # convention: the share of the envelope's speed at which a clamp is sought
+SLOWER, SAME_SHARE = 2, 1e-3  # conventions: a loss that scales down with the speed is no clamp
 TOLL_ERRORS = 5  # the toll holds the first speed three times and the second twice, each rounded
 
 
@@ -90,22 +92,30 @@ def speed_clamp(card: ParticleCard) -> Trial:
     top = TOP_SPEED * min(card.envelope.speed, card.envelope.position / dt)
     scene = Scene(card.operating_point.mass, -top * dt * directions, top * directions)
     run = Run(scene, dt, 2, alone=True)
+    slower = Run(rescaled(scene, length=1 / SLOWER), dt, 2, alone=True)
+
+    def speeds_of(motion: Trajectory) -> Array:
+        """In the first step and the second. A clamp may cut the velocity, or only the distance."""
+        x, v = motion
+        speeds = np.einsum("stnk,nk->tsn", [v[1:], np.diff(x, axis=0) / dt], directions)
+        return speeds.reshape(2, -1)
 
     def judge(answers: Sequence[Trajectory]) -> Check:
-        x, v = answers[0]
-        # A clamp may cut the velocity, or only the distance covered.
-        speeds = np.einsum("stnk,nk->tsn", [v[1:], np.diff(x, axis=0) / dt], directions)
-        first, second = speeds.reshape(2, -1)
+        first, second = speeds_of(answers[1])
         toll = top - first - 2 * np.maximum(first - second, 0)
-        bound = rounding_bound(card, run, answers[0])
+        bound = rounding_bound(card, run, answers[1])
         limit = TOLL_ERRORS * (bound.velocity + bound.position / dt) + top * (card.drag * dt) ** 2
         loss = f"free mass at {top:.4g} m/s loses {{}} to a clamp"
         what = f"A {loss}"
         if toll.max() > limit:
+            scaled_up = SLOWER * speeds_of(answers[0])[0]
+            if np.abs(scaled_up - first).max() < SAME_SHARE * first.min():
+                message = "A slow mass loses the same share of its speed, so no clamp can be seen."
+                return Check(outcome="inconclusive", message=message)
             reported = slice(len(directions))  # the rest come from the distance covered
             held = first[reported] if toll[reported].max() > limit else first
             what = f"Speed is clamped at {held.min():.4g} m/s: a {loss}"
         return Check.against(max(toll.max(), 0), limit, "m/s", "derived", what, signal=top)
 
     cause = "a hidden speed limit or an overflow; remove it, or lower the card's `envelope.speed`"
-    return Trial("speed-clamp", "free masses at the envelope's speed", [run], judge, cause)
+    return Trial("speed-clamp", "free masses at the envelope's speed", [slower, run], judge, cause)

@@ -10,6 +10,7 @@ import numpy as np
 from council.contract.check import Check
 from council.contract.particles.card import MOST_SUBSTEPS, STABLE_STEP
 from council.contract.particles.trajectory import Trajectory
+from council.contract.rounding import takes_velocities_from_positions
 from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.errors import Runaway, SolverError, Unsupported
@@ -28,6 +29,7 @@ Stability = Literal["stable", "unstable", "refused", "stopped"]
 def step_cost(solver: Solver) -> Check:
     own = OwnStep(solver.card)
     phrases = []
+    from_positions = False
     details: dict[str, float | None] = {}
     with np.errstate(all="ignore"):
         for gauge in gauges(own):
@@ -35,6 +37,7 @@ def step_cost(solver: Solver) -> Check:
             if not isinstance(motion, Trajectory):
                 phrases.append(f"{gauge.name} gives no figure, as the run was {motion}")
                 continue
+            from_positions |= takes_velocities_from_positions(own.card, gauge.run, motion)
             for cost in gauge.read(motion):
                 phrases.append(cost.phrase)
                 if cost.share is not None and math.isfinite(cost.share):
@@ -46,12 +49,24 @@ def step_cost(solver: Solver) -> Check:
         if own.mounts and not own.card.adaptive:
             details["stable_step"], sentence = _largest_stable_step(solver, own)
             message += f" {sentence}"
+        if from_positions:
+            message += f" {_lost_increments(own)}"
     return Check(
         id="step-cost",
         outcome="not-applicable",
         reason="reported",
         message=message,
         details=details,
+    )
+
+
+def _lost_increments(own: OwnStep) -> str:
+    """A step adds a·dt² to a position, and under half of the last bit it adds nothing."""
+    far = own.card.envelope.position
+    least = float(np.spacing(np.float32(far))) / 2 / own.dt**2
+    return (
+        f"Its velocities are differences of singles, so {far:.3g} m from the origin rounding "
+        f"loses any acceleration under {least:.2g} m/s²."
     )
 
 

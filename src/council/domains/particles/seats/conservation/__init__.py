@@ -14,18 +14,23 @@ from council.domains.particles.seats.conservation.soft import comes_to_rest, ene
 from council.domains.particles.seats.conservation.step_limits import within_step_limits
 from council.domains.particles.seats.conservation.stiff import at_its_own_step
 from council.seats.shared.floor import Floor
+from council.seats.shared.interpolant import with_fitting_causes
 from council.seats.shared.scales import SceneScales
 
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     scales = SceneScales(card.resolved, effort)
+    return with_fitting_causes(scales, _all_trials(card, scales))
+
+
+def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from invariants(scales)
     yield from energy_never_rises(scales)
     yield from comes_to_rest(scales)
     yield from ring_area_kept(scales)
     yield from constraints(scales)
     if "plane" in card.features:
-        yield from on_the_plane(Floor(card, effort))
+        yield from on_the_plane(Floor(card, scales.effort))
     yield from at_its_own_step(card)
     yield from within_step_limits(card)
 

@@ -42,7 +42,7 @@ def _held(own: OwnStep, gauge: Gauge, kind: Kind, limit: float) -> Trial:
         phrase = cost.phrase.replace("its period", "a swing's period")
         message = f"At its own step of {own.dt:.3g} s, {phrase}; the card allows {100 * limit:g}%."
         if cost.share is None:
-            return Check(outcome="fail", message=message)
+            return Check(outcome="fail", limit_origin="user", message=message)
         outcome = "pass" if abs(cost.share) <= limit else "fail"
         if limit < cost.blur and not abs(cost.share) > limit + cost.blur:
             outcome = "inconclusive"

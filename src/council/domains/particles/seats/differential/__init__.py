@@ -20,6 +20,7 @@ from council.contract.transforms import rescaled, with_drag
 from council.domains.particles.seats.differential.plane import on_the_plane
 from council.seats.shared.bodies import crowd, describe, lively, pressed
 from council.seats.shared.floor import Floor
+from council.seats.shared.interpolant import with_fitting_causes
 from council.seats.shared.refinement import Ladder, Refined, rounding_bounds
 from council.seats.shared.richardson import extrapolate
 from council.seats.shared.rigs import rigged, rigs
@@ -46,6 +47,10 @@ _REFERENCE_ROUNDING = 2.0**-52 * 2**12  # relative: a double's quantum, over a r
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     scales = SceneScales(card.resolved, effort)
+    return with_fitting_causes(scales, _all_trials(card, scales))
+
+
+def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     ladder = Ladder.of(scales)
 
     def body(nodes: int, terms: frozenset[Feature]) -> Scene:
@@ -60,7 +65,7 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     trial = _compare("scipy", SCIPY, Ladder.of(scales, rows=4), _awkward(body(6, SMOOTH)))
     yield replace(trial, scene=f"{trial.scene}: zero constants, a doubled spring, a heavy node")
     brief = Ladder.of(scales, rows=2, finest=0.01)
-    nodes = _CROWD[effort]
+    nodes = _CROWD[scales.effort]
     yield _compare("scipy", SCIPY, brief, crowd(scales, 71, nodes, SMOOTH, ladder.duration))
     if "springs" in scales.features:
         yield _compare("scipy", SCIPY, brief, _with_hub(body(14, SMOOTH)))
@@ -77,7 +82,7 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
         id = "scipy-links" if "links" in scene.features else "scipy"
         yield _compare(id, SCIPY, replace(ladder, stage=scales.for_scene(scene)), scene)
     if "plane" in scales.features:
-        yield from on_the_plane(Floor(card, effort))
+        yield from on_the_plane(Floor(card, scales.effort))
     if "contact" not in scales.features:
         yield Trial.not_applicable("scipy-contact", "The card does not declare contact.")
         return

@@ -45,8 +45,8 @@ def _curving(floor: Floor) -> Scene:
         body = floor.nodes(floor.spots(3))
     else:
         body = calm(scales, 73, 3, {"springs"}, flat=True)
-    first, _, downhill = floor.headings(3)
-    body = replace(body, velocity=scales.speed * (first + floor.headings(3) / 4))
+    _, oblique, downhill = floor.headings(3)
+    body = replace(body, velocity=scales.speed * (oblique + floor.headings(3) / 4))
     gravity = scales.speed * scales.frequency * (downhill / 5 - up)
     return floor.under(body, gravity, 0.0, 0.35)
 

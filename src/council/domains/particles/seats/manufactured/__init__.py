@@ -14,6 +14,7 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Channels, Effort, Seat, Trial
 from council.contract.transforms import carried
 from council.domains.particles.seats.manufactured import closed_forms, plane
+from council.domains.particles.seats.manufactured.backward_euler import as_backward_euler
 from council.domains.particles.seats.manufactured.order import observed_order
 from council.domains.particles.seats.manufactured.solution import (
     FIT_MARGIN,
@@ -24,6 +25,7 @@ from council.domains.particles.seats.manufactured.solution import (
 from council.domains.particles.seats.manufactured.step_control import step_control
 from council.seats.shared.bodies import calm, describe
 from council.seats.shared.floor import Floor
+from council.seats.shared.interpolant import between_steps, with_fitting_causes
 from council.seats.shared.origins import by_convention
 from council.seats.shared.refinement import Ladder, Refined, rounding_bounds, too_few_steps
 from council.seats.shared.rigs import GRAVITY
@@ -35,6 +37,10 @@ _WRONG_TERM = "a force term that is wrong, missing or undeclared in this scene"
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     scales = SceneScales(card.resolved, effort)
+    return with_fitting_causes(scales, _all_trials(card, scales))
+
+
+def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     # In singles, a high order meets rounding within two halvings of the usual coarsest step.
     steep = card.has_few_digits and card.order > 4
     ladder = Ladder.of(scales, rows=4, coarsest=1.2 if steep else 0.6)
@@ -45,8 +51,10 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
         yield Trial.not_applicable("limit", "No declared force has a manufactured solution.")
     yield from _with_rigging(scales, ladder)
     if "plane" in card.features:
-        yield from plane.on_the_plane(Floor(card, effort))
+        yield from plane.on_the_plane(Floor(card, scales.effort))
+    yield from as_backward_euler(card)
     if card.adaptive:
+        yield between_steps(scales)
         yield from step_control(scales)
 
 
@@ -113,7 +121,8 @@ def _trials(ladder: Ladder, solution: ExactSolution) -> Iterator[Trial]:
     def study(trajectories: Sequence[Trajectory], part: int) -> Refined:
         errors = np.array([trajectory[part] for trajectory in trajectories]) - exact[part]
         rounding = rounding_bounds(card, runs, trajectories)[part] + misfit[part]
-        motion = float(np.ptp(exact[part], axis=0).max())
+        # A velocity that must stay constant is itself the effect under test.
+        motion = float(np.ptp(exact[part], axis=0).max() or np.abs(exact[part]).max())
         return Refined(ladder, errors, rounding, ("m", "m/s")[part], motion)
 
     def limit(trajectories: Sequence[Trajectory]) -> Check:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,11 +18,11 @@ from council.contract.transforms import carried
 from council.domains.particles.seats.manufactured.solution import (
     FIT_MARGIN,
     ExactSolution,
+    Waves,
     driven,
     unforced,
 )
 from council.seats.shared.bodies import calm, describe
-from council.seats.shared.causes import INTERPOLANT
 from council.seats.shared.scales import SceneScales
 
 # Every number here is a convention.
@@ -30,8 +30,8 @@ LONG_PHASES = (2.0, 6.0)  # radians between two rows: too long to take as one st
 ROWS = 2
 FASTEST_WAVE = 2.1  # of ω, in a driven or an unforced solution
 QUICKENING = 24  # of ω: the rate that sets in
-HARMONICS = 3  # that (1 - cos)³ holds
-PIECES, QUIET_PIECES = 128, 80  # of the input; the quick motion starts where a piece does
+ONSET = 1.31  # rows after the start, by when the steps have grown long
+PIECES = 32  # of each input
 _NEVER_REJECTS = "a step control that accepts a step whose error is over the tolerance"
 
 
@@ -54,9 +54,8 @@ def step_control(scales: SceneScales) -> Iterator[Trial]:
         yield Trial.not_applicable("sudden-change", "It needs a force or tethers.")
         return
     dt = _longest_step(scales, 1.0)
-    rate = QUICKENING / dt
     how = f"Where the motion suddenly becomes {QUICKENING} times as quick"
-    radians = HARMONICS * rate * dt
+    radians = QUICKENING * ROWS
     yield _within_tolerance(scales, "sudden-change", how, _quickening(scales, dt), dt, radians)
 
 
@@ -65,40 +64,41 @@ def _longest_step(scales: SceneScales, phase: float) -> float:
 
 
 def _quickening(scales: SceneScales, dt: float) -> ExactSolution:
-    """One node on a slow sine, to which a quick wave is added from one moment on, smoothly."""
+    """One node on a slow sine. A quick wave sets in from rest, so only the acceleration jumps."""
     point, drag = scales.card.operating_point, scales.card.drag
     slow, quick = scales.frequency, QUICKENING / dt
-    end = ROWS * dt * np.pi / 3  # so that no piece starts on a row
-    onset = end * QUIET_PIECES / PIECES
+    onset, end = ONSET * dt, ROWS * dt
     by_force = "force" in scales.features
     # A force can give it a swing's speed. An anchor stays within a swing only for a smaller wave.
     height = scales.swing / 2 * (slow / quick) ** (1 if by_force else 2)
-    first, second = scales.vectors(np.random.default_rng(14), 2, 1.0)
-    # (1 - cos)³ / 8, as a sum of cosines. Its first five derivatives start from zero.
-    weights = np.array([10, -15, 6, -1]) / 32
-    rates = quick * np.arange(len(weights))
+    first, second = scales.vectors(np.random.default_rng(14), 2, 1.0)[:, None, None]
+    here = np.zeros((1, 3))
+    sine = Waves(here, np.array([slow]), -0.5j * scales.swing * first)
+    wave = Waves(height * second[0], np.array([quick]), -height * second + 0j)
 
-    def path(t: Array, derivative: int = 0) -> Array:
-        sine = ((1j * slow) ** derivative * np.exp(1j * slow * t)).imag
-        turns = np.exp(1j * np.outer(t - onset, rates))
-        wave = (turns @ (weights * (1j * rates) ** derivative)).real * (t > onset)
-        return (np.outer(scales.swing / 2 * sine, first) + np.outer(height * wave, second))[:, None]
+    def drive(path: Waves, t: Array) -> Array:
+        """The force, or else the anchor, that makes a node follow `path`."""
+        demand = point.mass * (path(t, 2) + drag * path(t, 1))
+        return demand if by_force else path(t) + demand / point.stiffness
 
-    def demand(t: Array) -> Array:
-        return point.mass * (path(t, 2) + drag * path(t, 1))
+    def fitted(path: Waves, duration: float) -> tuple[Signal, float]:
+        """With the error in acceleration that the fit leaves."""
+        signal = Signal.fit(partial(drive, path), duration * np.pi / 3, PIECES)
+        t = np.linspace(0, duration, 7 * PIECES)
+        misfit = float(np.abs(signal(t) - drive(path, t)).max())
+        return signal, misfit * (1 if by_force else point.stiffness) / point.mass
 
+    early, early_error = fitted(sine, end)
+    late, late_error = fitted(wave, end - onset)
+    silence = 0 * late.coefficients[:1]
+    late = Signal(np.append(0, onset + late.breaks), np.concatenate([silence, late.coefficients]))
     times = dt * np.arange(ROWS + 1.0)
-    scene = Scene(point.mass, path(times)[0], path(times, 1)[0])
-    t = np.linspace(0, times[-1], 7 * PIECES)
-    if by_force:
-        scene = replace(scene, force=Signal.fit(demand, end, PIECES))
-        supplied = scene.force(t)
-    else:
-        anchor = Signal.fit(lambda t: path(t) + demand(t) / point.stiffness, end, PIECES)
-        scene = replace(scene, tethers=Tethers(point.stiffness, 0.0, anchor))
-        supplied = point.stiffness * (anchor(t) - path(t))
-    fit_error = float(np.abs(supplied - demand(t)).max() / point.mass)
-    return ExactSolution(scene, path(times), path(times, 1), fit_error)
+    since = np.maximum(times - onset, 0)
+    x, v = (sine(times, order) + wave(since, order) for order in (0, 1))
+    scene = Scene(point.mass, x[0], v[0], force=early + late)
+    if not by_force:
+        scene = Scene(point.mass, x[0], v[0], tethers=Tethers(point.stiffness, 0.0, early + late))
+    return ExactSolution(scene, x, v, early_error + late_error)
 
 
 def _within_tolerance(
@@ -126,12 +126,9 @@ def _within_tolerance(
             size = max(usual, float(np.abs(exact).max()))
             limit = QUANTA_A_STEP * needed * tolerance * size + rounding[part]
             limit += FIT_MARGIN * solution.fit_error * integrated
-            errors = np.abs(motion[part] - exact).max(axis=(1, 2))
+            error = float(np.abs(motion[part] - exact).max())
             what = f"{how}, {name} end up {{}} from the exact solution"
-            check = Check.against(errors.max(), limit, unit, "convention", what, signal=size)
-            if check.outcome == "fail" and errors[-1] <= limit:
-                check = check.model_copy(update={"cause": INTERPOLANT})
-            checks.append(check)
+            checks.append(Check.against(error, limit, unit, "convention", what, signal=size))
         return decisive(checks)
 
     cause = f"{_NEVER_REJECTS}; or, if `limit` fails too, that fault"

@@ -18,6 +18,7 @@ from council.domains.particles.seats.metamorphic import (
 )
 from council.seats.shared.bodies import crowd, in_pieces, lively
 from council.seats.shared.floor import Floor
+from council.seats.shared.interpolant import with_fitting_causes
 from council.seats.shared.scales import SMOOTH, SceneScales
 
 MOST_NODES = 300  # past the 256 that an index of one byte can name
@@ -25,8 +26,12 @@ MOST_NODES = 300  # past the 256 that an index of one byte can name
 
 def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     scales = SceneScales(card.resolved, effort)
+    return with_fitting_causes(scales, _all_trials(card, scales))
+
+
+def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     steps = scales.steps_for(2.5)
-    sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[effort]
+    sizes = {"short": [6], "standard": [2, 6], "thorough": [2, 3, 6, 7]}[scales.effort]
     duration = steps * scales.dt
     bodies = [lively(scales, 20, nodes, scales.features, duration) for nodes in sizes]
     bases = [Run(in_pieces(scales, body, duration), scales.dt, steps) for body in bodies]
@@ -53,7 +58,7 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
     yield from extremes.linear_to_the_edges(scales)
     yield from rigging.with_rigging(scales)
     if "plane" in card.features:
-        yield from rigging.on_the_plane(Floor(card, effort))
+        yield from rigging.on_the_plane(Floor(card, scales.effort))
     if scales.full:
         yield from far.far_scales(scales, bodies[-1])
         yield from memory.forgets(scales)

@@ -183,8 +183,6 @@ def restart(scales: SceneScales, base: Run) -> Iterator[Trial]:
     middle = base.steps // 2 - 1
     name = describe(base.scene)
     cause = "state kept between steps (if that is meant, declare `hidden_state: true`)"
-    if scales.card.adaptive:
-        cause = f"a row that is interpolated less well than the tolerance, or {cause}"
 
     def go_on(trajectories: Sequence[Trajectory]) -> Trial:
         x, v = trajectories[0]
