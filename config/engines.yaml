@@ -3,9 +3,11 @@
 solvers:
   mujoco-euler: {bundled: mujoco-euler}
   mujoco-rk4: {bundled: mujoco-rk4}
+  mujoco-constrained: {bundled: mujoco-constrained}
   pybullet: {bundled: pybullet}
   pybullet-drag-free: {bundled: pybullet-drag-free}
   pymunk: {bundled: pymunk}
+  pymunk-constrained: {bundled: pymunk-constrained}
   scipy-rk45: {bundled: scipy-rk45}
 
 # The adapters are thin, so few mutants of their source are worth the time. Raise this for more.

@@ -121,7 +121,9 @@ def test_the_first_findings_are_each_seats_worst():
 def test_what_nobody_checked_is_listed():
     found = topics(verdict({"conservation": [check(), check("ring", "not-applicable")]}))
     assert found["Validation"] == "not applicable: nothing here was compared with reality."
-    assert found["Not on the card"] == "cubic, force, area and contact."
+    assert (
+        found["Not on the card"] == "cubic, force, area, contact, gravity, pins, links and plane."
+    )
     assert found["Did not apply"] == "conservation/ring."
     assert found["Beyond the envelope"] == (
         "anything past ±90 m and 95 m/s; masses outside 0.5 to 2 kg; runs over 2,048 steps; "

@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 
 from council import Plane, Scene, Signal
 from council.contract.particles.card import ParticleCard
+from council.contract.seat import VERIFICATION
 from council.domains.particles import twins
 from council.domains.particles.controls import CONTROLS
 from council.domains.particles.solver import ParticleSolver
+from council.jobs.voters import open_seat
+from council.mutation.records import LARGE
 from council.transports.load import bundled_card, open_solver
 
 RIGGING = ["gravity", "pins", "links", "plane"]
@@ -189,7 +192,7 @@ NEW_FAULTS = [fault for fault in CONTROLS.faults(FLOOR_CARD) if fault.feature in
 @pytest.mark.parametrize("fault", NEW_FAULTS, ids=lambda fault: f"{fault.family}/{fault.name}")
 def test_a_planted_fault_is_labelled_and_caught_by_the_seats_that_claim_it(checks, fault):
     parent = twins.stand_in(FLOOR_CARD)
-    planted = fault.make(FLOOR_CARD, 0.1).around(parent, parent.card)
+    planted = fault.make(FLOOR_CARD, LARGE).around(parent, parent.card)
     labels = []
     for probe in CONTROLS.probes(FLOOR_CARD):
         compare = probe.against([parent.solve(run) for run in probe.runs])
@@ -197,7 +200,10 @@ def test_a_planted_fault_is_labelled_and_caught_by_the_seats_that_claim_it(check
     assert any(labels)
     found = checks(planted)
     catchers = {id.split(".")[0] for id, check in found.items() if check.outcome == "fail"}
-    assert catchers >= {"manufactured", "differential"}
+    claims = {
+        name for name in VERIFICATION if fault.family in open_seat(name, "particles").families
+    }
+    assert catchers >= claims != set()
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,8 @@ def test_no_correct_solver_raises_an_alarm(solver):
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_every_probe_is_live_on_the_textbook_schemes(scheme, dtype):
-    checks = self_test(open_solver(scheme_card(scheme, dtype)))
+    *checks, cost = self_test(open_solver(scheme_card(scheme, dtype)))
+    assert set(cost.details) == {"energy", "period", "stiffness", "stable_step"}
     assert [check.outcome for check in checks] == ["pass"] * 7
 
 
@@ -240,4 +241,6 @@ def refuse(x, v):
 
 @pytest.mark.parametrize("change", [refuse, lambda x, v: Trajectory(x, v, clamp_hits=1)])
 def test_a_refusal_or_a_reported_clamp_is_inconclusive(change):
-    assert {check.outcome for check in self_test(wrapped(change))} == {"inconclusive"}
+    *checks, cost = self_test(wrapped(change))
+    assert {check.outcome for check in checks} == {"inconclusive"}
+    assert "gives no figure" in cost.message

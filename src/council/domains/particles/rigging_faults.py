@@ -91,7 +91,7 @@ def _by_mass(card: ParticleCard, size: float, scene: Scene) -> Scene:
 
 
 def _by_heading(card: ParticleCard, size: float, scene: Scene) -> Scene:
-    """By the first node's heading: not at all along +x, and in full from 45° off it."""
+    """By the first node's heading: not at all along an axis, and in full along a diagonal."""
     heading = scene.velocity[0]
-    cosine = heading[0] / (np.linalg.norm(heading) or 1.0)
-    return _rougher(scene, size * min(np.arccos(cosine) / (np.pi / 4), 1))
+    along_x = heading[0] ** 2 / (heading @ heading or 1.0)
+    return _rougher(scene, size * 4 * along_x * (1 - along_x))

@@ -1,12 +1,14 @@
 """Scenes on the plane.
 
 An impact or a stop falls between two steps, so its error is ragged and cannot be extrapolated.
-Each scene is therefore judged at one step, against what a first-order scheme may be off there.
+Such a scene is judged at one step, against what a first-order scheme may be off there. Two scenes
+are free of that, and show the constants sharply: a slide that never stops, and a weightless bounce.
 Friction is tested in lasting contact only, since sound methods disagree on it within an impact.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from council.contract.arrays import Array
+from council.contract.check import Check
 from council.contract.particles.card import ParticleCard
 from council.contract.particles.scene import Plane, Scene
 from council.contract.particles.trajectory import Trajectory
@@ -26,6 +29,10 @@ from council.seats.shared.scales import SceneScales
 # Convention: how many steps' travel a path may be off. The moment of an impact costs up to two, the
 # speed at it one, and the flight one. The rest is for contacts that take a few steps to act.
 STEPS_OFF = 8
+# Convention: where no step's error enters, the share of a speed or a swing that is left for an
+# iteration or a smoothed law. It is a fifth of the smallest fault that a seat must catch.
+SHARP = 2e-4
+THROW_STEPS = 32  # convention: long enough for a contact that takes a few steps
 _FINE = {"short": 0.005, "standard": 0.0025, "thorough": 0.0006}  # convention: ω·dt
 _MASSES = (1.0, 0.55, 1.7, 0.8)  # of the operating point's, in turn
 _HEADINGS = (0.0, 45.0, 110.0, 200.0)  # degrees from x: along an axis, between two, and oblique
@@ -57,7 +64,18 @@ class Floor:
 
     @cached_property
     def fine_step(self) -> float:
-        return Ladder.of(self.scales, finest=_FINE[self.effort]).dts[-1]
+        """As near to the effort's as the number format and the envelope allow."""
+        finest = Ladder.of(self.scales, finest=_FINE[self.effort]).dts[-1]
+        dt = self.scales.step_for(_FINE[self.effort])
+        if self.card.adaptive and self.scales.allows(dt):  # its ladder ends far sooner
+            return dt
+        return finest
+
+    @cached_property
+    def ladder(self) -> Ladder:
+        """For a slide that never stops."""
+        card = self.card.model_copy(update={"order": 1})
+        return Ladder.of(SceneScales(card, self.effort), rows=4, finest=_FINE[self.effort])
 
     @property
     def own_step(self) -> float:
@@ -93,6 +111,36 @@ class Floor:
         body = self.nodes(self.spots(len(_HEADINGS)), speed * self.headings(len(_HEADINGS)))
         scene = self.under(body, -self.up * braking / friction, 0.0, friction)
         return Slide(Run(scene, dt, steps), speed, braking)
+
+    def steady_slide(self, duration: float, friction: float) -> tuple[Scene, float]:
+        """Nodes that lose half of their speed in `duration`, and that braking in m/s²."""
+        speed = min(2 * self.scales.speed, 2 * self.scales.swing / duration)
+        braking = speed / duration / 2 * math.exp(-self.card.drag * duration)
+        headings = np.roll(self.headings(len(_HEADINGS)), -1, axis=0)
+        body = self.nodes(self.spots(len(_HEADINGS)), speed * headings)
+        return self.under(body, -self.up * braking / friction, 0.0, friction), braking
+
+    def throw(self, restitution: float) -> Run:
+        """Weightless nodes that strike a smooth plane halfway, each at another moment of a step."""
+        dt, speed = self.fine_step, self.scales.speed
+        count = len(_HEADINGS)
+        heights = speed * dt * (THROW_STEPS / 2 + (np.arange(count) + 0.5) / count)
+        velocity = speed * (self.headings(count) / 4 - self.up)
+        body = self.nodes(self.spots(count) + np.outer(heights, self.up), velocity)
+        return Run(self.under(body, 0 * self.up, restitution, 0.0), dt, THROW_STEPS)
+
+    def leaves_at(self, run: Run, motion: Trajectory, due: Array, source: str) -> Check:
+        """Whether thrown nodes end with the velocities `due`, which `source` gives."""
+        speed = self.scales.speed
+        gap = float(np.abs(motion.velocities[-1] - due).max())
+        limit = SHARP * speed + rounding_bound(self.card, run, motion).velocity
+        limit += speed * run.steps * (self.card.drag * run.dt) ** 2
+        leaving = float((motion.velocities[-1] @ self.up).mean())
+        what = (
+            f"With a restitution of {run.scene.plane.restitution:g}, weightless nodes that strike "
+            f"at {speed:.4g} m/s leave at {leaving:.4g} m/s, which is {{}} off {source}"
+        )
+        return Check.against(gap, limit, "m/s", "convention", what, signal=speed)
 
     def allowance(self, run: Run, motion: Trajectory, speed: float) -> float:
         """How far a first-order scheme may be off, m, where nodes move at up to `speed`."""

@@ -82,11 +82,10 @@ class SceneScales:
 
     def for_scene(self, scene: Scene) -> SceneScales:
         """With the order that the card claims for this scene."""
-        if "links" not in scene.features:
+        if not scene.features & {"links", "plane"}:
             return self
-        return SceneScales(
-            self.card.model_copy(update={"order": self.card.link_order}), self.effort
-        )
+        order = 1 if "plane" in scene.features else self.card.link_order
+        return SceneScales(self.card.model_copy(update={"order": order}), self.effort)
 
     def step_for(self, phase: float) -> float:
         """The operating point's step times a power of two, nearest to `phase` radians."""

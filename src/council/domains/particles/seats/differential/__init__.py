@@ -119,7 +119,10 @@ def _with_a_damper_alone(scene: Scene) -> Scene:
     """Many engines cannot express it, so it has a scene of its own, which a card can waive."""
     springs = scene.springs
     kept = np.arange(len(springs.pairs)) != 1
-    alone = replace(springs, stiffness=springs.stiffness * kept, cubic=springs.cubic * kept)
+    damping = np.where(kept, 1, 4) * springs.damping  # so strong that singles show its absence
+    alone = replace(
+        springs, stiffness=springs.stiffness * kept, damping=damping, cubic=springs.cubic * kept
+    )
     return replace(scene, springs=alone)
 
 

@@ -14,18 +14,25 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
 from council.contract.transforms import with_drag
 from council.seats.shared.bodies import calm, describe
-from council.seats.shared.floor import Floor
+from council.seats.shared.floor import SHARP, Floor
+from council.seats.shared.refinement import Refined, rounding_bounds
 
+ID = "scipy-plane"
+_CAUSE = "a restitution or a friction that differs from Newton's and Coulomb's laws"
 # Every number here is a convention.
 PHASE = 2.0  # radians
 ROWS = 16
+FRICTION = 0.35
 MOST_STRIDE = 256  # where the envelope allows only very short steps
 
 
 def on_the_plane(floor: Floor) -> Iterator[Trial]:
     yield _compare(floor, _bouncing(floor), "bounces")
+    yield _thrown(floor)
     if floor.has_weight:
-        yield _compare(floor, _curving(floor), "slides")
+        curving = _curving(floor)
+        yield _compare(floor, curving, "slides")
+        yield _in_the_limit(floor, curving)
 
 
 def _bouncing(floor: Floor) -> Scene:
@@ -48,7 +55,7 @@ def _curving(floor: Floor) -> Scene:
     _, oblique, downhill = floor.headings(3)
     body = replace(body, velocity=scales.speed * (oblique + floor.headings(3) / 4))
     gravity = scales.speed * scales.frequency * (downhill / 5 - up)
-    return floor.under(body, gravity, 0.0, 0.35)
+    return floor.under(body, gravity, 0.0, FRICTION)
 
 
 def _compare(floor: Floor, scene: Scene, verb: str) -> Trial:
@@ -65,5 +72,37 @@ def _compare(floor: Floor, scene: Scene, verb: str) -> Trial:
         travel = float(np.linalg.norm(np.ptp(theirs.positions, axis=0), axis=1).max())
         return Check.against(gap, limit, "m", "convention", what, signal=travel)
 
-    cause = "a restitution or a friction that differs from Newton's and Coulomb's laws"
-    return Trial("scipy-plane", describe(scene), [foreign, own], judge, cause)
+    return Trial(ID, describe(scene), [foreign, own], judge, _CAUSE)
+
+
+def _thrown(floor: Floor) -> Trial:
+    own = floor.throw(0.75)
+    foreign = Run(with_drag(own.scene, floor.card.drag), own.dt * own.steps, 1, engine="scipy")
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        theirs, ours = trajectories
+        return floor.leaves_at(own, ours, theirs.velocities[-1], "SciPy's")
+
+    return Trial(ID, "weightless nodes that bounce", [foreign, own], judge, _CAUSE)
+
+
+def _in_the_limit(floor: Floor, scene: Scene) -> Trial:
+    """The first part of a slide, before any node stops."""
+    ladder = floor.ladder
+    own = ladder.runs(scene)
+    foreign = Run(with_drag(scene, floor.card.drag), ladder.interval, ladder.rows, engine="scipy")
+    braking = FRICTION * floor.scales.speed * floor.scales.frequency
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        theirs, *ours = trajectories
+        errors = np.array([motion.positions for motion in ours]) - theirs.positions
+        rounding = rounding_bounds(floor.card, own, ours)[0]
+        travel = float(np.ptp(theirs.positions, axis=0).max())
+        study = Refined(ladder, errors, rounding, "m", travel, smooth=False)
+        allowance = SHARP * braking * ladder.duration**2 / 2
+        check = study.limit_is_zero("a body that slides differs from SciPy's by {}", allowance)
+        if check.outcome != "fail":
+            return check
+        return check.showing(study.figure("difference in positions"))
+
+    return Trial(ID, describe(scene), [foreign, *own], judge, _CAUSE)

@@ -13,7 +13,8 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.seats.shared.flight import flight
-from council.seats.shared.floor import NO_WEIGHT, Floor, Slide
+from council.seats.shared.floor import NO_WEIGHT, SHARP, Floor, Slide
+from council.seats.shared.refinement import Refined, rounding_bounds
 
 # Every number here is a convention.
 RESTITUTIONS = (0.0, 0.5, 0.9)
@@ -28,6 +29,8 @@ SLOPE_STEPS = 384
 CREEP_STEPS = 2  # a node that holds may still creep at the speed that so many steps' pull gives
 MOST_STEPS = 4096  # where the envelope allows only very short steps
 _PLOTTED_ROWS = 200
+_BOUNCE = "a restitution that is wrong, ignored or applied twice, or friction where there is none"
+_FRICTION = "friction that is not μ times the normal force: one taken per step, per axis or by mass"
 
 Words = Callable[[Array], str]  # from the positions, a sentence with {} for the error
 
@@ -35,12 +38,14 @@ Words = Callable[[Array], str]  # from the positions, a sentence with {} for the
 def on_the_plane(floor: Floor) -> Iterator[Trial]:
     for restitution in RESTITUTIONS:
         yield _rebound(floor, restitution)
+    yield _thrown(floor, RESTITUTIONS[-1])
     if not floor.has_weight:
         yield Trial.not_applicable("plane-sliding", NO_WEIGHT)
         yield Trial.not_applicable("plane-slope", NO_WEIGHT)
         return
     yield _sliding(floor, floor.slide(floor.own_step, OWN_SLIDE_STEPS, FRICTIONS[0]))
     yield _sliding(floor, floor.slide(floor.fine_step, _steps(floor, SLIDE_PHASE), FRICTIONS[1]))
+    yield _steady(floor, FRICTIONS[0])
     for share in SLOPES:
         yield _slope(floor, share)
 
@@ -92,8 +97,42 @@ def _rebound(floor: Floor, restitution: float) -> Trial:
         signal = scales.speed * radian
         return _against_exact(run, motion, exact, limit, signal, words, up, "height")
 
-    cause = "a restitution that is wrong, ignored or applied twice, or friction where there is none"
-    return Trial("plane-rebound", f"nodes that bounce at {restitution:g}", [run], judge, cause)
+    return Trial("plane-rebound", f"nodes that bounce at {restitution:g}", [run], judge, _BOUNCE)
+
+
+def _thrown(floor: Floor, restitution: float) -> Trial:
+    run = floor.throw(restitution)
+    arriving = run.scene.velocity
+    leaving = arriving - np.outer((1 + restitution) * (arriving @ floor.up), floor.up)
+    due = leaving * math.exp(-floor.card.drag * run.dt * run.steps)
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        return floor.leaves_at(run, trajectories[0], due, "Newton's law")
+
+    return Trial("plane-rebound", "weightless nodes that bounce", [run], judge, _BOUNCE)
+
+
+def _steady(floor: Floor, friction: float) -> Trial:
+    """Only positions are judged, since a contact that opens for one step makes a velocity jump."""
+    ladder = floor.ladder
+    scene, braking = floor.steady_slide(ladder.duration, friction)
+    headings = scene.velocity / np.linalg.norm(scene.velocity, axis=1, keepdims=True)
+    times = ladder.times[:, None, None]
+    moved, _ = flight(scene.velocity, -braking * headings, floor.card.drag, times)
+    runs = ladder.runs(scene)
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        errors = np.array([motion.positions for motion in trajectories]) - scene.position - moved
+        rounding = rounding_bounds(floor.card, runs, trajectories)[0]
+        study = Refined(ladder, errors, rounding, "m", float(np.abs(moved).max()), smooth=False)
+        allowance = SHARP * braking * ladder.duration**2 / 2
+        check = study.limit_is_zero("sliding nodes end up {} from their exact path", allowance)
+        if check.outcome != "fail":
+            return check
+        return check.showing(study.figure("error in positions"))
+
+    cause = f"{_FRICTION}; or a plane that is not where the scene has it"
+    return Trial("plane-sliding", "nodes that slide without stopping", runs, judge, cause)
 
 
 def _sliding(floor: Floor, slide: Slide) -> Trial:
@@ -128,8 +167,7 @@ def _sliding(floor: Floor, slide: Slide) -> Trial:
         return check.model_copy(update={"cause": "a contact that turns sliding speed into lift"})
 
     name = f"nodes that slide with a friction of {scene.plane.friction:g}"
-    cause = "friction that is not μ times the normal force: one taken per step, per axis or by mass"
-    return Trial("plane-sliding", name, [run], judge, cause)
+    return Trial("plane-sliding", name, [run], judge, _FRICTION)
 
 
 def _slope(floor: Floor, share: float) -> Trial:

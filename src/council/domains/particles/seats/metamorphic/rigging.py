@@ -16,14 +16,14 @@ from council.contract.transforms import carried, rescaled, turned
 from council.domains.particles.seats.metamorphic import symmetries, timing
 from council.domains.particles.seats.metamorphic.compare import Relation, States
 from council.seats.shared.bodies import describe
-from council.seats.shared.floor import NO_WEIGHT, Floor
+from council.seats.shared.floor import NO_WEIGHT, SHARP, Floor
 from council.seats.shared.rigs import rigged, rigs
 from council.seats.shared.scales import SceneScales
 
 # Every number here is a convention.
 PHASE = 2.5  # radians that a rigged body moves for
-PLANE_STEPS = 192
-STEPS_APART = 2  # rounding can move an impact or a stop by one step, and a rebound doubles that
+SLIDE_STEPS = 64
+RESTITUTION, FRICTION = 0.6, 0.5
 TURN = math.radians(45)  # where friction that is taken per axis differs most
 HEAVIER = 4  # times, which every card's `mass_range` allows
 
@@ -83,38 +83,52 @@ def _free_fall(scales: SceneScales, steps: int) -> Trial:
 
 
 def on_the_plane(floor: Floor) -> Iterator[Trial]:
-    base, speed = _sliding_and_bouncing(floor)
-    scene, scales = base.scene, floor.scales
-    name = "nodes that slide and bounce on the plane"
-
-    def related(id: str, how: str, image: Scene, matrix: Array, shift: Array, cause: str) -> Trial:
-        def back(motion: Trajectory) -> States:
-            return (motion.positions - shift) @ matrix, motion.velocities @ matrix
-
-        # A velocity jumps at an impact, so only positions are compared.
-        slack = STEPS_APART * speed * base.dt, math.inf
-        relation = Relation(id, how, base, replace(base, scene=image), back, (2, 2), slack)
-        return replace(relation, origin="convention").trial(floor.card, name, cause)
-
-    same, here = np.eye(3), np.zeros(3)
-    if floor.has_weight:
-        turn = _about_the_normal(floor)
-        cause = "friction that is taken axis by axis: a box or a pyramid in place of the cone"
-        how = "With every heading turned"
-        yield related("plane-heading", how, turned(scene, turn), turn, here, cause)
-    else:
+    bounce = floor.throw(RESTITUTION)
+    # Rounding can move an impact by a step, and the rebound doubles that.
+    apart = 2 * floor.scales.speed * bounce.dt
+    yield from _heavier_and_elsewhere(floor, "nodes that bounce", bounce, apart)
+    if not floor.has_weight:
         yield Trial.not_applicable("plane-heading", NO_WEIGHT)
+        return
+    duration = SLIDE_STEPS * floor.own_step
+    scene, braking = floor.steady_slide(duration, FRICTION)
+    slide, name = Run(scene, floor.own_step, SLIDE_STEPS), "nodes that slide"
+    # On a plane elsewhere, rounding can open the contact for a step, which delays its friction.
+    yield from _heavier_and_elsewhere(floor, name, slide, 2 * braking * slide.dt * duration)
+    turn = _about_the_normal(floor)
+    slack = SHARP * braking * duration**2 / 2
+    relation = _moved("plane-heading", "With every heading turned", slide, slack, turn, np.zeros(3))
+    cause = "friction that is taken axis by axis: a box or a pyramid in place of the cone"
+    yield relation.trial(floor.card, name, cause)
+
+
+def _heavier_and_elsewhere(floor: Floor, name: str, base: Run, slack: float) -> Iterator[Trial]:
+    heavy = replace(base, scene=rescaled(base.scene, mass=HEAVIER))
     how = f"With every node {HEAVIER} times as heavy"
-    cause = "a friction or a bounce that takes a force for an acceleration, or the reverse"
-    yield related("plane-mass", how, rescaled(scene, mass=HEAVIER), same, here, cause)
-    cause = "a plane whose `offset` or `normal` is ignored, or read with the wrong sign"
-    shift = scales.length * (floor.up + np.eye(3)[0])
-    yield related(
-        "plane-placement", "With the plane raised", carried(scene, shift), same, shift, cause
+    relation = Relation(
+        "plane-mass", how, base, heavy, slack=(slack, math.inf), origin="convention"
     )
-    tilt = scales.rotation(np.random.default_rng(32))
-    tilted = carried(turned(scene, tilt), -shift)
-    yield related("plane-placement", "With the plane tilted", tilted, tilt, -shift, cause)
+    cause = "a friction or a bounce that takes a force for an acceleration, or the reverse"
+    yield relation.trial(floor.card, name, cause)
+    shift = floor.scales.length * (floor.up + np.eye(3)[0])
+    tilt = floor.scales.rotation(np.random.default_rng(32))
+    cause = "a plane whose `offset` or `normal` is ignored, or read with the wrong sign"
+    for how, matrix, moved in (("raised", np.eye(3), shift), ("tilted", tilt, -shift)):
+        relation = _moved("plane-placement", f"With the plane {how}", base, slack, matrix, moved)
+        yield relation.trial(floor.card, f"{name}, with the plane {how}", cause)
+
+
+def _moved(id: str, how: str, base: Run, slack: float, matrix: Array, shift: Array) -> Relation:
+    """Turned and then shifted. A velocity jumps in a contact, so only positions are compared."""
+
+    def back(motion: Trajectory) -> States:
+        return (motion.positions - shift) @ matrix, motion.velocities @ matrix
+
+    image = replace(base, scene=carried(turned(base.scene, matrix), shift))
+    mixing = float(np.abs(matrix).sum(axis=0).max())
+    return Relation(
+        id, how, base, image, back, (mixing, mixing), (slack, math.inf), origin="convention"
+    )
 
 
 def _about_the_normal(floor: Floor) -> Array:
@@ -122,17 +136,3 @@ def _about_the_normal(floor: Floor) -> Array:
         return np.diag([-1.0, 1, 1])
     cos, sin = math.cos(TURN), math.sin(TURN)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-
-
-def _sliding_and_bouncing(floor: Floor) -> tuple[Run, float]:
-    """Nodes that slide to a stop, and two that fall straight down. With their top speed, m/s."""
-    friction = 0.8  # so high that little weight stops them, and the others bounce only once
-    slide = floor.slide(floor.own_step, PLANE_STEPS, friction)
-    sliders = slide.run.scene
-    duration = PLANE_STEPS * floor.own_step
-    heights = np.outer([0.55, 0.7], floor.up) * slide.speed * duration / 2
-    position = np.vstack([sliders.position, 7 * floor.spots(2) + heights])
-    velocity = np.vstack([sliders.velocity, np.outer([-0.3, -0.2], floor.up) * slide.speed])
-    gravity = -floor.up * slide.braking / friction
-    scene = floor.under(floor.nodes(position, velocity), gravity, 0.6, friction)
-    return replace(slide.run, scene=scene), slide.speed
