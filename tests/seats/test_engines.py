@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import engines
 import numpy as np
 import pytest
+import zoo
 from engines import CLOTH, HELD, engine, faulty
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -119,6 +120,13 @@ def test_renumbering_is_judged_in_the_limit(checks, edit, outcome):
     id = "metamorphic.index-permutation"
     solver = engine("xpbd", *edit, features=["springs"], operating_point={})
     assert only(checks, solver, id) == {id: outcome}
+
+
+def test_one_axis_may_not_treat_its_dampers_differently_even_at_first_order(checks):
+    id, step = "metamorphic.axis-permutation", "        x = x + dt * v\n"
+    slip = "(dt * scene.tethers.damping) ** 2 * (v - scene.tethers.anchor.rate(t))[:, 2]"
+    text = zoo.source(1).replace(step, f"{step}        v = v + np.outer({slip}, [0, 0, 1])\n")
+    assert only(checks, zoo.solver_from(text, 1), id) == {id: "fail"}
 
 
 def test_a_promise_of_every_bit_is_not_judged_in_the_limit(checks):

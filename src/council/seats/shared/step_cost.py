@@ -66,11 +66,12 @@ def _percent(share: float) -> str:
 
 
 def _cost(kind: Kind, share: float, blur: float, under: str, over: str, nil: str) -> Cost:
-    """Each phrase has {} for the size: of a share under zero, over it, and too small to tell."""
-    least = max(blur, SMALLEST_SHOWN)
-    if abs(share) < least:
-        return Cost(kind, share, blur, nil.format(_percent(least)))
+    """Each phrase has {} for the size: of a share under zero, over it, and too small to matter."""
+    if abs(share) < SMALLEST_SHOWN:
+        return Cost(kind, share, blur, nil.format(f"within {_percent(SMALLEST_SHOWN)}"))
     phrase = under if share < 0 else over
+    if abs(share) < blur:
+        phrase += " (rounding could do that)"
     return Cost(kind, share, blur, phrase.format(_percent(share)))
 
 

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from council.contract.particles.card import ParticleCard
-from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
+from council.contract.particles.scene import Contact, Links, Plane, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, resolution
@@ -15,6 +15,7 @@ from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.domains.particles.selftest import scales
 from council.errors import SolverError, Unsupported
+from council.seats.shared.rigs import upward
 
 NAME = "four nodes with every declared feature"
 STEPS = 8
@@ -61,6 +62,9 @@ def _scene(card: ParticleCard) -> Scene:
     speed = 2.0 ** math.floor(math.log2(scales.speed(card)))
     x, v = size * corners, speed * np.roll(corners, 1, axis=0)
     ring = np.arange(len(x))
+    if "pins" in features or "links" in features:
+        v[:2] = 0  # so that the first node can be pinned, and linked to the second
+    up = upward(card)
     ahead = np.roll(ring, -1)
     spans = np.linalg.norm(x[ahead] - x, axis=1)
     area = np.linalg.norm(np.cross(x, x[ahead]).sum(axis=0)) / 2
@@ -76,4 +80,8 @@ def _scene(card: ParticleCard) -> Scene:
         force=c * v if "force" in features else 0 * v,
         rings=Rings([ring], k / size**2, area) if "area" in features else Rings(),
         contact=Contact(k, spans.min() / 2) if "contact" in features else Contact(),
+        gravity=-up * speed * point.frequency if "gravity" in features else 0.0,
+        pinned=(ring == 0) & ("pins" in features),
+        links=Links([[0, 1]], spans[0]) if "links" in features else Links(),
+        plane=Plane(up, -2 * size) if "plane" in features else Plane(),
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from council.contract.check import Check, decisive
+from council.contract.particles.card import ParticleCard
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, resolution
 from council.contract.seat import Run, Trial
@@ -26,20 +27,20 @@ def constraints(scales: SceneScales) -> Iterator[Trial]:
         if "links" in scene.features:
             yield _lengths_kept(study)
         if "pins" in scene.features:
-            yield pins_hold(scales, Run(scene, scales.dt, scales.steps_for(PIN_PHASE)))
+            yield pins_hold(scales.card, Run(scene, scales.dt, scales.steps_for(PIN_PHASE)))
     if "links" in scales.features:
         free = undamped(rigged(scales, 68, {"springs", "links"}, 0))
         yield from Study(invariant_ladder(scales.for_scene(free)), free).momenta()
 
 
-def pins_hold(scales: SceneScales, run: Run) -> Trial:
+def pins_hold(card: ParticleCard, run: Run) -> Trial:
     """Nothing is added to a pinned node, so it is held to the rounding of its start."""
     scene = run.scene
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         [motion] = trajectories
         x, v = motion
-        quantum = resolution(scales.card, run.dt, *motion.extent)
+        quantum = resolution(card, run.dt, *motion.extent)
         moved = float(np.abs(x - scene.position)[:, scene.pinned].max())
         limit = QUANTA_A_STEP * quantum.position
         others = float(np.abs(x - x[0]).max())

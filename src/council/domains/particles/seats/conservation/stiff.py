@@ -19,6 +19,7 @@ from council.contract.particles.scene import Links, Rings, Scene, Springs, Tethe
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import resolution, rounding_bound
 from council.contract.seat import Run, Trial
+from council.domains.particles.seats.conservation.constraints import pins_hold
 from council.domains.particles.seats.conservation.history import history
 from council.domains.particles.seats.conservation.mechanics import energy
 from council.seats.shared.bodies import area_leverage, describe, ring_area
@@ -55,7 +56,9 @@ def at_its_own_step(card: ParticleCard) -> Iterator[Trial]:
     if "springs" in card.features:
         trials += [_spins(own), *_taut(own), *_coasts(own)]
     if "pins" in card.features and can_weigh(card):
-        trials += [_hangs(own, chain) for chain in _chains(own)]
+        for chain in _chains(own):
+            swinging = _hangs(own, chain)
+            trials += [swinging, pins_hold(card, swinging.runs[0])]
     trials += [_settles(own, mount) for mount in own.mounts]
     yield from trials or [Trial.not_applicable(BOUNDED, "No declared term is stiff.")]
 

@@ -63,7 +63,8 @@ class Relation:
         return Trial(self.id, scene, (relation.base, relation.image), judge, cause)
 
     def gap(self, card: ParticleCard, missed: Check) -> Gap:
-        return Gap(card, self.how, (self.base, self.image), self.back, self.gain, missed)
+        reorders = self.id in ("index-permutation", "quiescence")
+        return Gap(card, self.how, (self.base, self.image), self.back, self.gain, missed, reorders)
 
     def _may_vanish(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> bool:
         """Whether a miss of the rounding bound is to be judged in the limit."""

@@ -1,7 +1,7 @@
 """A relation that misses the rounding bound still holds if its gap vanishes with the step.
 
 A solver that sweeps over springs or axes in turn, as Gauss–Seidel does, depends on their order. It
-is sound, since the gap falls with the step: as dt where dampers are swept, and as dt² without them.
+is sound, since the gap falls as dt², or as dt where a single sweep meets dampers in another order.
 An index error leaves a gap that stays, and an input or a neighbour that is read a step late leaves
 one that falls only as dt, dampers or not.
 """
@@ -46,6 +46,7 @@ class Gap:
     back: Callable[[Trajectory], States]
     gain: tuple[float, float]
     missed: Check
+    reorders_dampers: bool  # the two runs meet the dampers in different orders
 
     def retrial(self, id: str, scene: str, cause: str) -> Check | Trial:
         """One halving comes first, since most gaps stay, and those need no more runs."""
@@ -90,7 +91,7 @@ class Gap:
 
     def _undamped_levels(self) -> list[Pair]:
         base, image = self.pair
-        if self._has_links or not base.scene.has_dampers:
+        if self._has_links or not (self.reorders_dampers and base.scene.has_dampers):
             return []
         base = replace(base, scene=undamped(base.scene))
         return self._levels((base, replace(image, scene=undamped(image.scene))))
@@ -112,11 +113,12 @@ class Gap:
         as_it_is = [column[:count] for column in gaps]
         if not self._vanishes(as_it_is, order):
             return self._fails("The gap does not vanish with the step, at the declared order.")
-        without_dampers = [column[-count:] for column in gaps]
-        if not (self._has_links or self._vanishes(without_dampers, max(order, SWEEP_ORDER))):
+        # These are the runs without dampers, if any were made, and else the same ones.
+        swept = [column[-count:] for column in gaps]
+        if not (self._has_links or self._vanishes(swept, max(order, SWEEP_ORDER))):
             return self._fails(
                 "The gap falls with the step, but more slowly than the order of a sweep explains: "
-                "something is read a step early or late."
+                "something may be read a step early or late."
             )
         first, *_, last = size(as_it_is[0])
         return Check(
