@@ -4,7 +4,7 @@ import math
 from types import SimpleNamespace
 
 import pytest
-from engines import engine
+from engines import engine, faulty
 
 from council.domains.particles.selftest import self_test
 from council.domains.particles.selftest.cost import step_cost
@@ -33,6 +33,11 @@ def test_backward_euler_loses_what_theory_says(phase):
 def test_the_largest_stable_step_is_found(name, limit, features):
     cost = step_cost(scheme(name, features=features, operating_point={"damping": 0}))
     assert cost.details["stable_step"] == pytest.approx(limit / 10, rel=0.06)
+
+
+@pytest.mark.parametrize("fault", ["jacobian-sign", "jacobian-missing"])
+def test_a_blow_up_is_not_shown_as_a_loss(fault):
+    assert "an undamped swing blows up" in step_cost(faulty(fault)).message
 
 
 def test_a_gain_and_a_soft_iteration_are_shown_and_fail_nothing():

@@ -27,6 +27,7 @@ STABILITY_STEPS = 96
 GROWTH = 1.5  # of the swing, from one half of such a run to the next, that counts as unstable
 BLOWN_UP = 16  # times the swing at the start
 SMALLEST_SHOWN = 1e-4  # a share under this is of no interest
+_HUGE = 1e100  # keeps the products of a blown-up state finite
 
 Kind = Literal["energy", "period", "stiffness"]  # as in the card's `step_limits`
 
@@ -104,10 +105,12 @@ def _swing(own: OwnStep, mount: Mount) -> Gauge:
     def read(motion: Trajectory) -> list[Cost]:
         speeds = pair.relative(motion.velocities)[..., 0]
         _, before, after = np.stack([pair.stretch(motion.positions), speeds / rate], axis=1) / size
-        if np.abs(pair.stretch(motion.positions)).max() > BLOWN_UP * size:
+        before, after = np.clip([before, after], -_HUGE, _HUGE)
+        step = after @ np.linalg.pinv(before)
+        too_far = np.abs(pair.stretch(motion.positions)).max() > BLOWN_UP * size
+        if too_far or _runs_away(step):
             energy = Cost("energy", math.inf, 0.0, "an undamped swing blows up")
             return [energy, Cost("period", None, 0.0, "it has no period")]
-        step = after @ np.linalg.pinv(before)
         determinant = max(float(np.linalg.det(step)), 0.0)
         blur = rounding_bound(own.card, run, motion).position / size / periods
         kept = float(np.power(determinant * np.exp(drag * steps * dt), 1 / periods))
@@ -121,6 +124,12 @@ def _swing(own: OwnStep, mount: Mount) -> Gauge:
         return [*costs, _cost("period", due / math.acos(cosine) - 1, blur, *phrases)]
 
     return Gauge("one undamped oscillator", ("energy", "period"), run, read)
+
+
+def _runs_away(step: np.ndarray) -> bool:
+    """Whether one motion grows without swinging. The determinant would not show it."""
+    roots = np.linalg.eigvals(step)
+    return bool(np.isreal(roots).all() and np.abs(roots).max() > GROWTH)
 
 
 def _sag(own: OwnStep, mount: Mount) -> Iterator[Gauge]:

@@ -263,22 +263,25 @@ def _settles(own: OwnStep, mount: Mount) -> Trial:
     steps = min(max(STEPS, math.ceil(32 * creep / dt)), MOST_STEPS)
     run = Run(scene, dt, steps)
     left = _slowest_decay(own) ** (DECAY_SHARE * steps / 2)
+    softest = pull * (dt / STABLE_STEP) ** 2
+    # From the sizes that are due, so that a motion which blows up does not widen its own limit.
+    sound = Trajectory(np.abs(scene.position) + softest, np.array([pull * dt]))
+    rounding = 2 * rounding_bound(own.card, replace(run, steps=1), sound).position  # two ends
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         [motion] = trajectories
         stretch = lone.stretch(motion.positions)[:, 0]
         late = stretch[steps // 2 :]
         mean = float(late.mean())
-        rounding = 2 * rounding_bound(own.card, replace(run, steps=1), motion).position
-        limit = pull * (dt / STABLE_STEP) ** 2 + static * left + rounding
+        limit = softest + static * left + rounding
         what = f"{_at(own)}, a loaded node settles at {mean:.3g} m, where statics gives "
         what += f"{due:.3g} m; it is off by {{}}"
         free_fall = pull * (steps * dt) ** 2 / 2
         place = Check.against(abs(mean - due), limit, "m", "convention", what, signal=free_fall)
-        limit = 2 * max(static, abs(mean)) * left + steps * rounding
+        limit = 2 * max(static, min(abs(mean), softest)) * left + steps * rounding
         what = f"{_at(own)}, a loaded node still swings by {{}} after {steps // 2} steps"
         calm = Check.against(np.ptp(late) / 2, limit, "m", "convention", what, signal=math.inf)
-        check = calm if calm.outcome == "fail" else place
+        check = decisive([place, calm]) if calm.outcome == "fail" else place
         if check.outcome == "fail":
             caption = "The stretch under a steady load, which must settle at the static answer."
             return check.showing(history(run, stretch, "stretch", "m", caption, "linear"))

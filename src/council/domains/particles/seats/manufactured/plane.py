@@ -95,7 +95,13 @@ def _rebound(floor: Floor, restitution: float) -> Trial:
         [motion] = trajectories
         limit = floor.allowance(run, motion, scales.speed)
         signal = scales.speed * radian
-        return _against_exact(run, motion, exact, limit, signal, words, up, "height")
+        height_is_right = np.nanmax(np.abs((motion.positions - exact) @ up)) <= limit / 2
+        check = _against_exact(run, motion, exact, limit, signal, words, up)
+        if check.outcome != "fail" or not height_is_right:
+            return check
+        what = "On a plane with no friction, nodes keep the right height but stray along it by {}"
+        check = _against_exact(run, motion, exact, limit, signal, lambda x: what)
+        return check.model_copy(update={"cause": "friction that ignores `plane.friction`"})
 
     return Trial("plane-rebound", f"nodes that bounce at {restitution:g}", [run], judge, _BOUNCE)
 
@@ -158,12 +164,10 @@ def _sliding(floor: Floor, slide: Slide) -> Trial:
         limit = floor.allowance(run, motion, slide.speed)
         hop = float(scene.plane.height(motion.positions).max())
         if hop <= limit:
-            return _against_exact(run, motion, exact, limit, distance, words, np.eye(3)[0], "x")
+            return _against_exact(run, motion, exact, limit, distance, words)
         what = f"At dt = {run.dt:.3g} s, nodes that should slide leap {hop:.3g} m off the plane"
         what += "; their path is off by {}"
-        check = _against_exact(
-            run, motion, exact, limit, distance, lambda x: what, floor.up, "height"
-        )
+        check = _against_exact(run, motion, exact, limit, distance, lambda x: what, floor.up)
         return check.model_copy(update={"cause": "a contact that turns sliding speed into lift"})
 
     name = f"nodes that slide with a friction of {scene.plane.friction:g}"
@@ -198,7 +202,7 @@ def _slope(floor: Floor, share: float) -> Trial:
         [motion] = trajectories
         limit = CREEP_STEPS * grip * dt * duration
         limit += rounding_bound(floor.card, run, motion).position
-        return _against_exact(run, motion, exact, limit, far, words, downhill, "distance downhill")
+        return _against_exact(run, motion, exact, limit, far, words)
 
     cause = "no static friction, or a friction that is too weak, too strong or taken per axis"
     return Trial("plane-slope", f"nodes on a slope of {angle:.1f}°", [run], judge, cause)
@@ -211,10 +215,9 @@ def _against_exact(
     limit: float,
     signal: float,
     words: Words,
-    direction: Array,
-    name: str,
+    up: Array | None = None,
 ) -> Check:
-    """A failure plots the worst node's coordinate along `direction`, which is called `name`."""
+    """A failure plots the worst node: its height along `up`, or else how far it has gone."""
     x = motion.positions
     errors = np.nanmax(np.linalg.norm(x - exact, axis=2), axis=0)
     check = Check.against(errors.max(), limit, "m", "convention", words(x), signal=signal)
@@ -223,9 +226,14 @@ def _against_exact(
     node = int(errors.argmax())
     rows = np.arange(run.steps + 1)[:: 1 + run.steps // _PLOTTED_ROWS]
     t = plottable(rows * run.dt)
+    paths = np.array([x[rows, node], exact[rows, node]])
+    if up is None:
+        name, (seen, due) = "distance from the start", np.linalg.norm(paths - x[0, node], axis=2)
+    else:
+        name, (seen, due) = "height", paths @ up
     curves = [
-        Curve(label="solver", x=t, y=plottable(x[rows, node] @ direction)),
-        Curve(label="exact", x=t, y=plottable(exact[rows, node] @ direction), role="reference"),
+        Curve(label="solver", x=t, y=plottable(seen)),
+        Curve(label="exact", x=t, y=plottable(due), role="reference"),
     ]
     caption = "The node that strays most, beside its exact path."
     figure = Figure(caption=caption, x_label="time (s)", y_label=f"{name} (m)", curves=curves)
