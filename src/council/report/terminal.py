@@ -39,6 +39,8 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
 
 def _lines(verdict: Verdict, baseline: Verdict | None) -> Iterator[Line]:
     yield from what_is_wrong(verdict)
+    if verdict.reported():
+        yield from _part("What its step costs", verdict.reported())
     yield from _part("What to do next", account.next_steps(verdict))
     if verdict.power:
         yield from _part("How far to trust this", trust.trust(verdict))
