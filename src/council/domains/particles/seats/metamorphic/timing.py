@@ -72,6 +72,7 @@ def _begun_later(scales: SceneScales, body: Scene, extra: int) -> Trial:
         lambda motion: (motion.positions[extra:], motion.velocities[extra:]),
         slack=(slip, slip * scales.frequency),
         padded=True,
+        idle=0 if body.features else extra,
     ).trial(scales.card, describe(body), "a dependence on the clock or on the step count")
 
 
