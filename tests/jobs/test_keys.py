@@ -242,10 +242,8 @@ def test_a_comment_in_tissue_reruns_only_its_report_and_a_revert_nothing(stale):
 def test_an_edited_seat_reruns_only_its_own_column(stale, file):
     seat = file.split("/")[-2]
     assert f"tissue/{seat}" in stale[file]
-    assert all(
-        seat in s or s.endswith(("/audit", "/diagnosis", "/report", ".plots", "/index"))
-        for s in stale[file]
-    )
+    later = ("/audit", "/diagnosis", "/influences", "/report", ".plots", "/index")
+    assert all(seat in step or step.endswith(later) for step in stale[file])
 
 
 def test_shared_code_reruns_what_uses_it(stale):

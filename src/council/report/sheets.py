@@ -35,6 +35,7 @@ def _tables(verdict: Verdict) -> Iterator[tuple[str, list[CsvRow]]]:
     if verdict.agreement:
         yield "bland-altman", list(_engine_pairs(verdict.agreement))
     yield "validation", list(_comparisons(verdict))
+    yield "influences", list(_influences(verdict))
     if verdict.sensitivity:
         yield "sensitivity", [_row(each) for each in verdict.sensitivity.conditions.influences]
 
@@ -69,6 +70,13 @@ def _comparisons(verdict: Verdict) -> Iterator[CsvRow]:
     for experiment in verdict.validation.experiments:
         for comparison in experiment.comparisons:
             yield _row(comparison, experiment=experiment.name)
+
+
+def _influences(verdict: Verdict) -> Iterator[CsvRow]:
+    for found in verdict.validation.influences:
+        for figure in found.figures:
+            for cause in figure.causes:
+                yield _row(figure, experiment=found.experiment) | _row(cause)
 
 
 def _row(record: object, prefix: str = "", **keys: object) -> dict[str, Any]:

@@ -46,6 +46,11 @@ def weakest(verdict: Verdict) -> str:
 
 def _by_grade(verdict: Verdict) -> str:
     weak = weak_seats(verdict)
+    if not weak and verdict.validation.checks and not verdict.validation.uses_solver:
+        return (
+            f"Each seat that runs the solver {_SOUND}. No experiment gave a figure through it, "
+            "so the validation seat was not measured."
+        )
     if not weak:
         return f"Each voting seat {_SOUND}."
     reasons: dict[str, list[str]] = {}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from council.contract.card import AnyCard, Card
 from council.contract.check import worst
+from council.errors import InputError
 from council.seats.runner import Runner, Simulate
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.seats.validation.influence import influences
@@ -47,6 +49,11 @@ def _functions(card: Card, experiments: dict[str, Experiment]) -> Iterator[dict[
         for name, experiment in experiments.items():
             if experiment.function:
                 function = experiment.function
+                if not Path(function.python).is_file():
+                    raise InputError(
+                        f"experiment {name}: there is no file {function.python}; "
+                        "correct `function.python`"
+                    )
                 own = Card(domain=function.DOMAIN, python=function.python, limits=card.limits)
                 functions[name] = processes.enter_context(isolated(own)).solve
         yield functions

@@ -173,7 +173,10 @@ class Experiment(Record):
         if self.function and not self.function.python.endswith(".py"):
             raise ValueError("`function.python` must name a file that ends in .py")
         for name in self.parameters:
-            self.parameter_unit(name)
+            try:
+                self.parameter_unit(name)
+            except ValueError as error:
+                raise ValueError(f"parameter {name}: {error}") from None
         return self
 
     @model_validator(mode="after")
