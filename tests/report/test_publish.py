@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from experiments import EXACT, TRUE_ROWS, run, weighed
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -92,7 +93,9 @@ def test_the_one_seat_that_holds_the_grade_down_is_named_with_its_reason(tmp_pat
     found = Assessment("fail", "It catches 2 of 9.", remedy="Tighten it.")
     power = referee_check("validation", "power", low, found)
     made = verdict(
-        validation=Validation(outcome=outcome, message="", checks=[check(outcome=outcome)]),
+        validation=run(EXACT, spring=weighed(tmp_path / "rows.csv", TRUE_ROWS)).model_copy(
+            update={"outcome": outcome, "checks": [check(outcome=outcome)]}
+        ),
         integrity=graded(validation=low).model_copy(update={"checks": [power]}),
         mutation=Verdict.read(STORED).power.model_copy(update={"seats": []}),
     )
@@ -102,11 +105,12 @@ def test_the_one_seat_that_holds_the_grade_down_is_named_with_its_reason(tmp_pat
     page, summary = (files(tmp_path)[name].decode() for name in ("report.html", "summary.md"))
     for text in (page, summary, " ".join(capsys.readouterr().out.split())):
         assert (
-            "The validation seat falls short: its experiments cannot resolve faults as small as "
-            "0.1%, so it catches 2 of 9. Each other voting seat caught the kinds of fault"
+            "The validation seat falls short: it catches 2 of 9. Each other voting seat caught the "
+            "kinds of fault"
         ) in text
-        assert ("add an experiment" in text) == (outcome == "pass")
-        assert "Do not rely on this pass" not in text
+        assert ("For the validation seat: Tighten it." in text) == (outcome == "pass")
+        assert "The experiments may miss a fault under " in text
+    assert ("Do not rely on this pass" in summary) == (outcome == "pass")
 
 
 def test_seats_that_fall_short_for_one_reason_are_named_together():

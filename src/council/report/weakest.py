@@ -22,10 +22,8 @@ def weak_seats(verdict: Verdict) -> list[str]:
 
 
 def is_unreliable(verdict: Verdict) -> bool:
-    """A pass from a seat that was measured and fell short. Validation speaks for the model."""
-    grades = [
-        dict(verdict.seats)[name].grade for name in weak_seats(verdict) if name != "validation"
-    ]
+    """A pass from a seat that was measured and fell short."""
+    grades = [dict(verdict.seats)[name].grade for name in weak_seats(verdict)]
     return verdict.outcome == "pass" and any(grade != "UNMEASURED" for grade in grades)
 
 

@@ -100,7 +100,7 @@ def test_a_claim_too_coarse_for_the_requirement_is_inadequate(validated, compile
     ],
 )
 def test_only_coarse_numbers_raise_a_claim(numbers, smallest):
-    card = type(CARD)(python="a.py", order=1, features=(), numbers=numbers)
+    card = type(CARD)(python="a.py", order=1, features=["tethers"], numbers=numbers)
     assert Claimed.on(card).smallest == smallest
 
 
