@@ -128,6 +128,14 @@ def test_a_code_that_is_wrong_on_odd_counts_fails_and_one_that_refuses_them_does
     assert not findings(code("upwind", line, f"    assert cells[0] % 2 == 0\n{line}"))
 
 
+def test_an_exception_on_a_fine_grid_fails_and_keeps_its_traceback():
+    line = "    u = problem.initial"
+    solver = code("upwind", line, f"    assert cells[0] < 99\n{line}")
+    (check,) = checks(solver, "short", "manufactured/limit").values()
+    assert (check.outcome, check.reason) == ("fail", "broke")
+    assert "AssertionError" in check.traceback
+
+
 def test_a_frozen_code_passes_no_seat():
     found = findings(code("upwind", "range(steps)", "range(0)"))
     assert len({id.partition("/")[0] for id in found}) == 4

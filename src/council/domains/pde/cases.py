@@ -25,8 +25,8 @@ from council.words import amount
 TELLING = (
     "self-test/start",
     "manufactured/limit",
-    "manufactured/space",
     "manufactured/time",
+    "manufactured/space",
     "metamorphic/repeat",
     "manufactured/worst-point",
 )

@@ -30,6 +30,7 @@ class PdeSolution(Solution):
     fields: dict[str, Samples]
     failure: str = ""  # why the values are NaN, where the run may fail
     refused: bool = False  # that failure was a refusal
+    traceback: str = ""
 
     @property
     def arrays(self) -> tuple[Array, ...]:

@@ -39,6 +39,10 @@ class Scene(NamedTuple):
 
     @property
     def name(self) -> str:
+        return f"a box that is {self.kinds}"
+
+    @property
+    def kinds(self) -> str:
         sides: dict[str, list[str]] = {}
         for side, kind in self.walls.items():
             sides.setdefault(kind, []).append(side)
@@ -134,7 +138,7 @@ def floating(system: dict[str, Equation], walls: Walls) -> list[str]:
 
 def draw(card: PdeCard, scene: Scene, purpose: str, closed: bool = False) -> Problem:
     """Each `purpose` has its own draws. A `closed` problem has no slope at any wall."""
-    random = np.random.default_rng([card.seed, *f"{purpose} {scene.name} {scene.turn}".encode()])
+    random = np.random.default_rng([card.seed, *f"{purpose} {scene.kinds} {scene.turn}".encode()])
     parameters = {}
     for place, (name, span) in enumerate(card.spans.items()):
         positive = (scene.turn + place * (1 + scene.turn // 2)) % 2 == 0

@@ -31,7 +31,7 @@ def self_test(solver: Solver) -> list[Check]:
         with suppress(Unsupported):  # a refusal is an answer, and the checks will say so
             solver.solve(replace(run, steps=min(run.steps, 1), may_fail=False))
     except SolverError as error:
-        raise type(error)(f"on {run.grid} cells, {every[0].name}, {error}") from None
+        raise type(error)(f"on {run.grid} cells, in {every[0].name}, {error}") from None
     return examine([_start(studies[0], every[0])], solver)
 
 

@@ -96,8 +96,10 @@ class PdeSolver(Solver[PdeCard, PdeRun, PdeSolution]):
         except (SolverError, Unsupported) as error:
             if isinstance(error, Runaway) or not run.may_fail:
                 raise
-            refused = isinstance(error, Unsupported)
-            return replace(run.blank(), failure=str(error) or "no reason given", refused=refused)
+            blank = replace(run.blank(), failure=str(error) or "no reason given")
+            if isinstance(error, Unsupported):
+                return replace(blank, refused=True)
+            return replace(blank, traceback=error.traceback)
 
     def _solve(self, run: PdeRun) -> PdeSolution:
         posed = PosedProblem(run)

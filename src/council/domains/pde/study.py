@@ -208,8 +208,13 @@ def breakdown(runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Check
         if solution.failure:
             message = f"The solver broke {run.where}: {solution.failure}"
             cause = "a case that the solver or its adapter does not handle"
-            check = Check(outcome="fail", reason="broke", message=message, cause=cause)
-            return check.showing(**run.details)
+            return Check(
+                outcome="fail",
+                reason="broke",
+                message=message,
+                cause=cause,
+                traceback=solution.traceback,
+            ).showing(**run.details)
         flaw = replace(run, may_fail=False).flaw(solution)
         if flaw:
             return flaw.showing(**run.details)

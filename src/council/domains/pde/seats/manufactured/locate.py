@@ -96,8 +96,7 @@ def explain(
             sentence = _diagnosis(_fits(every, patterns, pattern))
         if not sentence:
             return unexplained
-        update = {"message": f"{sentence} {failure.message}", "cause": _cause(sentence)}
-        return failure.model_copy(update=update)
+        return failure.model_copy(update={"message": f"{sentence} {failure.message}"})
 
     return course.on([plain, *runs.values(), finest], judge)
 
@@ -170,11 +169,6 @@ def _diagnosis(fits: Sequence[Fit]) -> str:
     if len(clauses) > 1:
         sentence += f" This problem cannot tell that from: {'; '.join(clauses[1:3])}."
     return sentence
-
-
-def _cause(sentence: str) -> str:
-    first = sentence.split(". ")[0].rstrip(".")
-    return first[0].lower() + first[1:]
 
 
 def place_of_largest(run: PdeRun, gaps: PdeSolution) -> str:
