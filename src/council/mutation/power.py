@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 from council.contract.check import Outcome
 from council.contract.record import Record
+from council.mutation.cover import Cover
 from council.stats.rates import Rate
 
 
@@ -94,3 +95,4 @@ class Power(Record):
     survivors: list[Survivor]  # largest error first
     rejections: list[Rejection]
     notes: list[str]  # the sample, and where the faults were planted
+    cover: Cover | None = None  # None in a verdict of version 0.1.0

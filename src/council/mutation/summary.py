@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from council.contract.check import Outcome
+from council.mutation.cover import cover
 from council.mutation.power import (
     Admission,
     FamilyPower,
@@ -35,6 +36,9 @@ def summarise(matrix: Matrix) -> Power:
     outcome, message = _conclusion(council, applying)
     missed = [row for row in headline if not row.fired()]
     rejected = [row for row in twins if row.fired()]
+    catches = {}
+    for name in [seat.seat for seat in seats if seat.admitted]:
+        catches[name] = {row.item.id for row in headline if row.fired(name)}
     return Power(
         outcome=outcome,
         message=message,
@@ -46,6 +50,7 @@ def summarise(matrix: Matrix) -> Power:
         survivors=survivors(missed),
         rejections=[_rejection(row, matrix.columns) for row in rejected],
         notes=_notes(matrix, faults),
+        cover=cover(catches),
     )
 
 

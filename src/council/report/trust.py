@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from council.mutation.cover import Cover
 from council.mutation.own_records import OwnTests
 from council.mutation.power import Survivor
 from council.report.statements import some
@@ -15,6 +16,15 @@ from council.words import count, listed
 _FILES = 4
 _LINES = 8
 _TESTS = 4
+_EXCLUDED = {
+    "crashed": "that crashed",
+    "grey": "that stayed within rounding or the declared order",
+    "identical": "that changed no answer",
+    "small": "under 0.1%",
+    "uncompilable": "that did not compile",
+    "undrawn": "past the budget of compiles",
+    "unreached": "that were never run",
+}
 
 
 def trust(verdict: Verdict) -> list[str]:
@@ -29,6 +39,8 @@ def trust(verdict: Verdict) -> list[str]:
         f"The checks caught {faults.caught:,} of {count(faults.faulty, 'fault')} planted in this "
         f"solver, and rejected {twins.count:,} of {count(twins.total, 'correct solver')}."
     )
+    if power.excluded:
+        sentences.append(_excluded(power.excluded))
     if power.survivors:
         missed = count(len(power.survivors), "planted fault")
         sentences.append(f"{missed} got past them: {places(power.survivors)}.")
@@ -39,7 +51,22 @@ def trust(verdict: Verdict) -> list[str]:
             f"By how often they miss the same faults, the {panel.seats.dependence.k} seats, or "
             f"methods, count as {panel.n_eff:.1f} independent ones."
         )
+    if power.cover and power.cover.fewest:
+        sentences.append(_cover(power.cover))
     return sentences
+
+
+def _excluded(counts: Mapping[str, int]) -> str:
+    parts = [f"{number:,} {_EXCLUDED.get(label, label)}" for label, number in counts.items()]
+    return f"That leaves out {count(sum(counts.values()), 'planted edit')}: {listed(parts)}."
+
+
+def _cover(cover: Cover) -> str:
+    sentence = f"All that the admitted seats catch is caught by {listed(cover.fewest)}."
+    alone = [f"{seat} {number:,}" for seat, number in cover.alone.items() if number]
+    if alone:
+        return f"{sentence} Caught by one seat alone: {', '.join(alone)}."
+    return f"{sentence} No fault is caught by one seat alone."
 
 
 def trust_in_brief(verdict: Verdict) -> str:
