@@ -131,11 +131,13 @@ class Examination:
     @cached_property
     def diagnosis(self) -> Job:
         """It leaves aside each finding that has an acceptance, whatever that one's bound."""
+        accepted = sorted(map(finding_id, self.subject.accepted))
         arguments = {
             "seats": {name: job.arguments["seat"] for name, job in self.seats.items()},
             "examined": self.seats,
             "probes": self.self_test,
-            "accepted": sorted(map(finding_id, self.subject.accepted)),
+            # It runs no experiment, so accepting one's finding need not rerun it.
+            "accepted": [id for id in accepted if not id.startswith("validation/")],
         }
         files = self.references.union(
             self._parts("cases", "controls"), *map(self._code, self.seats)
