@@ -194,6 +194,15 @@ def test_no_card_makes_a_twin_fail(
 
 
 FLOOR_CARD = ParticleCard(python="mine.py", order=1, features=RIGGING)
+
+
+def test_a_gain_that_cancels_a_links_loss_is_no_alarm(checks):
+    id = "conservation.energy"
+    eulers = [twin for twin in twins.textbook_twins(FLOOR_CARD) if twin.name.startswith("Euler")]
+    singles = [twin.make(None) for twin in eulers if twin.card.has_few_digits]
+    assert {only(checks, twin, id)[id] for twin in singles} == {"pass"}
+
+
 NEW_FAULTS = [fault for fault in CONTROLS.faults(FLOOR_CARD) if fault.feature in RIGGING]
 
 

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from council.contract.check import Check, decisive
 from council.contract.particles.card import ParticleCard
+from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.rounding import QUANTA_A_STEP, resolution
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.conservation.rigid import Study, invariant_ladder
 from council.seats.shared.bodies import describe, undamped
-from council.seats.shared.refinement import Refined, rounding_bounds
+from council.seats.shared.refinement import ASYMPTOTIC, Ladder, Refined, rounding_bounds
 from council.seats.shared.rigs import link_lengths, rigged, rigs
 from council.seats.shared.scales import SceneScales
 
+FEWEST_LEVELS = 3  # that a limit and its uncertainty need
 PIN_PHASE = 6  # convention: radians for which the pins are watched
 
 
 def constraints(scales: SceneScales) -> Iterator[Trial]:
     for scene in rigs(scales, 67, 0):
-        study = Study(invariant_ladder(scales.for_scene(scene)), undamped(scene))
+        study = Study(_ladder(scales, scene), undamped(scene))
         yield study.energy()
         if "links" in scene.features:
             yield _lengths_kept(study)
@@ -30,7 +33,16 @@ def constraints(scales: SceneScales) -> Iterator[Trial]:
             yield pins_hold(scales.card, Run(scene, scales.dt, scales.steps_for(PIN_PHASE)))
     if "links" in scales.features:
         free = undamped(rigged(scales, 68, {"springs", "links"}, 0))
-        yield from Study(invariant_ladder(scales.for_scene(free)), free).momenta()
+        yield from Study(_ladder(scales, free), free).momenta()
+
+
+def _ladder(scales: SceneScales, scene: Scene) -> Ladder:
+    """What links lose can cancel what a scheme gains, and two coarse levels then agree by luck."""
+    ladder = invariant_ladder(scales.for_scene(scene))
+    fine = tuple(dt for dt in ladder.dts if scales.frequency * dt <= ASYMPTOTIC)
+    if "links" in scene.features and len(fine) >= FEWEST_LEVELS:
+        return replace(ladder, dts=fine)
+    return ladder
 
 
 def pins_hold(card: ParticleCard, run: Run) -> Trial:
