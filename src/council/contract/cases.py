@@ -18,7 +18,7 @@ class Change(NamedTuple):
     """The same problem, altered in one respect."""
 
     run: BaseRun
-    phrase: str = ""  # ends "The error goes away ...". Empty where that would tell nothing
+    phrase: str = ""  # ends "The same test passes ...". Empty where that would tell nothing
     simpler: bool = True  # if not, it only tests what the error depends on
 
 

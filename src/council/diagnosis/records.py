@@ -27,7 +27,7 @@ class Case(Record):
 
     scene: str
     message: str
-    vanishes: list[str] = []  # each was tested, and ends "The error goes away ..."
+    vanishes: list[str] = []  # each was tested, and ends "The same test passes ..."
     parameters: dict[str, str]
     run: JsonValue
 

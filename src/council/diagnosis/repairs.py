@@ -205,7 +205,8 @@ def _of_value(place: Place, names: dict[str, Kind]) -> Edits:
         return
     yield from _of_operation(node)
     yield from _of_name(node, names)
-    if place.field == "test":
+    # With two branches, a fixed test would hide the faulty one, and mend nothing.
+    if place.field == "test" and not getattr(place.holder, "orelse", None):
         yield from ((FAR_FETCHED, "True"), (REMOVED, "False"))
     text = f"({ast.unparse(node)})"
     kind = names.get(ast.unparse(node))

@@ -131,7 +131,7 @@ def edit_lines(suspect: Suspect) -> list[tuple[str, str]]:
 def vanishing(case: Case) -> str:
     if not case.vanishes:
         return ""
-    return f"The error goes away {', or '.join(case.vanishes)}."
+    return f"The same test passes {', or '.join(case.vanishes)}."
 
 
 def next_steps(verdict: Verdict) -> list[str]:

@@ -171,3 +171,9 @@ def test_the_worked_example_shortens_a_last_step_whose_estimate_is_nan():
     run = controlled(card, Decay(), np.ones(1), np.arange(5.0), 1e-2)
     with np.errstate(invalid="ignore"):
         assert 0 <= OdeSolver(dormand_prince.solve, card).solve(run).y[-1, 0] < 1e-2
+
+
+def test_an_adaptive_run_gives_no_figure_for_the_miss_of_a_condition():
+    solver = integrator("bs23", "y + h / 2 * k1", "y + h / 4 * k1")
+    message = findings(solver, "short")["manufactured/order-conditions"].message
+    assert "is missed, for an error of" in message

@@ -154,7 +154,7 @@ class Refined:
         check = self.with_cause(check)
         error = self.sizes[1]
         same = np.abs(self.errors[1] - self.errors[0]).max() < SAME_ANSWER * error
-        slight = error < scales.frequency * self.ladder.dts[1] * self.signal
+        slight = self.sizes[-1] < scales.frequency * self.ladder.dts[-1] * self.signal
         if same and slight:
             return with_substep_hint(check, scales.card)
         return check

@@ -199,7 +199,10 @@ class TreeCase:
         if all(tree.reads_clock for tree in failed):
             where = " only where f reads t"
         words = [f"{self.subject} {worst.order} fails{where}:"]
-        words.append(f"the condition {worst.condition} is missed by {miss:.2g}.")
+        if self.card.adaptive or self.run.steps > 1:  # only one whole step shows the miss itself
+            words.append(f"the condition {worst.condition} is missed, for an error of {miss:.2g}.")
+        else:
+            words.append(f"the condition {worst.condition} is missed by {miss:.2g}.")
         if miss < TYPED and not self.card.adaptive:
             digits = round(-math.log10(miss))
             words.append(f"That is as if a coefficient were typed to about {digits} digits.")
