@@ -48,11 +48,11 @@ def test_the_other_scenes_decide_and_the_waived_one_is_listed(fault, outcome):
     assert "zero stiffness" in gap and "differential/scipy" in gap and REASON in gap
 
 
-def test_the_cost_of_the_step_comes_before_the_seats(tmp_path, monkeypatch, capsys):
+def test_the_cost_of_the_step_comes_before_the_next_steps(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     found = verdict(selftest=[step_cost(zoo.solver(1, "drag"))])
     publish(found, tmp_path, brief=True)
     summarise(found, Path("report.html"))
     page = Path("report.html").read_text("utf-8").partition('id="overview"')[2]
     for text in (" ".join(capsys.readouterr().out.split()), page):
-        assert text.index("loses 6.1% of its energy") < text.index("manufactured")
+        assert text.index("loses 6.1% of its energy") < text.index("What to do next")

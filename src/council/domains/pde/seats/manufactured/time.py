@@ -67,6 +67,8 @@ class _Steps:
         check = self._judge(runs, solutions)
         if check.outcome != "fail":
             return check
+        if check.bound == "at most":  # a term was extrapolated, so the slopes are not ragged
+            return self._explained(check, runs, gaps)
         return self._retry(0, check, runs, gaps)
 
     def _gaps(self, runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Gaps:
