@@ -25,8 +25,9 @@ from council.domains.pde.waves import Waves
 HALVINGS = {"short": 5, "standard": 7, "thorough": 8}  # of the step, from two steps a run
 SLACK = 0.5  # correct schemes were seen to fall short by 0.2
 # A limiter that switches during a run makes the slopes ragged, through no fault of the stepper.
-# So a failure stands only if it recurs on this many short runs, of waves that keep their shape.
-RETRIES, RETRY_DURATION = 6, 0.15
+# So a failure stands only if it recurs on waves that keep their shape: so many, for so long.
+SLOPE_RETRIES = 6, 0.15
+TERM_RETRIES = 2, 1.0  # a small term of a lower order is seldom an accident, and needs the length
 STANDING_PHASE = 0.8  # radians before its crest, at which such a wave starts
 
 _CAUSE = "a wrong stage, weight or splitting, or a source or wall that is read at the wrong time"
@@ -67,8 +68,6 @@ class _Steps:
         check = self._judge(runs, solutions)
         if check.outcome != "fail":
             return check
-        if check.bound == "at most":  # a term was extrapolated, so the slopes are not ragged
-            return self._explained(check, runs, gaps)
         return self._retry(0, check, runs, gaps)
 
     def _gaps(self, runs: Sequence[PdeRun], solutions: Sequence[PdeSolution]) -> Gaps:
@@ -89,11 +88,12 @@ class _Steps:
         return check.showing(figure, **runs[-1].details)
 
     def _retry(self, tried: int, failure: Check, runs: list[PdeRun], gaps: Gaps) -> Check | Trial:
-        if tried == RETRIES:
+        retries, duration = SLOPE_RETRIES if failure.bound == "at least" else TERM_RETRIES
+        if tried == retries:
             return self._explained(failure, runs, gaps)
         problem = draw(self._card, self._scene, f"standing {tried}")
         standing = problem.with_waves(_standing)
-        again = self.runs(standing, RETRY_DURATION)
+        again = self.runs(standing, duration)
 
         def judge(solutions: Sequence[PdeSolution]) -> Check | Trial:
             check = self._judge(again, solutions[:-1])
