@@ -23,7 +23,7 @@ _EXCLUDED = {
     "small": "under 0.1%",
     "uncompilable": "that did not compile",
     "undrawn": "past the budget of compiles",
-    "unreached": "that were never run",
+    "unreached": "that no problem reached",
 }
 
 
