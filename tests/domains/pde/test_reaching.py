@@ -69,6 +69,7 @@ X, Y = np.meshgrid(np.linspace(0, 1, 16), np.linspace(0, 1, 12), indexing="ij")
         ({"u": X}, "there must be coordinates, values"),
         ({"u": ((X,), X)}, "1 arrays of coordinates for 2 axes"),
         ({"u": ((X.T, Y.T), X)}, r"\(12, 16\) do not broadcast to the values' \(16, 12\)"),
+        ({"u": ((X, Y), X, 0 * X)}, "with a sum above zero"),
         ({"u": ((X, Y), X + 0j)}, "take their real part"),
         ({"u": ((X - 0.1, Y), X)}, "leave ghost cells out"),
         ({"u": ((X[[0, -1]], Y[:2]), X[:2])}, "has no point in 36 of the 48 blocks"),

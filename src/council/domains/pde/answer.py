@@ -54,7 +54,10 @@ def _samples(entry: Any, axes: int) -> Samples:
     points = np.array([_spread(each, values, "coordinates") for each in coordinates])
     if not weights or weights[0] is None:
         return Samples(points, values.ravel())
-    return Samples(points, values.ravel(), _spread(weights[0], values, "weights"))
+    volumes = _spread(weights[0], values, "weights")
+    if not 0 < volumes.sum() < math.inf:
+        raise ValueError("the weights must be finite, with a sum above zero")
+    return Samples(points, values.ravel(), volumes)
 
 
 def _spread(array: Any, values: Array, name: str) -> Array:

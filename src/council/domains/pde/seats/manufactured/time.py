@@ -96,6 +96,8 @@ class _Steps:
         again = self.runs(standing, duration)
 
         def judge(solutions: Sequence[PdeSolution]) -> Check | Trial:
+            if breakdown(again[1:], solutions[1:-1]):  # its coarser steps alone must not excuse it
+                return self._explained(failure, runs, gaps)
             check = self._judge(again, solutions[:-1])
             if check.outcome == "pass" and check.bound == "at least":
                 return check
