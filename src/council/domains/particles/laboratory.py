@@ -2,6 +2,7 @@
 
 Each oscillator has a closed-form solution. The same measurement made on that solution is the
 reference value, so an engine's error holds nothing of the measurement's own.
+They are linear, so area, contact and cubic springs are compared by the differential seat alone.
 """
 
 from __future__ import annotations

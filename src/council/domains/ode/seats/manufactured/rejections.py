@@ -1,4 +1,8 @@
-"""Step control at a sudden change: a bad step must be rejected, and must leave nothing behind."""
+"""Step control at a sudden change: a bad step must be rejected, and must leave nothing behind.
+
+An error estimate of NaN is not tried, since SciPy's LSODA, a twin, accepts such a step: on
+y' = 0.03 - √y from y = 1 to t = 4, at tolerances of 1e-3, it returns NaN and reports success.
+"""
 
 from __future__ import annotations
 
