@@ -10,6 +10,7 @@ gc.set_threshold(100_000)
 
 from council.jobs.runner import main  # noqa: E402
 
-status = main(Path(sys.argv[1]))
-sys.stdout.flush()
-os._exit(status)  # taking all those objects apart would add a tenth to a short job
+if __name__ == "__main__":  # a solver's `multiprocessing` may import this file again
+    status = main(Path(sys.argv[1]))
+    sys.stdout.flush()
+    os._exit(status)  # taking all those objects apart would add a tenth to a short job

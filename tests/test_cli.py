@@ -69,11 +69,11 @@ def test_a_check_runs_the_voting_seats_alone_and_is_unmeasured(original):
     assert ElementTree.parse(original / "results/mine/junit.xml").findall(".//testcase")
 
 
-def test_a_comment_and_the_loss_of_snakemakes_records_rerun_nothing(checked):
+def test_a_comment_reruns_nothing_with_or_without_snakemake(checked):
     before = stored(checked)
     edit(checked / "mine.py", "DRAG = 0.0", "DRAG = 0.0  # none")
-    shutil.rmtree(checked / ".snakemake")
     assert run(checked, "check", "mine").returncode == 0
+    assert run(checked, "check", "mine", "--keep-going").returncode == 0
     assert not rerun(before, checked)
 
 
@@ -202,19 +202,16 @@ def test_two_runs_at_once_each_exit_with_their_own_verdict(tmp_path):
         assert [each.wait() for each in runs] == [0, 1]
 
 
-def test_nothing_outlives_a_killed_council(tmp_path):
-    project(tmp_path, **{"mine.py": "import time\ntime.sleep(1000)"})
+@pytest.mark.parametrize("options", [[], ["--keep-going"]], ids=["forks", "snakemake"])
+def test_nothing_outlives_a_killed_council(tmp_path, options):
+    asleep = "import os, time\nopen(os.environ['TMPDIR'] + '/asleep', 'w')\ntime.sleep(1000)"
+    project(tmp_path, **{"mine.py": asleep})
     (scratch := tmp_path.with_name(f"{tmp_path.name}-scratch")).mkdir()
     environment = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen([*COUNCIL, "check", "mine"], cwd=tmp_path, env=environment) as process:
-
-        def family():
-            return psutil.Process(process.pid).children(recursive=True)
-
-        eventually(
-            lambda: any("council.transports.isolated" in each.cmdline() for each in family())
-        )
-        left = family()
+    command = [*COUNCIL, "check", "mine", *options]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as process:
+        eventually(lambda: any(scratch.glob("council-*/*/tmp/asleep")))
+        left = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     eventually(lambda: all(gone(each.pid) for each in left) and not any(scratch.glob("council-*")))
 

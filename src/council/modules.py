@@ -23,10 +23,18 @@ def is_council_core(file: Path) -> bool:
     return PACKAGE in file.parents and bundled_folder(file) is None
 
 
+def statements(node: ast.AST) -> Iterator[ast.AST]:
+    """It and every statement in it. They are a tenth of all that `ast.walk` visits."""
+    yield node
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for inner in getattr(node, block, ()):
+            yield from statements(inner)
+
+
 def imported_names(tree: ast.Module) -> list[tuple[int, str]]:
     """Each dotted name, wherever its import stands, after the number of its leading dots."""
     found: set[tuple[int, str]] = set()
-    for node in ast.walk(tree):
+    for node in statements(tree):
         if isinstance(node, ast.Import):
             found.update((0, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -278,3 +278,17 @@ def test_a_store_serves_another_clone_in_another_environment(tmp_path):
     before = stored(second)
     assert run(second, "check", "mine", program=other).returncode == 0
     assert not rerun(before, second)
+
+
+def test_a_solver_in_a_fork_of_its_job_gets_its_threads_and_none_of_the_jobs_files(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    looks = """if True:
+        import ctypes, os, sys, numpy
+        assert sys.argv[0].endswith("run_job.py")
+        blas = ctypes.CDLL(numpy._core._multiarray_umath.__file__)
+        assert blas.scipy_openblas_get_num_threads64_() == 2
+        held = [os.path.realpath(f"/dev/fd/{number}") for number in os.listdir("/dev/fd")]
+        assert not [path for path in held if "results" in path or "socket:" in path]
+    \n"""
+    project(".", **{"mine.py": looks + QUICK})
+    examined()

@@ -1,7 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` comes at once."""
 
+import gc
 import io
-import json
 import os
 import shlex
 import shutil
@@ -99,7 +99,7 @@ def check(
     Exits 0 for a pass or accepted findings, 1 for a finding, 2 for a bad config or a broken
     adapter, and 3 if inconclusive.
     """
-    from council.jobs.progress import run_workflow
+    from council.jobs.progress import run_check
     from council.jobs.publication import is_published, publish
 
     request, baseline = {"solver": solver}, None
@@ -108,11 +108,7 @@ def check(
 
         baseline = Verdict.read(since)
         request["baseline"] = str(since.absolute())
-    options = ["--cores", cores] if cores else []
-    options += context.args
-    if configfile:
-        options += ["--configfile", str(configfile)]
-    finished = run_workflow(options, check=json.dumps(request))
+    finished = run_check(request, configfile, cores, context.args)
     for folder, result in finished.results.items():
         if not finished.status and result.exists():
             if not is_published(result, folder):
@@ -189,6 +185,7 @@ def _summarise(stored: Path, folder: Path, baseline: "Verdict | None" = None) ->
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make a million objects, and next to no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop the jobs too

@@ -24,6 +24,7 @@ TICKET = "job.json"
 RECEIPT = "receipt.json"  # what it used and made
 RESULT = "result.json"  # written last
 FILES = "files"  # a folder of what is published or built
+LOG = "log"
 PROGRESS = "progress"
 ERROR = "error.txt"
 

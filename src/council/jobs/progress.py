@@ -29,11 +29,54 @@ QUOTED_LINES = 25  # of Snakemake's log, where no job explains a failure
 TICK = 0.2  # s between looks at the jobs
 GRACE = 20  # s in which Snakemake may cancel its jobs
 
+_PROFILE = Path("profiles", "default")  # Snakemake takes a project's own without being asked
+
 
 @dataclass(frozen=True)
 class Finished:
     status: int
     results: Mapping[Path, Path]  # for each folder under results/, this run's own stored result
+
+
+def run_check(
+    request: Mapping[str, str], configfile: Path | None, cores: str, options: Sequence[str]
+) -> Finished:
+    """Snakemake has a part only where an option or a profile asks something of it."""
+    has_profile = _PROFILE.exists() or "SNAKEMAKE_PROFILE" in os.environ
+    usual_cores = not cores or (cores.isdecimal() and int(cores) > 0)
+    if usual_cores and not (options or has_profile):
+        return _run_in_forks(request, configfile, int(cores or len(os.sched_getaffinity(0))))
+    words = ["--cores", cores] if cores else []
+    words += options
+    if configfile:
+        words += ["--configfile", str(configfile)]
+    return run_workflow(words, check=json.dumps(request))
+
+
+def _run_in_forks(request: Mapping[str, str], configfile: Path | None, cores: int) -> Finished:
+    from council.jobs.config import read_project
+    from council.jobs.workflow import JOB_SETTINGS, Workflow
+    from council.transports.child import THREAD_COUNTS
+
+    workflow = Workflow(read_project([configfile] if configfile else []), request)
+    results = {folder: job.result for folder, job in workflow.published.items()}
+    pending = workflow.pending()
+    if pending or workflow.unpublished():
+        workflow.start()
+    if not pending:
+        return Finished(0, results)
+    needs = {str(folder): list(map(str, others)) for folder, others in pending.items()}
+    command = [sys.executable, "-Pm", "council.jobs.forking", str(cores), json.dumps(needs)]
+    settings = dict.fromkeys(THREAD_COUNTS, "1") | JOB_SETTINGS  # as the rules do
+    with tempfile.TemporaryDirectory() as scratch:
+        require_space(Path(scratch))
+        out, err = Path(scratch, "out"), Path(scratch, "err")
+        with _started(command, settings, out, err) as process:
+            _show_progress(process, list(pending))
+        if process.returncode:
+            print(_explain(list(pending), err.read_text(errors="replace")), file=sys.stderr)
+            require_space(STORE)
+    return Finished(process.returncode, results)
 
 
 def run_workflow(options: Sequence[str], check: str = "") -> Finished:
@@ -48,7 +91,7 @@ def run_workflow(options: Sequence[str], check: str = "") -> Finished:
         require_space(Path(scratch))
         require_space(Path.cwd())
         manifest, out, err = (Path(scratch, name) for name in ("manifest", "out", "err"))
-        with _started(command, manifest, out, err) as process:
+        with _started(command, {MANIFEST: str(manifest)}, out, err) as process:
             _follow(process, manifest)
         printed, log = (path.read_text(errors="replace") for path in (out, err))
         if not manifest.exists():
@@ -68,14 +111,14 @@ def run_workflow(options: Sequence[str], check: str = "") -> Finished:
 
 @contextmanager
 def _started(
-    command: Sequence[str], manifest: Path, out: Path, err: Path
+    command: Sequence[str], settings: Mapping[str, str], out: Path, err: Path
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """However this process ends, Snakemake is interrupted, so that it cancels its jobs."""
+    """However this process ends, the command is interrupted, so that it cancels its jobs."""
     guard = Guard(grace=GRACE)
     with out.open("wb") as stdout, err.open("wb") as stderr:
         process = subprocess.Popen(
             command,
-            env=os.environ | {MANIFEST: str(manifest)},
+            env={**os.environ, **settings},
             stdout=stdout,
             stderr=stderr,
             start_new_session=True,
@@ -114,7 +157,10 @@ def _follow(process: subprocess.Popen[bytes], manifest: Path) -> None:
         return
     told = json.loads(manifest.read_bytes())
     os.chdir(told["project"])  # Snakemake's --directory may have named another
-    pending = list(map(Path, told["pending"]))
+    _show_progress(process, list(map(Path, told["pending"])))
+
+
+def _show_progress(process: subprocess.Popen[bytes], pending: list[Path]) -> None:
     console = Console(stderr=True, markup=False, highlight=False)
     text = TextColumn("{task.description}", markup=False)
     columns = (text, BarColumn(), TextColumn("{task.percentage:3.0f}%"), TimeElapsedColumn())

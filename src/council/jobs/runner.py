@@ -24,6 +24,7 @@ from council.jobs.context import JobContext
 from council.jobs.files import (
     COMPILED,
     ERROR,
+    LOG,
     PACKAGE,
     RECEIPT,
     RESULT,
@@ -55,7 +56,7 @@ def main(result: Path) -> int:
             message = f"{error.strerror} in {result.parent}; free some space and run again"
         else:
             traceback.print_exc()
-            message = f"{type(error).__name__}: {error} (the traceback is in {result.parent}/log)"
+            message = f"{type(error).__name__}: {error} (the traceback is in {result.parent / LOG})"
     with suppress(OSError):
         write_atomically(result.with_name(ERROR), message.encode(errors="replace"))
         print(message, file=sys.stderr)
@@ -69,7 +70,7 @@ def _run(folder: Path) -> None:
     stamps = {path: _stamp(path) for path in keyed}
     _require_unchanged(path for path, digest in keyed.items() if digests.raw(path) != digest)
     for path in keyed:
-        _distrust_dates(path)
+        _distrust_date(path)
     context = JobContext(folder)
     shutil.rmtree(context.files, ignore_errors=True)
     work = _bound(ticket["function"], context, ticket["arguments"])
@@ -146,7 +147,16 @@ def _require_unchanged(changed: Iterable[Path]) -> None:
         raise InputError(f"{path} changed during the run, so this result is not kept; run again")
 
 
-def _distrust_dates(path: Path) -> None:
+def distrust_dates(folders: Iterable[Path]) -> None:
+    """For a process that imports code on behalf of the jobs in these folders."""
+    keyed = set()
+    for folder in folders:
+        keyed.update(json.loads((folder / TICKET).read_bytes())["keyed"])
+    for name in keyed:
+        _distrust_date(Path(name))
+
+
+def _distrust_date(path: Path) -> None:
     """Have Python check bytecode by its source's hash: an edit can keep both size and date."""
     if path.suffix == ".py" and PACKAGE in path.parents:
         cached = Path(cache_from_source(str(path)))

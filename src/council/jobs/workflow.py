@@ -14,8 +14,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import ancient
-
 from council.errors import InputError
 from council.jobs import plan, publication
 from council.jobs.compiled import discard_damaged
@@ -24,8 +22,14 @@ from council.jobs.files import ERROR, HOME, MANIFEST, PACKAGE, RESULTS, STORE, w
 from council.jobs.keys import Keys
 from council.jobs.store import Job, reachable
 from council.launcher.launch import require_space
+from council.transports.child import NO_SPINNING
 
 _SHOWN = Path(".snakemake", "council")
+# A solver's process may be a fork of its job's, so what NumPy reads on import is set for the job.
+JOB_SETTINGS = {
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_THREAD_TIMEOUT": NO_SPINNING["OPENBLAS_THREAD_TIMEOUT"],
+}
 _OWN_MEMORY = 2000  # MB that a job may take beside its solver; a convention
 
 
@@ -63,7 +67,8 @@ class Rules:
     def command(self, script: str) -> list[str]:
         """A conda environment has its own Python, which is shown this package and no other."""
         python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
-        return ["env", "PYTHONHASHSEED=0", *python, str(HOME / "scripts" / script)]
+        settings = [f"{name}={value}" for name, value in JOB_SETTINGS.items()]
+        return ["env", *settings, *python, str(HOME / "scripts" / script)]
 
     def salvage(self) -> None:
         pass
@@ -137,6 +142,8 @@ class Workflow(Rules):
 
     def _input(self, job: Job) -> str:
         """Dates play no part, unless a rule is forced to run: then what follows it must run too."""
+        from snakemake.io import ancient  # only here, since a plain check does without it
+
         return str(job.result) if self.forced() else ancient(str(job.result))
 
     def unpublished(self) -> list[Path]:
@@ -181,6 +188,17 @@ class Workflow(Rules):
             discard_damaged(self.keys.digests)
         with suppress(OSError):
             fcntl.lockf(self._running, fcntl.LOCK_SH)
+
+    def pending(self) -> dict[Path, list[Path]]:
+        """The folder of each job that must run, with those of the jobs that it waits for."""
+        found = {}
+        unseen = list(self.published.values())
+        while unseen:
+            job = unseen.pop(0)
+            if job.folder not in found and not job.result.exists():
+                found[job.folder] = [need.folder for need in job.needs]
+                unseen += job.needs
+        return found
 
     def announce(self) -> None:
         """Tell the command line, if it started this run, which jobs to follow."""

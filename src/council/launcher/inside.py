@@ -29,6 +29,11 @@ def resume() -> None:
     notes.tell()
 
 
+def is_launched() -> bool:
+    """Whether this is the launched process, or a fork of it."""
+    return bool(_views)
+
+
 def system_confines() -> bool:
     """False where compiled code and other programs could write outside the view."""
     return _HOOKED not in os.environ

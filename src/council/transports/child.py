@@ -7,7 +7,7 @@ import selectors
 import signal
 import sys
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen, TimeoutExpired
@@ -17,6 +17,9 @@ from council.errors import Runaway, SolverError
 from council.launcher.guard import Guard
 from council.launcher.notes import Note, note, unwatched
 from council.transports.budget import TICK, Budget
+from council.transports.fork import Fork
+
+Process = Popen | Fork
 
 THREAD_COUNTS = (
     *("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS"),
@@ -24,7 +27,7 @@ THREAD_COUNTS = (
     "JULIA_NUM_THREADS",
 )
 # Jobs share the cores, so a thread with no work must sleep and not spin.
-_NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
+NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
 ECHOED_BYTES = 2**16  # of its standard error, that are passed on to ours
 QUOTED_BYTES = 600  # of what it printed, that an error quotes
 _QUOTED_UNFINISHED = 80  # characters of an unfinished answer, that an error quotes
@@ -33,21 +36,16 @@ _QUOTED_UNFINISHED = 80  # characters of an unfinished answer, that an error quo
 class Child:
     """A running program. Reads wait only as long as `budget` allows."""
 
-    def __init__(self, words: Sequence[str], budget: Budget, threads: int) -> None:
-        try:
-            self._process: Popen[Any] = Popen(
-                words,
-                env=_environment(threads),
-                stdin=PIPE,
-                stdout=PIPE,
-                stderr=PIPE,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise SolverError(
-                f"cannot start {words[0]}: {error.strerror}. Check that it is built and "
-                "executable, and write a program in the project as ./NAME"
-            ) from None
+    def __init__(
+        self, program: Sequence[str] | Callable[[], None], budget: Budget, threads: int
+    ) -> None:
+        """`program` is the words that start it, or a function to call in a fork of this process."""
+        environment = _environment(threads)
+        self._process: Process
+        if callable(program):
+            self._process = Fork(program, environment)
+        else:
+            self._process = _start(program, environment)
         with unwatched():
             guard = Guard()
         guard.watch(self._process.pid)
@@ -155,11 +153,23 @@ class Child:
         return message + hint(printed)
 
 
-def _pipes(process: Popen[Any]) -> list[Any]:
+def _start(words: Sequence[str], environment: Mapping[str, str]) -> Popen[bytes]:
+    try:
+        return Popen(
+            words, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+        )
+    except OSError as error:
+        raise SolverError(
+            f"cannot start {words[0]}: {error.strerror}. Check that it is built and "
+            "executable, and write a program in the project as ./NAME"
+        ) from None
+
+
+def _pipes(process: Process) -> list[Any]:
     return [process.stdin, process.stdout, process.stderr]
 
 
-def _stop(process: Popen[Any], guard: Guard, owner: int) -> None:
+def _stop(process: Process, guard: Guard, owner: int) -> None:
     if os.getpid() == owner:  # a fork of the owner leaves the program running
         guard.release()
         guard.wait()
@@ -177,7 +187,7 @@ def hint(message: str) -> str:
 
 
 def _environment(threads: int) -> Mapping[str, str]:
-    environment = _NO_SPINNING | dict(os.environ) | dict.fromkeys(THREAD_COUNTS, str(threads))
+    environment = NO_SPINNING | dict(os.environ) | dict.fromkeys(THREAD_COUNTS, str(threads))
     # A bare `python` is found even where no environment is active.
     folders = [environment.get("PATH", os.defpath), str(Path(sys.executable).parent)]
     return environment | {"PATH": os.pathsep.join(folders)}

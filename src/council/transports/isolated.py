@@ -19,6 +19,7 @@ from council.launcher import inside
 from council.launcher.notes import unwatched
 from council.transports.budget import Budget
 from council.transports.child import Child, hint
+from council.transports.fork import is_as_good_as_new
 from council.transports.load import open_solver
 
 HEADER = 8  # bytes that give a message's length
@@ -74,7 +75,7 @@ class Remote(Solver):
         self._words = [*launcher, sys.executable, "-uPm", __name__]
         self._budget = Budget(card.limits)
         self._child: Child | None = None
-        self._batches = self._start()
+        self._batches = self._start(forks=not launcher and is_as_good_as_new())
 
     @property
     def batches(self) -> bool:
@@ -93,10 +94,10 @@ class Remote(Solver):
             self._child.stop()
         self._child = None
 
-    def _start(self) -> bool:
+    def _start(self, *, forks: bool = False) -> bool:
         """Launch the worker, and learn whether its adapter takes batches."""
         with unwatched():
-            self._child = Child(self._words, self._budget, self.card.threads)
+            self._child = Child(_serve if forks else self._words, self._budget, self.card.threads)
         try:
             with self._budget.call(0, in_full=True):
                 return bool(_unwrap(self._exchange(self.card)))
@@ -148,7 +149,6 @@ def _serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     np.seterr(all="ignore")  # plans hold unstable runs on purpose
-    inside.resume()
     solver = None
     answer: object
     while requests.peek(1):
@@ -167,4 +167,5 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
+    inside.resume()
     _serve()

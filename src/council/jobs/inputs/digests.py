@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ from council.jobs.files import MISSING, STORE, digest_bytes, digest_file, write_
 from council.jobs.inputs import syntax
 
 _MEMO = STORE / ".digests.json"
+# What concerns the installation is kept beside its bytecode too, so that a new project finds it.
+_SHARED_MEMO = modules.PACKAGE / "__pycache__" / "digests.json"
+_INSTALLATION = (f"{modules.PACKAGE}/", f"{sys.prefix}/lib", f"{sys.base_prefix}/lib")
+_MOST_SHARED = 8000  # entries, of which a run uses a quarter; a convention
 _SETTLED = 2 * 10**9  # ns: a file changed this lately could change again within one clock tick
 # The lines of a RECORD that hold an environment's path, or tell only how it was installed.
 _LOCAL = re.compile(rb"(?m)^(\.\./|__editable__|.*(\.pyc|\.pth),|.*\.dist-info/).*\n?")
@@ -33,14 +38,19 @@ class Digests:
             digest_file(Path(file)) for file in (__file__, syntax.__file__, modules.__file__)
         ]
         self._dialect = " ".join([*readers, sys.version])
-        self._memo = self._stored()
+        self._memo = self._stored(_MEMO)
+        self._to_share: dict[str, Any] = {}
 
     def save(self, *, only_used: bool) -> None:
         """A plan uses all that is still needed. A job adds to that."""
         if self._used.keys() <= self._memo.keys():
             return
-        kept = self._used if only_used else self._stored() | self._used
-        write_atomically(_MEMO, json.dumps({self._dialect: kept}).encode())
+        kept = self._used if only_used else self._stored(_MEMO) | self._used
+        self._store(_MEMO, kept)
+        if self._to_share and _SHARED_MEMO.parent.is_dir():
+            entries = self._stored(_SHARED_MEMO) | self._to_share
+            with suppress(OSError):  # an installation may be read-only
+                self._store(_SHARED_MEMO, dict(list(entries.items())[-_MOST_SHARED:]))
 
     def raw(self, path: Path | str) -> str:
         """A digest of the file's bytes."""
@@ -62,12 +72,13 @@ class Digests:
         raw = self.raw(path)
         if raw == MISSING:
             return syntax.Syntax(raw, [])
+        content = b""
         if raw not in self._memo and raw not in self._used:
             content = path.read_bytes()
             raw = digest_bytes(content)
             self._raw[str(path)] = raw
-            self._used[raw] = syntax.parse(content)
-        return syntax.Syntax(*self.remembered(raw, list))
+        installed = str(path).startswith(_INSTALLATION)
+        return syntax.Syntax(*self.remembered(raw, lambda: syntax.parse(content), installed))
 
     def of_content(self, path: str, kind: str, compute: Callable[[], str]) -> str:
         """No program can set an inode's change time back, so it vouches for the content."""
@@ -80,17 +91,34 @@ class Digests:
         if time.time_ns() - status.st_ctime_ns < _SETTLED:
             return compute()
         state = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return self.remembered(f"{kind} {state}", compute)
+        return self.remembered(f"{kind} {state}", compute, path.startswith(_INSTALLATION))
 
-    def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
-        if name not in self._used:
-            self._used[name] = self._memo[name] if name in self._memo else compute()
-        return self._used[name]
+    def remembered(self, name: str, compute: Callable[[], Any], installed: bool) -> Any:
+        """`name` tells all that the value depends on. `installed` is for no project's own file."""
+        if name in self._used:
+            return self._used[name]
+        if name in self._memo:
+            value = self._memo[name]
+        elif installed and name in self._shared:
+            value = self._shared[name]
+        else:
+            value = compute()
+            if installed:
+                self._to_share[name] = value
+        self._used[name] = value
+        return value
 
-    def _stored(self) -> dict[str, Any]:
+    @cached_property
+    def _shared(self) -> dict[str, Any]:
+        return self._stored(_SHARED_MEMO)
+
+    def _stored(self, memo: Path) -> dict[str, Any]:
         with suppress(OSError, ValueError, KeyError, TypeError):
-            return json.loads(_MEMO.read_bytes())[self._dialect]
+            return json.loads(memo.read_bytes())[self._dialect]
         return {}
+
+    def _store(self, memo: Path, entries: dict[str, Any]) -> None:
+        write_atomically(memo, json.dumps({self._dialect: entries}).encode())
 
 
 def _record(path: Path) -> str:

@@ -84,7 +84,8 @@ class ImportFinder:
         for entry in sys.path:
             folders += sorted(Path(entry).resolve().glob("*.*-info"))
         state = repr([(str(folder), folder.stat().st_mtime_ns) for folder in folders])
-        return self.digests.remembered(digest_bytes(state.encode()), lambda: _providers(folders))
+        name = digest_bytes(state.encode())
+        return self.digests.remembered(name, lambda: _providers(folders), installed=True)
 
 
 def _module_files(homes: Iterable[Path], name: str) -> list[Path]:

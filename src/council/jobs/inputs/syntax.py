@@ -7,7 +7,7 @@ from typing import NamedTuple
 from warnings import catch_warnings
 
 from council.jobs.files import digest_bytes
-from council.modules import imported_names
+from council.modules import imported_names, statements
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -31,7 +31,7 @@ def parse(content: bytes) -> Syntax:
 
 
 def _remove_docstrings(tree: ast.AST) -> None:
-    for node in ast.walk(tree):
+    for node in statements(tree):
         if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
             del node.body[0]
 

@@ -10,6 +10,6 @@ from council.transports.isolated import isolated
 
 
 def examine_solver(context: JobContext, card: AnyCard, seat: str) -> dict[str, object]:
-    examiner = open_seat(seat, card.domain)
-    with isolated(card) as solver:
+    with isolated(card) as solver:  # first, so that its process holds nothing of the seat
+        examiner = open_seat(seat, card.domain)
         return examined(examiner, solver, sets_threads=True, progress=context.progress)
