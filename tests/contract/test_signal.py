@@ -31,6 +31,18 @@ def test_one_time_and_many_times_give_the_same_bits(signal):
 
 
 @quick
+@given(signals(), st.floats(1e-3, 0.1))
+def test_what_was_asked_before_changes_no_bit_and_a_value_may_be_written_to(signal, dt):
+    steps = dt * np.arange(250)
+    stages = (steps[:, None] + dt * np.array([0, 0.5, 0.5, 1])).ravel()
+    times = [*steps, *stages, *np.cumsum(np.full(250, dt)), *steps[1:] / 2, *-steps, *steps]
+    for t, expected in zip(times, signal(times), strict=True):
+        value = signal(t)
+        assert value.tobytes() == expected.tobytes()
+        value += 1
+
+
+@quick
 @given(signals(), signals())
 def test_sums_delays_and_slowing_act_on_the_values(a, b):
     assert np.allclose((a + b)(TIMES), a(TIMES) + b(TIMES))

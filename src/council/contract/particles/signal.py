@@ -15,6 +15,34 @@ from council.contract.arrays import Array, frozen_array
 from council.errors import InputError
 
 _FROM_ZERO = frozen_array("breaks", [0.0])
+# The most times that are read ahead at once, and the most nodes over all of them. Conventions.
+_TIMES_AHEAD = 96
+_NODES_AHEAD = 2**12
+
+
+class _ReadAhead:
+    """Foresees a solver that asks for dt, 2 dt, 3 dt and so on. A wrong guess only costs time."""
+
+    def __init__(self, count: int) -> None:
+        self.values: dict[float, Array] = {}
+        self._count = count
+        self._last = math.inf  # the last time that was not foreseen
+        self._step = 0.0
+        self._first_unread = 0.0  # in steps
+
+    def coming(self, t: float) -> Array | None:
+        """Told of a time that was not foreseen, it may give those that are likely to follow."""
+        step = self._step
+        is_new_run = t < self._last or not step
+        self._last = t
+        if is_new_run:
+            self._step, self._first_unread = t, 2
+            return None
+        steps = round(float(t) / float(step), 0)
+        if steps < self._first_unread or steps * step != t:
+            return None
+        self._first_unread = steps + self._count
+        return step * (steps + np.arange(self._count))
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -80,25 +108,36 @@ class Signal:
 
     def __call__(self, t: ArrayLike) -> Array:
         """The value, (N, 3) at one time or (T, N, 3) at an array of times; a fresh array."""
-        if isinstance(t, float):
-            return self._at(t)
-        times = np.asarray(t, dtype=np.float64)
+        if not isinstance(t, float):
+            return self._at_times(np.asarray(t, dtype=np.float64))
+        # Solvers in Python spend much of their time here.
+        value = self._read_ahead.values.get(t)
+        if value is not None:
+            return value.copy()
+        coming = self._read_ahead.coming(t)
+        if coming is not None:
+            values = self._at_times(coming)
+            self._read_ahead.values = dict(zip(coming.tolist(), values, strict=True))
+        return self._at(t)
+
+    def _at_times(self, times: Array) -> Array:
         piece = self.breaks[1:].searchsorted(times, side="right")
-        value = self.coefficients[piece, -1].copy()
         local = times - self.breaks[piece]
         if times.ndim:
             local = local[..., None, None]
-        for power in range(self.coefficients.shape[1] - 2, -1, -1):
+        highest, *lower = self._terms
+        value = highest[piece].copy()
+        for term in lower:
             value *= local
-            value += self.coefficients[piece, power]
+            value += term[piece]
         return value
 
     def _at(self, t: float) -> Array:
-        """The general call for one time. Solvers in Python spend much of their time here."""
+        """The same bits, with less work for one time."""
         breaks, pieces = self._pieces
         piece = bisect_right(breaks, t, 1) - 1
         if piece not in pieces:
-            pieces[piece] = self._terms(piece)
+            pieces[piece] = [term[piece] for term in self._terms]
         highest, *lower = pieces[piece]
         value, local = highest.copy(), np.array(t - breaks[piece])
         for term in lower:
@@ -111,11 +150,18 @@ class Signal:
         """The breaks, and the terms of each piece that has been read."""
         return self.breaks.tolist(), {}
 
-    def _terms(self, piece: int) -> list[Array]:
-        """From the highest that is not zero, down to the constant."""
-        terms = self.coefficients[piece]
-        degree = np.flatnonzero(terms.any(axis=(1, 2))).max(initial=0)
-        return list(terms[degree::-1])
+    @cached_property
+    def _terms(self) -> list[Array]:
+        """Each (P, N, 3), from the highest that is not zero, down to the constant."""
+        degree = np.flatnonzero(self.coefficients.any(axis=(0, 2, 3))).max(initial=0)
+        return [self.coefficients[:, power] for power in range(degree, -1, -1)]
+
+    @cached_property
+    def _read_ahead(self) -> _ReadAhead:
+        return _ReadAhead(min(_TIMES_AHEAD, _NODES_AHEAD // max(self.nodes, 1)))
+
+    def __getstate__(self) -> dict[str, Array]:
+        return {"breaks": self.breaks, "coefficients": self.coefficients}
 
     def rate(self, t: ArrayLike) -> Array:
         """The time derivative, in the shapes of a call."""
