@@ -1,6 +1,5 @@
 """Examine a physics solver by seven methods, and measure what their agreement is worth."""
 
-from pkgutil import resolve_name
 from typing import Any
 
 # Names resolve on first use, so that `council --help` and each Snakefile parse stay cheap.
@@ -32,4 +31,6 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'council' has no attribute {name!r}")
+    from pkgutil import resolve_name
+
     return resolve_name(f"council.{_HOMES[name]}")

@@ -8,6 +8,9 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+# What is worked out once for an installation, and serves every project, lies with its bytecode.
+INSTALLATION_CACHE = PACKAGE / "__pycache__"
+TWINS_PREFIX = "twins-"  # of a folder of the twins' compiled code
 
 
 def bundled_folder(file: Path) -> Path | None:

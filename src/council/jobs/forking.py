@@ -12,21 +12,30 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from importlib import import_module
 from pathlib import Path
 
 from council.jobs import runner
-from council.jobs.files import LOG, RESULT
+from council.jobs.files import LOG, RESULT, TICKET
 
-_COMMON_STEP = "council.jobs.steps.examine"
+# These steps import no library that a solver's own process would not. See `transports/fork.py`.
+_LIGHT_STEPS = {f"council.jobs.steps.{name}" for name in ("examine", "label", "vote")}
+
+
+def warm_up(folders: Iterable[Path]) -> None:
+    """Import what the jobs in these folders have in common."""
+    gc.set_threshold(100_000)  # as in scripts/run_job.py
+    tickets = [json.loads((folder / TICKET).read_bytes()) for folder in folders]
+    runner.distrust_dates({Path(name) for ticket in tickets for name in ticket["keyed"]})
+    for step in _LIGHT_STEPS & {ticket["function"].partition(":")[0] for ticket in tickets}:
+        import_module(step)
+    gc.freeze()  # or each job's collector would touch, and so copy, every page
 
 
 def run_jobs(needs: Mapping[Path, Set[Path]], cores: int) -> bool:
     """Returns whether all succeeded. A failure stops only the jobs that wait for it."""
-    runner.distrust_dates(needs)
-    import_module(_COMMON_STEP)
-    gc.freeze()  # or each job's collector would touch, and so copy, every page
+    warm_up(needs)
     waiting = list(needs)
     running: dict[int, Path] = {}
     unfinished = set(needs)
@@ -62,7 +71,6 @@ def _start(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # as in scripts/run_job.py
     cores, told = sys.argv[1:]
     needs = {Path(job): set(map(Path, others)) for job, others in json.loads(told).items()}
     os._exit(0 if run_jobs(needs, int(cores)) else 1)

@@ -14,6 +14,7 @@ from council.contract.card import Card
 from council.contract.check import Outcome, worst
 from council.contract.examine import examine
 from council.contract.seat import Seat
+from council.jobs.compiled import borrow_twins, keep_twins
 from council.jobs.config import read_project
 from council.jobs.files import COMPILED
 from council.jobs.launching import launched
@@ -40,7 +41,10 @@ def grade_seats(
     seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None = None
 ) -> list[GradedSeat]:
     """The seats are not drawn from `seats` until the launch, since loading one runs its code."""
-    return launched(card, partial(_graded, seats, card, steps), COMPILED)
+    borrow_twins()
+    graded = launched(card, partial(_graded, seats, card, steps), COMPILED)
+    keep_twins()
+    return graded
 
 
 def _graded(seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None) -> list[GradedSeat]:

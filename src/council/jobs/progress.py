@@ -56,7 +56,6 @@ def run_check(
 def _run_in_forks(request: Mapping[str, str], configfile: Path | None, cores: int) -> Finished:
     from council.jobs.config import read_project
     from council.jobs.workflow import JOB_SETTINGS, Workflow
-    from council.transports.child import THREAD_COUNTS
 
     workflow = Workflow(read_project([configfile] if configfile else []), request)
     results = {folder: job.result for folder, job in workflow.published.items()}
@@ -67,11 +66,10 @@ def _run_in_forks(request: Mapping[str, str], configfile: Path | None, cores: in
         return Finished(0, results)
     needs = {str(folder): list(map(str, others)) for folder, others in pending.items()}
     command = [sys.executable, "-Pm", "council.jobs.forking", str(cores), json.dumps(needs)]
-    settings = dict.fromkeys(THREAD_COUNTS, "1") | JOB_SETTINGS  # as the rules do
     with tempfile.TemporaryDirectory() as scratch:
         require_space(Path(scratch))
         out, err = Path(scratch, "out"), Path(scratch, "err")
-        with _started(command, settings, out, err) as process:
+        with _started(command, JOB_SETTINGS, out, err) as process:
             _show_progress(process, list(pending))
         if process.returncode:
             print(_explain(list(pending), err.read_text(errors="replace")), file=sys.stderr)

@@ -20,6 +20,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from council.errors import InputError, SolverError
+from council.jobs.compiled import keep_twins
 from council.jobs.context import JobContext
 from council.jobs.files import (
     COMPILED,
@@ -69,8 +70,7 @@ def _run(folder: Path) -> None:
     keyed = {Path(name): digest for name, digest in ticket["keyed"].items()}
     stamps = {path: _stamp(path) for path in keyed}
     _require_unchanged(path for path, digest in keyed.items() if digests.raw(path) != digest)
-    for path in keyed:
-        _distrust_date(path)
+    distrust_dates(keyed)
     context = JobContext(folder)
     shutil.rmtree(context.files, ignore_errors=True)
     work = _bound(ticket["function"], context, ticket["arguments"])
@@ -104,6 +104,7 @@ def _launched(
         asked = observed.questions(done.trace, places, known, built=built is not None)
         used = {question: answers.to(question) for question in sorted(asked)}
         settled = observed.settled(done.trace, done.view, places, context.started)
+    keep_twins()
     receipt = {
         "used": used,
         "reusable": done.trace.complete and settled,
@@ -147,20 +148,15 @@ def _require_unchanged(changed: Iterable[Path]) -> None:
         raise InputError(f"{path} changed during the run, so this result is not kept; run again")
 
 
-def distrust_dates(folders: Iterable[Path]) -> None:
-    """For a process that imports code on behalf of the jobs in these folders."""
-    keyed = set()
-    for folder in folders:
-        keyed.update(json.loads((folder / TICKET).read_bytes())["keyed"])
-    for name in keyed:
-        _distrust_date(Path(name))
-
-
-def _distrust_date(path: Path) -> None:
+def distrust_dates(paths: Iterable[Path]) -> None:
     """Have Python check bytecode by its source's hash: an edit can keep both size and date."""
-    if path.suffix == ".py" and PACKAGE in path.parents:
-        cached = Path(cache_from_source(str(path)))
-        if not cached.exists() or cached.read_bytes()[4:5] != _CHECKED_BY_HASH:
+    for path in paths:
+        if path.suffix == ".py" and path.is_relative_to(PACKAGE) and not _is_checked_by_hash(path):
             checked = py_compile.PycInvalidationMode.CHECKED_HASH
             with suppress(OSError):  # an installation may be read-only
                 py_compile.compile(str(path), invalidation_mode=checked, quiet=2)
+
+
+def _is_checked_by_hash(source: Path) -> bool:
+    cached = Path(cache_from_source(str(source)))
+    return cached.exists() and cached.read_bytes()[4:5] == _CHECKED_BY_HASH

@@ -15,10 +15,10 @@ from typing import Any, Literal
 from snakemake.settings.enums import RerunTrigger
 
 from council.errors import InputError
-from council.jobs import publication
+from council.jobs import publication, server
 from council.jobs.config import read_project
 from council.jobs.documents import Document, read_text, retyped
-from council.jobs.workflow import Rules, Workflow
+from council.jobs.workflow import JOB_SETTINGS, Rules, Workflow
 
 
 def open_workflow(snakemake: Any, config: Mapping[str, Any]) -> Rules:
@@ -90,6 +90,9 @@ def _attach(workflow: Workflow, snakemake: Any, is_main: bool) -> None:
         if has_jobs or (workflow.checks and workflow.unpublished()):
             workflow.start()
             snakemake.iocache.deactivate()  # it remembers the files that were just withdrawn
+            pending = workflow.pending()
+            if len(pending) > 1 and snakemake.local_exec and not workflow.conda:
+                server.start(pending, JOB_SETTINGS)
         workflow.announce()
 
     def require_ours() -> None:

@@ -16,20 +16,22 @@ from typing import Any
 
 from council.errors import InputError
 from council.jobs import plan, publication
-from council.jobs.compiled import discard_damaged
+from council.jobs.compiled import borrow_twins, discard_damaged
 from council.jobs.config import Project
 from council.jobs.files import ERROR, HOME, MANIFEST, PACKAGE, RESULTS, STORE, write_atomically
 from council.jobs.keys import Keys
 from council.jobs.store import Job, reachable
 from council.launcher.launch import require_space
-from council.transports.child import NO_SPINNING
+from council.transports.child import NO_SPINNING, THREAD_COUNTS
 
 _SHOWN = Path(".snakemake", "council")
 # A solver's process may be a fork of its job's, so what NumPy reads on import is set for the job.
-JOB_SETTINGS = {
+_SETTINGS = {
     "PYTHONHASHSEED": "0",
     "OPENBLAS_THREAD_TIMEOUT": NO_SPINNING["OPENBLAS_THREAD_TIMEOUT"],
 }
+# For a process that forks jobs. Snakemake itself holds each of its own to one thread.
+JOB_SETTINGS = _SETTINGS | dict.fromkeys(THREAD_COUNTS, "1")
 _OWN_MEMORY = 2000  # MB that a job may take beside its solver; a convention
 
 
@@ -67,7 +69,7 @@ class Rules:
     def command(self, script: str) -> list[str]:
         """A conda environment has its own Python, which is shown this package and no other."""
         python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
-        settings = [f"{name}={value}" for name, value in JOB_SETTINGS.items()]
+        settings = [f"{name}={value}" for name, value in _SETTINGS.items()]
         return ["env", *settings, *python, str(HOME / "scripts" / script)]
 
     def salvage(self) -> None:
@@ -167,6 +169,8 @@ class Workflow(Rules):
         publication.withdraw_stale(frozenset().union(*claims), configured)
         for job in self.jobs.values():
             job.stage()
+        if not self.checks:
+            borrow_twins()
         self._tidy()
         self.keys.digests.save(only_used=True)
         if self.conda:

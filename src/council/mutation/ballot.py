@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -15,7 +15,14 @@ from council.contract.run import BaseRun, Solution
 from council.contract.seat import Seat, Trial
 from council.contract.solver import Solver
 from council.mutation.isolation import Lost
-from council.mutation.records import BROKE, INCONCLUSIVE, LETTERS, NOT_APPLICABLE, worst_letter
+from council.mutation.records import (
+    BROKE,
+    FAIL,
+    INCONCLUSIVE,
+    LETTERS,
+    NOT_APPLICABLE,
+    worst_letter,
+)
 from council.mutation.shards import late_feature
 from council.transports.load import reference
 
@@ -56,6 +63,14 @@ class Part:
     @property
     def features(self) -> frozenset[str]:
         return features_of(self.runs)
+
+    @property
+    def steps(self) -> int:
+        return sum(run.steps for run in set(self.runs) if not run.engine)
+
+    def is_settled(self, so_far: Collection[Letters]) -> bool:
+        """Whether other parts have failed all its checks. No letter is worse than that."""
+        return all(any(each.get(trial.id) == FAIL for each in so_far) for trial in self.trials)
 
     @cached_property
     def _numbered(self) -> list[Trial]:
@@ -100,7 +115,8 @@ class Ballot:
             trials = [trial for trial in trials if trial.id in wanted]
         guarded = [replace(trial, judge=partial(_judge, trial)) for trial in trials]
         groups = _groups(guarded, late_feature(card))
-        self.parts = [Part(tuple(group), references) for group in groups]
+        parts = [Part(tuple(group), references) for group in groups]
+        self.parts = sorted(parts, key=lambda part: part.steps)  # a cheap one may settle a dear one
 
 
 def letters(checks: Sequence[str], parts: Iterable[Mapping[str, str]]) -> str:

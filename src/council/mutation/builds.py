@@ -18,6 +18,7 @@ from typing import Any
 from council.contract.card import Card
 from council.contract.solver import Solver
 from council.launcher.notes import unwatched
+from council.modules import TWINS_PREFIX
 from council.mutation.isolation import COMPILING, allow
 from council.mutation.sources import FileSet, Sources, file_of, resolved
 from council.transports.build import source_files
@@ -66,24 +67,30 @@ def _key_parts(card: Card, sources: Sources, trees: dict[Path, ast.Module]) -> l
 
 @contextmanager
 def compiling(
-    cache: Path, parts: Iterable[str], files: Iterable[Path], rewritten: bool = False
+    cache: Path,
+    parts: Iterable[str],
+    files: Iterable[Path],
+    *,
+    rewritten: bool = False,
+    twins: bool = False,
 ) -> Iterator[None]:
     """Keep what numba compiles from `files` under a key of `parts`, for one process at a time.
 
-    numba's own index adds the processor's features to that key.
+    numba's own index adds the processor's features to that key. The `twins` are no user's code.
     """
     from council.mutation import native
 
     ours = [Path(module.__file__ or "").read_text("utf-8") for module in (native, native.switch)]
     described = repr([*parts, *ours, *_installed(), sys.version])
-    folder = cache / hashlib.sha256(described.encode()).hexdigest()[:_KEY_LENGTH]
+    key = hashlib.sha256(described.encode()).hexdigest()[:_KEY_LENGTH]
+    folder = cache / (TWINS_PREFIX + key if twins else key)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         allowed = allow(COMPILING)
         fcntl.flock(lock, fcntl.LOCK_EX)
         allow(allowed)
         _prune(cache)
-        with native.take_over(FileSet(files), folder, rewritten):
+        with native.take_over(FileSet(files), folder, rewritten, plain=twins):
             yield
 
 

@@ -12,7 +12,7 @@ import hashlib
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import EnumType
 from functools import cache
 from pathlib import Path
@@ -26,6 +26,7 @@ from numba import types
 from numba.core import caching, cgutils, event
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, NumbaWarning
+from numba.core.runtime import rtsys
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload, register_jitable
 
@@ -282,7 +283,7 @@ def _constants_digest(files: FileSet) -> str:
     return hashlib.sha256(repr(list(_frozen(values))).encode()).hexdigest()
 
 
-def _cache_class(files: FileSet, folder: Path) -> Any:
+def _cache_class(files: FileSet, folder: Path, plain: bool) -> Any:
     """numba's cache of a function, kept in `folder` and keyed also by the files' constants."""
 
     class FolderLocator(caching.InTreeCacheLocator):
@@ -300,18 +301,26 @@ def _cache_class(files: FileSet, folder: Path) -> Any:
         def _index_key(self, sig: Any, codegen: Any) -> Any:
             return super()._index_key(sig, codegen), _constants_digest(files)
 
+        def load_overload(self, sig: Any, target_context: Any) -> Any:
+            if not plain:
+                return super().load_overload(sig, target_context)
+            rtsys.initialize(target_context)
+            with suppress(OSError):
+                return self._load_overload(sig, target_context)
+            return None
+
     return Cache
 
 
 @contextmanager
-def take_over(files: FileSet, folder: Path, rewritten: bool) -> Iterator[None]:
+def take_over(files: FileSet, folder: Path, rewritten: bool, plain: bool) -> Iterator[None]:
     """From now on in this process, cache in `folder` what numba compiles from `files`.
 
     The folder's name must cover the code's sources and libraries, and it is written only inside the
     block. Rewritten code has its indices checked, so that a wrong one raises and does not read
-    garbage.
+    garbage. `plain` code needs none of numba's extensions to load, and they are slow to import.
     """
-    cache_class = _cache_class(files, folder)
+    cache_class = _cache_class(files, folder, plain)
     plain_init = Dispatcher.__init__
     plain_enable_caching = Dispatcher.enable_caching
 

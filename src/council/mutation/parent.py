@@ -57,7 +57,7 @@ def open_textbook(card: Card, cache: Path) -> None:
     if not kernels:
         return
     texts = [file.read_text("utf-8") for file in kernels]
-    with compiling(cache, texts, kernels):
+    with compiling(cache, texts, kernels, twins=True):
         warm_up(controls(card).stand_in(card))
 
 

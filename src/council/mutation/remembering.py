@@ -15,6 +15,8 @@ from council.mutation import clock
 from council.mutation.isolation import Lost, forked
 from council.mutation.parent import SolverTask
 
+_ROOM = 2**23  # bytes for answers that only some faults lead a judge to ask for; a convention
+
 
 class Remembering(Solver):
     """The parent, which solves each of the `known` problems once."""
@@ -26,6 +28,8 @@ class Remembering(Solver):
         self._known = {id(problem): problem for problem in known}
         self._answers: dict[object, list[Solution]] = {}
         self._learning = False
+        self._asked: list[BaseRun] = []  # held for the same reason
+        self._room = _ROOM
 
     def learn(self, tasks: Iterable[SolverTask[Any]]) -> None:
         """Put the tasks to one read-out fault in a child, and keep the answers that it needed."""
@@ -55,8 +59,11 @@ class Remembering(Solver):
         if key in self._answers:
             return [answer.copy() for answer in self._answers[key]]
         answers = solve_together(self._parent, runs)
-        if self._learning and all(id(run.posed) in self._known for run in runs):
+        is_known = all(id(run.posed) in self._known for run in runs)
+        if is_known if self._learning else self._room > 0:
             self._answers[key] = [answer.copy() for answer in answers]
+            self._asked += runs
+            self._room -= sum(array.nbytes for answer in answers for array in answer.arrays)
         return answers
 
 

@@ -9,15 +9,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from council.contract.card import Card
 from council.modules import PACKAGE, bundled_folder, files_along, imported_names, top_folder
 from council.mutation import switch
 from council.mutation.operators import OPERANDS
-from council.mutation.power import Power, Survivor
 from council.mutation.shards import late_feature
 from council.mutation.sites import Site, Visit, Walk, after_docstring
+
+if TYPE_CHECKING:
+    from council.mutation.power import Power, Survivor
 
 # Rewritten code knows the switch's functions by names that cannot clash with the user's.
 _HIDDEN = {name: f"__{name}__" for name in ("site", "tick", *switch.HELPERS)}

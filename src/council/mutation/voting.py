@@ -1,4 +1,4 @@
-"""One seat's outcome for every check on every item of a shard, with no early exit."""
+"""One seat's outcome for every check on every item of a shard."""
 
 from __future__ import annotations
 
@@ -196,11 +196,11 @@ class _Poll:
 
     def _answer(self, make: Callable[[], Solver], parts: list[Part]) -> list[Letters]:
         solver = within(self._shard, make())
-        found = []
+        found: list[Letters] = []
         for part in parts:
             if part in self._lost_by_parent:
                 found.append(part.undecided())
-            else:
+            elif not part.is_settled(found):
                 found.append(part(solver))
         return found
 

@@ -150,9 +150,10 @@ class SolverImports:
 
     def _take(self) -> dict[str, ModuleType]:
         """Remove from `sys.modules` all that stands under this solver's names, and give it."""
-        if sys.modules.keys().isdisjoint(self._names):
-            return {}
-        names = [name for name in list(sys.modules) if name.partition(".")[0] in self._names]
+        names = self._names & sys.modules.keys()
+        packages = tuple(f"{name}." for name in names if _is_package(sys.modules[name]))
+        if packages:
+            names.update(name for name in list(sys.modules) if name.startswith(packages))
         return {name: sys.modules.pop(name) for name in names}
 
     def find_spec(
@@ -168,6 +169,10 @@ class SolverImports:
                 self.files.add(spec.loader.path)
                 spec.loader = _FreshLoader(name, spec.loader.path, self._numba_cache)
         return spec
+
+
+def _is_package(module: object) -> bool:
+    return "__path__" in getattr(module, "__dict__", ())
 
 
 def _own_names(folders: list[str]) -> set[str]:

@@ -82,7 +82,7 @@ def _integrate(
     nodes, pairs, springs, loops, starts, rings, radius, hardness = terms
     force, anchor, anchor_rate, indenter = inputs
     gravity, inverse_mass, links, lengths, plane, sweeps = rigging
-    has_plane = plane[:3].any()
+    has_plane = plane[0] != 0 or plane[1] != 0 or plane[2] != 0
     stages, size = kick.shape[1], x.shape[1]
     a, at, rate = np.zeros((stages, size, 3)), np.zeros((size, 3)), np.zeros((size, 3))
     for step in range(len(x) - 1):
@@ -120,7 +120,7 @@ def _integrate(
 
 
 Vector = tuple[float, float, float]
-_inner = njit(error_model="numpy", forceinline=True)
+_inner = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @_inner

@@ -19,8 +19,7 @@ from council.jobs.files import MISSING, STORE, digest_bytes, digest_file, write_
 from council.jobs.inputs import syntax
 
 _MEMO = STORE / ".digests.json"
-# What concerns the installation is kept beside its bytecode too, so that a new project finds it.
-_SHARED_MEMO = modules.PACKAGE / "__pycache__" / "digests.json"
+_SHARED_MEMO = modules.INSTALLATION_CACHE / "digests.json"
 _INSTALLATION = (f"{modules.PACKAGE}/", f"{sys.prefix}/lib", f"{sys.base_prefix}/lib")
 _MOST_SHARED = 8000  # entries, of which a run uses a quarter; a convention
 _SETTLED = 2 * 10**9  # ns: a file changed this lately could change again within one clock tick

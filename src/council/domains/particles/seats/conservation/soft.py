@@ -34,6 +34,7 @@ _SETTLING_STEP = 0.6  # the same, for a body that comes to rest
 _CANDIDATE_PERIODS = 64  # that are tried for a limit cycle
 _PLOTTED_STATES = 600
 _OFFSET_LEFT = 0.75  # the share of an offset that halving the step may leave, if it is to vanish
+_OFFSET_KEPT = 0.9  # a share beyond which it surely does not vanish
 _NO_REST = "a dead zone in rounding, a sleep threshold, or damping that is missing"
 
 
@@ -267,9 +268,15 @@ class Settling:
             start = float(np.abs(run.scene.position - place).max())
             return Check.against(apart, bound.position, "m", "convention", what, signal=start)
 
-        return Trial(
-            "comes-to-rest", self.name, [disturbed, undisturbed, finer, run], judge, _NO_REST
-        )
+        def screen(trajectories: Sequence[Trajectory]) -> Check | Trial:
+            """The short run shows most faults: their offset does not shrink with the step."""
+            left = np.abs(trajectories[0].positions[-1] - self.body.position).max()
+            if left > _OFFSET_KEPT * (offset + bound.position):
+                return missed
+            runs = [disturbed, undisturbed, finer, run]
+            return Trial("comes-to-rest", self.name, runs, judge, _NO_REST)
+
+        return Trial("comes-to-rest", self.name, [finer, run], screen, _NO_REST)
 
     def _judge(self, run: Run, trajectories: Sequence[Trajectory]) -> Check | Trial:
         x, v = trajectories[0]
