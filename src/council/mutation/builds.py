@@ -26,6 +26,7 @@ from council.transports.load import open_solver
 
 _KEPT_FOR = 7 * 24 * 3600  # s that compiled code stays unused before it is deleted; a convention
 _KEY_LENGTH = 20  # hex digits, in the name of a folder
+_TREES: dict[Path, ast.Module] = {}  # that stand for those files in this process
 
 
 def open_build(
@@ -112,21 +113,26 @@ def _prune(cache: Path) -> None:
 
 def _import_from(trees: dict[Path, ast.Module]) -> None:
     """Have Python forget those files, and take them from the trees when they are next imported."""
-    files = FileSet(trees)
-    _forget(files)
+    _forget(FileSet(trees))
+    if trees and not _TREES:
+        _patch_loader()
+    _TREES.update(trees)
+
+
+def _patch_loader() -> None:
     plain_get_code = SourceFileLoader.get_code
     plain_source_to_code = SourceFileLoader.source_to_code
 
     def from_tree(path: str) -> CodeType:
-        return compile(trees[resolved(path)], path, "exec", dont_inherit=True)
+        return compile(_TREES[resolved(path)], path, "exec", dont_inherit=True)
 
     def get_code(self: SourceFileLoader, name: str) -> CodeType | None:
-        if str(self.path) in files:
+        if str(self.path) in FileSet(_TREES):
             return from_tree(str(self.path))
         return plain_get_code(self, name)
 
     def source_to_code(self: Any, data: Any, path: str, **options: Any) -> CodeType:
-        if str(path) in files:
+        if str(path) in FileSet(_TREES):
             return from_tree(str(path))
         return plain_source_to_code(self, data, path, **options)
 
@@ -138,6 +144,8 @@ def _import_from(trees: dict[Path, ast.Module]) -> None:
 
 
 def _forget(files: FileSet) -> None:
+    if not files.paths:
+        return
     for name, module in list(sys.modules.items()):
         if file_of(module) in files:
             del sys.modules[name]

@@ -90,9 +90,11 @@ class MutantRunner(Generic[R]):
         unserved = [position for position in reached if found[position] is Lost.retyped]
         if self.sources.compiled:
             unserved = unserved[:compiles]
-        for position in unserved:
-            work = partial(self._by_own_build, reached[position])
-            (found[position],) = planted([work], clock.seconds_allowed(self._card))
+        # Each build has modules of its own, so they can share a process if no library holds state.
+        restore = None if self.sources.compiled else restorer(self.sources, self._card.options)
+        works = [partial(self._by_own_build, reached[position]) for position in unserved]
+        answers = planted(works, clock.seconds_allowed(self._card), restore)
+        found.update(zip(unserved, answers, strict=True))
         return [found.get(position, {}) for position in range(len(requests))]
 
     def _tasks_reaching(self, request: MutantRequest) -> list[int]:
@@ -133,6 +135,7 @@ class MutantRunner(Generic[R]):
             return self._answer(self._parent, request.tasks)
 
     def _by_own_build(self, request: MutantRequest) -> dict[int, R] | Lost:
+        switch.SWITCH.stops_by_raising = False
         _limit_loops(self._loops_to_open)
         trees = self.sources.edited(request.mutant)
         inside.bar_programs()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Scene, Springs
 from council.contract.particles.signal import Signal
+from council.domains.particles.seats.manufactured.force_laws import edge_law, spring_law
 from council.seats.shared.scales import SceneScales
 
 PIECES = 32
@@ -39,30 +39,6 @@ class Waves:
         return wave if derivative else wave + self.centre
 
 
-@cache
-def _spring_law() -> Callable[..., list[Array]]:
-    """The force on a spring's first node, from its energy and its dissipation function."""
-    import sympy
-
-    d, w = (sympy.Matrix(sympy.symbols(f"{name}:3")) for name in "dw")
-    k, c, rest, cubic = sympy.symbols("k c rest cubic")
-    length = sympy.sqrt(d.dot(d))
-    energy = k * (length - rest) ** 2 / 2 + cubic * (length - rest) ** 4 / 4
-    dissipation = c * (d.dot(w) / length) ** 2 / 2
-    force = [energy.diff(d[axis]) + dissipation.diff(w[axis]) for axis in range(3)]
-    return sympy.lambdify([*d, *w, k, c, rest, cubic], force, [{"sqrt": np.sqrt}], cse=True)
-
-
-@cache
-def _edge_law() -> Callable[..., list[Array]]:
-    """The gradient of `u · (a × b) / 2` in a and b: one edge's share of the gradient of |A|."""
-    import sympy
-
-    a, b, u = (sympy.Matrix(sympy.symbols(f"{name}:3")) for name in "abu")
-    share = u.dot(a.cross(b)) / 2
-    return sympy.lambdify([*a, *b, *u], [share.diff(q) for q in [*a, *b]], [{}])
-
-
 def _internal_force(scene: Scene, x: Array, v: Array) -> Array:
     """Springs and rings, for states (T, N, 3)."""
     total = np.zeros_like(x)
@@ -70,7 +46,7 @@ def _internal_force(scene: Scene, x: Array, v: Array) -> Array:
     laws = springs.stiffness, springs.damping, springs.rest_length, springs.cubic
     for (i, j), *constants in zip(springs.pairs, *laws, strict=True):
         gap, gap_rate = x[:, j] - x[:, i], v[:, j] - v[:, i]
-        pull = np.transpose(_spring_law()(*gap.T, *gap_rate.T, *constants))
+        pull = np.transpose(spring_law(*gap.T, *gap_rate.T, *constants))
         total[:, i] += pull
         total[:, j] -= pull
     rings = scene.rings
@@ -79,7 +55,7 @@ def _internal_force(scene: Scene, x: Array, v: Array) -> Array:
         area = np.sum([np.cross(x[:, i], x[:, j]) for i, j in edges], axis=0) / 2
         size = np.linalg.norm(area, axis=1, keepdims=True)
         for i, j in edges:
-            gradient = np.transpose(_edge_law()(*x[:, i].T, *x[:, j].T, *(area / size).T))
+            gradient = np.transpose(edge_law(*x[:, i].T, *x[:, j].T, *(area / size).T))
             total[:, i] -= k * (size - rest) * gradient[:, :3]
             total[:, j] -= k * (size - rest) * gradient[:, 3:]
     return total
