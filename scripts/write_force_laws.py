@@ -12,7 +12,7 @@ from sympy.printing.numpy import NumPyPrinter
 from council.modules import PACKAGE
 
 TARGET = PACKAGE / "domains/particles/seats/manufactured/force_laws.py"
-HEADER = '''"""Written by scripts/write_force_laws.py, which derives them with sympy. Do not edit."""
+HEADER = '''"""Written by scripts/write_force_laws.py, with sympy. Do not edit."""
 
 from numpy import sqrt
 

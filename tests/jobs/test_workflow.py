@@ -94,7 +94,7 @@ def test_snakemakes_own_report_holds_the_pages(mended):
 
 def test_a_later_jobs_failure_still_leaves_the_voting_seats_report(mended):
     with (mended / "seats/own.py").open("a") as seat:
-        seat.write("\nimport traceback\nassert 'vote.py' not in str(traceback.format_stack())\n")
+        seat.write("\nimport traceback\nassert 'vote' + '.py' not in str(traceback.format_stack())")
     assert run(mended, "run").returncode == 2
     verdict = json.loads((mended / "results/mine/verdict.json").read_bytes())
     assert (verdict["outcome"], verdict["faults"]["generated"]) == ("pass", 0)

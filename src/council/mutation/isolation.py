@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import psutil
 
+from council.errors import Runaway
 from council.launcher import inside, kernel
 from council.transports.budget import TICK, Stopwatch
 
@@ -96,6 +97,8 @@ def planted(
             allow(seconds)
             try:
                 answer: T | Lost = work()
+            except Runaway:
+                answer = Lost.runaway
             except Exception:
                 answer = Lost.crashed
             restored = restore is not None and restore()

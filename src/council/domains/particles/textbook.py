@@ -6,6 +6,8 @@ The force model is written apart from the one that the seats compare with.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -120,7 +122,8 @@ def _integrate(
 
 
 Vector = tuple[float, float, float]
-_inner = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_inner = njit(error_model="numpy", forceinline=True, **_NO_WRAPPERS)
 
 
 @_inner

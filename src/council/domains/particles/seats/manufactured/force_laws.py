@@ -1,4 +1,4 @@
-"""Written by scripts/write_force_laws.py, which derives them with sympy. Do not edit."""
+"""Written by scripts/write_force_laws.py, with sympy. Do not edit."""
 
 from numpy import sqrt
 
