@@ -79,10 +79,28 @@ def workbook(**sheets):
         CLEAN.replace("value\n", "value\n-,-,(mm)\n"),
         CLEAN.replace("2,a", "# second day\n2,a"),
         "subject,a,b,Notes\n1,1.5,-2.25,2 tries\n2,1000,0.004,",
+        CLEAN + "Total,,999.254",
+        CLEAN.replace("1,a", "1\0,\x1b[1;32ma\x1b[0m"),
+        "subject;a;b\n1;1,5;-2,25\n2;1000;0,004\nMean;500,8;-1,12\nSD:;706;1,594",
     ],
 )
 def test_ordinary_variants_read_as_the_clean_file(read, text):
     assert rows(read(text)) == ROWS
+
+
+@pytest.mark.parametrize("run", [1, 4, 7])
+def test_units_and_totals_are_left_out_wherever_a_run_of_cells_ends(read, monkeypatch, run):
+    monkeypatch.setattr(grid, "_RUN", run)
+    table = read(CLEAN.replace("value\n", "value\n,,mm\n") + "Sum,,999\nMedian,,0.752")
+    assert rows(table) == ROWS
+    assert table.notes[0] == "Row 7 ('Sum') sums up the rows above, and was left out."
+
+
+def test_labels_come_in_natural_order(read):
+    names = ["2", "10", "999", "1,000", "Lab 2", "lab 007", "Lab 10"]
+    lines = [f"{name};a;1" for name in reversed(names)]
+    table = read("\n".join(["subject;method;value", *lines]))
+    assert table.frame.subject.cat.categories.tolist() == names
 
 
 def test_a_wide_table_in_two_units_is_not_read_in_silence(read):
@@ -154,6 +172,9 @@ def test_a_workbook_with_a_sheet_of_notes_and_a_title(read):
         ('"","id","tool","flow"\n"1",1,"a",2\n"2",1,"b",3', "header is 'id, tool, flow'"),
         ("id;tool;flow\n1;a;2,5\n1;b;3,5", "header is 'id, tool, flow'"),
         (CLEAN + "Total,all,999", "row 6 .* totals"),
+        (CLEAN + "Total,,999.3\nSD,,7.5", "row 7 .* does not follow from the rows above"),
+        (CLEAN.replace("-2.25", "(2.25)"), "row 3, column 'value'.* accountant's negative"),
+        (CLEAN.replace("-2.25", "2.25-"), "row 3, column 'value'.* accountant's negative"),
         (CLEAN.replace("value", "flow"), "no column 'value'.*--column"),
         (CLEAN.replace("method,value", "device,flow"), "wide.*device.*--column"),
         ("subject,method,value,Value \n1,a,2,3".replace("value", "VALUE"), "2 columns are called"),

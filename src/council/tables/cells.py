@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from array import array
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,12 +14,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from council.errors import InputError
-from council.tables.grid import Cells
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan"})  # in a column of numbers
 LARGEST = 1e70  # fourth powers of these stay finite
-
-_SORTED_DIGITS = 20  # numbers in labels are padded to this length, which holds any 64-bit integer
 
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPED = {
@@ -26,6 +25,9 @@ _GROUPED = {
 }
 _TYPED = str.maketrans("−－．", "--.")  # `float` itself reads the digits of other scripts
 _SHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+_SHEET_ERROR = "is a spreadsheet's error; correct its formula"
+_ACCOUNTED = re.compile(r"\(\s*[.,]?\d[\d.,\s]*\)|[.,]?\d[\d.,\s]*-")  # (1.5) or 1.5-
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|\x00")  # a terminal's colours, and the padding of an export
 _DIGITS = re.compile(r"\d+(,\d{3})*")
 _WHOLE = re.compile(r"(-?\d+)[.,](0|00|0000+)")  # three zeros may be a thousand
 # Fortran writes a double's exponent with D, and drops the letter before three digits.
@@ -33,59 +35,66 @@ _FORTRAN = re.compile(r"([-+]?[\d.,]+)[dDqQ]([-+]?\d+)|([-+]?\d?\.\d+)([-+]\d{3}
 
 
 class UnreadableCell(Exception):
-    def __init__(self, index: int, reason: str) -> None:
-        self.index, self.reason = index, reason
+    def __init__(self, index: int, text: str, reason: str) -> None:
+        self.index, self.text, self.reason = index, text, reason
 
 
-def decimal_mark(columns: Iterable[Cells], separator: str) -> str:
+def decimal_mark(cells: Iterable[str], separator: str) -> str:
     """The mark that most numbers use. "1,234" alone could be either, and is not guessed."""
-    texts: list[str] = []
-    for column in columns:
-        texts += [text.strip() for text in column]
-    with_point = _with_last_mark(texts, ".")
-    with_comma = _with_last_mark(texts, ",")
-    if len(with_comma) > len(with_point):
-        mark, marked = ",", with_comma
-    else:
-        mark, marked = ".", with_point
+    uses: Counter[str] = Counter()  # of each mark, as the last one in a number
+    examples: dict[str, str] = {}
+    certain = set()  # the marks that are somewhere no mark of thousands
+    three_digits = False
+    for text in map(str.strip, cells):
+        point, comma = text.rfind("."), text.rfind(",")
+        if point == comma:  # it has neither
+            three_digits |= len(text) == 3 and text.isdigit()
+            continue
+        mark = "." if point > comma else ","
+        uses[mark] += 1
+        if mark not in certain:
+            examples.setdefault(mark, text)
+            if not _GROUPED[_OTHER_MARK[mark]].fullmatch(text):
+                certain.add(mark)
 
-    as_thousands = _GROUPED[_OTHER_MARK[mark]]
-    if not marked or not all(as_thousands.fullmatch(text) for text in marked):
+    mark = "," if uses[","] > uses["."] else "."
+    if not uses or mark in certain:
         return mark
     # Every number also reads as thousands. Believe the mark that is usual for the separator.
     usual_mark = "," if separator == ";" else "."
     if mark == usual_mark:
         return mark
     # Believe a point too, unless numbers such as 987 stand beside 1.234.
-    if mark == "." and not any(len(text) == 3 and text.isdigit() for text in texts):
+    if mark == "." and not three_digits:
         return mark
     raise InputError(
-        f"in numbers such as {marked[0]!r} the {mark!r} may mark decimals or thousands; "
+        f"in numbers such as {examples[mark]!r} the {mark!r} may mark decimals or thousands; "
         "give the decimal mark with the option `decimal`"
     )
 
 
-def _with_last_mark(texts: list[str], mark: str) -> list[str]:
-    """The texts that hold `mark`, and do not hold the other mark after it."""
-    other = _OTHER_MARK[mark]
-    return [text for text in texts if mark in text and text.rfind(mark) > text.rfind(other)]
-
-
-def numbers(cells: Cells, mark: str, *, stated: bool) -> NDArray[np.float64]:
+def numbers(cells: Iterable[str], mark: str, *, stated: bool) -> NDArray[np.float64]:
     """NaN for a missing value. 1,234 is a thousand only where the mark was `stated`."""
-    values = np.empty(len(cells))
+    values = array("d")
     for index, text in enumerate(cells):
         try:
-            values[index] = _number(text, mark, stated)
+            value = _number(text, mark, stated)
         except ValueError:
             reason = "is not a number; correct it"
-            if _OTHER_MARK[mark] in text:
+            if text in _SHEET_ERRORS:
+                reason = _SHEET_ERROR
+            elif _ACCOUNTED.fullmatch(text.strip()):
+                reason = (
+                    "may be an accountant's negative or a doubtful value; write a plain number, "
+                    "with any minus sign in front"
+                )
+            elif _OTHER_MARK[mark] in text:
                 reason += f" (the decimal mark here is {mark!r}; see the option `decimal`)"
-            raise UnreadableCell(index, reason) from None
-    huge = np.abs(values) > LARGEST
-    if huge.any():
-        raise UnreadableCell(int(huge.argmax()), f"is beyond the limit of {LARGEST:g}; correct it")
-    return values
+            raise UnreadableCell(index, text, reason) from None
+        if abs(value) > LARGEST:
+            raise UnreadableCell(index, text, f"is beyond the limit of {LARGEST:g}; correct it")
+        values.append(value)
+    return np.asarray(values)
 
 
 def _number(text: str, mark: str, stated: bool) -> float:
@@ -127,34 +136,47 @@ def _plain(text: str) -> str:
     return text.strip()
 
 
-def refuse_sheet_errors(cells: Cells) -> None:
-    broken = pd.Index(cells, object).isin(_SHEET_ERRORS)
-    if broken.any():
-        raise UnreadableCell(int(broken.argmax()), "is a spreadsheet's error; correct its formula")
-
-
-def labels(cells: Cells) -> pd.Categorical:
+def labels(cells: Iterable[str]) -> pd.Categorical:
     """Text without spare spaces, with 1.0 as 1 and NaN for a blank, in natural order."""
-    codes, spellings = pd.factorize(cells)
+    codes, spellings = factorised(cells)
+    for code, text in enumerate(spellings):
+        if text in _SHEET_ERRORS:
+            raise UnreadableCell(int((codes == code).argmax()), text, _SHEET_ERROR)
     names = [label(text) for text in spellings]
-    order = sorted(set(names) - {""}, key=_natural)
-    rank = {name: index for index, name in enumerate(order)}
-    rank[""] = -1  # the code that pandas reads as NaN
-    recoded = np.array([rank[name] for name in names], dtype=np.int32)[codes]
-    return pd.Categorical.from_codes(recoded, order, validate=False)
+    order: list[str] = []
+    ranks = np.full(len(names), -1, np.int32)  # a blank keeps -1, which pandas reads as NaN
+    for code in sorted(range(len(names)), key=lambda code: _natural(names[code])):
+        name = names[code]
+        if not name:
+            continue
+        if not order or name != order[-1]:
+            order.append(name)
+        ranks[code] = len(order) - 1
+    return pd.Categorical.from_codes(ranks[codes], order, validate=False)
+
+
+def factorised(cells: Iterable[str]) -> tuple[NDArray[np.int32], list[str]]:
+    """A number for each cell, and the text that each number stands for."""
+    seen: dict[str, int] = {}
+    codes = np.fromiter((seen.setdefault(text, len(seen)) for text in cells), np.int32)
+    return codes, list(seen)
 
 
 def label(text: str) -> str:
+    if not text.isprintable():
+        text = _UNSEEN.sub("", text)
     text = " ".join(unicodedata.normalize("NFC", text).split())
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else text
 
 
-def _natural(name: str) -> tuple[str, str]:
+def _natural(name: str) -> str:
     """Puts "lab 2" before "lab 10"."""
-    padded = _DIGITS.sub(_pad_digits, name)
-    return padded.casefold(), name
+    counted = _DIGITS.sub(_with_length, name)
+    return f"{counted.casefold()}\0{name}"
 
 
-def _pad_digits(digits: re.Match[str]) -> str:
-    return digits[0].replace(",", "").zfill(_SORTED_DIGITS)
+def _with_length(digits: re.Match[str]) -> str:
+    """Of two whole numbers, the one with fewer digits is the smaller."""
+    number = digits[0].replace(",", "").lstrip("0")
+    return f"{len(number):02}{number}"

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from array import array
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from numpy.typing import NDArray
 
 from council.errors import InputError
 from council.tables.header import HEADER_ROWS, Row, header_index, names_held
-from council.tables.text import text_rows
+from council.tables.packed import PackedColumn
+from council.tables.text import open_text, text_rows
 
 # Both limits are conventions that keep a table within memory.
 MAX_BYTES = 512 * 2**20  # for a workbook, once unpacked
@@ -25,16 +27,20 @@ MAX_CELLS = 50_000_000
 QUOTED_CELL = 40  # the characters of a cell that a message quotes; a convention
 
 _RULE = re.compile(r"[-=:+|\s]{3,}|```")  # a line drawn across a printed table
-
-Cells = NDArray[np.object_]
+_RUN = 100_000  # the cells that are packed at once; a convention
 
 
 @dataclass(frozen=True)
 class Grid:
     header: Row
-    cells: Cells  # (rows, columns) of text
+    columns: list[PackedColumn]
     rows: NDArray[np.int64]  # the number of each row, as a spreadsheet shows it
     separator: str = ""
+
+    def cells(self, places: Sequence[int]) -> Iterator[str]:
+        """Those of the columns at `places`, row by row."""
+        columns = [self.columns[place] for place in places]
+        return chain.from_iterable(zip(*columns, strict=True))
 
 
 def read_grid(path: Path, names: Collection[str], sheet: str | None, decimal: str) -> Grid:
@@ -43,7 +49,8 @@ def read_grid(path: Path, names: Collection[str], sheet: str | None, decimal: st
         _require_size(path.stat().st_size)
         if path.suffix.lower() in (".xlsx", ".xlsm"):
             return _workbook(path, names, sheet, decimal)
-        return _collect(*text_rows(path, names))
+        with open_text(path) as file:
+            return _collect(*text_rows(file, names))
     except OSError as error:
         raise InputError(f"cannot be opened ({error.strerror}); check the path") from None
 
@@ -119,8 +126,15 @@ def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
     while header and not header[-1]:
         header.pop()
     width = len(header)
+    columns = [PackedColumn() for _ in header]
     cells: list[str] = []
-    numbers = []
+    numbers = array("q")
+
+    def pack() -> None:
+        for place, column in enumerate(columns):
+            column.extend(cells[place::width])
+        cells.clear()
+
     for number, row in enumerate(rows, above + 2):
         # Files joined end to end repeat their header.
         joined = "".join(row).strip()
@@ -134,9 +148,11 @@ def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
                     "name that column, or put quotes round a cell that holds the separator"
                 )
             row = row[:width] + [""] * (width - len(row))
+        if len(cells) >= _RUN:
+            pack()
         cells += row
         numbers.append(number)
-        if len(cells) > MAX_CELLS:
+        if len(numbers) * width > MAX_CELLS:
             raise InputError(f"holds more than the limit of {MAX_CELLS:,} cells; split it")
-    table = np.array(cells, dtype=object).reshape(len(numbers), width)
-    return Grid(header, table, np.array(numbers, dtype=np.int64), separator)
+    pack()
+    return Grid(header, columns, np.asarray(numbers), separator)

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from council.errors import InputError
 from council.tables.cells import MISSING, label, labels
-from council.tables.grid import Cells, Grid
+from council.tables.grid import Grid
 from council.tables.header import header_key
 
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std)\W*", re.IGNORECASE)
 _NO_NAME = re.compile(r"[-–—]*|\(.*\)|\[.*\]|units?:?", re.IGNORECASE)
 _AMOUNT = re.compile(r"(^|\s)\W*\d(?!/)")  # "ca. 3", but neither "m2" nor "1/s"
 _NUMBER_LIKE = re.compile(r"\W*\d")
@@ -26,7 +24,7 @@ def row_of_units(grid: Grid, names: Sequence[int], values: Sequence[int]) -> lis
 
     It is data if it has a label in one of the columns `names`, or a value in one of `values`.
     """
-    row = [cell.strip() for cell in grid.cells[0]]
+    row = [column.first().strip() for column in grid.columns]
     units = [cell.strip("()[] ") for cell in row]
     if not all(_NO_NAME.fullmatch(row[place]) for place in names):
         return None
@@ -38,25 +36,11 @@ def row_of_units(grid: Grid, names: Sequence[int], values: Sequence[int]) -> lis
     return [unit if unit.strip("-–—1") else "" for unit in units]
 
 
-def refuse_totals(grid: Grid, places: Sequence[int]) -> None:
-    """A last row of totals would pass for one more subject. The columns `places` name a row."""
-    for place in places:
-        text = grid.cells[-1, place]
-        if not _SUMMARY.fullmatch(text.strip()):
-            continue
-        occurrences = (grid.cells[:, place] == text).sum()
-        if occurrences == 1:
-            raise InputError(
-                f"row {grid.rows[-1]} ({text.strip()!r}) looks like a row of totals; delete it, or "
-                "rename it if it is data"
-            )
-
-
 def remarks(grid: Grid, places: Sequence[int], kind: str, truths: Sequence[int]) -> list[int]:
     """The columns of a wide table that hold no values, by their name or by their entries."""
     candidates = [place for place in places if not _is_named_as_remark(grid.header[place])]
     if kind == "number":
-        kept = [place for place in candidates if _holds_a_number(grid.cells[:, place])]
+        kept = [place for place in candidates if _holds_a_number(grid.columns[place])]
     else:
         kept = _voters(grid, candidates, truths)
     # A test that would leave no column at all is not applied.
@@ -68,7 +52,7 @@ def _is_named_as_remark(header: str) -> bool:
     return bool(_REMARKS.fullmatch(header_key(header)))
 
 
-def _holds_a_number(cells: Cells) -> bool:
+def _holds_a_number(cells: Iterable[str]) -> bool:
     return any(map(_NUMBER_LIKE.match, cells))
 
 
@@ -76,7 +60,7 @@ def _voters(grid: Grid, places: Sequence[int], truths: Sequence[int]) -> list[in
     """The largest group of columns that share words, with each other or with the `truths`."""
     entries, words = {}, {}
     for place in (*truths, *places):
-        spellings = set(grid.cells[:, place])
+        spellings = set(grid.columns[place])
         entries[place] = {_vote(text) for text in spellings}
         words[place] = entries[place] - MISSING
     shared = _commonest_vocabulary(list(words.values()))
@@ -109,15 +93,21 @@ def _vote(text: str) -> str:
     return label(text).casefold().removesuffix(".000")
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def unify_spellings(frame: pd.DataFrame, keys: list[str]) -> list[str]:
     """Join labels that differ only in case or width, unless rows would then repeat their `keys`."""
     notes = []
     for name in frame.select_dtypes("category"):
         spellings = frame[name].cat.categories.to_numpy()
-        codes = frame[name].cat.codes.to_numpy()
-        folded = [unicodedata.normalize("NFKC", text).casefold() for text in spellings]
-        if len(set(folded)) == len(spellings):
+        changed = [text for text in spellings if _folded(text) != text]
+        forms = set(map(_folded, changed))
+        if len(forms) == len(changed) and forms.isdisjoint(spellings):
             continue
+        codes = frame[name].cat.codes.to_numpy()
+        folded = [_folded(text) for text in spellings]
 
         # A blank has the code -1. So it is counted first and dropped, and it is spelt last.
         uses = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]

@@ -10,7 +10,7 @@ from typing import Literal
 import pandas as pd
 
 from council.errors import InputError
-from council.tables.cells import is_number
+from council.tables.cells import factorised, is_number
 from council.tables.grid import Grid
 from council.tables.habits import remarks
 from council.tables.header import header_key, split_unit
@@ -67,7 +67,8 @@ def without(grid: Grid, ignored: Collection[str]) -> Grid:
     if not unwanted:
         return grid
     kept = [place for place in range(len(grid.header)) if place not in unwanted]
-    return replace(grid, header=[grid.header[place] for place in kept], cells=grid.cells[:, kept])
+    header = [grid.header[place] for place in kept]
+    return replace(grid, header=header, columns=[grid.columns[place] for place in kept])
 
 
 def lay_out(
@@ -125,7 +126,7 @@ def _spread(
     if not (lacking and others and taken):
         return Layout(places)
     for place, text in enumerate(grid.header):
-        if place and not text and "".join(grid.cells[:, place]).strip():
+        if place and not text and any(map(str.strip, grid.columns[place])):
             raise InputError(f"column {place + 1} holds values but has no name; name it")
 
     value = by_name[wide.value]
@@ -160,7 +161,7 @@ def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[
     The rows are grouped by the column `within`. Each entry of a key recurs in most of the groups.
     """
     (own,) = layout.places[within]
-    groups = pd.Series(grid.cells[:, own])
+    groups = pd.Series(factorised(grid.columns[own])[0])
     count = groups.nunique()
     if not 1 < count < len(groups):
         return
@@ -170,8 +171,8 @@ def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[
     for place, header in enumerate(grid.header):
         if [place] in named:
             continue
-        entries = pd.Series(grid.cells[:, place])
-        groups_by_entry = groups.groupby(entries).nunique().drop("", errors="ignore")
+        codes, entries = factorised(grid.columns[place])
+        groups_by_entry = groups.groupby(codes).nunique()[[bool(entry) for entry in entries]]
         if len(groups_by_entry) > 1 and (groups_by_entry > count / 2).all():
             raise InputError(
                 f"the column {header!r} has the same entries for each {within}, so it may be the "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from council.errors import InputError
-from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers, refuse_sheet_errors
+from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers
 from council.tables.grid import QUOTED_CELL, Grid, read_grid
-from council.tables.habits import refuse_totals, row_of_units, unify_spellings
+from council.tables.habits import row_of_units, unify_spellings
 from council.tables.header import split_unit
 from council.tables.layout import (
     QUOTED_LIST,
@@ -26,6 +27,7 @@ from council.tables.layout import (
     refuse_hidden_key,
     without,
 )
+from council.tables.totals import without_totals
 
 MAX_NAMED_BLANKS = 5  # the empty cells that a note names one by one; a convention
 
@@ -96,7 +98,8 @@ def _take_units(
     if below:
         notes.append(f"Row {grid.rows[0]} was read as a row of units.")
         found = [unit or headed for unit, headed in zip(below, found, strict=True)]
-        grid = replace(grid, cells=grid.cells[1:], rows=grid.rows[1:])
+        rest = [column.without_first() for column in grid.columns]
+        grid = replace(grid, columns=rest, rows=grid.rows[1:])
 
     units = {}
     for name, places in layout.places.items():
@@ -134,13 +137,12 @@ def _frame(
     if not len(grid.rows):
         raise InputError("has no rows below its header; add the data")
     present = [column for column in columns if column.name in places]
-    always_filled = [column for column in present if not column.blanks]
-    refuse_totals(grid, [places[column.name][0] for column in always_filled])
     mark = decimal or _guess_mark(grid, present, places)
+    naming = [places[column.name][0] for column in present if not column.blanks]
+    grid, notes = without_totals(grid, naming, list(chain(*places.values())), mark)
 
     *_, widest = places.values()  # a wide table's values come last; all else is one column
-    rows = np.arange(len(grid.rows)).repeat(len(widest))
-    data, notes = {}, []
+    data = {}
     for column in present:
         own_places = places[column.name]
         values = _values(grid, column, own_places, mark, stated=bool(decimal))
@@ -150,11 +152,11 @@ def _frame(
             continue
         notes += _blank_notes(grid, column, own_places, blank)
         if len(own_places) != len(widest):
-            values = values[rows]
+            values = values.repeat(len(widest))
         data[column.name] = values
     if key:
         data[key] = _headers_as_labels(grid, widest)
-    index = pd.Index(grid.rows[rows], name="row")
+    index = pd.Index(grid.rows.repeat(len(widest)), name="row", copy=False)
     return pd.DataFrame(data, index=index, copy=False), notes
 
 
@@ -163,27 +165,29 @@ def _guess_mark(grid: Grid, columns: list[Column], places: Mapping[str, list[int
     for column in columns:
         if column.kind == "number":
             numeric += places[column.name]
-    return decimal_mark((grid.cells[:, place] for place in numeric), grid.separator)
+    return decimal_mark(grid.cells(numeric), grid.separator)
 
 
 def _values(
     grid: Grid, column: Column, places: list[int], mark: str, *, stated: bool
 ) -> pd.Categorical | NDArray[np.float64]:
     """The cells at `places`, row by row, as labels or as numbers."""
-    cells = grid.cells[:, places].ravel()
+    cells = grid.cells(places)
     try:
-        refuse_sheet_errors(cells)
         if column.kind == "label":
             return labels(cells)
         return numbers(cells, mark, stated=stated or column.kind == "count")
     except UnreadableCell as cell:
-        text = cells[cell.index].strip()[:QUOTED_CELL]
+        text = cell.text.strip()[:QUOTED_CELL]
         raise InputError(f"{_where(grid, places, cell.index)}: {text!r} {cell.reason}") from None
 
 
 def _headers_as_labels(grid: Grid, places: list[int]) -> pd.Categorical:
     """The header above each value of a wide table, row by row."""
-    names = labels(np.array([grid.header[place] for place in places], dtype=object))
+    try:
+        names = labels(grid.header[place] for place in places)
+    except UnreadableCell as cell:
+        raise InputError(f"the header {cell.text!r} {cell.reason}") from None
     if len(names.categories) < len(places):
         repeated = names[names.duplicated()][0]
         raise InputError(f"two columns are called {repeated!r}; rename one")

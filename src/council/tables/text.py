@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import charset_normalizer
 
@@ -34,9 +34,8 @@ class _Reading:
     regular: bool  # it gives several columns, and as many in every row
 
 
-def text_rows(path: Path, names: Collection[str]) -> tuple[Iterator[Row], int, str]:
+def text_rows(file: TextIO, names: Collection[str]) -> tuple[Iterator[Row], int, str]:
     """The rows from the header on, the number of lines above it, and the separator."""
-    file = io.StringIO(_decoded(path), newline="")
     top = [line[: csv.field_size_limit()] for line in islice(file, HEADER_ROWS)]
     readings = [_separated(top, separator, names) for separator in ",;\t|"]
     readings += _spaced(top, names)
@@ -48,14 +47,15 @@ def text_rows(path: Path, names: Collection[str]) -> tuple[Iterator[Row], int, s
     return split(islice(file, best.above, None), best), best.above, best.separator
 
 
-def _decoded(path: Path) -> str:
+def open_text(path: Path) -> TextIO:
     # A table is not prose, so only a token sample is judged by its looks: valid UTF-8 must win.
     match = charset_normalizer.from_path(
         path, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS
     ).best()
     if match is None:
         raise InputError("is not UTF-8, UTF-16 or Windows-1252 text; save it as CSV UTF-8 or .xlsx")
-    return str(match)
+    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding  # drops a leading mark
+    return path.open(encoding=encoding, newline="")
 
 
 def _merit(reading: _Reading, names: Collection[str]) -> tuple[int, bool, bool, int]:
