@@ -11,7 +11,7 @@ from council.stats.convergence import convergence
 def test_an_exactly_second_order_series_in_any_row_order():
     study = convergence([4, 1, 2], [17, 2, 5])
     assert (study.kind, study.order, study.extrapolated) == ("monotone", approx(2), approx(1))
-    assert study.band == approx(1.25)
+    assert (study.gci, study.band) == approx((1.25 / 2, 3))
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_an_order_above_the_formal_one_does_not_narrow_the_band():
 
 
 def test_a_limit_of_zero_has_no_relative_error():
-    study = convergence([1, 2, 4], [0, 3, 15])
+    study = convergence([1, 2, 4], [0, 3, 15], formal_order=2)
     assert (study.gci, study.band) == (None, approx(1.25))
 
 
@@ -86,7 +86,7 @@ def test_thirteen_grids_whose_orders_wander_get_a_wide_band(orders):
 
 
 def test_coarse_grids_outside_the_asymptotic_range_do_not_widen_the_band():
-    assert convergence([1, 2, 4, 8, 16], [2, 5, 17, 65, 70]).band == approx(1.25)
+    assert convergence([1, 2, 4, 8, 16], [2, 5, 17, 65, 70], formal_order=2).band == approx(1.25)
 
 
 @pytest.mark.parametrize(

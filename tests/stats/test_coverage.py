@@ -1,88 +1,51 @@
-"""Intervals cover, and flags fire, as often as they claim. `pytest -s` prints the shares."""
+"""Intervals cover, and flags fire, as often as they claim: a few of the benchmark's cases."""
+
+import runpy
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from council.stats.bland_altman import bland_altman
-from council.stats.convergence import convergence
-from council.stats.mandel import mandel
-from council.stats.rates import rate_over_sites
-from council.stats.youden import youden
+SCRIPT = Path(__file__).parents[2] / "scripts" / "benchmarks" / "interval_coverage.py"
+SIMULATIONS = runpy.run_path(str(SCRIPT))["SIMULATIONS"]
 
 
-@pytest.fixture
-def random():
-    return np.random.default_rng(0)
-
-
-def share(name, hits):
-    found = np.mean(hits, axis=0)
-    print(f"\n{name}: {np.round(100 * found, 1)}%")
-    return found
-
-
-def holds(interval, truth):
-    return interval[0] <= truth <= interval[1]
-
-
-@pytest.mark.parametrize("sites", [10, 30])
-@pytest.mark.parametrize("truth", [0.5, 0.8, 0.95])
-def test_a_rate_over_few_sites_covers_at_least_as_claimed(random, sites, truth):
-    site = np.arange(sites).repeat(8)
-    chances = random.beta(2 * truth, 2 * (1 - truth), (2000, sites))[:, site]
-    rates = [rate_over_sites(hits, site) for hits in random.random(chances.shape) < chances]
-    assert share(f"{truth} over {sites} sites", [r.low <= truth <= r.high for r in rates]) >= 0.94
+def simulated(statistic, studies, *setting):
+    simulate, _ = SIMULATIONS[statistic]
+    return simulate(np.random.default_rng(0), studies, *setting)
 
 
 @pytest.mark.parametrize(
-    ("change", "gaps", "paired"), [(5, 0, None), (5, 0.3, None), (0, 0, None), (0.7, 0, True)]
+    ("statistic", "studies", "setting"),
+    [
+        ("condorcet", 400, (80, 4, 5, 0.25, 0.3)),
+        ("knight-leveson", 600, (400, 4, 7, 0.2)),
+        ("bland-altman", 400, (20, 4, 0.7, 0)),
+        ("bland-altman", 300, (20, 4, 5, 0.3)),
+        ("bland-altman", 500, (5, 1, 0, 0)),
+        ("mandel", 3000, ((2, 2, 2, 10, 10, 10), 1)),
+        ("youden", 2000, (3,)),
+        ("youden", 2000, (4,)),
+    ],
 )
-def test_limits_of_agreement_cover_with_replicates(random, change, gaps, paired):
-    limit, covered = 1.96 * np.sqrt(2.25), []
-    for _ in range(2000):
-        truth = random.normal(50, 10, (20, 1)) + random.normal(0, change, (20, 4))
-        first, second = truth + random.normal(size=(2, 20, 4))
-        first += random.normal(0, 0.5, (20, 1))
-        first[random.random(first.shape) < gaps] = np.nan
-        pair = bland_altman(first, second, paired=paired)
-        intervals = pair.bias_interval, pair.lower_interval, pair.upper_interval
-        covered.append(list(map(holds, intervals, (0, -limit, limit))))
-    found = share(f"bias and limits, change {change}, gaps {gaps}", covered)
-    assert found == pytest.approx(0.95, abs=0.02)
+def test_a_share_is_within_three_standard_errors_of_its_claim(statistic, studies, setting):
+    for share in simulated(statistic, studies, *setting):
+        if share.figure == "left out" and setting == (3,):
+            assert share.found == 0  # three labs are too few to lose one
+            continue
+        error = np.sqrt(share.claim * (1 - share.claim) / studies)
+        assert share.found == pytest.approx(share.claim, abs=3 * error), share.figure
 
 
-@pytest.mark.parametrize("sizes", [[2, 2, 2, 10, 10, 10], [1, 10, 10, 10, 10, 10, 10, 10]])
-@pytest.mark.parametrize("between", [0, 1])
-def test_mandel_flags_good_labs_at_its_level_whatever_their_cells(random, sizes, between):
-    studies, lab = 4000, np.arange(len(sizes)).repeat(sizes)
-    values = random.normal(0, between, (studies, len(sizes)))[:, lab]
-    values += random.normal(size=values.shape)
-    keys = {"material": np.arange(studies).repeat(len(lab)), "lab": np.tile(lab, studies)}
-    found = mandel(pd.DataFrame(keys | {"value": values.ravel()}))
-    h = share(f"h, {sizes}", [[lab in m.beyond_h for lab in m.labs] for m in found])
-    k = share(f"k, {sizes}", [[lab in m.beyond_k for lab in m.labs] for m in found])
-    assert h == pytest.approx(0.005, abs=0.02)
-    assert k[np.array(sizes) > 1] == pytest.approx(0.005, abs=0.004)
-
-
-@pytest.mark.parametrize("labs", [6, 8, 15])
-def test_youden_accuses_good_labs_at_its_levels(random, labs):
-    found = [youden(x, y) for x, y in random.normal(size=(2000, 2, labs))]
-    flags = [(bool(y.set_aside), len(y.outside) / labs, y.p_value < 0.05) for y in found]
-    aside, *others = share(f"set aside, outside, F; {labs} labs", flags)
-    assert aside == pytest.approx(0.01, abs=0.007)
-    assert others == pytest.approx([0.05, 0.05], abs=0.02)
-
-
-@pytest.mark.parametrize(("grids", "ratio"), [(6, 2.0), (13, 2**0.25)])
-def test_the_band_of_many_noisy_grids_holds_the_limit(random, grids, ratio):
-    h, covered = ratio ** np.arange(1 - grids, 1), []
-    for _ in range(600):
-        order = random.uniform(0.5, 2)
-        error = h**order + random.uniform(-0.5, 3) * h ** (order + 1)
-        error *= random.normal(1, 0.02, grids)
-        study = convergence(h, 1 + error)
-        if study.band:
-            covered.append(study.band >= error[0])
-    assert share(f"band, {grids} grids", covered) >= 0.93
+@pytest.mark.parametrize(
+    ("statistic", "setting"),
+    [
+        ("rate", (10, 0.5, False)),
+        ("rate", (10, 0.8, True)),
+        ("condorcet", (30, 1, 5, 0.05, 0.3)),
+        ("band", (3, 1.3, 0.02, False)),
+        ("band", (4, 2.0, 0.02, False)),
+    ],
+)
+def test_a_cautious_interval_covers_at_least_as_claimed(statistic, setting):
+    assert all(share.found >= 0.94 for share in simulated(statistic, 500, *setting))

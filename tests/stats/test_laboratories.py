@@ -82,6 +82,7 @@ def test_youden_separates_systematic_from_random_error():
     found = youden(*random.normal(0, 3, 5000) + random.normal(0, 1, (2, 5000)))
     assert (found.systematic_sd, found.random_sd) == approx((3, 1), rel=0.03)
     unbiased = youden(*random.normal(0, 1, (2, 5000)))
+    assert unbiased.radius_exact == approx(unbiased.radius, rel=1e-3)
     assert len(unbiased.outside) / 5000 == approx(0.05, abs=0.01)
 
 

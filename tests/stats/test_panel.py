@@ -9,11 +9,13 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from panels import correlated
 from pydantic import TypeAdapter
 from pytest import approx
+from scipy.stats import hypergeom
 
 from council.errors import InputError
 from council.stats.ballots import Ballots
 from council.stats.dependence import dependence, mean_phi
 from council.stats.error_study import ErrorStudy, study_errors
+from council.stats.independent_votes import independent_votes
 from council.stats.panel import panel
 from council.stats.panel_size import mean_error_by_size
 from council.stats.rates import rate, rate_over_sites
@@ -91,6 +93,26 @@ def test_the_null_equals_an_enumeration_of_independent_votes():
     null = study_errors(errors, strata=strata).stratified_null
     found = [gap.independent for gap in (null.majority, null.all_wrong, null.any_wrong)]
     assert [*found, null.coincidence.expected / 40] == approx(expected)
+
+
+def test_a_votes_influence_is_how_far_the_null_moves_when_it_is_turned():
+    random = RANDOM(0)
+    errors = np.where(random.random((30, 5)) < 0.3, np.nan, random.random((30, 5)) < 0.4)
+    errors[:, 2], strata = np.arange(30) % 3 == 1, np.arange(30) % 2
+    errors[6] = errors[0]  # a twin that is not turned shows what the new rate does alone
+    turned = errors.copy()
+    turned[0, 2] = 1
+    before, after = independent_votes(errors, strata), independent_votes(turned, strata)
+    own, other = (after.influence - before.influence)[:, [0, 6]].T
+    assert (after.chances - before.chances).sum(axis=1) == approx(own - other)
+
+
+@pytest.mark.parametrize("both", [5, 7, 9])
+def test_the_p_of_two_members_coincidences_is_near_that_of_fishers_exact_test(both):
+    errors = np.zeros((200, 2))
+    errors[:20, 0] = errors[20 - both : 60 - both, 1] = 1
+    exact = hypergeom.sf(both - 1, 200, 20, 40)
+    assert 0.9 * exact < study_errors(errors).null.coincidence.p_value < 1.5 * exact
 
 
 def test_difficulty_alone_opens_a_gap_that_its_bins_close():

@@ -62,7 +62,7 @@ def coincidences(nulls: Mapping[str, Condorcet]) -> list[TextGrid]:
     for name, null in nulls.items():
         test = null.coincidence
         rows.append([name, test.observed, test.expected, test.z, test.p_value])
-    header = ["Errors", "Observed", "If independent", "z", "Exact p"]
+    header = ["Errors", "Observed", "If independent", "z", "p, for fitted rates"]
     return grid("Items on which two or more err (Knight–Leveson)", header, rows)
 
 
@@ -71,7 +71,9 @@ def members(title: str, noun: str, study: ErrorStudy) -> list[TextGrid]:
         [member.name, member.errors, member.alone_right, member.alone_wrong]
         for member in study.members
     )
-    return grid(title, [noun, "Errors (95% interval)", "Alone right", "Alone wrong"], rows)
+    return grid(
+        title, [noun, "Errors (interval of at least 95%)", "Alone right", "Alone wrong"], rows
+    )
 
 
 def kappas(found: Mapping[str, Kappa | None]) -> list[TextGrid]:

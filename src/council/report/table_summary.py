@@ -111,6 +111,7 @@ def _youden(study: Youden, unit: str) -> Summary:
         "Random SD": study.random_sd,
         "Systematic SD": study.systematic_sd,
         "Total SD": study.total_sd,
+        "Radius of the circle, 95% of so many labs": study.radius_exact,
         "Radius, 95% of a bivariate normal (2.448 SD)": study.radius,
         "Radius, Student's t × SD": study.radius_t,
     }

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from council.errors import InputError
 from council.stats.inputs import Floats, cells, matrix, pooled_variance, scatter
-from council.stats.rates import UPPER_QUANTILE, Interval
+from council.stats.rates import LOWER_QUANTILE, UPPER_QUANTILE, Interval
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MAX_PAIRS = 1225  # all the pairs of 50 methods
 MAX_POINTS = 2000  # kept for the plot
 PAIRING_LEVEL = 0.05  # of the test that two methods' replicates rise and fall together
+FEW_SUBJECTS = 15  # with fewer, the papers' interval of a limit covers under about 93%
 _ROUNDING_ULPS = 2  # a convention: a difference of two means may be one unit off from each
 _QUOTED_METHODS = 20  # in a message
 
@@ -42,7 +43,7 @@ class Trend:
 
 @dataclass(frozen=True)
 class BlandAltman:
-    """Differences are `first` less `second`, in their own unit. Intervals are 95%, from t."""
+    """Differences are `first` less `second`, in their own unit. Intervals are 95%."""
 
     first: str
     second: str
@@ -76,6 +77,7 @@ class _Differences:
     bias: float
     bias_variance: float
     parts: list[tuple[float, int]]  # of one difference's variance, with their degrees of freedom
+    together: bool = False  # the two methods' replicates are seen to rise and fall together
 
     @property
     def variance(self) -> float:
@@ -89,12 +91,13 @@ def bland_altman(
     *,
     names: tuple[str, str] = ("first", "second"),
     multiplier: float = 1.96,
-    formula: Formula = "1999",
+    formula: Formula | None = None,
     paired: bool | None = None,
 ) -> BlandAltman:
     """Each method gives (subjects,) or (subjects, replicates), with NaN for a gap.
 
     Replicates in the same column are `paired`; by default, if they rise and fall together.
+    A limit's interval follows `formula`; by default that of 1999, or with few subjects Zou's.
     """
     from pandas import DataFrame
 
@@ -146,7 +149,7 @@ def method_agreement(
         first, second = methods[other], methods[baseline]
         shared_subjects = second.subjects.index.isin(first.subjects.index).sum()
         if shared_subjects >= 2:
-            results.append(_compare(first, second, (other, baseline), multiplier, "1999", paired))
+            results.append(_compare(first, second, (other, baseline), multiplier, None, paired))
     if not results:
         raise InputError(
             "agreement needs two methods that measured two or more of the same subjects"
@@ -169,7 +172,7 @@ def _compare(
     second: _Method,
     names: tuple[str, str],
     multiplier: float,
-    formula: Formula,
+    formula: Formula | None,
     paired: bool | None,
 ) -> BlandAltman:
     first_shared, second_shared = first.subjects.align(second.subjects, join="inner", axis=0)
@@ -178,21 +181,27 @@ def _compare(
         raise InputError("agreement needs two or more paired subjects, and a positive multiplier")
     of_pairs = None
     if paired is not False:
-        of_pairs = _of_pairs(first.readings, second.readings, stated=bool(paired))
+        of_pairs = _of_pairs(first.readings, second.readings)
     most_replicates = max(first_shared["count"].max(), second_shared["count"].max())
     if paired and not of_pairs and most_replicates > 1:
         raise InputError(
             f"{names[0]} and {names[1]} have too few replicates in common for the option "
             "`paired`; give readings that were taken together the same `replicate`"
         )
-    found = of_pairs or _of_means(first_shared, second_shared)
+    if of_pairs and (paired or of_pairs.together):
+        found = of_pairs
+    else:
+        found = _of_means(first_shared, second_shared)
     subjects = len(found.subjects[0])
     measured_by_either = len(first.subjects) + len(second.subjects) - shared
 
     sd = math.sqrt(found.variance)
     lower, upper = _around(found.bias, multiplier * sd)
-    limit_se = _limit_se(found, multiplier, formula)
-    student_t = _student_t(subjects - 1)
+    # The test can miss a weak pairing. The paired method's intervals hold with or without one.
+    intervals = _intervals(of_pairs or found, multiplier, formula)
+    bias_interval, lower_interval, upper_interval = map(
+        _with, intervals, (found.bias, lower, upper)
+    )
 
     means, differences = _mean_and_difference(*found.points)
     kept = _thinned(differences)
@@ -202,21 +211,59 @@ def _compare(
         unpaired=measured_by_either - subjects,
         multiplier=multiplier,
         bias=found.bias,
-        bias_interval=_around(found.bias, student_t * math.sqrt(found.bias_variance)),
+        bias_interval=bias_interval,
         sd=sd,
         limits=(lower, upper),
-        limit_se=limit_se,
-        lower_interval=_around(lower, student_t * limit_se),
-        upper_interval=_around(upper, student_t * limit_se),
+        limit_se=_limit_se(of_pairs or found, multiplier, formula),
+        lower_interval=lower_interval,
+        upper_interval=upper_interval,
         within_sd=(_within_sd(first_shared), _within_sd(second_shared)),
         trend=_trend(*found.subjects),
         means=means[kept].tolist(),
         differences=differences[kept].tolist(),
-        paired_readings=len(means) if of_pairs else 0,
+        paired_readings=len(means) if found is of_pairs else 0,
     )
 
 
-def _limit_se(found: _Differences, multiplier: float, formula: Formula) -> float:
+def _intervals(found: _Differences, multiplier: float, formula: Formula | None) -> list[Interval]:
+    """Of the bias, the lower limit and the upper limit."""
+    subjects = len(found.subjects[0])
+    student_t = _student_t(subjects - 1)
+    of_bias = student_t * math.sqrt(found.bias_variance)
+    if formula or subjects >= FEW_SUBJECTS:
+        inward = outward = student_t * _limit_se(found, multiplier, formula)
+    else:
+        inward, outward = _recovered_margins(found, multiplier)
+    lower, upper = _around(found.bias, multiplier * math.sqrt(found.variance))
+    return [
+        _around(found.bias, of_bias),
+        (lower - outward, lower + inward),
+        (upper - inward, upper + outward),
+    ]
+
+
+def _recovered_margins(found: _Differences, multiplier: float) -> Interval:
+    """How far a limit may lie towards the bias, and away from it, where the SD is skewed.
+
+    It is the method of variance estimates recovery of Zou (Stat. Methods Med. Res. 22, 630, 2013).
+    """
+    parts, freedom = np.array(found.parts).T
+    falls = parts * (1 - freedom / scipy.special.chdtri(freedom, LOWER_QUANTILE))
+    rises = parts * (freedom / scipy.special.chdtri(freedom, UPPER_QUANTILE) - 1)
+    sd = math.sqrt(found.variance)
+    least = math.sqrt(found.variance - math.hypot(*falls))
+    most = math.sqrt(found.variance + math.hypot(*rises))
+    of_bias = float(scipy.special.ndtri(UPPER_QUANTILE)) * math.sqrt(found.bias_variance)
+    inward = math.hypot(of_bias, multiplier * (sd - least))
+    outward = math.hypot(of_bias, multiplier * (most - sd))
+    return inward, outward
+
+
+def _with(interval: Interval, estimate: float) -> Interval:
+    return min(interval[0], estimate), max(interval[1], estimate)
+
+
+def _limit_se(found: _Differences, multiplier: float, formula: Formula | None) -> float:
     """The standard error of a limit of agreement, by the formula of either paper."""
     if formula == "1986":
         subjects = len(found.subjects[0])
@@ -245,11 +292,11 @@ def _of_means(first: DataFrame, second: DataFrame) -> _Differences:
     return _Differences((x, y), (x, y), float(differences.mean()), between / subjects, parts)
 
 
-def _of_pairs(first: Series | None, second: Series | None, *, stated: bool) -> _Differences | None:
+def _of_pairs(first: Series | None, second: Series | None) -> _Differences | None:
     """For a true value that changes between replicates.
 
     It is a one-way analysis of variance of the pairs' differences, by subject. The result is None
-    unless the user `stated` that readings are paired, or the readings show it.
+    where there are too few pairs.
     """
     if first is None or second is None:
         return None
@@ -264,9 +311,7 @@ def _of_pairs(first: Series | None, second: Series | None, *, stated: bool) -> _
     dx, dy = x - mean_x[subject], y - mean_y[subject]
     # The rounding of a sum of equal replicates is no variation.
     both_vary = scatter(dx, count.max() * x) and scatter(dy, count.max() * y)
-    shown = both_vary and _correlated(dx, dy, pairs - n - 1)
-    if not (stated or shown):
-        return None
+    together = bool(both_vary) and _correlated(dx, dy, pairs - n - 1)
 
     _, differences = _mean_and_difference(x, y)
     bias = float(differences.mean())
@@ -279,7 +324,7 @@ def _of_pairs(first: Series | None, second: Series | None, *, stated: bool) -> _
     of_subjects = (between - within) / size
     bias_variance = max(weight * of_subjects + within, between) / pairs
     parts = [(between / size, n - 1), ((1 - 1 / size) * within, pairs - n)]
-    return _Differences((x, y), (mean_x, mean_y), bias, bias_variance, parts)
+    return _Differences((x, y), (mean_x, mean_y), bias, bias_variance, parts, together)
 
 
 def _correlated(dx: Floats, dy: Floats, freedom: int) -> bool:

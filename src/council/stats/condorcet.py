@@ -7,27 +7,33 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from council.errors import InputError
-from council.stats.bootstrap import Bootstrap, Codes, group_codes
-from council.stats.dependence import error_matrix
+from council.stats.bootstrap import Codes, group_codes
+from council.stats.dependence import FEW, error_matrix
+from council.stats.independent_votes import (
+    ALL,
+    ANY,
+    MAJORITY,
+    TWO_OR_MORE,
+    IndependentVotes,
+    independent_votes,
+    rule_errors,
+)
 from council.stats.inputs import Floats
-from council.stats.rates import Interval, rate
+from council.stats.rates import Interval, mid_p_interval
 
-_ROWS = 4096  # patterns of presence at once
 # Dependence makes two or more err more often only while the others' odds of erring sum to under 1.
 # Beyond that it makes them do so less often. At this sum the test has lost half of its signal.
 _BLIND = 0.5
 _LEVEL = 0.05  # the conventional level of a test
 _NO_VARIANCE = 1e-12  # a convention: a variance of a count below this is rounding
 
-_MAJORITY, _ALL, _ANY, _TWO_OR_MORE = range(4)  # the rows of `rule_errors`
-
 
 @dataclass(frozen=True)
 class Gap:
-    """Shares of the items. The interval takes the members' rates as given, which widens it."""
+    """Shares of the items. The interval allows for sites, and for rates that are estimated."""
 
     observed: float
     independent: float
@@ -37,12 +43,12 @@ class Gap:
 
 @dataclass(frozen=True)
 class Coincidence:
-    """Knight and Leveson's test (1986), of items on which two or more err. It ignores sites."""
+    """Knight and Leveson's test (1986), of items on which two or more err."""
 
     observed: int
     expected: float
-    z: float | None
-    p_value: float | None  # the binomial upper tail, which holds also where few are expected
+    z: float | None  # as they define it: with the rates taken as known, and no sites
+    p_value: float | None  # the upper tail, which allows for estimated rates and for sites
     reason: str = ""  # why z and p are not given
 
 
@@ -52,13 +58,6 @@ class Condorcet:
     all_wrong: Gap  # a veto misses a fault
     any_wrong: Gap  # a veto rejects a correct item
     coincidence: Coincidence
-
-
-def rule_errors(wrong: ArrayLike, voters: ArrayLike) -> Floats:
-    """Whether the majority, all, any, and two or more err, along a new first axis."""
-    erring, voting = np.broadcast_arrays(wrong, voters)
-    majority = (np.sign(2 * erring - voting) + 1) / 2  # 0 or 1, and a half for a tie
-    return np.stack([majority, erring == voting, erring > 0, erring > 1])
 
 
 def binary_errors(errors: ArrayLike) -> Floats:
@@ -72,7 +71,6 @@ def condorcet(
     errors: ArrayLike,
     strata: ArrayLike | None = None,
     sites: ArrayLike | None = None,
-    seed: int = 0,
 ) -> Condorcet:
     """The exact Poisson-binomial null, with each member's rate taken within each stratum.
 
@@ -83,30 +81,21 @@ def condorcet(
     if not (len(table) and voters.all()):
         raise InputError("the null needs one or more items, and a vote on each")
     observed = rule_errors((table == 1).sum(axis=1), voters)
-    if strata is None:
-        expected = _independent(table, np.zeros(len(table), np.intp))
-    else:
-        expected = _independent(table, group_codes("strata", strata, len(table)))
+    stratum = np.zeros(len(table), np.intp)
+    if strata is not None:
+        stratum = group_codes("strata", strata, len(table))
+    null = independent_votes(table, stratum)
     site = group_codes("sites", sites, len(table))
-    bootstrap = Bootstrap.over(site, seed)
+    rare = len(np.unique(site[observed[TWO_OR_MORE] > 0])) < FEW
 
     def gap(rule: int) -> Gap:
-        seen, null = float(observed[rule].mean()), float(expected[rule].mean())
-        draws = bootstrap.means(observed[rule] - expected[rule])
-        low, high = bootstrap.interval(draws, seen - null)
-        # No draw holds an outcome that never occurred, so bound that one by counting sites.
-        unseen = rate(0, site.max() + 1).high
-        if seen == 1:
-            low -= unseen
-        if seen == 0:
-            high += unseen
-        return Gap(seen, null, seen - null, (low, high))
+        return _gap(observed[rule], null.chances[rule], null.influence[rule], site, rare)
 
-    test = _coincidence(int(observed[_TWO_OR_MORE].sum()), expected[_TWO_OR_MORE])
+    test = _coincidence(observed[TWO_OR_MORE], null, site)
     if _is_blind(table, voters) and (test.p_value or 0) > _LEVEL:
         reason = "errors are so common that dependence need not raise the count"
         test = Coincidence(test.observed, test.expected, None, None, reason)
-    return Condorcet(gap(_MAJORITY), gap(_ALL), gap(_ANY), test)
+    return Condorcet(gap(MAJORITY), gap(ALL), gap(ANY), test)
 
 
 def _is_blind(table: Floats, voters: Codes) -> bool:
@@ -115,54 +104,62 @@ def _is_blind(table: Floats, voters: Codes) -> bool:
     return bool(others * wrong > _BLIND * (1 - wrong))
 
 
-def _independent(table: Floats, stratum: Codes) -> Floats:
-    """The chance of each rule's error on each item, among the members that voted on it."""
-    present = ~np.isnan(table)
-    wrong = _count_by_stratum(table == 1, stratum)
-    votes = _count_by_stratum(present, stratum)
-    rates = wrong / np.maximum(votes, 1)
+def _gap(observed: Floats, chances: Floats, influence: Floats, site: Codes, rare: bool) -> Gap:
+    """The interval of a difference of two correlated shares, from an interval of each.
 
-    # Items with the same voters and the same stratum have the same chances, so one stands for all.
-    first, pattern = _patterns(present, stratum)
-    chances = []
-    for rows in np.array_split(first, 1 + len(first) // _ROWS):
-        voters_rates = rates[stratum[rows]] * present[rows]
-        chances.append(_poisson_binomial(voters_rates, present[rows].sum(axis=1)))
-    return np.concatenate(chances, axis=1)[:, pattern]
+    It follows Newcombe (Stat. Med. 17, 2635, 1998) and Zou and Donner (Stat. Med. 27, 1693, 2008).
+    Where coincident errors are `rare` the votes cannot show the correlation, so it is left out.
+    """
+    seen, expected = float(observed.mean()), float(chances.mean())
+    of_seen = np.bincount(site, observed - seen) / len(site)
+    of_expected = np.bincount(site, chances + influence - expected) / len(site)
+    spreads = float(np.linalg.norm(of_seen) * np.linalg.norm(of_expected))
+    correlation = 0.0
+    if not rare and 0 < seen < 1 and spreads:
+        correlation = min(float(of_seen @ of_expected) / spreads, 1)
 
+    def reach(first: float, second: float) -> float:
+        return math.sqrt((first - second) ** 2 + 2 * (1 - correlation) * first * second)
 
-def _count_by_stratum(marks: NDArray[np.bool_], stratum: Codes) -> NDArray[np.number]:
-    """From (items, members) to (strata, members)."""
-    return np.stack([np.bincount(stratum, member) for member in marks.T], axis=1)
-
-
-def _patterns(present: NDArray[np.bool_], stratum: Codes) -> tuple[Codes, Codes]:
-    """The first item with each pattern of voters and stratum, and the pattern of each item."""
-    voter_bytes = np.packbits(present, axis=1)
-    stratum_bytes = stratum[:, None].astype(">u4").view(np.uint8)
-    rows = np.ascontiguousarray(np.c_[voter_bytes, stratum_bytes])
-    keys = rows.view(f"V{rows.shape[1]}").ravel()  # each row as one value, which sorts fast
-    _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
-    return first, pattern
+    seen_down, seen_up = _margins(seen, of_seen)
+    expected_down, expected_up = _margins(expected, of_expected)
+    gap = seen - expected
+    low, high = gap - reach(seen_down, expected_up), gap + reach(seen_up, expected_down)
+    return Gap(seen, expected, gap, (low, high))
 
 
-def _poisson_binomial(rates: Floats, voters: Codes) -> Floats:
-    """The chance of each rule's error. `rates` is (items, members), and zero for no vote."""
-    most = voters.max()
-    mass = np.zeros((most + 1, len(rates)))  # row m is the chance that exactly m voters err
-    mass[0] = 1
-    by_voter = np.sort(rates, axis=1).T[-most:]  # the rest are zero on every item
-    for seen, chance in enumerate(by_voter, 1):
-        moved = mass[:seen] * chance
-        mass[:seen] -= moved
-        mass[1 : seen + 1] += moved
-    errs = rule_errors(np.arange(most + 1)[:, None], voters)
-    return np.clip((errs * mass).sum(axis=1), 0, 1)
+def _margins(share: float, by_site: Floats) -> Interval:
+    """How far a share may be too high, and too low. `by_site` is what each site moves it by."""
+    sites = len(by_site)
+    size = float(sites)  # where the variance says nothing, each site counts once
+    variance = float(by_site @ by_site)
+    if sites > 1 and variance > _NO_VARIANCE * (share / sites) ** 2 > 0 and share < 1:
+        size = share * (1 - share) / variance * (sites - 1) / sites
+    low, high = mid_p_interval(share, size)
+    return share - low, high - share
 
 
-def _coincidence(observed: int, chances: Floats) -> Coincidence:
-    expected = float(chances.sum())
+def _coincidence(twice: Floats, null: IndependentVotes, site: Codes) -> Coincidence:
+    """The rates are fitted to the same votes, which takes variance from the count (Pierce, Ann.
+    Stat. 10, 475, 1982). Sites add some (Rao and Scott, Biometrics 48, 577, 1992).
+
+    The tail is that of a Poisson count, scaled to that variance. It holds where few are expected.
+    """
+    chances = null.chances[TWO_OR_MORE]
+    observed, expected = int(twice.sum()), float(chances.sum())
     variance = float(chances @ (1 - chances))
-    z = (observed - expected) / math.sqrt(variance) if variance > _NO_VARIANCE else None
-    tail = scipy.special.bdtrc(observed - 1, len(chances), chances.mean())
+    if variance <= _NO_VARIANCE:
+        return Coincidence(observed, expected, None, 1.0)
+    z = (observed - expected) / math.sqrt(variance)
+    variance -= float(null.explained[TWO_OR_MORE])
+    if variance <= _NO_VARIANCE or not observed:
+        return Coincidence(observed, expected, z, 1.0)
+
+    residuals = twice - chances - null.influence[TWO_OR_MORE]
+    by_site = np.bincount(site, residuals)
+    design_effect = max(float(by_site @ by_site) / max(residuals @ residuals, _NO_VARIANCE), 1)
+    scale = design_effect * variance / expected
+    # The count moves in steps of about the design effect, and the tail starts half a step below it.
+    start = max(observed - design_effect / 2, 0) / scale
+    tail = scipy.special.gammainc(start + 0.5, expected / scale)
     return Coincidence(observed, expected, z, float(tail))

@@ -29,7 +29,7 @@ _NEAR_ZERO = 1e-100  # stands in for an order of zero, at which the equation has
 _NO_ORDER = 1e-6  # equal differences give an order of zero, to within their rounding
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Convergence:
     """The figures come from the three finest steps. Relative ones are None about a zero.
 
@@ -253,12 +253,23 @@ def _error(h: list[float], f: list[float], index: int, order: float) -> float:
 
 
 def _band(h: list[float], f: list[float], order: float, formal: float | None) -> tuple[float, str]:
-    """The uncertainty of the finest value, and a sentence on how it was set."""
+    """The uncertainty of the finest value, and a sentence on how it was set.
+
+    The smaller factor needs an order that matches the formal one (Oberkampf and Roy, Verification
+    and Validation in Scientific Computing, 2010). Orders that only match each other may all drift.
+    """
     low, high = PLAUSIBLE
     if formal:
         low, high = (1 - TOLERANCE) * formal, (1 + TOLERANCE) * formal
     if low <= order <= high:
-        return SAFETY * abs(_error(h, f, 0, order)), f"The band is the GCI, with factor {SAFETY}."
+        error = abs(_error(h, f, 0, order))
+        if formal:
+            return SAFETY * error, f"The band is the GCI, with factor {SAFETY}."
+        policy = (
+            "No formal `order` confirms the observed one, so the band takes factor "
+            f"{DOUBTFUL_SAFETY:g}."
+        )
+        return DOUBTFUL_SAFETY * error, policy
     used = min(order, formal or ASSUMED_ORDER)
     policy = (
         f"The order lies outside {low:g} to {high:g}, so the band takes order {used:.3g} "

@@ -84,8 +84,8 @@ def study_errors(
         all_wrong,
         any_wrong,
         dependence(table, site, seed),
-        null=condorcet(table, None, site, seed),
-        stratified_null=None if stratum is None else condorcet(table, stratum, site, seed),
+        null=condorcet(table, None, site),
+        stratified_null=None if stratum is None else condorcet(table, stratum, site),
         accuracy=accuracy_by_size(table),
         mean_error=mean_error_by_size(table, error_rates),
     )

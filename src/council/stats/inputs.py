@@ -42,8 +42,10 @@ def cells(frame: DataFrame, *keys: str) -> DataFrame:
     require_columns(frame, *keys, "value")
     if frame[list(keys)].isna().any(axis=None):
         raise InputError(f"every row needs its {' and '.join(keys)}")
-    values = frame.assign(value=matrix("value", frame["value"])[:, 0].astype(float))
-    values = values.sort_values("value")  # so that the order of rows changes no last digit
+    values = frame[list(keys)].reset_index(drop=True)
+    values["value"] = matrix("value", frame["value"])[:, 0].astype(float, copy=False)
+    # Sorted, so that the order of rows changes no last digit.
+    values = values.sort_values("value", ignore_index=True)
     summary = values.groupby(list(keys), observed=True)["value"].agg(["count", "mean", "var"])
     return summary[summary["count"] > 0]
 

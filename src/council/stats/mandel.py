@@ -161,7 +161,9 @@ def _own_critical_h(count: Floats, mean: Floats, within: float) -> Floats:
     noise = within / count
     other_noise = (noise.sum() - noise) / (p - 1)
     others = np.maximum(seen, other_noise)
-    excess = np.divide(noise - other_noise, others, out=np.zeros(p), where=others > 0)
+    # A large cell gets no narrower limit: that would rest on a variance from a few other means.
+    extra_noise = np.maximum(noise - other_noise, 0)
+    excess = np.divide(extra_noise, others, out=np.zeros(p), where=others > 0)
     t = scipy.special.stdtrit(p - 2, 1 - LEVELS[0] / 2) * np.sqrt(1 + excess * (p - 1) / p)
     return (p - 1) * t / np.sqrt(p * (t * t + p - 2))
 

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from council.stats.condorcet import rule_errors
+from council.stats.independent_votes import rule_errors
 from council.stats.inputs import Floats
 
 MAX_SIZE = 50  # a convention: the curves stop at this many members

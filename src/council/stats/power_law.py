@@ -18,7 +18,7 @@ _MAX_SQUARED_EXPONENT = 300  # of a power that is then squared
 _SMALLEST_SHARE = 1e-100  # of the whole range of values, whose inverse is then squared
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PowerLaw:
     order: float
     limit: float

@@ -13,6 +13,7 @@ Interval = tuple[float, float]
 # The quantiles at the ends of a two-sided 95% interval, the conventional level.
 LOWER_QUANTILE = 0.025
 UPPER_QUANTILE = 0.975
+_FINEST_SHARE = 1e-15  # to which the end of an interval is found; near the rounding of 1
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
     """As `rate`, for items that go together within a site, such as the rungs of a ladder.
 
     The interval is that of a smaller sample with the same variance, made smaller again where few
-    sites estimate that variance (Korn and Graubard, 1998).
+    sites estimate that variance (Korn and Graubard, 1998). The variance is the jackknife's, and
+    unequal sites count as fewer, or large ones would narrow it (Bell and McCaffrey, 2002).
     """
     hit = np.asarray(hits, dtype=bool)
     site = np.unique(np.asarray(sites), return_inverse=True)[1]
@@ -58,13 +60,32 @@ def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
 
 def _effective_size(hit: NDArray[np.bool_], site: NDArray[np.intp], groups: int) -> float:
     share, total = hit.mean(), len(hit)
-    residuals = np.bincount(site, hit - share)
-    variance = (residuals**2).sum() * groups / (groups - 1) / total**2
+    items = np.bincount(site)
+    as_one = total**2 / (items**2).sum()  # the sample's size, were all items of a site the same
+    without_site = np.bincount(site, hit - share) / (total - items)  # how far the share then moves
+    variance = (without_site**2).sum() * (groups - 1) / groups
     size = share * (1 - share) / max(variance, share * (1 - share) / total)
-    t_items, t_sites = scipy.special.stdtrit([total - 1, groups - 1], UPPER_QUANTILE)
+    t_items, t_sites = scipy.special.stdtrit([total - 1, max(as_one - 1, 1)], UPPER_QUANTILE)
     size *= (t_items / t_sites) ** 2
-    as_one = total**2 / (np.bincount(site) ** 2).sum()  # were all items of a site the same
     return float(max(size, as_one))
+
+
+def mid_p_interval(share: float, size: float) -> Interval:
+    """Lancaster's (1961) interval, which covers 95% on average where the exact one covers more."""
+
+    def lowest(count: float, others: float) -> float:
+        def excess(chance: float) -> float:
+            tails = scipy.special.betainc([count, count + 1], [others + 1, others], chance)
+            return float(tails.mean()) - LOWER_QUANTILE
+
+        if not count:
+            return 0.0
+        if not others:
+            return float((2 * LOWER_QUANTILE) ** (1 / count))
+        return float(scipy.optimize.brentq(excess, 0, 1, xtol=_FINEST_SHARE))
+
+    count, others = share * size, (1 - share) * size
+    return min(lowest(count, others), share), max(1 - lowest(others, count), share)
 
 
 def _exact(count: float, total: float) -> Interval:

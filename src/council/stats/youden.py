@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -15,7 +16,8 @@ from council.errors import InputError
 from council.stats.inputs import Floats, matrix, scatter
 from council.stats.rates import UPPER_QUANTILE
 
-CIRCLE = math.sqrt(-2 * math.log(0.05))  # 2.448 SD hold 95% of a circular normal distribution
+OUTSIDE = 0.05  # the share of laboratories outside the circle, where all error is random
+CIRCLE = math.sqrt(-2 * math.log(OUTSIDE))  # 2.448 SD, for a known centre and SD
 BLUNDER_LEVEL = 0.01  # the chance that a study with no blunder has a laboratory set aside
 MAX_BLUNDERS = 100  # a convention that bounds the cost
 
@@ -24,6 +26,8 @@ _LABS_PER_BLUNDER = 4  # at most one laboratory in so many is set aside
 _FIRST_SHARE, _LATER_SHARE = 0.8, 0.2  # of `BLUNDER_LEVEL`: for the first turn, and for all others
 _SWAP_LEVEL = 0.001  # the chance that swapped samples, once exchanged, still do not fit
 _ROUNDING = 1e-9  # relative
+_ANGLES = (np.arange(512) + 0.5) * np.pi / 1024  # over a quarter turn, for the midpoint rule
+_WIDEST = 100.0  # SD; far beyond the circle of three laboratories, which is the widest
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,10 @@ class Youden:
     p_value: float | None  # of f, where there is no systematic error
     radius: float  # of the 95% circle of a bivariate normal: 2.448 random SD
     radius_t: float  # the other convention: Student's t times the random SD
-    outside: list[str]  # the laboratories beyond `radius`
+    outside: list[str]  # the laboratories beyond `radius_exact`
     set_aside: list[str] = field(default_factory=list)  # x - y is far from that of the others
     swapped: list[str] = field(default_factory=list)  # those that fit with x and y exchanged
+    radius_exact: float = 0.0  # holds 95% of these laboratories, though they set centre and SD
 
 
 def youden(
@@ -74,9 +79,10 @@ def youden(
     total = scatter(kept_x + kept_y, kept_x, kept_y) / math.sqrt(2)
     f = (total / random) ** 2 if random else None
 
+    radius_exact = exact_circle(len(kept_x)) * random
     if random or total:
         distance = np.hypot(first - centre[0], second - centre[1])
-        outside = distance > CIRCLE * random
+        outside = distance > radius_exact
     else:  # the laboratories that were kept all lie at the centre
         outside = blunder
     fits_if_exchanged = _fits(second - first, kept_x, kept_y, _SWAP_LEVEL)
@@ -97,7 +103,26 @@ def youden(
         outside=list(compress(names, outside)),
         set_aside=list(compress(names, blunder)),
         swapped=list(compress(names, swapped)),
+        radius_exact=radius_exact,
     )
+
+
+@cache
+def exact_circle(labs: int) -> float:
+    """The radius, in random SD, that holds 95% of the laboratories that gave the centre and SD.
+
+    As in Thompson's tau (Ann. Math. Stat. 6, 214, 1935), a point is part of its own SD. At the
+    angle θ from the direction of x - y, it is outside if χ²₂ (1 - c cos²θ) > c χ², where the other
+    laboratories give χ² with labs - 2 degrees of freedom, and c = labs (radius / (labs - 1))².
+    """
+
+    def excess(radius: float) -> float:
+        c = labs * (radius / (labs - 1)) ** 2
+        room = np.maximum(1 - c * np.cos(_ANGLES) ** 2, 0)
+        outside = (room / (room + c)) ** ((labs - 2) / 2)
+        return float(outside.mean()) - OUTSIDE
+
+    return float(scipy.optimize.brentq(excess, 1, _WIDEST))
 
 
 def _blunders(x: Floats, y: Floats) -> NDArray[np.bool_]:
