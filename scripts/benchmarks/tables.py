@@ -1,5 +1,7 @@
 """CPU time and memory of `council table` against the number of rows, plots included.
 
+The last column is what the largest file adds to the peak of the smallest, over the file's size.
+
 python scripts/benchmarks/tables.py [ROWS ...]
 """
 
@@ -7,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +30,10 @@ def table(kind: str, rows: int) -> pd.DataFrame:
     return pd.DataFrame(columns[kind])
 
 
+def write(kind: str, rows: int, file: Path) -> None:
+    table(kind, rows).to_csv(file, index=False)
+
+
 def cost(kind: str, file: Path) -> tuple[float, float]:
     """CPU seconds, and peak MB; a child's peak is never below its parent's."""
     command = [Path(sys.executable).with_name("council"), "table", kind, file]
@@ -39,13 +46,15 @@ def cost(kind: str, file: Path) -> tuple[float, float]:
 
 if __name__ == "__main__":
     sizes = [int(rows) for rows in sys.argv[1:]] or [1000, 100_000, 1_000_000]
-    print("| kind |", " | ".join(f"{rows:,} rows" for rows in sizes), "| peak memory |")
+    print("| kind |", " | ".join(f"{rows:,} rows" for rows in sizes), "| memory added / file |")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "table.csv"
         for kind in ("agreement", "mandel", "youden", "panel", "convergence"):
             costs = []
             for rows in sizes:
-                table(kind, rows).to_csv(file, index=False)
+                with ProcessPoolExecutor(1) as pool:  # so that our own peak stays small
+                    pool.submit(write, kind, rows, file).result()
                 costs.append(cost(kind, file))
-            times = " | ".join(f"{seconds:.1f} s" for seconds, _ in costs)
-            print(f"| `{kind}` | {times} | {costs[-1][1]:.0f} MB |", flush=True)
+            figures = " | ".join(f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak in costs)
+            added = (costs[-1][1] - costs[0][1]) * 2**20 / file.stat().st_size
+            print(f"| `{kind}` | {figures} | {added:.1f} |", flush=True)

@@ -71,7 +71,10 @@ def _effective_size(hit: NDArray[np.bool_], site: NDArray[np.intp], groups: int)
 
 
 def mid_p_interval(share: float, size: float) -> Interval:
-    """Lancaster's (1961) interval, which covers 95% on average where the exact one covers more."""
+    """Lancaster's (1961) interval, which covers 95% on average where the exact one covers more.
+
+    An outcome that never occurred keeps its exact bound, as in `rate`.
+    """
 
     def lowest(count: float, others: float) -> float:
         def excess(chance: float) -> float:
@@ -81,7 +84,7 @@ def mid_p_interval(share: float, size: float) -> Interval:
         if not count:
             return 0.0
         if not others:
-            return float((2 * LOWER_QUANTILE) ** (1 / count))
+            return float(LOWER_QUANTILE ** (1 / count))
         return float(scipy.optimize.brentq(excess, 0, 1, xtol=_FINEST_SHARE))
 
     count, others = share * size, (1 - share) * size

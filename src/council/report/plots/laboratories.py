@@ -160,7 +160,8 @@ def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None
     """The axes fit the laboratories behind the figures. Others may be drawn at the edge."""
     offsets = np.c_[study.x, study.y] - study.centre
     aside = np.isin(study.labs, study.set_aside)
-    reach = 1.5 * np.abs(offsets[~aside]).max(initial=study.radius_exact)
+    radius = study.radius_exact or study.radius  # a result of version 0.1.0 has only the second
+    reach = 1.5 * np.abs(offsets[~aside]).max(initial=radius)
     least_reach = 1e-6 * max(map(abs, study.centre))  # for laboratories that all agree
     reach = max(reach, least_reach) or 1.0
     # A point beyond the edge is pulled in towards the centre by this factor. For others it is 1.
@@ -169,15 +170,8 @@ def youden(axes: Axes, study: Youden, samples: Sequence[str], unit: str) -> None
 
     axes.axvline(study.centre[0], color=PALE)
     axes.axhline(study.centre[1], color=PALE)
-    axes.add_patch(
-        Circle(
-            study.centre,
-            study.radius_exact,
-            fill=False,
-            label="95% circle of random error",
-            **LIMIT,
-        )
-    )
+    circle = Circle(study.centre, radius, fill=False, label="95% circle of random error", **LIMIT)
+    axes.add_patch(circle)
     step = math.ceil(len(study.labs) / MAX_POINTS)
     axes.plot(*points[~aside][::step].T, "o", color=BLUE)
     (left, right), (low, high) = np.add.outer(study.centre, (-reach, reach))
