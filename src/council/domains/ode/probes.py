@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Chain(Solved):
 
     def _chosen(self, t: Array | float, derivative: int) -> Array:
         """The exact motion, or its first or second derivative."""
-        phases = np.add.outer(1.5 * np.asarray(t), np.arange(len(self.rates)))
+        phases = np.add.outer(1.5 * np.asarray(t), self._offsets)
         motion = 1.5**derivative * np.cos(phases + derivative * math.pi / 2) / 2
         turn = np.tanh(self.sharpness * (np.asarray(t) - 0.9))
         bend = np.logaddexp(2 * self.sharpness * (np.asarray(t) - 0.9), 0) / self.sharpness
@@ -48,10 +48,25 @@ class Chain(Solved):
         return self._chosen(t, 0)
 
     def f(self, t: float, y: Array) -> Array:
-        return self.jacobian(t, y) @ (y - self._chosen(t, 0)) + self._chosen(t, 1)
+        """As from `_chosen`, but in scalars where it can be, since each mutant calls it often."""
+        phases = 1.5 * t + self._offsets
+        behind, rate = y - 0.5 * np.cos(phases), -0.75 * np.sin(phases)
+        turn = self.sharpness * (t - 0.9)
+        bend = (abs(turn) + turn + math.log1p(math.exp(-2 * abs(turn)))) / self.sharpness
+        behind[-1] -= bend / 2
+        rate[-1] += (1 + math.tanh(turn)) / 2
+        return self._matrix @ behind + rate
+
+    @cached_property
+    def _offsets(self) -> Array:
+        return np.arange(len(self.rates), dtype=float)
+
+    @cached_property
+    def _matrix(self) -> Array:
+        return np.diag(self.rates[1:] / 2, -1) - np.diag(self.rates)
 
     def jacobian(self, t: float, y: Array) -> Array:
-        return np.diag(self.rates[1:] / 2, -1) - np.diag(self.rates)
+        return self._matrix.copy()
 
     def dfdt(self, t: float, y: Array) -> Array:
         return self._chosen(t, 2) - self.jacobian(t, y) @ self._chosen(t, 1)

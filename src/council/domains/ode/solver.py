@@ -30,7 +30,7 @@ class Problem:
         self.rtol, self.atol = run.rtol, run.atol
         self._run, self._system, self._shape = run, run.system, run.y0.shape
         self._calls = self._jacobians = self._dfdts = 0
-        self._log: list[Array] = []
+        self._log: list[list[float]] = []
         self._clock: deque[float] = deque(maxlen=LAST_CALLS)
 
     def f(self, t: float, y: ArrayLike) -> Array:
@@ -38,10 +38,11 @@ class Problem:
         if self._calls > self._run.most_calls:
             raise Exhausted("it called f too often")
         state = self._state(y)
-        self._clock.append(float(t))
+        t = float(t)
+        self._clock.append(t)
         if self._run.record:
-            self._log.append(np.append(t, state))
-        return self._system.f(float(t), state)
+            self._log.append([t, *state.tolist()])
+        return self._system.f(t, state)
 
     def jacobian(self, t: float, y: ArrayLike) -> Array:
         """Row i holds the derivatives of f[i]."""

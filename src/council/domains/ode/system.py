@@ -132,7 +132,8 @@ class Joined(System):
     split: int  # the components of the first
 
     def f(self, t: float, y: Array) -> Array:
-        return np.append(self.first.f(t, y[: self.split]), self.second.f(t, y[self.split :]))
+        rates = self.first.f(t, y[: self.split]), self.second.f(t, y[self.split :])
+        return np.concatenate(rates)
 
     def jacobian(self, t: float, y: Array) -> Array:
         whole = np.zeros((len(y), len(y)))
@@ -156,7 +157,7 @@ class Opposed(Solved):
 
     def f(self, t: float, y: Array) -> Array:
         half = len(y) // 2
-        return np.append(self.inner.f(t, y[:half]), -self.inner.f(t, -y[half:]))
+        return np.concatenate([self.inner.f(t, y[:half]), -self.inner.f(t, -y[half:])])
 
     def jacobian(self, t: float, y: Array) -> Array:
         half, whole = len(y) // 2, np.zeros((len(y), len(y)))

@@ -34,6 +34,7 @@ _SETTLING_STEP = 0.6  # the same, for a body that comes to rest
 _CANDIDATE_PERIODS = 64  # that are tried for a limit cycle
 _PLOTTED_STATES = 600
 _OFFSET_LEFT = 0.75  # the share of an offset that halving the step may leave, if it is to vanish
+_BRISK = 0.7  # a damping ratio at which a body settles about soonest
 _OFFSET_KEPT = 0.9  # a share beyond which it surely does not vanish
 _NO_REST = "a dead zone in rounding, a sleep threshold, or damping that is missing"
 
@@ -129,6 +130,8 @@ def _tethered(scales: SceneScales) -> Iterator[Trial]:
         return Scene(point.mass, anchors, tethers=tethers)
 
     own = min(max(point.damping / critical, 0.1), 2)
+    if not (scales.full or scales.card.grid):
+        own = max(own, _BRISK)  # light damping lets fixed point circle, but only delays a float
     # At the origin a float resolves far more, so the smallest sleep threshold shows.
     at_origin = lone(np.array(own), 0 * anchors)
     yield Settling(scales, at_origin, f"lone nodes at damping ratio {own:.2g}", 40).trial()

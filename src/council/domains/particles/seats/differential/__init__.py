@@ -52,16 +52,18 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
 
 def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     ladder = Ladder.of(scales)
+    # The error of a smooth force and the limit's uncertainty grow alike, so half the time will do.
+    halved = ladder if scales.full else Ladder.of(scales, rows=4)
 
     def body(nodes: int, terms: frozenset[Feature]) -> Scene:
         return lively(scales, 70, nodes, terms, ladder.duration)
 
     if scales.features & _NATIVE:
-        yield _compare("mujoco", MUJOCO, ladder, body(4, _NATIVE))
+        yield _compare("mujoco", MUJOCO, halved, body(4, _NATIVE))
     else:
         yield Trial.not_applicable("mujoco", "MuJoCo has none of the declared terms.")
     for nodes in (3, 6) if scales.full else (6,):
-        yield _compare("scipy", SCIPY, ladder, body(nodes, SMOOTH))
+        yield _compare("scipy", SCIPY, halved, body(nodes, SMOOTH))
     trial = _compare("scipy", SCIPY, Ladder.of(scales, rows=4), _awkward(body(6, SMOOTH)))
     yield replace(trial, scene=f"{trial.scene}: zero constants, a doubled spring, a heavy node")
     brief = Ladder.of(scales, rows=2, finest=0.01)

@@ -44,9 +44,11 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     # In singles, a high order meets rounding within two halvings of the usual coarsest step.
     steep = card.has_few_digits and card.order > 4
     ladder = Ladder.of(scales, rows=4, coarsest=1.2 if steep else 0.6)
-    solutions = list(_solutions(scales, ladder))
+    # The error of a smooth force and the limit's uncertainty grow alike, so half the time will do.
+    halved = ladder if scales.full else replace(ladder, rows=2)
+    solutions = list(_solutions(scales, halved))
     for solution in solutions:
-        yield from _trials(ladder, solution)
+        yield from _trials(halved, solution)
     if not solutions:
         yield Trial.not_applicable("limit", "No declared force has a manufactured solution.")
     yield from _with_rigging(scales, ladder)
