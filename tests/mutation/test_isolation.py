@@ -1,6 +1,8 @@
 import ctypes
 import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -49,3 +51,15 @@ def test_items_that_leave_nothing_behind_share_a_process_until_it_has_grown():
     works = [os.getpid, lambda: kept.append(np.empty(2**24)) or os.getpid(), os.getpid]
     first, second, third = planted(works, 5, restore=lambda: True)
     assert first == second != third
+
+
+def test_jobs_that_are_forked_from_one_process_do_not_share_a_clock():
+    jobs = """if True:
+        import os
+        from council.mutation.isolation import allow
+        if not os.fork():
+            allow(5)
+            os._exit(0)
+        os.wait()
+        assert allow(1) == 0"""
+    subprocess.run([sys.executable, "-c", jobs], check=True)

@@ -13,6 +13,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import cache
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
@@ -38,9 +39,14 @@ class _Allowance(ctypes.Structure):
     _fields_ = [("restarts", ctypes.c_int64), ("seconds", ctypes.c_double)]
 
 
-# A child shares this memory with the process that watches it. It belongs to the process, since
-# numba's hooks call `allow` too, and they can be handed no object.
-_ALLOWANCE = _Allowance.from_buffer(mmap.mmap(-1, ctypes.sizeof(_Allowance)))
+@cache
+def _allowance() -> _Allowance:
+    """Memory that a child shares with the process that watches it.
+
+    It belongs to the process, since numba's hooks call `allow` too, and they can be handed no
+    object. It is not made on import, or jobs that are forked from one process would share it.
+    """
+    return _Allowance.from_buffer(mmap.mmap(-1, ctypes.sizeof(_Allowance)))
 
 
 class _Answered(NamedTuple):
@@ -64,9 +70,10 @@ def give_up(reason: Lost) -> NoReturn:
 
 def allow(seconds: float) -> float:
     """Restart the clock of a child that has one. Returns the seconds that it had been allowed."""
-    before = _ALLOWANCE.seconds
-    _ALLOWANCE.seconds = seconds
-    _ALLOWANCE.restarts += 1  # last, so that the watcher never pairs it with the old seconds
+    allowance = _allowance()
+    before = allowance.seconds
+    allowance.seconds = seconds
+    allowance.restarts += 1  # last, so that the watcher never pairs it with the old seconds
     return before
 
 
@@ -165,11 +172,12 @@ def _next_message(
 
 def _overdue(reader: Connection, pid: int) -> bool:
     """Wait for the child's next message or its end, for as long as it is allowed."""
+    allowance = _allowance()
     while not reader.poll(TICK):
-        restarts = _ALLOWANCE.restarts
-        seconds = _ALLOWANCE.seconds
+        restarts = allowance.restarts
+        seconds = allowance.seconds
         stopwatch = Stopwatch()
-        while _ALLOWANCE.restarts == restarts and not reader.poll(TICK):
+        while allowance.restarts == restarts and not reader.poll(TICK):
             stopwatch.look(pid)
             if stopwatch.spent > seconds:
                 return True
