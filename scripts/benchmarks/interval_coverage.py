@@ -189,7 +189,10 @@ SIMULATIONS: dict[str, tuple[Callable[..., list[Share]], list[dict[str, object]]
         coincidences,
         [panel | errors for panel in PANELS for errors in grid(members=[3, 7], rate=[0.05, 0.2])],
     ),
-    "n_eff": (sizes, [panel | {"members": 5, "phi": 0.3} for panel in PANELS]),
+    "n_eff": (
+        sizes,
+        [panel | {"members": 5, "phi": phi} for panel in PANELS for phi in (0.1, 0.3)],
+    ),
     "bland-altman": (
         agreement,
         grid(subjects=[5, 10, 15, 50], replicates=[1], change=[0], missing=[0])

@@ -20,6 +20,7 @@ def simulated(statistic, studies, *setting):
     [
         ("condorcet", 400, (80, 4, 5, 0.25, 0.3)),
         ("knight-leveson", 600, (400, 4, 7, 0.2)),
+        ("n_eff", 400, (30, 1, 5, 0.3)),
         ("bland-altman", 400, (20, 4, 0.7, 0)),
         ("bland-altman", 300, (20, 4, 5, 0.3)),
         ("bland-altman", 500, (5, 1, 0, 0)),

@@ -23,15 +23,10 @@ from council.stats.rates import rate, rate_over_sites
 RANDOM = np.random.default_rng
 
 
-@pytest.mark.parametrize(("sites", "rungs", "k", "phi"), [(150, 1, 5, 0.3), (80, 4, 4, 0.4)])
-def test_n_eff_is_recovered_and_its_intervals_cover(sites, rungs, k, phi):
-    random, truth = RANDOM(0), k / (1 + (k - 1) * phi)
-    site = np.arange(sites).repeat(rungs)
-    found = [dependence(correlated(random, sites, k, phi)[site], site, seed) for seed in range(400)]
-    assert np.mean([d.n_eff for d in found]) == approx(truth, rel=0.03)
-    for field in ("n_eff_interval", "n_eff_eigen_interval"):
-        low, high = np.array([getattr(d, field) for d in found]).T
-        assert 0.92 <= np.mean((low <= truth) & (truth <= high)) <= 0.98
+@pytest.mark.parametrize(("k", "phi"), [(5, 0.3), (4, 0.4)])
+def test_n_eff_is_recovered(k, phi):
+    found = dependence(correlated(RANDOM(0), 50_000, k, phi))
+    assert (found.n_eff, found.n_eff_eigen) == approx([k / (1 + (k - 1) * phi)] * 2, rel=0.02)
 
 
 def test_independent_members_give_k_and_clones_give_one():

@@ -53,12 +53,6 @@ class Bootstrap:
         ends = np.bincount(self.block).cumsum()[:-1]
         return np.split(self.block.argsort(kind="stable"), ends)
 
-    def means(self, values: Floats) -> Floats:
-        """The mean of `values`, one for each item, in each draw."""
-        sums = self.weights @ np.bincount(self.block, values)
-        items = self.weights @ np.bincount(self.block)
-        return sums / items
-
     @property
     def tail(self) -> float:
         """The share of draws to leave out at each end of an interval.

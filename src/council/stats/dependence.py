@@ -107,20 +107,21 @@ def _estimated(
     draws = DRAWS if k <= _MANY_MEMBERS else _FEWER_DRAWS
     bootstrap = Bootstrap.over(site, seed, blocks, draws)
     moments = np.stack([_moments(table[items]) for items in bootstrap.members()])
-    weights = bootstrap.weights
-    if rare:
-        # No draw can hold a kind of item that was never seen, so errors that seldom coincide would
-        # look surely independent. Let the draws meet one more site, at which every member errs.
-        items_in_a_site = round(len(table) / result.sites)
-        unseen = _moments(np.full((items_in_a_site, k), np.nanmax(table)))
-        moments = np.concatenate([moments, unseen[None]])
-        weights = np.c_[weights, np.random.default_rng(seed).poisson(1, len(weights))]
-    means, roots = _draws(moments, weights)
+    # No draw can hold a kind of item that was never seen, so a small sample looks too independent.
+    # For the upper ends, let the draws meet one more site, at which every member errs, much as
+    # Clopper and Pearson's upper bound counts one more event.
+    items_in_a_site = round(len(table) / result.sites)
+    unseen = _moments(np.full((items_in_a_site, k), np.nanmax(table)))
+    weights = np.c_[bootstrap.weights, np.random.default_rng(seed).poisson(1, draws)]
+    high_means, high_roots = _draws(np.concatenate([moments, unseen[None]]), weights)
+    means, roots = (high_means, high_roots) if rare else _draws(moments, bootstrap.weights)
 
-    low, high = bootstrap.interval(means, mean)
+    low, _ = bootstrap.interval(means, mean)
+    _, high = bootstrap.interval(high_means, mean)
     # Noise alone raises λ_max, and resampling raises it again; take the second rise off twice.
     rise = np.median(roots) - largest
-    least, most = bootstrap.interval(roots - 2 * rise, largest)
+    least, _ = bootstrap.interval(roots - 2 * rise, largest)
+    _, most = bootstrap.interval(high_roots - 2 * rise, largest)
     beyond = min((means <= 0).sum(), (means >= 0).sum())
     return replace(
         result,
