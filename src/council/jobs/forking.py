@@ -8,29 +8,15 @@ so short that Snakemake and an interpreter for each would take as long as they d
 
 from __future__ import annotations
 
-import gc
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping, Set
-from importlib import import_module
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 from council.jobs import runner
-from council.jobs.files import LOG, RESULT, TICKET
-
-# These steps import no library that a solver's own process would not. See `transports/fork.py`.
-_LIGHT_STEPS = {f"council.jobs.steps.{name}" for name in ("examine", "label", "vote")}
-
-
-def warm_up(folders: Iterable[Path]) -> None:
-    """Import what the jobs in these folders have in common."""
-    gc.set_threshold(100_000)  # as in scripts/run_job.py
-    tickets = [json.loads((folder / TICKET).read_bytes()) for folder in folders]
-    runner.distrust_dates({Path(name) for ticket in tickets for name in ticket["keyed"]})
-    for step in _LIGHT_STEPS & {ticket["function"].partition(":")[0] for ticket in tickets}:
-        import_module(step)
-    gc.freeze()  # or each job's collector would touch, and so copy, every page
+from council.jobs.files import LOG, RESULT
+from council.jobs.warming import warm_up
 
 
 def run_jobs(needs: Mapping[Path, Set[Path]], cores: int) -> bool:

@@ -23,7 +23,7 @@ from council.jobs.seat_file import load_seat
 from council.launcher import inside
 from council.mutation.labeller import label
 from council.mutation.matrix import assemble
-from council.mutation.parent import in_session, open_parent
+from council.mutation.parent import in_session, open_parent, preload_for
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 from council.report.rulings import print_seats, print_self_audit
@@ -50,6 +50,7 @@ def grade_seats(
 def _graded(seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None) -> list[GradedSeat]:
     """Source mutants enter no grade, so they are left out."""
     cache = inside.compiled()
+    preload_for([card])
     outcomes = []
     for seat, code in seats:
         outcome = in_session(partial(_outcome, seat, card))

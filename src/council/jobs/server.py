@@ -1,8 +1,9 @@
-"""A warm process beside Snakemake, which saves each job on this machine its imports.
+"""Warm processes beside Snakemake, which save each job on this machine its imports.
 
     python -m council.jobs.server LISTENER FOLDER ...
 
-LISTENER is an open socket, and the folders are those of the jobs to come. It ends with its input.
+LISTENER is an open socket, and the folders are those of the jobs that it serves. It ends with its
+input.
 """
 
 from __future__ import annotations
@@ -12,7 +13,6 @@ import fcntl
 import json
 import os
 import select
-import shutil
 import socket
 import subprocess
 import sys
@@ -22,19 +22,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from council.jobs import forking, runner
-from council.jobs.handover import SERVER, STREAMS
+from council.jobs import runner, warming
+from council.jobs.handover import SERVER, STREAMS, socket_name
+from council.launcher.guard import Guard
 
 
 def start(folders: Iterable[Path], settings: Mapping[str, str]) -> None:
     """For Snakemake's process. Where no socket can be made, each job starts by itself."""
     private = Path(tempfile.mkdtemp(prefix="council-"))
+    guard = Guard(private)
+    atexit.register(guard.wait)
+    atexit.register(guard.release)
+    os.environ[SERVER] = str(private)
+    groups: dict[bool, list[Path]] = {}
+    for folder in folders:
+        groups.setdefault(warming.follows_labels(folder), []).append(folder)
+    for number, group in enumerate(groups.values()):
+        with suppress(OSError):
+            _start_one(private / str(number), group, settings)
+
+
+def _start_one(address: Path, folders: list[Path], settings: Mapping[str, str]) -> None:
     with socket.socket(socket.AF_UNIX) as listener:
-        try:
-            listener.bind(str(private / "jobs"))
-        except OSError:
-            private.rmdir()
-            return
+        listener.bind(str(address))
         listener.listen()
         words = [sys.executable, "-Pm", __name__, str(listener.fileno()), *map(str, folders)]
         process = subprocess.Popen(
@@ -45,12 +55,13 @@ def start(folders: Iterable[Path], settings: Mapping[str, str]) -> None:
             pass_fds=[listener.fileno()],
             start_new_session=True,
         )
-    os.environ[SERVER] = str(private / "jobs")
     atexit.register(process.communicate)
+    for folder in folders:
+        address.with_name(socket_name(str(folder))).symlink_to(address.name)
 
 
 def _serve(listener: socket.socket, folders: Iterable[Path]) -> None:
-    forking.warm_up(folders)
+    warming.warm_up(folders)
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         line, _ = listener.accept()
         with line:
@@ -90,9 +101,5 @@ def _end_with(line: socket.socket) -> None:
 
 if __name__ == "__main__":
     number, *names = sys.argv[1:]
-    given = socket.socket(fileno=int(number))
-    try:
-        _serve(given, map(Path, names))
-    finally:
-        shutil.rmtree(Path(given.getsockname()).parent, ignore_errors=True)
+    _serve(socket.socket(fileno=int(number)), map(Path, names))
     os._exit(0)

@@ -68,8 +68,13 @@ def restorer(sources: Sources, options: object) -> Callable[[], bool] | None:
     return _Footprint(objects).restore
 
 
+def uses_other_libraries(sources: Sources) -> bool:
+    """Others than those whose ways are known here."""
+    return not sources.libraries <= _STATELESS
+
+
 def _may_hide_state(sources: Sources) -> bool:
-    if not sources.libraries <= _STATELESS:
+    if uses_other_libraries(sources):
         return True
     return any(_UNSEEN.search(text) for text in sources.text.values())
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -17,7 +18,7 @@ from council.contract.solver import Solver
 from council.errors import SolverError, Unsupported
 from council.mutation import clock, switch
 from council.mutation.builds import compiling, open_build
-from council.mutation.footprint import restorer, unbound_caches
+from council.mutation.footprint import restorer, unbound_caches, uses_other_libraries
 from council.mutation.isolation import Lost, forked, planted
 from council.mutation.sources import Sources
 
@@ -41,6 +42,16 @@ def preload(sources: Sources) -> None:
         cpu_target.target_context.refresh()
 
 
+def preload_for(cards: Sequence[Card]) -> None:
+    """As `preload`, for the twins too. Not where numba's presence is what tells of its use."""
+    with_kernels = [card for card in cards if controls(card).kernels]
+    every = [Sources(card) for card in cards]
+    if with_kernels and not any(map(uses_other_libraries, every)):
+        import_module("council.mutation.native")
+        for sources in every:
+            preload(sources)
+
+
 def open_parent(card: Card, cache: Path) -> Solver:
     sources = Sources(card)
 
@@ -58,13 +69,19 @@ def open_textbook(card: Card, cache: Path) -> None:
         return
     texts = [file.read_text("utf-8") for file in kernels]
     with compiling(cache, texts, kernels, twins=True):
-        warm_up(controls(card).stand_in(card))
+        _run_briefly(controls(card).stand_in(card))
 
 
 def warm_up(solver: Solver) -> None:
     """Have numba compile once for all the children. Other solvers may start threads, so wait."""
     if "numba" not in sys.modules:
         return
+    sources = Sources(solver.card)
+    if sources.compiled or uses_other_libraries(sources):
+        _run_briefly(solver)
+
+
+def _run_briefly(solver: Solver) -> None:
     for runs in controls(solver.card).warm_up(solver.card):
         try:
             with np.errstate(all="ignore"):
