@@ -36,7 +36,7 @@ def start(folders: Iterable[Path], settings: Mapping[str, str]) -> None:
     os.environ[SERVER] = str(private)
     groups: dict[bool, list[Path]] = {}
     for folder in folders:
-        groups.setdefault(warming.follows_labels(folder), []).append(folder)
+        groups.setdefault(warming.takes_libraries(folder), []).append(folder)
     for number, group in enumerate(groups.values()):
         with suppress(OSError):
             _start_one(private / str(number), group, settings)

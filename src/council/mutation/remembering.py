@@ -19,17 +19,16 @@ _ROOM = 2**23  # bytes for answers that only some faults lead a judge to ask for
 
 
 class Remembering(Solver):
-    """The parent, which solves each of the `known` problems once."""
+    """The parent, which solves each of the `known` problems once, and others while it has room."""
 
-    def __init__(self, parent: Solver, known: Iterable[object]) -> None:
+    def __init__(self, parent: Solver, known: Iterable[object], room: int = _ROOM) -> None:
         super().__init__(parent.card)
         self._parent = parent
         # Holding each problem keeps its id from passing to another object.
         self._known = {id(problem): problem for problem in known}
         self._answers: dict[object, list[Solution]] = {}
-        self._learning = False
         self._asked: list[BaseRun] = []  # held for the same reason
-        self._room = _ROOM
+        self._room = room
 
     def learn(self, tasks: Iterable[SolverTask[Any]]) -> None:
         """Put the tasks to one read-out fault in a child, and keep the answers that it needed."""
@@ -39,7 +38,7 @@ class Remembering(Solver):
         wrapped = wrapper.around(self, self.card)
 
         def answers() -> dict[object, list[Solution]]:
-            self._learning = True
+            self._room = 0  # only a known problem has the same id outside this child
             for task in tasks:
                 task(wrapped)
             return self._answers
@@ -60,8 +59,9 @@ class Remembering(Solver):
             return [answer.copy() for answer in self._answers[key]]
         answers = solve_together(self._parent, runs)
         is_known = all(id(run.posed) in self._known for run in runs)
-        if is_known if self._learning else self._room > 0:
+        if is_known or self._room > 0:
             self._answers[key] = [answer.copy() for answer in answers]
+        if not is_known and self._room > 0:
             self._asked += runs
             self._room -= sum(array.nbytes for answer in answers for array in answer.arrays)
         return answers

@@ -153,6 +153,8 @@ class _Poll:
         for part in parts:
             problems += [run.posed for run in part.runs]
         self._remembering = Remembering(self._parent, problems)
+        # A fault in a term that a scene lacks leaves that scene as it is.
+        self._remembering_plan = Remembering(self._parent, problems, room=0)
         self._remembering.learn(part for part in parts if part not in self._lost_by_parent)
 
     def candidate(self, request: _VoteRequest) -> _Candidate:
@@ -163,7 +165,7 @@ class _Poll:
             parts = self.parts_for(twin.card)
         else:
             wrapper = wrapper_of(request.item, card)
-            inner = self._remembering if wrapper.reads_only else self._parent
+            inner = self._remembering if wrapper.reads_only else self._remembering_plan
             make = partial(wrapper.around, inner, card)
             parts = self.parts_for(card)
         if parts and request.late_only:

@@ -6,7 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from council.contract.particles.card import Feature
+from council.contract.particles.signal import Signal
 
 # Each with the feature that it belongs to.
 START: dict[str, Feature | None] = {"position": None, "velocity": None}
@@ -32,9 +35,23 @@ SIGNALS: dict[str, Feature | None] = {
 
 
 def changed(whole: Any, path: str, change: Callable[[Any], Any]) -> Any:
-    """A copy of a scene, or of a part of one, with `change` applied to the quantity at `path`."""
+    """A copy of a scene, or of a part of one, with `change` applied to the quantity at `path`.
+
+    Where that changes nothing, it is the scene itself, so an answer to it can be used again.
+    """
     name, _, rest = path.partition(".")
     part = getattr(whole, name)
-    if rest:
-        return replace(whole, **{name: changed(part, rest, change)})
-    return replace(whole, **{name: change(part)})
+    new = changed(part, rest, change) if rest else change(part)
+    if _is_same(new, part):
+        return whole
+    return replace(whole, **{name: new})
+
+
+def _is_same(new: Any, old: Any) -> bool:
+    if isinstance(new, Signal) and isinstance(old, Signal):
+        is_constant = old.coefficients.shape[:2] == (1, 1)
+        same_breaks = is_constant or np.array_equal(new.breaks, old.breaks)
+        return same_breaks and np.array_equal(new.coefficients, old.coefficients)
+    if isinstance(new, np.ndarray):
+        return np.array_equal(new, old)
+    return new is old
