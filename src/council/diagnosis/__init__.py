@@ -4,7 +4,7 @@
 - `search` looks for one edit of the source that makes the checks pass. `repairs` lists the edits,
   from what `values` saw the code compute, and `fitting` adds those that correct a number. `rebuild`
   runs an edit at next to no cost, and `bench` counts that cost. `screen` scores an edit on a few
-  steps, and `ranking` orders the edits by that.
+  steps, and `ranking` orders the edits by that. The best face the `gates`, and then `confirmation`.
 - `listing` shows an edit on the lines of the file as it now is.
 
 `records` holds the results, and `trees` the one way to name a place in a file.

@@ -11,9 +11,10 @@ from council.contract.card import Card
 from council.contract.check import Check
 from council.contract.run import BaseRun
 from council.contract.seat import Seat
+from council.diagnosis.brief import Brief
 from council.diagnosis.explain import explain, failing_runs
 from council.diagnosis.records import CASE, SELF_TEST, Diagnosed, Diagnosis
-from council.diagnosis.search import Brief, Found, search
+from council.diagnosis.search import Found, search
 from council.diagnosis.shrink import judge_case
 from council.transports.isolated import isolated
 

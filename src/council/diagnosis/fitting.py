@@ -11,9 +11,11 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.diagnosis.bench import Bench
-from council.diagnosis.repairs import ADDED, CHANGED, editable, idle_number, is_term
+from council.diagnosis.ranks import ADDED, CHANGED
+from council.diagnosis.repairs import editable
 from council.diagnosis.screen import NOISE, Baseline, Errors
 from council.diagnosis.trees import Place, Repair
+from council.diagnosis.value_edits import idle_number, is_term
 from council.diagnosis.values import Seen
 from council.mutation import operators
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from council.diagnosis import fitting
 from council.diagnosis.bench import Bench
-from council.diagnosis.repairs import ADDED, FAR_FETCHED, repairs
+from council.diagnosis.ranks import ADDED, FAR_FETCHED
+from council.diagnosis.repairs import repairs
 from council.diagnosis.screen import BETTER, Screen, score
 from council.diagnosis.trees import Place, Repair, parsed, places, replaced
 from council.diagnosis.values import Seen

@@ -1,61 +1,26 @@
 """The edits that might mend a slip: the mutation seat's own, and those that undo other slips.
 
-Text is edited only where it is a key or is compared, so no path can change. Each edit has a rank,
-and the search tries every line's low ranks first.
+Text is edited only where it is a key or is compared, so no path can change.
 """
 
 from __future__ import annotations
 
 import ast
-import copy
-import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, combinations, pairwise
+from itertools import chain
 
-from council.diagnosis.trees import Place, Repair, following
-from council.diagnosis.values import REAL, WHOLE, Kind, Seen
+from council.diagnosis.ranks import (
+    EXCHANGED,
+    Edits,
+)
+from council.diagnosis.statement_edits import MOVABLE, of_order, of_statement, renamed
+from council.diagnosis.trees import Place, Repair
+from council.diagnosis.value_edits import of_value
+from council.diagnosis.values import Seen
 from council.mutation import operators
 
-# The ranks.
-CHANGED = 0  # an operator or a number is wrong, or a statement should not be there
-EXCHANGED = 1  # one name stands for another, or two things stand in each other's place
-REMOVED = 2  # a part of an expression should not be there, or a copy or an offset of 1 is missing
-ADDED = 3  # something small is missing: a sign, a half, a step
-ARRAY_ADDED = 4  # an array is missing as a factor or a term
-FAR_FETCHED = 5  # so is one that has no name of its own yet
-
-Edits = Iterator[tuple[int, str]]  # each with its rank
-
-_SMALL = 0.05  # a number below this may be orders of magnitude off; a convention
 _LEFT_ALONE = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Global | ast.Nonlocal
 _NOT_RUN = ("annotation", "returns", "decorator_list")
-_SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Break | ast.Continue
-_MOVABLE = _SIMPLE | ast.If | ast.For | ast.While
-_FURTHER_FORMS: dict[type, tuple[str, ...]] = {
-    ast.Add: ("a", "b"),
-    ast.Sub: ("b - a", "a", "b"),
-    ast.Mult: ("a / b", "b", "a @ b"),
-    ast.Div: ("b / a",),
-    ast.FloorDiv: ("a / b",),
-    ast.Pow: ("a ** -b", "a * b", "a"),
-    ast.MatMult: ("b @ a", "a * b"),
-}
-_UPDATES = ("=", "+=", "-=", "*=", "/=")
-_MISTAKEN = (
-    ("min", "max"),
-    ("minimum", "maximum"),
-    ("argmin", "argmax"),
-    ("add", "subtract"),
-    ("sin", "cos"),
-    ("floor", "ceil"),
-    ("any", "all"),
-    ("sum", "mean", "max"),
-    ("zeros", "ones"),
-    ("zeros_like", "ones_like"),
-    ("float32", "float64"),
-    ("asarray", "array"),
-)
 
 
 def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
@@ -64,9 +29,9 @@ def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
     for number, place in editable(file, places, seen):
         names = seen.in_scope(file, place.functions)
         node = place.node
-        edits = _of_value(place, names)
+        edits = of_value(place, names)
         if isinstance(node, ast.stmt):
-            edits = chain(_of_statement(node), _renamed(node, names))
+            edits = chain(of_statement(node), renamed(node, names))
         elif _is_key(place):
             edits = _other_keys(place, keys, seen)
         texts = {ast.unparse(node)}
@@ -74,37 +39,10 @@ def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
             if text not in texts:
                 texts.add(text)
                 yield Repair(file, number, text, rank)
-        if isinstance(node, _MOVABLE) and place.functions:
-            for rank, statements, replaced in _of_order(place, names):
+        if isinstance(node, MOVABLE) and place.functions:
+            for rank, statements, replaced in of_order(place, names):
                 text = "\n".join(map(ast.unparse, statements))
                 yield Repair(file, number, text, rank, replaced)
-
-
-def _of_order(place: Place, names: dict[str, Kind]) -> Iterator[tuple[int, list[ast.stmt], int]]:
-    """Statements that stand in the wrong order or block, or are missing at the end of a loop.
-
-    Each edit comes with its rank, and with the number of statements that it replaces.
-    """
-    node, after = place.node, following(place)
-    if isinstance(after, _MOVABLE):
-        yield EXCHANGED, [after, node], 2
-    if isinstance(node, ast.If | ast.For | ast.While) and not node.orelse:
-        changed = copy.copy(node)
-        if isinstance(after, _SIMPLE):
-            changed.body = [*node.body, after]
-            yield EXCHANGED, [changed], 2
-        if len(node.body) > 1 and isinstance(node.body[-1], _SIMPLE):
-            changed.body = node.body[:-1]
-            yield EXCHANGED, [changed, node.body[-1]], 1
-    if after is None and isinstance(place.holder, ast.For | ast.While):
-        for name, kind in names.items():
-            alike = _near(names, kind)
-            if kind.sort != "real" or name not in alike:
-                continue
-            alike.remove(name)
-            update = "+=" if kind == REAL else "="  # a clock moves on, and a state is kept
-            for other in alike:
-                yield ARRAY_ADDED, [node, *ast.parse(f"{name} {update} {other}").body], 1
 
 
 def editable(file: str, places: list[Place], seen: Seen) -> Iterator[tuple[int, Place]]:
@@ -141,262 +79,3 @@ def _other_keys(place: Place, keys: list[Place], seen: Seen) -> Edits:
     for other in keys:
         if other.field == place.field:
             yield EXCHANGED, repr(other.node.value)
-
-
-def _of_statement(node: ast.stmt) -> Edits:
-    match node:
-        case ast.AugAssign(target=target, value=value) | ast.Assign(targets=[target], value=value):
-            left, right = ast.unparse(target), ast.unparse(value)
-            if not isinstance(target, ast.Tuple):
-                for update in _UPDATES if isinstance(node, ast.AugAssign) else _UPDATES[:3]:
-                    yield CHANGED, f"{left} {update} {right}"
-            if isinstance(node, ast.AugAssign):
-                yield from _unshared(node, left, right)
-            else:
-                yield ADDED, f"{left} = None"
-    if isinstance(node, _SIMPLE):
-        yield CHANGED, "pass"
-
-
-def _renamed(node: ast.stmt, names: dict[str, Kind]) -> Edits:
-    """A name that is wrong throughout a statement, or two that are exchanged throughout it."""
-    if not isinstance(node, _SIMPLE | ast.Return):
-        return
-    uses = [each for each in ast.walk(node) if isinstance(each, ast.Name) and each.id in names]
-    used = Counter(use.id for use in uses)
-    renamings = []
-    for one, other in combinations(used, 2):
-        if names[one] == names[other]:
-            renamings.append({one: other, other: one})
-    for name, times in used.items():
-        stored = any(use.id == name and isinstance(use.ctx, ast.Store) for use in uses)
-        if times > 1 or stored:
-            renamings += [{name: other} for other in _near(names, names[name])]
-    before = [use.id for use in uses]
-    for renaming in renamings:
-        for use, name in zip(uses, before, strict=True):
-            use.id = renaming.get(name, name)
-        text = ast.unparse(node)
-        for use, name in zip(uses, before, strict=True):
-            use.id = name
-        yield REMOVED, text
-
-
-def _unshared(node: ast.AugAssign, left: str, right: str) -> Edits:
-    """An update in place reaches every alias, and counts a repeated index only once."""
-    if isinstance(node.target, ast.Name):
-        yield REMOVED, f"{left} = {ast.unparse(ast.BinOp(node.target, node.op, node.value))}"
-    elif isinstance(node.target, ast.Subscript) and isinstance(node.op, ast.Add | ast.Sub):
-        function = "add" if isinstance(node.op, ast.Add) else "subtract"
-        array, index = ast.unparse(node.target.value), ast.unparse(node.target.slice)
-        if ":" not in index:
-            yield REMOVED, f"np.{function}.at({array}, ({index}), {right})"
-
-
-def _of_value(place: Place, names: dict[str, Kind]) -> Edits:
-    node = place.node
-    if isinstance(node, ast.Slice | ast.Starred) or _holds_slice(node):
-        return
-    if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
-        return
-    value = operators.number(node)
-    if value is not None:
-        yield from _of_number(place, value, names)
-        return
-    yield from _of_operation(node)
-    yield from _of_name(node, names)
-    # With two branches, a fixed test would hide the faulty one, and mend nothing.
-    if place.field == "test" and not getattr(place.holder, "orelse", None):
-        yield from ((FAR_FETCHED, "True"), (REMOVED, "False"))
-    text = f"({ast.unparse(node)})"
-    kind = names.get(ast.unparse(node))
-    if _counts(place, kind):
-        yield from ((REMOVED, f"{text} + 1"), (REMOVED, f"{text} - 1"))
-    elif is_term(place, kind):
-        yield from _of_term(text, kind, names)
-        if kind == REAL and place.field == "args":  # a stage's time, as in `t + c * h`
-            for one, other in combinations(_near(names, REAL), 2):
-                yield ADDED, f"{text} + {one} * {other}"
-    if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and _is_kept(place):
-        yield REMOVED, f"{text}.copy()"
-    is_matrix = kind and len(kind.shape) == 2 and kind.shape[0] == kind.shape[1]
-    if is_matrix or (isinstance(node, ast.Call) and place.field != "func"):
-        yield ADDED, f"{text}.T"
-
-
-def _holds_slice(node: ast.expr) -> bool:
-    return isinstance(node, ast.Tuple) and any(isinstance(each, ast.Slice) for each in node.elts)
-
-
-def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
-    changed = [eval(edit.form, {"a": value}) for edit in operators.constant(value)]
-    changed += [value - 1, -value, value * 2, type(value)(0), type(value)(1)]
-    if isinstance(value, float) or value % 2 == 0:
-        changed.append(type(value)(value / 2))
-    elif isinstance(place.holder, ast.BinOp):
-        changed.append(value / 2)
-    if 0 < value < _SMALL:  # a tolerance or a guard
-        changed += [float(f"{value * factor:.12g}") for factor in (1e-3, 1e-6, 1e-9)]
-    if isinstance(value, int) and place.field == "args" and value > 1:  # a count of iterations
-        changed += [value * 10, value * 100]
-    for number in changed:
-        if number != idle_number(place):
-            yield CHANGED, repr(number)
-    digits = repr(value)
-    for position, (one, other) in enumerate(pairwise(digits)):
-        if (one + other).isdigit() and "0" not in (one, other):
-            yield EXCHANGED, digits[:position] + other + one + digits[position + 2 :]
-    for name, kind in names.items():
-        if kind in (REAL, WHOLE) and name.count(".") <= 1:
-            yield REMOVED if isinstance(place.holder, ast.Compare) else ADDED, name
-    if isinstance(value, float):
-        for name in _near(names, REAL):
-            yield ADDED, f"{value!r} * {name}"
-
-
-def idle_number(place: Place) -> int | None:
-    """The number that would have no effect in that place, and is better left out than written."""
-    if not isinstance(place.holder, ast.BinOp):
-        return None
-    if place.field == "left":
-        return {ast.Add: 0, ast.Mult: 1}.get(type(place.holder.op))
-    return {ast.Add: 0, ast.Sub: 0, ast.Mult: 1, ast.Div: 1}.get(type(place.holder.op))
-
-
-def _of_operation(node: ast.expr) -> Edits:
-    choice = operators.operation(node)
-    if choice:
-        for edit in choice.edits:
-            rank, text = _formed(edit.form, *choice.operands)
-            is_odd = {choice.original, edit.form} in ({"a + b", "a * b"}, {"a - b", "a * b"})
-            yield ADDED if is_odd else rank, text
-    match node:
-        case ast.BinOp(left=left, op=operator, right=right):
-            for form in _FURTHER_FORMS.get(type(operator), ()):
-                yield _formed(form, left, right)
-            yield from _regrouped(node)
-        case ast.BoolOp(op=operator, values=values):
-            other = ast.Or() if isinstance(operator, ast.And) else ast.And()
-            yield CHANGED, ast.unparse(ast.BoolOp(other, values))
-            yield from ((REMOVED, ast.unparse(value)) for value in values)
-        case ast.UnaryOp(op=ast.Not() | ast.Invert(), operand=operand):
-            yield REMOVED, ast.unparse(operand)
-        case ast.Constant(value=bool() as truth):
-            yield CHANGED, repr(not truth)
-        case ast.IfExp(test=test, body=body, orelse=orelse):
-            yield EXCHANGED, ast.unparse(ast.IfExp(test, orelse, body))
-        case ast.Call(func=function, args=arguments, keywords=keywords):
-            for exchanged in _exchanged(arguments):
-                yield EXCHANGED, ast.unparse(ast.Call(function, exchanged, keywords))
-            for argument in arguments:
-                if not isinstance(argument, ast.Starred):
-                    yield REMOVED, ast.unparse(argument)
-            if isinstance(function, ast.Attribute):
-                yield REMOVED, ast.unparse(function.value)
-        case ast.Tuple(elts=parts):
-            for exchanged in _exchanged(parts):
-                yield REMOVED, ast.unparse(ast.Tuple(exchanged, ast.Load()))
-        case ast.Attribute(value=inner, attr="T") | ast.Subscript(value=inner):
-            yield REMOVED, ast.unparse(inner)
-
-
-def _formed(form: str, *operands: ast.expr) -> tuple[int, str]:
-    """A form of the mutation seat's, on these operands."""
-    texts = dict(zip(operators.OPERANDS, map(ast.unparse, operands), strict=False))
-    rank = CHANGED
-    if len(operands) > 1 and form in operators.OPERANDS:
-        dropped = operands[1 - operators.OPERANDS.index(form)]
-        rank = REMOVED if operators.number(dropped) is None else CHANGED
-    elif form.startswith("b"):
-        rank = EXCHANGED
-    return rank, re.sub(r"\b[ab]\b", lambda name: f"({texts[name[0]]})", form)
-
-
-def _regrouped(node: ast.BinOp) -> Edits:
-    """Brackets that are missing, or in the wrong place."""
-    left, right = node.left, node.right
-    if isinstance(left, ast.BinOp) and type(left.op) is not type(node.op):
-        inner = ast.BinOp(left.right, node.op, right)
-        yield REMOVED, ast.unparse(ast.BinOp(left.left, left.op, inner))
-    if isinstance(right, ast.BinOp):
-        inner = ast.BinOp(left, node.op, right.left)
-        yield REMOVED, ast.unparse(ast.BinOp(inner, right.op, right.right))
-
-
-def _exchanged(parts: list[ast.expr]) -> Iterator[list[ast.expr]]:
-    for position, (first, second) in enumerate(pairwise(parts)):
-        yield [*parts[:position], second, first, *parts[position + 2 :]]
-
-
-def _of_name(node: ast.expr, names: dict[str, Kind]) -> Edits:
-    """Another name for a value of the same kind, or for a function that is often mistaken."""
-    if not isinstance(node, ast.Name | ast.Attribute):
-        return
-    text = ast.unparse(node)
-    owner, dot, last = text.rpartition(".")
-    for group in _MISTAKEN:
-        if last in group:
-            yield from ((CHANGED, f"{owner}{dot}{other}") for other in group)
-    kind = names.get(text)
-    if kind is None:
-        return
-    for name, other in names.items():
-        is_near = name.rpartition(".")[0] in ("", "self", owner)
-        if is_near and other == kind:
-            yield EXCHANGED, name
-
-
-def _counts(place: Place, kind: Kind | None) -> bool:
-    """Whether it is a whole number that picks or counts, and so may be off by one."""
-    in_range = isinstance(place.holder, ast.Call) and operators.callee(place.holder) == "range"
-    is_index = place.field in ("slice", "lower", "upper") and not isinstance(place.node, ast.Tuple)
-    return kind == WHOLE or is_index or (in_range and place.field == "args")
-
-
-def is_term(place: Place, kind: Kind | None) -> bool:
-    """Whether it is a real quantity that stands whole: added, assigned, returned or passed on."""
-    node, holder = place.node, place.holder
-    if not (kind.sort == "real" if kind else operators.is_quantity(node)):
-        return False
-    if isinstance(holder, ast.BinOp):
-        is_divisor = isinstance(holder.op, ast.Div) and place.field == "right"
-        return isinstance(holder.op, ast.Add | ast.Sub) or is_divisor
-    if isinstance(holder, ast.Expr | ast.Attribute | ast.Subscript):
-        return False
-    return place.field in ("value", "args", "elts", "elt", "left", "comparators", "body", "orelse")
-
-
-def _of_term(text: str, kind: Kind | None, names: dict[str, Kind]) -> Edits:
-    yield ADDED, operators.SIGN.form.replace("a", text)
-    for form in ("0.5 * {}", "2 * {}", "abs({})", "{} ** 2", "{} ** 0.5"):
-        yield ADDED, form.format(text)
-    for name in _near(names, REAL):
-        yield ADDED, f"{name} * {text}"
-        yield ADDED, f"{text} / {name}"
-        if kind in (REAL, None):
-            rank = ADDED if kind else ARRAY_ADDED
-            for term in (f"+ {name}", f"- {name}", f"+ 0.5 * {name}"):
-                yield rank, f"{text} {term}"
-    rows = {each.shape[0] for each in names.values() if len(each.shape) > 1}
-    for name, other in names.items():
-        if other.sort != "real" or not other.shape or name.count(".") > 1:
-            continue
-        rank = FAR_FETCHED if "." in name.removeprefix("self.") else ARRAY_ADDED
-        is_by_row = len(other.shape) == 1 and other.shape[0] in rows
-        for factor in (name, f"{name}[:, None]") if is_by_row else (name,):
-            yield rank, f"{factor} * {text}"
-            yield rank, f"{text} / {factor}"
-        if kind in (other, None):
-            yield rank, f"{text} + {name}"
-            yield rank, f"{text} - {name}"
-
-
-def _near(names: dict[str, Kind], kind: Kind) -> list[str]:
-    """The plain names of that kind, and the object's own."""
-    return [name for name in names if names[name] == kind and "." not in name.removeprefix("self.")]
-
-
-def _is_kept(place: Place) -> bool:
-    """Whether the value itself is stored or handed on, so that a later write could reach it."""
-    stored = isinstance(place.holder, ast.Assign | ast.Return) and place.field == "value"
-    return stored or place.field in ("elts", "args")

@@ -75,6 +75,11 @@ class Seen:
             sys.settrace(None)
 
 
+def near(names: dict[str, Kind], kind: Kind) -> list[str]:
+    """The plain names of that kind, and the object's own."""
+    return [name for name in names if names[name] == kind and "." not in name.removeprefix("self.")]
+
+
 def _kinds(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Kind]]:
     for name, value in list(values.items()):
         if not name.isidentifier() or name.startswith("__") or (prefix and name.startswith("_")):

@@ -1,0 +1,12 @@
+"""How common the slip is that an edit would undo. The search tries every line's low ranks first."""
+
+from collections.abc import Iterator
+
+CHANGED = 0  # an operator or a number is wrong, or a statement should not be there
+EXCHANGED = 1  # one name stands for another, or two things stand in each other's place
+REMOVED = 2  # a part of an expression should not be there, or a copy or an offset of 1 is missing
+ADDED = 3  # something small is missing: a sign, a half, a step
+ARRAY_ADDED = 4  # an array is missing as a factor or a term
+FAR_FETCHED = 5  # so is one that has no name of its own yet
+
+Edits = Iterator[tuple[int, str]]  # each with its rank

@@ -1,0 +1,101 @@
+"""Edits of whole statements: their order, their block, their update, or a name throughout."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+from council.diagnosis.ranks import (
+    ADDED,
+    ARRAY_ADDED,
+    CHANGED,
+    EXCHANGED,
+    REMOVED,
+    Edits,
+)
+from council.diagnosis.trees import Place, following
+from council.diagnosis.values import REAL, Kind, near
+
+_SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Break | ast.Continue
+MOVABLE = _SIMPLE | ast.If | ast.For | ast.While
+_UPDATES = ("=", "+=", "-=", "*=", "/=")
+
+
+def of_order(place: Place, names: dict[str, Kind]) -> Iterator[tuple[int, list[ast.stmt], int]]:
+    """Statements that stand in the wrong order or block, or are missing at the end of a loop.
+
+    Each edit comes with its rank, and with the number of statements that it replaces.
+    """
+    node, after = place.node, following(place)
+    if isinstance(after, MOVABLE):
+        yield EXCHANGED, [after, node], 2
+    if isinstance(node, ast.If | ast.For | ast.While) and not node.orelse:
+        changed = copy.copy(node)
+        if isinstance(after, _SIMPLE):
+            changed.body = [*node.body, after]
+            yield EXCHANGED, [changed], 2
+        if len(node.body) > 1 and isinstance(node.body[-1], _SIMPLE):
+            changed.body = node.body[:-1]
+            yield EXCHANGED, [changed, node.body[-1]], 1
+    if after is None and isinstance(place.holder, ast.For | ast.While):
+        for name, kind in names.items():
+            alike = near(names, kind)
+            if kind.sort != "real" or name not in alike:
+                continue
+            alike.remove(name)
+            update = "+=" if kind == REAL else "="  # a clock moves on, and a state is kept
+            for other in alike:
+                yield ARRAY_ADDED, [node, *ast.parse(f"{name} {update} {other}").body], 1
+
+
+def of_statement(node: ast.stmt) -> Edits:
+    match node:
+        case ast.AugAssign(target=target, value=value) | ast.Assign(targets=[target], value=value):
+            left, right = ast.unparse(target), ast.unparse(value)
+            if not isinstance(target, ast.Tuple):
+                for update in _UPDATES if isinstance(node, ast.AugAssign) else _UPDATES[:3]:
+                    yield CHANGED, f"{left} {update} {right}"
+            if isinstance(node, ast.AugAssign):
+                yield from _unshared(node, left, right)
+            else:
+                yield ADDED, f"{left} = None"
+    if isinstance(node, _SIMPLE):
+        yield CHANGED, "pass"
+
+
+def renamed(node: ast.stmt, names: dict[str, Kind]) -> Edits:
+    """A name that is wrong throughout a statement, or two that are exchanged throughout it."""
+    if not isinstance(node, _SIMPLE | ast.Return):
+        return
+    uses = [each for each in ast.walk(node) if isinstance(each, ast.Name) and each.id in names]
+    used = Counter(use.id for use in uses)
+    renamings = []
+    for one, other in combinations(used, 2):
+        if names[one] == names[other]:
+            renamings.append({one: other, other: one})
+    for name, times in used.items():
+        stored = any(use.id == name and isinstance(use.ctx, ast.Store) for use in uses)
+        if times > 1 or stored:
+            renamings += [{name: other} for other in near(names, names[name])]
+    before = [use.id for use in uses]
+    for renaming in renamings:
+        for use, name in zip(uses, before, strict=True):
+            use.id = renaming.get(name, name)
+        text = ast.unparse(node)
+        for use, name in zip(uses, before, strict=True):
+            use.id = name
+        yield REMOVED, text
+
+
+def _unshared(node: ast.AugAssign, left: str, right: str) -> Edits:
+    """An update in place reaches every alias, and counts a repeated index only once."""
+    if isinstance(node.target, ast.Name):
+        yield REMOVED, f"{left} = {ast.unparse(ast.BinOp(node.target, node.op, node.value))}"
+    elif isinstance(node.target, ast.Subscript) and isinstance(node.op, ast.Add | ast.Sub):
+        function = "add" if isinstance(node.op, ast.Add) else "subtract"
+        array, index = ast.unparse(node.target.value), ast.unparse(node.target.slice)
+        if ":" not in index:
+            yield REMOVED, f"np.{function}.at({array}, ({index}), {right})"
