@@ -77,7 +77,7 @@ def added(suspect):
 def test_a_wrong_sign_is_shrunk_to_a_damper_and_found_on_its_line():
     text = faulty(SPRINGS, "+ springs.damping", "- springs.damping")
     diagnosis, (first, *_) = diagnosed(PARTICLES, {"mine.py": text}, "differential")
-    assert diagnosis.case.scene == "2 nodes with a damper with no stiffness"
+    assert diagnosis.case.scene == "2 nodes with a damper (no stiffness)"
     assert "without damping in the springs" in diagnosis.case.vanishes
     assert diagnosis.motion
     assert (first.file, first.evidence) == ("mine.py", "all-checks")
@@ -90,7 +90,7 @@ def test_a_zero_that_the_fault_needs_is_told_from_one_that_it_does_not():
     text = faulty(text, "    tension =", "    stiff = springs.stiffness > 0\n    tension =")
     card, _, _, failed = examined(PARTICLES, {"mine.py": text}, "differential")
     case = explain(open_solver(card), failed).diagnosis.case
-    assert "a damper with no stiffness" in case.scene
+    assert "a damper (no stiffness)" in case.scene
     assert "with stiffness in the springs too" in case.vanishes
 
 
@@ -144,3 +144,35 @@ def test_a_search_that_breaks_costs_no_finding(monkeypatch):
     monkeypatch.setattr(search._Search, "run", lambda _: 1 / 0)
     diagnosis, found = diagnosed(ODE, {"mine.py": faulty(RK4, "h * k3", "h * k2")})
     assert diagnosis.case and "broke off" in diagnosis.search and not found
+
+
+BASHFORTH = """\
+import numpy as np
+
+
+def solve(problem, times):
+    h, ys, rates = times[1] - times[0], [problem.y0], []
+    for t in times[:-1]:
+        y = ys[-1]
+        rates.append(problem.f(t, y))
+        if len(rates) < 2:
+            ys.append(y + h * problem.f(t + h / 2, y + h / 2 * problem.f(t, y)))
+        else:
+            ys.append(y + h * (3 * rates[-1] - rates[-2]) / 2)
+    return np.array(ys)
+"""
+MULTISTEP = {"domain": "ode", "order": 2, "hidden_state": True}
+
+
+def test_exchanged_history_is_put_back_rather_than_switched_off():
+    text = faulty(BASHFORTH, "rates[-1] - rates[-2]", "rates[-2] - rates[-1]")
+    _, found = diagnosed(MULTISTEP, {"mine.py": text})
+    assert added(found[0]) == "ys.append(y + h * (3 * rates[-1] - rates[-2]) / 2)"
+    assert {suspect.line for suspect in found} == {12}
+
+
+def test_an_edit_that_only_switches_the_faulty_line_off_says_so():
+    text = faulty(BASHFORTH, "(3 * rates[-1] - rates[-2]) / 2", "rates[-1]")
+    _, (first, second, *_) = diagnosed(MULTISTEP, {"mine.py": text})
+    assert first.edit and first.line != 12
+    assert (second.line, second.evidence, second.edit) == (12, "bypassed", None)

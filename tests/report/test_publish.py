@@ -18,7 +18,7 @@ from council.audit.accepted import Acceptance, review
 from council.audit.referee.battery import Assessment, referee_check
 from council.contract.check import Curve, Figure
 from council.diagnosis.records import Diagnosis, Suspect
-from council.report import gallery
+from council.report import account, gallery
 from council.report.publish import publish
 from council.report.render import render
 from council.report.sheets import sheets
@@ -254,7 +254,7 @@ def test_one_finding_leads_at_its_worst_with_the_line_and_no_untested_cause(tmp_
     )
     assert made.findings()[0][0] == "conservation/rest"
     for text in told(made, tmp_path, capsys):
-        for part in ("It swings by 122 mm.", "mine.py:7", "a = b + <c>", "the same edit mends it"):
+        for part in ("It swings by 122 mm.", "mine.py:7", "a = b + <c>", "first edit, it passes"):
             assert part in text
         assert "a dead zone" not in text and "Check limit ran" not in text
 
@@ -267,8 +267,31 @@ def test_an_edit_is_not_said_to_mend_what_it_was_never_put_to(tmp_path, capsys):
         suspects=[suspect()],
     )
     for text in told(made, tmp_path, capsys):
-        assert "makes 1 of the 2 failed checks pass" in text
-        assert "not seen to mend validation/beam" in text
+        assert "1 of the 2 failed checks pass" in text
+        assert "validation/beam may still fail" in text
+
+
+def test_the_self_tests_findings_are_said_not_to_be_counted(tmp_path, capsys):
+    made = verdict(
+        {"manufactured": [check("limit", "fail"), check("order", "fail")]},
+        selftest=[check("coast", "fail"), check("spring", "fail")],
+        diagnosis=Diagnosis(lead="self-test/coast"),
+    )
+    for text in told(made, tmp_path, capsys):
+        assert "failed 2 of" in text and "2 checks failed" in text
+        assert "The self-test found this. It is not counted among the checks." in text
+    assert account.fault(made).others == ["manufactured/limit", "manufactured/order"]
+    assert account.fault(made).probes == ["self-test/spring"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "opening"), [("-a = 1", "Without this line,"), ("+a = 1", "With this added after")]
+)
+def test_an_edit_of_one_line_says_whether_it_goes_or_comes(edit, opening):
+    one = suspect().model_copy(update={"edit": edit})
+    made = verdict({"manufactured": [check("limit", "fail")]}, suspects=[one])
+    assert account.evidence(made, one).startswith(opening)
+    assert "can pass without being the cure" in account.next_steps(made)[0]
 
 
 def test_survivors_are_named_by_file_and_line_in_every_summary(tmp_path, capsys):

@@ -129,7 +129,7 @@ def test_every_probe_is_live_on_the_textbook_schemes(scheme, dtype):
     ("fault", "probe", "words"),
     [
         ("drag", "coast", "A free mass loses 9.5% of its speed a second"),
-        ("world-damping", "moving-anchor", "The anchor has no velocity"),
+        ("world-damping", "moving-anchor", "As if the anchor had no velocity"),
         ("late-anchor", "moving-anchor", "as if the anchor were read 1 dt late"),
         ("speed-limit", "speed-clamp", "Speed is clamped at 400 m/s"),
         ("swapped", "tether", "does not swing"),
@@ -168,7 +168,7 @@ def test_a_slip_in_an_adapter_is_named(old, new, probe, words):
 def test_the_worked_examples_anchor_has_no_velocity_until_it_is_mended():
     card = bundled_card("dead-zone")
     [check] = failures(open_solver(card)).values()
-    assert check.message.startswith("The anchor has no velocity")
+    assert check.message.startswith("As if the anchor had no velocity")
     assert not failures(open_solver(card.model_copy(update={"options": {"damping": "body"}})))
 
 

@@ -59,7 +59,7 @@ class Cases(Protocol):
         """Of an opening, the boldest first. Simpler ones must come to an end."""
 
     def describe(self, run: Any) -> str:
-        """The problem in a phrase: "two nodes, joined by a damper with no stiffness"."""
+        """The problem in a phrase: "2 nodes with a damper (no stiffness)"."""
 
     def parameters(self, run: Any) -> dict[str, str]:
         """Its numbers for a reader, with units."""

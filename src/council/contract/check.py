@@ -77,6 +77,7 @@ class Check(Record):
     bound: Literal["at most", "at least"] = "at most"  # on which side of the limit a pass lies
     message: str  # one plain sentence in physical units
     cause: str = ""  # the likely kind of cause of a failure
+    explained: bool = False  # the message names a cause that was tested
     traceback: str = ""  # where the solver raised
     scene: str = ""  # the name of the scene that gave this result
     details: dict[str, float | None] = Field(default_factory=dict)

@@ -5,6 +5,7 @@
   from what `values` saw the code compute, and `fitting` adds those that correct a number. `rebuild`
   runs an edit at next to no cost, and `bench` counts that cost. `screen` scores an edit on a few
   steps, and `ranking` orders the edits by that. The best face the `gates`, and then `confirmation`.
+  `bypass` tells which only switch code off.
 - `listing` shows an edit on the lines of the file as it now is.
 
 `records` holds the results, and `trees` the one way to name a place in a file.

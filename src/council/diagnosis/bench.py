@@ -122,18 +122,23 @@ class Bench:
     def _operation(self) -> float:
         return SCALAR_OPERATION if self._sources.compiled else OPERATION
 
-    def watched(self, tasks: Iterable[Task[Any]], later: Iterable[Task[Any]] = ()) -> Seen:
-        """What the unchanged solver does in those tasks, and then in the `later` ones."""
+    def watched(
+        self,
+        tasks: Iterable[Task[Any]],
+        later: Iterable[Task[Any]] = (),
+        edit: Repair | None = None,
+    ) -> Seen:
+        """What the solver does in those tasks, and then in the `later` ones."""
 
         def watch() -> Seen:
             seen = Seen()
             with seen.watching({str(path): file for file, path in self._sources.files.items()}):
                 for task in tasks:
-                    self.run(None, task)
+                    self.run(edit, task)
                 early_lines = set(seen.lines)
                 for task in later:
-                    self.run(None, task)
-            seen.later_lines = seen.lines - early_lines
+                    self.run(edit, task)
+            seen.later_lines = seen.lines.keys() - early_lines
             seen.kinds = dict(seen.kinds)
             self._spent = min(self._spent, MOST_FOR_MEASURING)
             return seen

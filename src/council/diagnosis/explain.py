@@ -42,17 +42,24 @@ def failures(
 
 
 def most_telling_first(card: Card, failed: Mapping[str, Check]) -> list[str]:
-    """An exception comes first, and a near miss last.
+    """An exception comes first, then a finding with a tested cause, and a near miss last.
 
     Between them the domain's own order decides, and then the smaller problem.
     """
     cases = parts.cases(card)
     telling = cases.TELLING if cases else ()
 
-    def rank(id: str) -> tuple[bool, bool, int, int]:
+    def rank(id: str) -> tuple[bool, bool, bool, int, int]:
         place = telling.index(id) if id in telling else len(telling)
         check = failed[id]
-        return check.reason != "broke", _is_near_miss(check), place, len(repr(check.replay))
+        is_plain = not any(scene.explained for scene in (check, *check.others))
+        return (
+            check.reason != "broke",
+            is_plain,
+            _is_near_miss(check),
+            place,
+            len(repr(check.replay)),
+        )
 
     return sorted(failed, key=rank)
 

@@ -108,9 +108,15 @@ class Ranking:
         for repair, (found,) in self._bench.each(dict.fromkeys(edits), scored, TOGETHER, down_to):
             self.tried += 1
             if found is not None:
-                ties = repair.rank, round(abs(found), 2), len(repair.text)
+                ties = repair.rank, round(abs(found), 2), self._growth(repair)
                 candidates.append((self._promise(found, repair), ties, repair))
         return [Candidate(promise, repair) for promise, _, repair in sorted(candidates)]
+
+    def _growth(self, repair: Repair) -> int:
+        """The characters that it adds, so that `a - 2 * b` goes before `a + -2 * b`."""
+        place = self._places[repair.file][repair.node]
+        after = "\n".join(map(ast.unparse, parsed(place, repair.text)))
+        return len(after) - len(ast.unparse(place.node))
 
     def _promise(self, score: float, repair: Repair) -> float:
         """Rounded, so that the rank decides between edits that do alike.

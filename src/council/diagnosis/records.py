@@ -18,6 +18,7 @@ Evidence = Literal[
     "all-checks",  # with its edit, the failed checks pass and no other fails
     "most-checks",  # the same, but for a few that still fail
     "failed-scenes",  # its edit passes the failing scenes that were tried; no more was run
+    "bypassed",  # it seldom or never runs with the first suspect's edit
     "raised",  # the solver raises there
 ]
 

@@ -7,15 +7,22 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 
 from council.diagnosis.ranks import (
     EXCHANGED,
     Edits,
 )
-from council.diagnosis.statement_edits import MOVABLE, of_order, of_statement, renamed
+from council.diagnosis.statement_edits import (
+    MOVABLE,
+    numbers_exchanged,
+    of_order,
+    of_statement,
+    renamed,
+)
 from council.diagnosis.trees import Place, Repair
-from council.diagnosis.value_edits import of_value
+from council.diagnosis.value_edits import of_value, unsigned, using_unread
 from council.diagnosis.values import Seen
 from council.mutation import operators
 
@@ -26,12 +33,17 @@ _NOT_RUN = ("annotation", "returns", "decorator_list")
 def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
     """Of every place that the solver was seen to run."""
     keys = [place for place in places if _is_key(place)]
+    unread = cache(_unread)
     for number, place in editable(file, places, seen):
         names = seen.in_scope(file, place.functions)
         node = place.node
-        edits = of_value(place, names)
+        edits: Edits = chain(
+            unsigned(place, names, seen.negative),
+            of_value(place, names),
+            using_unread(place, names, unread(place.top)),
+        )
         if isinstance(node, ast.stmt):
-            edits = chain(of_statement(node), renamed(node, names))
+            edits = chain(of_statement(node), renamed(node, names), numbers_exchanged(node))
         elif _is_key(place):
             edits = _other_keys(place, keys, seen)
         texts = {ast.unparse(node)}
@@ -55,6 +67,15 @@ def editable(file: str, places: list[Place], seen: Seen) -> Iterator[tuple[int, 
             skipped.add(node.operand)  # the sign is part of the number
         if node not in skipped and _was_run(file, place.statement, seen):
             yield number, place
+
+
+def _unread(definition: ast.stmt) -> set[str]:
+    """The names that a function or a class assigns, and never reads."""
+    if not isinstance(definition, ast.FunctionDef | ast.ClassDef):
+        return set()
+    uses = [node for node in ast.walk(definition) if isinstance(node, ast.Name)]
+    read = {use.id for use in uses if isinstance(use.ctx, ast.Load)}
+    return {use.id for use in uses} - read - {"_"}
 
 
 def _is_main_block(node: ast.AST) -> bool:

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from council.diagnosis import screen
 from council.diagnosis.bench import Bench
 from council.diagnosis.brief import Brief
+from council.diagnosis.bypass import Bypasses
 from council.diagnosis.confirmation import Confirmation, confirm
 from council.diagnosis.gates import Gates
 from council.diagnosis.ranking import Candidate, Ranking
@@ -74,6 +75,7 @@ class _Search:
         self._confirmed: dict[Repair, Confirmation | None] = {}
         self._bench = Bench(brief.card, sources, BUDGET)
         self._gates = Gates(brief, self._bench)
+        self._bypasses: Bypasses  # once the unchanged solver has been watched
 
     @cached_property
     def _places(self) -> dict[str, list[Place]]:
@@ -94,6 +96,7 @@ class _Search:
         # The largest problem comes first, since its arrays differ most in shape.
         glimpses = [each[-1].task for each in reversed(screens)]
         seen = self._bench.watched(glimpses, self._gates.tasks[:1])
+        self._bypasses = Bypasses(self._bench, glimpses, self._places)
         ranking = Ranking(self._bench, screens, seen, self._brief.shown, self._trees)
 
         candidates = ranking.of_single_edits(BUDGET * KEPT_FROM_SCREENS)
@@ -124,8 +127,10 @@ class _Search:
             first, *rivals = passed
             confirmation = self._confirm(first)
             if confirmation and not confirmation.objections:
-                leads = [_lead(first, "all-checks")]
-                leads += [_lead(rival, "failed-scenes") for rival in self._on_other_lines(passed)]
+                leads = [_lead(first, "all-checks"), *self._bypasses.of(first)[:1]]
+                for rival in self._on_other_lines(passed):
+                    if not self._bypasses.of(rival):
+                        leads.append(_lead(rival, "failed-scenes"))
                 return Found(leads[:MOST_LEADS], case_stands=confirmation.passes_case)
             if confirmation:
                 self._gates.add(*next(iter(confirmation.objections.items())))
@@ -175,7 +180,7 @@ class _Search:
         down_to = self._bench.left - BUDGET * FOR_RIVALS
         for candidate, _ in self._bench.each(rivals(), passes, GATED_TOGETHER, down_to):
             passed.append(candidate)
-        passed.sort(key=lambda each: each.repair.rank)
+        passed.sort(key=lambda each: (bool(self._bypasses.of(each.repair)), each.repair.rank))
         return [each.repair for each in passed]
 
     def _line(self, repair: Repair) -> tuple[str, int]:

@@ -6,7 +6,7 @@ import ast
 import copy
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from council.diagnosis.ranks import (
     ADDED,
@@ -16,8 +16,9 @@ from council.diagnosis.ranks import (
     REMOVED,
     Edits,
 )
-from council.diagnosis.trees import Place, following
+from council.diagnosis.trees import Place, following, places, replaced
 from council.diagnosis.values import REAL, Kind, near
+from council.mutation import operators
 
 _SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Break | ast.Continue
 MOVABLE = _SIMPLE | ast.If | ast.For | ast.While
@@ -88,6 +89,24 @@ def renamed(node: ast.stmt, names: dict[str, Kind]) -> Edits:
         for use, name in zip(uses, before, strict=True):
             use.id = name
         yield REMOVED, text
+
+
+def numbers_exchanged(node: ast.stmt) -> Edits:
+    """Two indices, or two coefficients, that follow each other and stand in each other's place."""
+    if not isinstance(node, _SIMPLE | ast.Return):
+        return
+    indices: list[Place] = []
+    coefficients: list[Place] = []
+    for place in places(ast.Module([node], [])):
+        is_signed = operators.number(place.holder) is not None  # the sign is part of the number
+        if operators.number(place.node) is not None and not is_signed:
+            group = indices if place.field == "slice" else coefficients
+            group.append(place)
+    for one, other in (*pairwise(indices), *pairwise(coefficients)):
+        first, second = copy.copy(one.node), copy.copy(other.node)
+        with replaced(one, [second]), replaced(other, [first]):
+            text = ast.unparse(node)
+        yield EXCHANGED, text
 
 
 def _unshared(node: ast.AugAssign, left: str, right: str) -> Edits:

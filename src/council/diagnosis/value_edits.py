@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations, pairwise
 
 from council.diagnosis.ranks import (
@@ -21,6 +21,7 @@ from council.diagnosis.values import REAL, WHOLE, Kind, near
 from council.mutation import operators
 
 _SMALL = 0.05  # a number below this may be orders of magnitude off; a convention
+_NORMS = ("max", "amax", "sum", "mean")
 _FURTHER_FORMS: dict[type, tuple[str, ...]] = {
     ast.Add: ("a", "b"),
     ast.Sub: ("b - a", "a", "b"),
@@ -52,6 +53,9 @@ def of_value(place: Place, names: dict[str, Kind]) -> Edits:
         return
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return
+    if isinstance(place.holder, ast.Expr):  # its value is thrown away, so only a call will do
+        yield from (edit for edit in _of_operation(node) if edit[0] == EXCHANGED)
+        return
     value = operators.number(node)
     if value is not None:
         yield from _of_number(place, value, names)
@@ -62,7 +66,7 @@ def of_value(place: Place, names: dict[str, Kind]) -> Edits:
     if place.field == "test" and not getattr(place.holder, "orelse", None):
         yield from ((FAR_FETCHED, "True"), (REMOVED, "False"))
     text = f"({ast.unparse(node)})"
-    kind = names.get(ast.unparse(node))
+    kind = WHOLE if _is_count(node, names) else names.get(ast.unparse(node))
     if _counts(place, kind):
         yield from ((REMOVED, f"{text} + 1"), (REMOVED, f"{text} - 1"))
     elif is_term(place, kind):
@@ -75,6 +79,30 @@ def of_value(place: Place, names: dict[str, Kind]) -> Edits:
     is_matrix = kind and len(kind.shape) == 2 and kind.shape[0] == kind.shape[1]
     if is_matrix or (isinstance(node, ast.Call) and place.field != "func"):
         yield ADDED, f"{text}.T"
+
+
+def unsigned(place: Place, names: dict[str, Kind], negative: Collection[str]) -> Edits:
+    """A missing `abs`: of a number that was seen to be negative, or of what a norm is taken of."""
+    node, holder = place.node, place.holder
+    if not isinstance(node, ast.expr) or isinstance(getattr(node, "ctx", None), ast.Store):
+        return
+    text = ast.unparse(node)
+    in_norm = isinstance(holder, ast.Call) and operators.callee(holder) in _NORMS
+    is_signed = text in negative and names.get(text) == REAL
+    if is_signed or (in_norm and is_term(place, names.get(text))):
+        yield CHANGED, f"abs({text})"
+
+
+def using_unread(place: Place, names: dict[str, Kind], unread: Collection[str]) -> Edits:
+    """A quantity that is computed and never read may belong to a term that is missing."""
+    reals = [name for name, kind in names.items() if kind.sort == "real" and "." not in name]
+    forgotten = [name for name in reals if name in unread]
+    if not (forgotten and isinstance(place.node, ast.BinOp) and place.field == "value"):
+        return
+    text = ast.unparse(place.node)
+    for name in forgotten:
+        for term in (name, *(f"{factor} * {name}" for factor in reals if factor != name)):
+            yield from ((REMOVED, f"({text}) + {term}"), (REMOVED, f"({text}) - {term}"))
 
 
 def _holds_slice(node: ast.expr) -> bool:
@@ -197,6 +225,18 @@ def _of_name(node: ast.expr, names: dict[str, Kind]) -> Edits:
         is_near = name.rpartition(".")[0] in ("", "self", owner)
         if is_near and other == kind:
             yield EXCHANGED, name
+
+
+def _is_count(node: ast.expr, names: dict[str, Kind]) -> bool:
+    """Such as `len(x)`, `x.size`, `x.shape[0]` or `cells[0]`."""
+    match node:
+        case ast.Call(func=ast.Name(id="len")) | ast.Attribute(attr="size"):
+            return True
+        case ast.Subscript(value=ast.Attribute(attr="shape"), slice=ast.Constant()):
+            return True
+        case ast.Subscript(value=ast.Name(id=name), slice=ast.Constant()) if name in names:
+            return names[name].sort == "whole" and len(names[name].shape) == 1
+    return False
 
 
 def _counts(place: Place, kind: Kind | None) -> bool:

@@ -32,11 +32,12 @@ _SORTS = {"f": "real", "c": "real", "i": "whole", "u": "whole", "b": "truth"}
 
 @dataclass
 class Seen:
-    lines: set[tuple[str, int]] = field(default_factory=set)  # each with its file
+    lines: Counter[tuple[str, int]] = field(default_factory=Counter)  # runs, by file and line
     later_lines: set[tuple[str, int]] = field(default_factory=set)  # that only a failing scene ran
     # By file and function, the kind of each name, and of each dotted name that it leads to.
     kinds: dict[tuple[str, str], dict[str, Kind]] = field(default_factory=lambda: defaultdict(dict))
     keys: list[tuple[str, ...]] = field(default_factory=list)  # of each small dict that it held
+    negative: set[str] = field(default_factory=set)  # the names that held a negative float
     raised: tuple[str, int] | None = None  # the innermost line of the last exception
 
     def in_scope(self, file: str, functions: tuple[str, ...]) -> dict[str, Kind]:
@@ -58,13 +59,14 @@ class Seen:
                 return None
             scope = file, frame.f_code.co_name
             if event == "line":
-                self.lines.add((file, frame.f_lineno))
+                self.lines[file, frame.f_lineno] += 1
             elif event == "exception" and argument[1] is not last_error:
                 last_error = argument[1]
                 self.raised = file, frame.f_lineno
             elif event == "return" and (looks[scope] < _LOOKS or scope[1] == MODULE):
                 looks[scope] += 1
                 self.kinds[scope] = dict(_kinds(frame.f_locals)) | self.kinds[scope]
+                self.negative.update(_negative(frame.f_locals))
                 self.keys += [keys for keys in _keys(frame.f_locals) if keys not in self.keys]
             return on_event
 
@@ -89,6 +91,10 @@ def _kinds(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, K
             yield prefix + name, kind
         elif prefix.count(".") < _DEPTH and not isinstance(value, ModuleType | type):
             yield from _kinds(getattr(value, "__dict__", {}), f"{prefix}{name}.")
+
+
+def _negative(values: Mapping[str, Any]) -> list[str]:
+    return [name for name, value in values.items() if isinstance(value, float) and value < 0]
 
 
 def _keys(values: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:

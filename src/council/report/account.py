@@ -15,9 +15,10 @@ from council.report.wording import command, replay_command
 from council.words import count, listed
 
 _EVIDENCE: dict[Evidence, str] = {
-    "all-checks": "This edit makes the failed checks pass, and no other check fails with it.",
-    "most-checks": "This edit makes most of the failed checks pass, and breaks no other.",
-    "failed-scenes": "Or here: this edit passes the failing scenes that it was tried on.",
+    "all-checks": "{edit}, the failed checks pass, and no other was seen to fail.",
+    "most-checks": "{edit}, most of the failed checks pass, and no other was seen to fail.",
+    "failed-scenes": "Or here. {edit}, the few failing scenes that were tried pass.",
+    "bypassed": "With that edit this line seldom or never runs, so the slip may lie here instead.",
     "raised": "The solver raises here.",
 }
 
@@ -33,8 +34,10 @@ class Fault:
     case: Case | None
     suspects: list[Suspect]
     search: str  # why no edit is offered
-    others: list[str]  # the ids of the other findings that stand
+    aside: str  # for a finding of the self-test, that it is not counted
+    others: list[str]  # the ids of the other failed checks that stand
     kinship: str  # what is known of whether those share its cause
+    probes: list[str]  # the ids of the self-test's other findings
 
 
 def headline(verdict: Verdict) -> str:
@@ -61,27 +64,40 @@ def fault(verdict: Verdict) -> Fault | None:
         return None
     id, *others = standing
     diagnosis, check = verdict.diagnosis, standing[id]
+    voting = [other for other in others if other in verdict.checks()]
     is_cured = any(suspect.edit for suspect in verdict.suspects)
     return Fault(
         id=id,
         check=at_its_worst(check),
         traceback=check.traceback,
-        looks_for="" if is_cured or check.traceback else looks_for(check),
+        looks_for="" if is_cured or check.traceback else looks_for(at_its_worst(check)),
         case=diagnosis.case if diagnosis else None,
         suspects=verdict.suspects,
         search=diagnosis.search if diagnosis else "",
-        others=others,
-        kinship=_kinship(verdict, id, others, is_cured),
+        aside="" if id in verdict.checks() else _aside(verdict),
+        others=voting,
+        kinship=_kinship(verdict, id, voting, is_cured),
+        probes=[other for other in others if other not in voting],
     )
+
+
+def _aside(verdict: Verdict) -> str:
+    if verdict.outcome == "fail":
+        return "The self-test found this. It is not counted among the checks."
+    return "The self-test found this. It does not vote, so the outcome leaves it out."
 
 
 def looks_for(check: Check) -> str:
     """What the check is meant to catch. A cause that its message states was tested, and is told."""
-    return "" if check.cause.lower() in check.message.lower() else check.cause
+    is_told = check.explained or check.cause.lower() in check.message.lower()
+    return "" if is_told else check.cause
 
 
 def at_its_worst(check: Check) -> Check:
-    """Of the scenes that fail by a figure in the same unit, the one where that is worst."""
+    """Of the scenes that fail by a figure in the same unit, the one where that is worst.
+
+    A scene in which the cause could be named goes before any other.
+    """
     if check.measured is None:
         return check
     scenes = [check]
@@ -89,12 +105,12 @@ def at_its_worst(check: Check) -> Check:
         alike = (other.outcome, other.unit, other.bound) == ("fail", check.unit, check.bound)
         if alike and other.measured is not None:
             scenes.append(other)
+    scenes = [scene for scene in scenes if scene.explained] or scenes
     worst = max if check.bound == "at most" else min
     return worst(scenes, key=lambda scene: scene.measured or 0)
 
 
-def _kinship(verdict: Verdict, lead: str, others: list[str], is_cured: bool) -> str:
-    voting = [id for id in others if id in verdict.checks()]
+def _kinship(verdict: Verdict, lead: str, voting: list[str], is_cured: bool) -> str:
     if not voting:
         return ""
     more = count(len(voting), "more check" if lead in verdict.checks() else "check")
@@ -102,8 +118,8 @@ def _kinship(verdict: Verdict, lead: str, others: list[str], is_cured: bool) -> 
         return f"{more} failed. Whether for the same reason was not tested."
     left = [id for id in (lead, *voting) if id in verdict.checks() and not _is_mended(verdict, id)]
     if left:
-        return f"{more} failed. The edit was not seen to mend {listed(left)}."
-    return f"{more} failed, and the same edit mends {'it' if len(voting) == 1 else 'them all'}."
+        return f"{more} failed. With the first edit, {listed(left)} may still fail."
+    return f"{more} failed. With the first edit, {'it passes' if len(voting) == 1 else 'all pass'}."
 
 
 def _is_mended(verdict: Verdict, id: str) -> bool:
@@ -117,8 +133,18 @@ def evidence(verdict: Verdict, suspect: Suspect) -> str:
     left = [id for id in standing if not _is_mended(verdict, id)]
     if suspect.evidence in ("all-checks", "most-checks") and left:
         mended = f"{len(standing) - len(left)} of the {len(standing)} failed checks"
-        return f"This edit makes {mended} pass, and breaks no check that it was put to."
-    return _EVIDENCE[suspect.evidence]
+        return f"{_with_edit(suspect)}, {mended} pass, and no other was seen to fail."
+    return _EVIDENCE[suspect.evidence].format(edit=_with_edit(suspect))
+
+
+def _with_edit(suspect: Suspect) -> str:
+    lines = edit_lines(suspect)
+    signs = {sign for sign, _ in lines}
+    if signs == {"-"}:
+        return "Without this line" if len(lines) == 1 else "Without these lines"
+    if signs == {"+"}:
+        return "With this added after that line"
+    return "With this edit"
 
 
 def edit_lines(suspect: Suspect) -> list[tuple[str, str]]:
@@ -157,12 +183,14 @@ def _mending(verdict: Verdict, found: Fault, again: str) -> list[str]:
     replay = replay_command(verdict.solver, found.id)
     steps = []
     if found.suspects:
-        first = found.suspects[0]
-        caution = " A pass does not prove that the edit is what you meant." if first.edit else ""
-        steps.append(f"Read {first.file}:{first.line}, mend it, and run {again}.{caution}")
+        lines = listed([f"{suspect.file}:{suspect.line}" for suspect in found.suspects])
+        caution = ""
+        if found.suspects[0].edit:
+            caution = " An edit can pass without being the cure, so judge it yourself."
+        steps.append(f"Read {lines}.{caution} Mend the solver, and run {again}.")
     if verdict.all_checks()[found.id].replay:
         steps.append(
-            f"`{replay}` shows the scene beside the reference. "
+            f"`{replay}` runs that scene again and shows its numbers. "
             "With `--test test_finding.py` it writes a pytest test."
         )
     if not found.suspects and verdict.outcome == "fail":

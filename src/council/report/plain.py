@@ -43,8 +43,8 @@ def _check(id: str, check: Check) -> Iterator[Line]:
 
 def _fault(verdict: Verdict, fault: account.Fault) -> Iterator[Line]:
     yield from _check(fault.id, fault.check)
-    if verdict.outcome != "fail":
-        yield Line("The self-test found this. It does not vote, so the outcome leaves it out.")
+    if fault.aside:
+        yield Line(fault.aside)
     yield from (Line(text, "code") for text in fault.traceback.splitlines())
     if fault.looks_for:
         yield Line(f"That check looks for: {fault.looks_for}.")
@@ -61,6 +61,9 @@ def _fault(verdict: Verdict, fault: account.Fault) -> Iterator[Line]:
             yield Line(f"{sign} {text}", "gone" if sign == "-" else "come")
     if fault.search:
         yield Line(fault.search)
-    if fault.others:
+    if fault.others or fault.probes:
         yield Line("Other findings", "heading")
-        yield Line(f"{some(fault.others)}. {fault.kinship}".strip())
+    if fault.others:
+        yield Line(f"{some(fault.others)}. {fault.kinship}")
+    if fault.probes:
+        yield Line(f"Not counted among the checks: {some(fault.probes)}.")

@@ -128,7 +128,7 @@ def test_wrong_stage_times_are_not_taken_for_steps_that_are_never_rejected():
     )
     check = check_of("manufactured/fronts", integrator("bs23", *edits))
     assert check.outcome == "fail" and "a stage time is wrong" in check.message
-    assert "never rejected" not in check.message
+    assert "first try" not in check.message
 
 
 @pytest.mark.parametrize(

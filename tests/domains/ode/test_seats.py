@@ -99,7 +99,7 @@ FAULTS = {
     "weights typed to seven digits": (
         ("rk4", "[1 / 6, 1 / 3, 1 / 3, 1 / 6]", "[0.1666667, 0.3333333, 0.3333333, 0.1666667]"),
         "manufactured/order-conditions",
-        ["Order 3 fails", "typed to about 8 digits"],
+        ["Order 3 fails", "right to about 8 digits"],
     ),
     "a reused stage": (
         ("rk4", "y + h / 2 * k2)", "y + h / 2 * k1)"),
@@ -165,7 +165,7 @@ FAULTS = {
     "steps never rejected": (
         ("bs23", "if error <= 1:", "if True:"),
         "manufactured/fronts",
-        ["as if steps were never rejected"],
+        ["it went on from its first try"],
     ),
     "a slope reused after a rejection": (
         ("bs23", "t, y, k1 = t + h, new, k4\n", "t, y = t + h, new\n        k1 = k4\n"),

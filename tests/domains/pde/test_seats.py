@@ -68,6 +68,7 @@ def test_a_fault_is_named(name):
     (check,) = checks(faulty(name), only=f"{seat}/{id}").values()
     assert check.outcome == "fail"
     assert re.search(words, check.message)
+    assert check.explained == check.message.startswith(("It errs as if", "Its answer does not"))
 
 
 @pytest.mark.parametrize("name", ["wall-data-late", "lie-splitting", "depth-not-on-the-faces"])

@@ -30,6 +30,7 @@ TELLING = (
     "self-test/tether",
     "self-test/moving-anchor",
     "metamorphic/repeat",
+    "conservation/pins-hold",
     "metamorphic/quiescence",
     "conservation/comes-to-rest",
     "conservation/linear-momentum",

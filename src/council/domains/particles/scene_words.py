@@ -10,7 +10,7 @@ from council.contract.particles.signal import Signal
 from council.words import amount, count, listed
 
 LISTED = 4  # values; more are given as a range. A convention
-_DESCRIBED = {"springs", "cubic", "tethers", "force", "area", "contact"}
+_DESCRIBED = {"springs", "cubic", "tethers", "force", "area", "contact", "pins"}
 
 
 def describe(scene: Scene) -> str:
@@ -23,13 +23,16 @@ def describe(scene: Scene) -> str:
     if "tethers" in features:
         held = int(np.count_nonzero(tethers.stiffness + tethers.damping))
         anchor = "a fixed anchor" if _is_constant(tethers.anchor) else "a moving anchor"
-        parts.append(f"{_elements(held, 'tether', tethers.stiffness, tethers.damping)} to {anchor}")
+        parts.append(_elements(held, "tether", tethers.stiffness, tethers.damping, f" to {anchor}"))
     if "force" in features:
         parts.append("a constant force" if _is_constant(scene.force) else "a force that changes")
     if "area" in features:
         parts.append(count(len(scene.rings.nodes), "ring"))
     if "contact" in features:
         parts.append("contact")
+    if "pins" in features:
+        pins = int(scene.pinned.sum())
+        parts.append("a pin" if pins == 1 else count(pins, "pin"))
     parts += sorted(features - _DESCRIBED)
     nodes = len(scene.mass)
     if not parts:
@@ -37,10 +40,10 @@ def describe(scene: Scene) -> str:
     return f"{'one node' if nodes == 1 else count(nodes, 'node')} with {listed(parts)}"
 
 
-def _elements(number: int, noun: str, stiffness: Array, damping: Array) -> str:
-    remark = ""
+def _elements(number: int, noun: str, stiffness: Array, damping: Array, end: str = "") -> str:
+    remark = end
     if damping.any() and not stiffness.any():
-        noun, remark = "damper", " with no stiffness"
+        noun, remark = "damper", f"{end} (no stiffness)"
     elif not damping.any():
         noun = f"undamped {noun}"
     if number > 1:

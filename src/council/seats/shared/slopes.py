@@ -12,6 +12,7 @@ from council.contract.check import Check
 # Conventions: how far a slope may lie under the declared order, or under it by this share. Correct
 # schemes were seen to fall short by 0.11 at most, and a lost order falls short by about 1.
 SLACK, SLACK_SHARE = 0.25, 0.1
+STALLED = 0.1  # at a lower order, halving the step takes under 7% off an error
 CLEAR = 10  # an error must be this many times its rounding bound to give a slope
 
 
@@ -47,5 +48,11 @@ def against_order(slope: Slope, declared: float, what: str, slack: float = SLACK
         bound="at least",
         unit="order",
         limit_origin="convention",
-        message=f"{what} falls at order {slope.order:z.2f}, where {declared:g} is due.",
+        message=f"{what} {falling(slope.order)}, where {declared:g} is due.",
     )
+
+
+def falling(order: float) -> str:
+    if order < STALLED:
+        return f"does not fall: its order is {order:z.2f}"
+    return f"falls at order {order:.2f}"

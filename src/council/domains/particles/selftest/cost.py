@@ -126,4 +126,4 @@ def _largest_stable_step(solver: Solver, own: OwnStep) -> tuple[float | None, st
             good = middle
         else:
             bad = middle
-    return good, f"{subject} is stable up to a step of {good:.2g} s, and a mesh to less."
+    return good, f"{subject} is stable up to a step of {good:.2g} s; a mesh may need less."

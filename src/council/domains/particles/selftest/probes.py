@@ -237,7 +237,7 @@ def moving_anchor(card: ParticleCard) -> Trial:
         settled = np.mean(lag + delay * rate + np.gradient(rate, dt) / point.frequency**2) - dragged
         what = f"A {subject} strays from it by {{}}"
         if abs(settled - against_world) < SAME_LAG * against_world:
-            what = f"The anchor has no velocity: {name} falls up to {{}} behind"
+            what = f"As if the anchor had no velocity, {name} falls up to {{}} behind"
         elif abs(settled) > max(limit, abs(dragged)):
             when = f"{abs(settled) / (speed * dt):.2g} dt {'late' if settled > 0 else 'early'}"
             what += f", as if the anchor were read {when}"

@@ -205,9 +205,9 @@ class TreeCase:
             words.append(f"the condition {worst.condition} is missed by {miss:.2g}.")
         if miss < TYPED and not self.card.adaptive:
             digits = round(-math.log10(miss))
-            words.append(f"That is as if a coefficient were typed to about {digits} digits.")
+            words.append(f"That is as if a coefficient were right to about {digits} digits.")
         elif miss < TYPED and worst.order <= 2:
-            words.append("That is as if a coefficient were typed with too few digits.")
+            words.append("That is as if a coefficient were right only in its first digits.")
         if not (seen.jacobians or self.card.stability):  # an iteration's first guess would mislead
             words.append(self._stray_stage(seen))
         return " ".join(filter(None, words))
@@ -238,9 +238,12 @@ def stray_call(system: Trees, seen: OdeSolution) -> str:
     if call is None:
         return ""
     time, reached = seen.log[call, 0], seen.log[call, 1] - system.age
+    digits = 4
+    while f"{time:.{digits}g}" == f"{reached:.{digits}g}":
+        digits += 1
     return (
-        f"Call {call + 1} of f is at t = {time:.4g}, but the weights of that stage "
-        f"bring the state to t = {reached:.4g}."
+        f"Call {call + 1} of f is at t = {time:.{digits}g}, but the weights of that stage "
+        f"bring the state to t = {reached:.{digits}g}."
     )
 
 

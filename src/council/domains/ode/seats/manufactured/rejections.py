@@ -101,7 +101,7 @@ def _fronts(
         if stray and not iterates(card, timed):
             named = f" On y' = 1, a stage time is wrong. {stray}"
         elif went_on and not stray:
-            named = " It went on from its first try at each turn, as if steps were never rejected."
+            named = " At each of these turns it went on from its first try."
         return check.model_copy(update={"message": check.message + named})
 
     return Trial("fronts", _SCENE, [timing, *bursts, runs[worst]], judge, _CAUSE)

@@ -16,7 +16,7 @@ from council.domains.pde.scenes import Scene
 from council.domains.pde.seats.manufactured.locate import explain_study, place_of_largest
 from council.domains.pde.seats.manufactured.refining import Gaps, Refining
 from council.domains.pde.study import PdeStudy, longest_step
-from council.seats.shared.slopes import CLEAR, finest_slope
+from council.seats.shared.slopes import CLEAR, falling, finest_slope
 
 # All conventions. At their worst point, limiters were seen to fall at order 0.43.
 LEAST_ORDER = 0.25
@@ -57,7 +57,7 @@ def _worst_point(study: PdeStudy, gaps: Gaps, motion: float) -> Check:
         unit="order",
         limit_origin="convention",
         message=(
-            f"The largest error falls at order {slope.order:z.2f}. On {finest.grid} cells it is "
+            f"The largest error {falling(slope.order)}. On {finest.grid} cells it is "
             f"{sizes[-1]:.2g} of half the range, {place_of_largest(finest, gaps[-1])}."
         ),
     )

@@ -96,7 +96,8 @@ def explain(
             sentence = _diagnosis(_fits(every, patterns, pattern))
         if not sentence:
             return unexplained
-        return failure.model_copy(update={"message": f"{sentence} {failure.message}"})
+        message = f"{sentence} {failure.message}"
+        return failure.model_copy(update={"message": message, "explained": True})
 
     return course.on([plain, *runs.values(), finest], judge)
 
