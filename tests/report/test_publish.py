@@ -294,6 +294,13 @@ def test_an_edit_of_one_line_says_whether_it_goes_or_comes(edit, opening):
     assert "can pass without being the cure" in account.next_steps(made)[0]
 
 
+@pytest.mark.parametrize("outcome", ["pass", "fail"])
+def test_the_cost_of_the_step_is_not_vouched_for_beside_a_finding(outcome):
+    cost = check("step-cost", "not-applicable").model_copy(update={"reason": "reported"})
+    (sentence,) = verdict({"manufactured": [check("limit", outcome)]}, selftest=[cost]).reported()
+    assert ("a fault can distort them" in sentence) == (outcome == "fail")
+
+
 def test_survivors_are_named_by_file_and_line_in_every_summary(tmp_path, capsys):
     power = Verdict.read(STORED).power
     lines = [{"file": "jacobian.py", "line": line} for line in (9, 4, 9)]

@@ -96,3 +96,58 @@ species:
   slips:
     - [copied-diffusivity, solver.py, 'p["Db"]', 'p["Da"]']
     - [clock-never-moves, solver.py, "        t += dt\n", ""]
+
+verlet:
+  card: {order: 2, features: [springs, force]}
+  slips:
+    - [fancy-add, physics.py, "np.add.at(total, b, -size[:, None] * unit)", "total[b] -= size[:, None] * unit"]
+    - [early-force, solver.py, "now + 0.5 * dt, middle", "now, middle"]
+    - [no-root, physics.py, "np.sqrt((delta**2).sum(axis=1))", "(delta**2).sum(axis=1)"]
+jelly:
+  card: {order: 1, features: [tethers, force]}
+  slips:
+    - [anchor-still, solver.py, " + c * carried", ""]
+    - [no-start, solver.py, "    vel[0] = scene.velocity\n", ""]
+    - [mass-left-out, solver.py, "(mass + dt * c)", "(mass + dt * c * mass)"]
+net:
+  card: {order: 1, features: [springs, gravity, pins]}
+  slips:
+    - [weight-without-mass, world.py, "self.mass[:, None] * self.gravity", "np.ones_like(self.x) * self.gravity"]
+    - [pins-move, world.py, "self.v[self.free] += kick[self.free]", "self.v += kick"]
+    - [same-end, world.py, "np.subtract.at(force, second", "np.subtract.at(force, first"]
+bashforth:
+  card: {domain: ode, order: 3, hidden_state: true}
+  slips:
+    - [wrong-weight, solver.py, "16 * rates", "15 * rates"]
+    - [swapped-history, solver.py, "16 * rates[-2] + 5 * rates[-3]", "16 * rates[-3] + 5 * rates[-2]"]
+    - [first-rate, solver.py, "problem.f(t, ys[-1]))", "problem.f(t, ys[0]))"]
+cashkarp:
+  card: {domain: ode, order: 5, adaptive: true}
+  slips:
+    - [typo, tableau.py, "575 / 13824", "575 / 13842"]
+    - [no-abs, solver.py, "np.abs(error) / scale", "error / scale"]
+    - [clock-overshoots, solver.py, "else t + step", "else t + h * 0.9"]
+trapezoid:
+  card: {domain: ode, order: 2, stability: A}
+  slips:
+    - [old-time, solver.py, "problem.f(after, new)", "problem.f(before, new)"]
+    - [newton-sign, solver.py, "identity - 0.5", "identity + 0.5"]
+    - [signed-stop, solver.py, "np.max(np.abs(change))", "np.max(change)"]
+transport:
+  card: {domain: pde, equations: {u: "dt(u) + a*dx(u) + k*u"}, box: {x: [0, 2]}, parameters: {a: [-1, 1], k: [0.2, 1]}, boundaries: [periodic], order: {space: 1, time: 1}, max_dt: "0.5*h"}
+  slips:
+    - [unit-box, solver.py, "h = (hi - lo) / cells[0]", "h = 1 / cells[0]"]
+    - [no-abs, solver.py, "abs(speed)", "speed"]
+    - [growth, solver.py, "- decay * u", "+ decay * u"]
+rod:
+  card: {domain: pde, equations: {u: "dt(u) - D*laplacian(u)"}, box: {x: [0, 1]}, parameters: {D: [0.1, 1]}, boundaries: [dirichlet], order: {space: 2, time: 2}}
+  slips:
+    - [late-wall, solver.py, "(x[-1], (n + 1) * dt)", "(x[-1], n * dt)"]
+    - [miscount, mesh.py, "(len(x) - 1)", "len(x)"]
+    - [wrong-wall, solver.py, 'boundary["x+"]', 'boundary["x-"]']
+membrane:
+  card: {domain: pde, equations: {u: "dt(u) - D*laplacian(u)"}, box: {x: [0, 1], y: [0, 2]}, parameters: {D: [0.05, 0.2]}, boundaries: [periodic], order: {space: 2, time: 1}, max_dt: "0.2*h**2/D"}
+  slips:
+    - [same-spacing, stencil.py, "dy**2", "dx**2"]
+    - [frozen-clock, solver.py, "        t += dt\n", ""]
+    - [same-axis, stencil.py, "np.roll(u, -1, axis=1)", "np.roll(u, -1, axis=0)"]

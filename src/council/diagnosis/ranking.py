@@ -108,7 +108,7 @@ class Ranking:
         for repair, (found,) in self._bench.each(dict.fromkeys(edits), scored, TOGETHER, down_to):
             self.tried += 1
             if found is not None:
-                ties = repair.rank, round(abs(found), 2), self._growth(repair)
+                ties = repair.rank, round(abs(found), 2), self._growth(repair), len(repair.text)
                 candidates.append((self._promise(found, repair), ties, repair))
         return [Candidate(promise, repair) for promise, _, repair in sorted(candidates)]
 

@@ -175,7 +175,10 @@ class Verdict(Graded):
 
     def reported(self) -> list[str]:
         """The self-test's figures for the first screen, such as what the step costs."""
-        return [probe.message for probe in self.probes if probe.reason == "reported"]
+        sentences = [probe.message for probe in self.probes if probe.reason == "reported"]
+        if sentences and self.outcome == "fail":
+            sentences[-1] += " These figures assume the right forces, so a fault can distort them."
+        return sentences
 
     def doubts(self) -> list[tuple[str, Check]]:
         """The undecided checks: the first one for each reason."""
