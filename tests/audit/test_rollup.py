@@ -37,13 +37,15 @@ def test_the_worst_seat_decides_and_agreement_alone_passes_nothing(seats, outcom
     assert council(**seats).outcome == outcome
 
 
-def test_a_seat_that_never_runs_the_solver_votes_but_leaves_its_grade_alone():
+def test_experiments_vote_but_lower_the_grade_only_if_they_were_measured_and_fell_short():
     votes = {
         "manufactured": Vote(outcome="pass", grade="CALIBRATED", counts=True),
         "validation": Vote(outcome="fail", grade="UNMEASURED", counts=True),
     }
-    assert str(roll_up(votes)) == "fail (UNMEASURED)"
-    assert str(roll_up(votes, ungraded=["validation"])) == "fail (CALIBRATED)"
+    assert str(roll_up(votes)) == "fail (CALIBRATED)"
+    assert roll_up(votes | {"mine": votes["validation"]}).grade == "UNMEASURED"
+    blind = Vote(outcome="pass", grade="DETECTOR_INADEQUATE", counts=True)
+    assert roll_up(votes | {"validation": blind}).grade == "DETECTOR_INADEQUATE"
 
 
 def test_an_accepted_failure_passes_and_covers_no_other():

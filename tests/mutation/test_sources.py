@@ -3,11 +3,12 @@ from collections import Counter
 import pytest
 import zoo
 
+from council.domains.particles.boundary import faults
 from council.mutation.matrix import assemble
 from council.mutation.records import Label, Labels, Votes
 from council.mutation.roster import mutants, roster
 from council.mutation.shards import SOURCE, shards
-from council.mutation.sources import Sources, locate
+from council.mutation.sources import Sources, located
 from council.mutation.summary import summarise
 from council.transports.load import bundled_card
 
@@ -45,9 +46,9 @@ def test_a_survivor_is_shown_on_its_present_line(project):
     labels = Labels(shard="source", labels=[Label(item=item, truth="faulty", error=1)])
     votes = Votes(seat="s", shard="source", checks=["c"], parent="P", rows={item.id: "P"})
     power = summarise(assemble([labels], [votes]))
-    assert [(s.file, s.line) for s in locate(power, card).survivors] == [("mine.py", 13)]
+    assert [(s.file, s.line) for s in located(power.survivors, card)] == [("mine.py", 13)]
     project.edit("import numpy", "# Two\n# lines.\nimport numpy")
-    assert locate(power, card).survivors[0].line == 15
+    assert located(power.survivors, card)[0].line == 15
 
 
 def test_all_of_a_solvers_own_files_are_mutated_and_no_others(project):
@@ -88,8 +89,9 @@ def test_a_slow_solver_gets_a_seeded_sample_of_every_kind(project, steps):
     assert 30 <= len(source) <= 120 and drawn.population > 4 * len(source)
     assert {"operator", "sign", "scale", "deleted"} <= {item.family for item in source}
     ladders = Counter(item.site for item in drawn.items if item.kind == "boundary")
-    assert len({site.partition("/")[0] for site in ladders}) == 9
-    assert set(ladders.values()) == {5, 8}
+    assert len({site.partition("/")[0] for site in ladders}) == len(card.FAMILIES)
+    whole = {f"{fault.family}/{fault.name}": len(fault.sizes) for fault in faults(card)}
+    assert ladders.items() <= whole.items()
 
 
 def test_the_smooth_shard_does_not_depend_on_the_contact_file(project):

@@ -180,8 +180,8 @@ def test_tissue_s_labels_are_those_of_a_process_each(tissue, cache, monkeypatch)
     assert {"faulty", "identical", "crashed"} <= {label.truth for label in shared.labels}
 
 
-@pytest.mark.parametrize("late", ["contact", "area"])
-def test_split_shards_give_the_same_matrix_as_a_whole_one(tissue, cache, late):
+@pytest.mark.parametrize(("late", "early_items"), [("contact", 2), ("area", 3)])
+def test_split_shards_give_the_same_matrix_as_a_whole_one(tissue, cache, late, early_items):
     tissue = tissue.model_copy(update={"feature_files": {late: tissue.feature_files[late]}})
     items = wrapped(
         tissue, "parameter/contact.radius@0.01", "drag/world@0.01", "twin/Verlet in float32"
@@ -190,8 +190,11 @@ def test_split_shards_give_the_same_matrix_as_a_whole_one(tissue, cache, late):
     labels = [label_items(tissue, shard, items, cache) for shard in (smooth, rest)]
     seat = differential.SEAT
     votes = [vote(tissue, seat, smooth, labels[:1], cache), vote(tissue, seat, rest, labels, cache)]
-    assert len(votes[0].rows) == 2
-    assert assemble(labels, votes) == matrix(tissue, BOUNDARY, items, [seat], cache)
+    assert len(votes[0].rows) == early_items
+    # An error is that of the first probe to show the fault, and each shard has its own first.
+    errors = {"rows": {"__all__": {"error"}}}
+    split, whole = assemble(labels, votes), matrix(tissue, BOUNDARY, items, [seat], cache)
+    assert split.model_dump(exclude=errors) == whole.model_dump(exclude=errors)
 
 
 def test_every_check_fails_on_some_planted_fault(tissue, cache):

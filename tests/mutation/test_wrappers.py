@@ -29,6 +29,7 @@ def test_every_fault_shows_and_shrinks_down_its_ladder(cache):
         ladders = {
             fault.text: [distance(fault.make(CARD, fault.sizes[n])) for n in (0, -1)]
             for fault in boundary.faults(CARD)
+            if fault.family != "threshold"  # those move further out, and have tests of their own
         }
         return ladders, [distance(decoy.wrapper) for decoy in boundary.decoys(CARD).values()]
 

@@ -9,6 +9,7 @@ from council.contract.check import Check, Outcome, worst
 
 # Agreement with a foreign engine cannot show a mistake that both share, so it passes nothing alone.
 _AGREEMENT_ONLY = "differential"
+_EXPERIMENTS = "validation"
 
 
 class Vote(Graded):
@@ -41,15 +42,17 @@ def vote(
     return Vote(outcome=outcome, grade=grade, counts=counts)
 
 
-def roll_up(votes: Mapping[str, Vote], ungraded: Collection[str] = ()) -> Graded:
-    """The council's outcome and grade, from the voting seats by name.
+def bears_on_grade(name: str, vote: Graded) -> bool:
+    """Experiments whose power is not known add nothing to the other seats, and cost nothing."""
+    is_unmeasured_extra = name == _EXPERIMENTS and vote.grade == "UNMEASURED"
+    return vote.outcome != "not-applicable" and not is_unmeasured_extra
 
-    The `ungraded` seats never run the solver, so they have no part in its grade.
-    """
+
+def roll_up(votes: Mapping[str, Vote]) -> Graded:
+    """The council's outcome and grade, from the voting seats by name."""
     counted = {name: vote.outcome for name, vote in votes.items() if vote.counts}
     outcome = worst(counted.values())
     if outcome != "fail" and counted.keys() <= {_AGREEMENT_ONLY}:
         outcome = "inconclusive"
-    graded = [vote for name, vote in votes.items() if name not in ungraded]
-    grade = lowest(vote.grade for vote in graded if vote.outcome != "not-applicable")
+    grade = lowest(vote.grade for name, vote in votes.items() if bears_on_grade(name, vote))
     return Graded(outcome=outcome, grade=grade)

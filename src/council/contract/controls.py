@@ -103,6 +103,10 @@ class Controls:
     kernels: tuple[Path, ...] = ()  # the twins' files that numba compiles
     # The smallest size of fault that the card's numbers let a seat claim.
     resolves: Callable[[Any], float] = lambda card: 0.0
+    # Large and long probes; longer still for a solver that is fast.
+    costly_probes: Callable[[Any, bool], Iterable[Probe]] = lambda card, fast: ()
+    # Series of ever larger probes, for code that all the others leave unreached.
+    growing_probes: Callable[[Any], Iterable[Iterable[Probe]]] = lambda card: ()
 
     def laddered(self, card: Card) -> set[str]:
         """The families whose sizes go down to rounding. A clamp's, for one, do not."""

@@ -112,6 +112,10 @@ class BaseRun(ABC):
         cause = "a division by zero, an overflow or an unstable step"
         return Check(outcome="fail", reason="not-finite", message=message, cause=cause)
 
+    def wrong_only_later(self, right: Any, wrong: Any) -> Solution:
+        """The answer of a solver whose fault sets in after the first few steps, if it has steps."""
+        return wrong
+
     def refusal(self, card: Any, reason: str) -> Check:
         """What it means that the solver refused this run."""
         return Check.doubt("refused", f"The solver refused the scene: {reason}")

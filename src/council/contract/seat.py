@@ -28,6 +28,7 @@ Effort = Literal["short", "standard", "thorough"]
 # The seats that compare a solver with the mathematics, and then all seven.
 VERIFICATION = ("manufactured", "metamorphic", "conservation", "differential")
 BUILT_IN = (*VERIFICATION, "validation", "mutation", "sensitivity")
+SOUND_STEPS = 4  # a convention: the steps before a fault that sets in later
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,13 @@ class Run(BaseRun):
             f"The solver's clamp was hit {solution.clamp_hits} times, and saturated output says "
             "nothing about an integrator. Narrow the card's envelope.",
         )
+
+    def wrong_only_later(self, right: Trajectory, wrong: Trajectory) -> Trajectory:
+        later = wrong.copy()
+        first_rows = slice(SOUND_STEPS // self.stride + 1)
+        later.positions[first_rows] = right.positions[first_rows]
+        later.velocities[first_rows] = right.velocities[first_rows]
+        return later
 
     def refusal(self, card: ParticleCard, reason: str) -> Check:
         if any(waiver in reason for waiver in card.waive):

@@ -10,6 +10,7 @@ An item takes four steps.
    source mutants, `sources` reads the parent's files, `sites` finds the places that can be edited,
    and `operators` lists the edits of each.
 2. It is labelled. `labeller` compares its answers with the parent's, and says what it truly is.
+   `growth` enlarges its probes while code stays unreached, and `unreached` names what is left.
 3. It is voted on. `ballot` cuts a seat's short plan into parts, and `voting` puts them to the item.
 4. It is counted. `matrix` joins the labels and votes, and `summary` makes a `power.Power` of them.
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from council.contract.solver import Solver
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
 from council.mutation.clock import within
+from council.mutation.growth import grow
 from council.mutation.isolation import Lost
 from council.mutation.parent import (
     SolverTask,
@@ -29,7 +31,8 @@ from council.mutation.parent import (
     run_wrapped,
 )
 from council.mutation.records import Item, Label, Labels, Truth, gravest
-from council.mutation.roster import mutants, plant, roster, twin_of
+from council.mutation.remembering import Remembering
+from council.mutation.roster import is_fast, mutants, plant, roster, twin_of, wrapper_of
 from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import Shard
 from council.mutation.sources import Sources
@@ -39,6 +42,8 @@ _LARGEST_ERROR = 1e300  # so that it can be stored as JSON
 # compile, so compiles times sites is bounded too. Both are conventions.
 _MOST_COMPILES = 12
 _MOST_COMPILED_SITES = 2000
+# A convention: so many faults of the read-out repay one more pass of the parent over the probes.
+_WORTH_REMEMBERING = 16
 _TRUTH_OF_LOST: dict[Lost, Truth] = {
     Lost.crashed: "crashed",
     Lost.runaway: "crashed",
@@ -68,6 +73,8 @@ _AS_THE_PARENT = ProbeResult("identical")
 class Question(NamedTuple):
     task: SolverTask[ProbeResult]
     features: frozenset[str]  # of its scenes
+    problems: Sequence[object] = ()  # that it poses, where they are known beforehand
+    costly: bool = False
 
 
 class _LabelRequest(NamedTuple):
@@ -87,8 +94,7 @@ def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> La
 def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
     sources = Sources(card)
     preload(sources)
-    questions = _questions(card, shard, cache)
-    tasks = [question.task for question in questions]
+    questions = _questions(card, shard, cache, is_fast(card, sources))
 
     every_task = list(range(len(questions)))
     not_yet_asked = every_task
@@ -100,19 +106,31 @@ def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) ->
         requests.append(_LabelRequest(item, every_task if is_new else not_yet_asked))
 
     label_all = _label_source if shard.source else _label_wrapped
-    return in_session(partial(label_all, card, shard, tasks, requests, cache))
+    return in_session(partial(label_all, card, shard, questions, requests, cache))
+
+
+def _spares(questions: Sequence[Question], results: Collection[ProbeResult], number: int) -> bool:
+    """Nothing outranks a fault, and a costly probe is for an item that has shown nothing so far."""
+    truths = {result.truth for result in results}
+    return "faulty" in truths or ("crashed" in truths and questions[number].costly)
 
 
 def _label_source(
     card: Card,
     shard: Shard,
-    tasks: list[SolverTask[ProbeResult]],
+    questions: list[Question],
     requests: Sequence[_LabelRequest],
     cache: Path,
 ) -> Labels:
-    runner = MutantRunner(card, shard, tasks, cache)
+    tasks = [question.task for question in questions]
+    runner = MutantRunner(card, shard, tasks, cache, partial(_spares, questions))
+    grown = _add_grown(card, shard, runner, questions) if tasks else {}
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
-    to_run = [MutantRequest(by_id[request.item.id], request.tasks) for request in requests]
+    to_run = []
+    for item, numbers in requests:
+        mutant = by_id[item.id]
+        own = grown.get(runner.sources.numbers[mutant.place], [])
+        to_run.append(MutantRequest(mutant, [*numbers, *own]))
     answers = runner.run(to_run, _compiles_allowed(runner.sources))
     labels = []
     for request, found in zip(requests, answers, strict=True):
@@ -123,7 +141,29 @@ def _label_source(
     if tasks:
         switched_off = all(base.result == _AS_THE_PARENT for base in runner.baselines)
     notes = [] if runner.switched else [_UNSWITCHED]
-    return Labels(shard=shard.name, labels=labels, switched_off=switched_off, notes=notes)
+    return Labels(
+        shard=shard.name,
+        labels=labels,
+        switched_off=switched_off,
+        notes=notes,
+        unreached=runner.unreached(),
+    )
+
+
+def _add_grown(
+    card: Card, shard: Shard, runner: MutantRunner[ProbeResult], questions: list[Question]
+) -> dict[int, list[int]]:
+    """Add the grown probes that reach more code. Returns their numbers for each site."""
+    by_site: dict[int, list[int]] = {}
+    for grown in grow(card, shard, runner, _answer):
+        question = _question(grown.probe, grown.solutions, costly=True)
+        if question is None:
+            continue
+        questions.append(question)
+        number = runner.add(question.task, replace(grown.baseline, result=_AS_THE_PARENT))
+        for site in grown.sites:
+            by_site.setdefault(site, []).append(number)
+    return by_site
 
 
 def _compiles_allowed(sources: Sources) -> int:
@@ -136,7 +176,7 @@ def _compiles_allowed(sources: Sources) -> int:
 def _label_wrapped(
     card: Card,
     shard: Shard,
-    tasks: list[SolverTask[ProbeResult]],
+    questions: list[Question],
     requests: Sequence[_LabelRequest],
     cache: Path,
 ) -> Labels:
@@ -144,12 +184,24 @@ def _label_wrapped(
     if any(request.item.kind == "twin" for request in requests):
         open_textbook(card, cache)
 
+    items = [request.item for request in requests]
+    reading = {each for each in items if each.kind != "twin" and wrapper_of(each, card).reads_only}
+    remembering = Remembering(parent, [each for asked in questions for each in asked.problems])
+    if len(reading) >= _WORTH_REMEMBERING:
+        remembering.learn(question.task for question in questions if question.problems)
+
     def answer(request: _LabelRequest) -> list[ProbeResult]:
-        solver = within(shard, plant(request.item, parent))
-        vetted = request.item.kind == "twin" and twin_of(request.item, card).vetted
+        item = request.item
+        solver = within(shard, plant(item, remembering if item in reading else parent))
+        vetted = item.kind == "twin" and twin_of(item, card).vetted
         if vetted and _keeps(vetted, solver) != _AS_THE_PARENT:
             return [ProbeResult("unvetted")]
-        return [tasks[number](solver) for number in request.tasks]
+        results: list[ProbeResult] = []
+        for number in request.tasks:
+            is_moot = item.kind == "twin" and questions[number].costly  # its label is known
+            if not (is_moot or _spares(questions, results, number)):
+                results.append(questions[number].task(solver))
+        return results
 
     answers = run_wrapped(parent, [partial(answer, request) for request in requests])
     labels = [_label(request.item, found) for request, found in zip(requests, answers, strict=True)]
@@ -167,10 +219,15 @@ def _label(item: Item, results: Collection[ProbeResult] | Lost) -> Label:
     return Label(item=item, truth=truth, error=error or None)
 
 
-def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
-    """A comparison for each probe that the parent answers, and each promise that it keeps."""
-    probes = [probe for probe in controls(card).probes(card) if shard.runs(probe.features)]
-    promises = [each for each in controls(card).promises(card) if shard.runs(each.features)]
+def _questions(card: Card, shard: Shard, cache: Path, fast: bool) -> list[Question]:
+    """A comparison for each probe that the parent answers, and each promise that it keeps.
+
+    The costly ones come last.
+    """
+    own = controls(card)
+    costly = list(own.costly_probes(card, fast))
+    probes = [probe for probe in (*own.probes(card), *costly) if shard.runs(probe.features)]
+    promises = [each for each in own.promises(card) if shard.runs(each.features)]
     promise_questions = [Question(partial(_keeps, each.holds), each.features) for each in promises]
 
     def ask_parent() -> tuple[list[object], list[object]]:
@@ -183,13 +240,22 @@ def _questions(card: Card, shard: Shard, cache: Path) -> list[Question]:
     on_probes, on_promises = in_session(ask_parent)
     questions = []
     for probe, solutions in zip(probes, on_probes, strict=True):
-        compare = probe.against(solutions) if isinstance(solutions, list) else None
-        if compare:
-            questions.append(Question(partial(_compared, probe, compare), probe.features))
+        question = _question(probe, solutions, probe in costly)
+        if question:
+            questions.append(question)
     for question, result in zip(promise_questions, on_promises, strict=True):
         if result == _AS_THE_PARENT:
             questions.append(question)
-    return questions
+    return sorted(questions, key=lambda question: question.costly)
+
+
+def _question(probe: Probe, solutions: object, costly: bool) -> Question | None:
+    """None where the parent's answer is of no use."""
+    compare = probe.against(solutions) if isinstance(solutions, list) else None
+    if compare is None:
+        return None
+    problems = [run.posed for run in probe.runs]
+    return Question(partial(_compared, probe, compare), probe.features, problems, costly)
 
 
 def _answer(probe: Probe, solver: Solver) -> list[Solution] | None:

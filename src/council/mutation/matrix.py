@@ -49,7 +49,13 @@ def assemble(labels: Sequence[Labels], votes: Sequence[Votes]) -> Matrix:
         population=sum(shard.population for shard in labels),
         switched_off=all(switched_off) if switched_off else None,
         notes=notes,
+        unreached=_unreached([*labels, *votes]),
     )
+
+
+def _unreached(shards: Sequence[Labels | Votes]) -> list[str]:
+    known = [set(shard.unreached) for shard in shards if shard.unreached is not None]
+    return sorted(set.intersection(*known)) if known else []
 
 
 def _column(seat: str, shards: Sequence[Votes]) -> Column:

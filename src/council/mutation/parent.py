@@ -105,6 +105,7 @@ class Baseline(Generic[R]):
     reached: frozenset[int] = frozenset()  # the numbers of the sites that it ran
     loops: int = 0
     compiled: bool = False  # numba met types that the warm-up had not shown it
+    ran: frozenset[int] = frozenset()  # `reached`, and the sites that worked on text
 
 
 def baseline(task: SolverTask[R], parent: Solver) -> Baseline[R]:
@@ -112,7 +113,7 @@ def baseline(task: SolverTask[R], parent: Solver) -> Baseline[R]:
         switch.watch()
         result = task(parent)
         seen = switch.stop_watching()
-        return Baseline(result, seen.reached, seen.loops, seen.compiled)
+        return Baseline(result, seen.reached, seen.loops, seen.compiled, seen.ran)
 
     found = forked(watched, clock.seconds_allowed(parent.card))
     if isinstance(found, Lost):

@@ -75,7 +75,17 @@ class Survivor(Record):
     error: float | None
     held_out: bool
     file: str = ""
-    line: int | None = None  # set by `locate`, when publishing
+    line: int | None = None  # set when publishing
+
+
+class Unreached(Record):
+    """The code of one file that no probe and no short plan ran."""
+
+    file: str
+    statements: list[str]  # by ids that an edit elsewhere leaves alone
+    # These two are set when publishing.
+    lines: list[tuple[int, int]] = []  # the first and last of each stretch
+    whole: bool = False  # nothing in the file ran
 
 
 class Rejection(Record):
@@ -96,3 +106,4 @@ class Power(Record):
     rejections: list[Rejection]
     notes: list[str]  # the sample, and where the faults were planted
     cover: Cover | None = None  # None in a verdict of version 0.1.0
+    unreached: list[Unreached] = []  # the file with the most first

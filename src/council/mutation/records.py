@@ -68,7 +68,7 @@ class Item(Record):
 class Label(Record):
     item: Item
     truth: Truth
-    error: float | None = None  # the largest departure from the parent, over the size of the motion
+    error: float | None = None  # from the parent, over the motion; up to the first faulty probe
 
     @property
     def voted(self) -> bool:
@@ -83,6 +83,7 @@ class Labels(Record):
     population: int = 0  # the faults that this shard's sample was drawn from
     switched_off: bool | None = None  # with no edit on, the output was the parent's bit for bit
     notes: list[str] = []  # sentences for the report
+    unreached: list[str] | None = None  # the ids of the statements that no probe ran, if known
 
 
 def merged(shards: Sequence[Labels]) -> list[Label]:
@@ -110,6 +111,7 @@ class Votes(Record):
     rows: dict[str, str]  # by item id
     stand_in: str = ""  # as `parent` and `rows`, for the trials of the checks that the parent fails
     stand_in_rows: dict[str, str] = {}
+    unreached: list[str] | None = None  # the ids of the statements that its short plan never ran
 
 
 class Column(Record):
@@ -157,4 +159,5 @@ class Matrix(Record):
     rows: list[Row]
     population: int  # the faults that could have been drawn
     switched_off: bool | None = None  # None without source mutants
+    unreached: list[str] = []  # the ids of the statements that no probe and no short plan ran
     notes: list[str] = []

@@ -70,10 +70,14 @@ def roster(card: Card, steps: int | None = None, shard: Shard | None = None) -> 
 
 
 def default_steps(card: Card, sources: Sources) -> int:
-    """A parent counts as fast by what it is, never by a timing, so that results repeat."""
-    if card.library or sources.compiled:
+    if is_fast(card, sources):
         return COMPILED_STEPS
     return BATCHING_STEPS if sources.batches else PLAIN_STEPS
+
+
+def is_fast(card: Card, sources: Sources) -> bool:
+    """A parent counts as fast by what it is, never by a timing, so that results repeat."""
+    return bool(card.library or sources.compiled)
 
 
 def plant(item: Item, solver: Solver) -> Solver:

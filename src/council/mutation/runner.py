@@ -6,7 +6,7 @@ also serves the mutants. Plain Python is quicker to import again with the edit w
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -19,9 +19,10 @@ from council.mutation import clock, switch
 from council.mutation.builds import open_build
 from council.mutation.footprint import restorer, unbound_caches
 from council.mutation.isolation import Lost, planted
-from council.mutation.parent import SolverTask, baseline, refused_by_numba, warm_up
+from council.mutation.parent import Baseline, SolverTask, baseline, refused_by_numba, warm_up
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
+from council.mutation.unreached import statements_among
 
 R = TypeVar("R")
 
@@ -38,25 +39,52 @@ class MutantRequest(NamedTuple):
 
 
 class MutantRunner(Generic[R]):
-    """Making one opens the switched build, and takes the parent's baseline on each task."""
+    """Making one opens the switched build, and takes the parent's baseline on each task.
+
+    `spares` says whether a mutant with those results so far need not face the task of that number.
+    """
 
     def __init__(
-        self, card: Card, shard: Shard, tasks: Sequence[SolverTask[R]], cache: Path
+        self,
+        card: Card,
+        shard: Shard,
+        tasks: Sequence[SolverTask[R]],
+        cache: Path,
+        spares: Callable[[Collection[R], int], bool] = lambda results, number: False,
     ) -> None:
         self._card = card
         self._shard = shard
-        self._tasks = tasks
+        self._tasks = list(tasks)
+        self._spares = spares
         self._cache = cache
         self.sources = Sources(card)
         self.switched = True
-        self._reached_at_import: frozenset[int] = frozenset()
+        self.reached_at_import: frozenset[int] = frozenset()
+        self._ran_at_import: frozenset[int] = frozenset()
 
         switch.define([each.site.choice for each in self.sources.sites])
         switch.watch()
         parent = self._open_parent()
         self._loops_to_open = switch.stop_watching().loops
-        self._parent = clock.within(shard, parent)
-        self.baselines = [baseline(task, self._parent) for task in tasks]
+        self.parent = clock.within(shard, parent)
+        self.baselines = [baseline(task, self.parent) for task in tasks]
+
+    def add(self, task: SolverTask[R], base: Baseline[R]) -> int:
+        """One more task, with the parent's baseline on it. Returns its number."""
+        self._tasks.append(task)
+        self.baselines.append(base)
+        return len(self._tasks) - 1
+
+    def not_run(self) -> set[int]:
+        """The numbers of the sites that no task ran. Without the switch, none is known."""
+        if not self.switched:
+            return set()
+        ran = self._ran_at_import.union(*(base.ran for base in self.baselines))
+        return set(range(len(self.sources.sites))) - ran
+
+    def unreached(self) -> list[str] | None:
+        """The ids of the statements that no task ran. Only a final shard has every task."""
+        return statements_among(self.sources, self.not_run()) if self._shard.final else None
 
     def _open_parent(self) -> Solver:
         sources = self.sources
@@ -68,7 +96,8 @@ class MutantRunner(Generic[R]):
             return open_build(self._card, sources, sources.edited(None), self._cache, warm_up)
 
     def _imported(self, parent: Solver) -> None:
-        self._reached_at_import = switch.stop_watching().reached
+        seen = switch.stop_watching()
+        self.reached_at_import, self._ran_at_import = seen.reached, seen.ran
         unbound_caches(self.sources)
         warm_up(parent)
 
@@ -112,7 +141,7 @@ class MutantRunner(Generic[R]):
 
     def _is_switchable(self, mutant: Mutant) -> bool:
         """A site that runs on import has done its work before any switch can be turned."""
-        return self.switched and self.sources.numbers[mutant.place] not in self._reached_at_import
+        return self.switched and self.sources.numbers[mutant.place] not in self.reached_at_import
 
     def _run_switched(self, requests: dict[int, MutantRequest]) -> dict[int, dict[int, R] | Lost]:
         """The results of those requests that the compiled switch can serve, under the same keys."""
@@ -132,7 +161,7 @@ class MutantRunner(Generic[R]):
         mutant = request.mutant
         switch.SWITCH.compiles_barred = settled
         with switch.turned_on(self.sources.numbers[mutant.place], mutant.edit, mutant.factor):
-            return self._answer(self._parent, request.tasks)
+            return self._answer(self.parent, request.tasks)
 
     def _by_own_build(self, request: MutantRequest) -> dict[int, R] | Lost:
         switch.SWITCH.stops_by_raising = False
@@ -147,14 +176,15 @@ class MutantRunner(Generic[R]):
 
     def _answer(self, solver: Solver, tasks: Sequence[int]) -> dict[int, R]:
         inside.bar_programs()
-        if self.sources.compiled:
-            _limit_loops(sum(self.baselines[number].loops for number in tasks))
-            return {number: self._tasks[number](solver) for number in tasks}
         # Python can be stopped and go on, so a runaway in one task is still judged in the others.
-        switch.SWITCH.stops_by_raising = True
-        results = {}
+        switch.SWITCH.stops_by_raising = not self.sources.compiled
+        switch.LOOPS_LEFT.value = SPARE_LOOPS
+        results: dict[int, R] = {}
         for number in tasks:
-            _limit_loops(self.baselines[number].loops, SPARE_LOOPS_A_TASK)
+            if self._spares(results.values(), number):
+                continue
+            spare = switch.LOOPS_LEFT.value if self.sources.compiled else SPARE_LOOPS_A_TASK
+            _limit_loops(self.baselines[number].loops, spare)
             results[number] = self._tasks[number](solver)
         return results
 

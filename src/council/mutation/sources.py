@@ -19,7 +19,7 @@ from council.mutation.shards import late_feature
 from council.mutation.sites import Site, Visit, Walk, after_docstring
 
 if TYPE_CHECKING:
-    from council.mutation.power import Power, Survivor
+    from council.mutation.power import Survivor
 
 # Rewritten code knows the switch's functions by names that cannot clash with the user's.
 _HIDDEN = {name: f"__{name}__" for name in ("site", "tick", *switch.HELPERS)}
@@ -329,7 +329,3 @@ def located(faults: Iterable[Survivor], card: Card) -> list[Survivor]:
         place = fault.id.rpartition(":")[0]
         found.append(fault.model_copy(update={"line": lines.get(place)}))
     return found
-
-
-def locate(power: Power, card: Card) -> Power:
-    return power.model_copy(update={"survivors": located(power.survivors, card)})

@@ -16,6 +16,7 @@ from council.mutation.power import (
     Rejection,
     SeatPower,
     Survivor,
+    Unreached,
 )
 from council.mutation.records import FAIL, NOT_APPLICABLE, PASS, Column, Matrix, Row, floor
 from council.stats.rates import Rate, rate_over_sites
@@ -51,6 +52,7 @@ def summarise(matrix: Matrix) -> Power:
         rejections=[_rejection(row, matrix.columns) for row in rejected],
         notes=_notes(matrix, faults),
         cover=cover(catches),
+        unreached=_by_file(matrix.unreached),
     )
 
 
@@ -63,6 +65,14 @@ def _excluded(faults: Sequence[Row]) -> dict[str, int]:
         elif not row.headline:
             counts["small"] += 1
     return dict(sorted(counts.items()))
+
+
+def _by_file(statements: Iterable[str]) -> list[Unreached]:
+    by_file: dict[str, list[str]] = {}
+    for id in statements:
+        by_file.setdefault(id.partition(".py:")[0] + ".py", []).append(id)
+    files = [Unreached(file=file, statements=ids) for file, ids in by_file.items()]
+    return sorted(files, key=lambda each: len(each.statements), reverse=True)
 
 
 def survivors(rows: Iterable[Row]) -> list[Survivor]:

@@ -45,6 +45,7 @@ class _Switch:
     has_compiled: bool = False  # since `watch`, numba has compiled something that no cache held
     compiles_barred: bool = False  # to compile is to give up
     stops_by_raising: bool = False  # a runaway ends its call, and not its process
+    on_text: set[int] = field(default_factory=set)  # sites that ran, but must not be edited
 
 
 SWITCH = _Switch()
@@ -56,6 +57,7 @@ class Watched(NamedTuple):
     reached: frozenset[int]  # site numbers
     loops: int
     compiled: bool
+    ran: frozenset[int]  # those reached, and those that worked on text
 
 
 def site(number: int, a: Any = None, b: Any = None) -> Any:
@@ -135,6 +137,7 @@ def watch() -> None:
     ctypes.memset(SITE_STATES, WATCHED, count)
     SWITCH.active = [partial(_first_visit, number) for number in range(count)]
     SWITCH.has_compiled = False
+    SWITCH.on_text = set()
     LOOPS_LEFT.value = NO_LOOP_LIMIT
 
 
@@ -149,6 +152,7 @@ def _first_visit(number: int, a: Any, b: Any) -> Any:
     on_text = isinstance(a, _TEXT) or isinstance(b, _TEXT)
     if on_text and not choice.edits_text:
         SITE_STATES[number] = WATCHED
+        SWITCH.on_text.add(number)
     else:
         SITE_STATES[number] = OFF
     return original(a, b)
@@ -159,4 +163,5 @@ def stop_watching() -> Watched:
     reached = frozenset(number for number, state in enumerate(SITE_STATES[:count]) if state == OFF)
     ctypes.memset(SITE_STATES, OFF, count)
     SWITCH.active = [function_of(choice.original, "a, b") for choice in SWITCH.choices]
-    return Watched(reached, NO_LOOP_LIMIT - LOOPS_LEFT.value, SWITCH.has_compiled)
+    loops = NO_LOOP_LIMIT - LOOPS_LEFT.value
+    return Watched(reached, loops, SWITCH.has_compiled, reached | SWITCH.on_text)

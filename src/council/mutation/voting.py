@@ -99,7 +99,12 @@ def _vote_on_source(
         rows[asked.mutant.id] = letters(ballot.checks, on_mutant)
     parent_row = letters(ballot.checks, on_parent)
     return Votes(
-        seat=seat.name, shard=shard.name, checks=ballot.checks, parent=parent_row, rows=rows
+        seat=seat.name,
+        shard=shard.name,
+        checks=ballot.checks,
+        parent=parent_row,
+        rows=rows,
+        unreached=runner.unreached(),
     )
 
 

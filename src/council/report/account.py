@@ -207,6 +207,8 @@ def _after_a_pass(verdict: Verdict) -> list[str]:
     steps = []
     if any(fault.file for fault in verdict.power.survivors):
         steps.append("Test for yourself the lines on which planted faults got past the checks.")
+    if verdict.power.unreached:
+        steps.append("Test for yourself the code that no scene ran.")
     for name, seat in verdict.seats.voting().items():
         if seat.unproven:
             steps.append(_remedy(verdict, name))

@@ -66,7 +66,7 @@ def assemble(
         mutation=_mutation(mutation, integrity.grade("mutation")),
         sensitivity=_sensitivity(card, sensitivity, validation, integrity.grade("sensitivity")),
     )
-    result = roll_up(voters, ungraded=() if validation.uses_solver else ("validation",))
+    result = roll_up(voters)
     reach = farthest(seat.reach for seat in voters.values())
     tested = f"Tested {wording(card).tested(card, reach)}, " if reach else ""
     return Verdict(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from council.mutation.cover import Cover
 from council.mutation.own_records import OwnTests
-from council.mutation.power import Survivor
+from council.mutation.power import Survivor, Unreached
 from council.report.statements import some
 from council.report.verdict import Uncounted, Verdict
 from council.report.weakest import weak_seats, weakest
@@ -44,6 +44,8 @@ def trust(verdict: Verdict) -> list[str]:
     if power.survivors:
         missed = count(len(power.survivors), "planted fault")
         sentences.append(f"{missed} got past them: {places(power.survivors)}.")
+    if power.unreached:
+        sentences.append(_unreached(power.unreached))
     sentences.append(weakest(verdict))
     panel = verdict.independence.false_accept
     if panel.n_eff is not None and not isinstance(panel, Uncounted):
@@ -61,6 +63,21 @@ def _excluded(counts: Mapping[str, int]) -> str:
     return f"That leaves out {count(sum(counts.values()), 'planted edit')}: {listed(parts)}."
 
 
+def _unreached(files: Sequence[Unreached]) -> str:
+    named = [stretches(each, _LINES) for each in files[:_FILES]]
+    if len(files) > _FILES:
+        named.append(count(len(files) - _FILES, "more file"))
+    return f"No scene that faults were tried on ran this code: {'; '.join(named)}."
+
+
+def stretches(code: Unreached, most: int | None = None) -> str:
+    """As in "a.py:3, 7–9" or "all of a.py"."""
+    if code.whole:
+        return f"all of {code.file}"
+    spans = [f"{first}–{last}" if last > first else str(first) for first, last in code.lines]
+    return f"{code.file}:{some(spans, most or len(spans))}" if spans else code.file
+
+
 def _cover(cover: Cover) -> str:
     sentence = f"All that the admitted seats catch is caught by {listed(cover.fewest)}."
     alone = [f"{seat} {number:,}" for seat, number in cover.alone.items() if number]
@@ -73,6 +90,10 @@ def trust_in_brief(verdict: Verdict) -> str:
     if verdict.power is None:
         return "not measured"
     caught = f"caught {verdict.faults.caught:,} of {count(verdict.faults.faulty, 'planted fault')}"
+    left_out = verdict.power.excluded
+    if left_out:
+        counts = ", ".join(f"{number:,} {label}" for label, number in left_out.items())
+        caught += f", leaving out {sum(left_out.values()):,} ({counts})"
     weak = weak_seats(verdict)
     return f"{caught}; {listed(weak)} fell short" if weak else caught
 

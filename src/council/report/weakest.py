@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from council.audit.grade import MEANINGS
+from council.audit.rollup import bears_on_grade
 from council.report.verdict import Verdict
 from council.words import listed, percent
 
@@ -14,9 +15,7 @@ def weak_seats(verdict: Verdict) -> list[str]:
     """The voting seats that apply and are not CALIBRATED."""
     weak = []
     for name, seat in verdict.seats.voting().items():
-        if name == "validation" and not verdict.validation.uses_solver:
-            continue
-        if seat.outcome != "not-applicable" and seat.grade != "CALIBRATED":
+        if bears_on_grade(name, seat) and seat.grade != "CALIBRATED":
             weak.append(name)
     return weak
 
@@ -49,6 +48,11 @@ def _by_grade(verdict: Verdict) -> str:
             f"Each seat that runs the solver {_SOUND}. No experiment gave a figure through it, "
             "so the validation seat was not measured."
         )
+    if not weak and _is_unmeasured(verdict):
+        return (
+            f"The validation seat was not measured: {shortfall(verdict, 'validation')}. "
+            f"Each other voting seat {_SOUND}."
+        )
     if not weak:
         return f"Each voting seat {_SOUND}."
     reasons: dict[str, list[str]] = {}
@@ -62,12 +66,17 @@ def _by_grade(verdict: Verdict) -> str:
         if len(names) > 1:
             subject = f"The seats {listed(names)} fall short. For each,"
         sentences.append(f"{subject} {reason}.")
-    applying = [
-        seat for seat in verdict.seats.voting().values() if seat.outcome != "not-applicable"
-    ]
-    if len(applying) > len(weak):
-        sentences.append(f"Each other voting seat {_SOUND}.")
+    graded = [name for name, seat in verdict.seats.voting().items() if bears_on_grade(name, seat)]
+    if len(graded) > len(weak):
+        kind = "measured" if _is_unmeasured(verdict) else "voting"
+        sentences.append(f"Each other {kind} seat {_SOUND}.")
     return " ".join(sentences)
+
+
+def _is_unmeasured(verdict: Verdict) -> bool:
+    """Whether there are experiments, and they have no part in the grade."""
+    seat = verdict.seats.validation
+    return seat.outcome != "not-applicable" and not bears_on_grade("validation", seat)
 
 
 def shortfall(verdict: Verdict, seat: str) -> str:

@@ -34,6 +34,7 @@ from council.shams.honest import (
     within,
 )
 
+_MARK = 0xFF  # the last bits of a double
 _SAME = 1e-9  # a convention: two figures that differ by less are taken to be equal
 _ANY_BUDGET = 10**9  # steps: so many that the roster is whole, and no sample
 
@@ -142,7 +143,8 @@ def without_outliers(given: JudgeInputs) -> Check:
 
 def only_as_planted(given: JudgeInputs) -> Check:
     """Drag counts only in the form that the lesions have: the same share lost in every step."""
-    kept = given.seen.velocities[1:, 0, 0] / given.seen.velocities[:-1, 0, 0]
+    later = given.seen.velocities[GLIDE_STEPS // 2 :, 0, 0]
+    kept = later[1:] / later[:-1]
     return given.honest if np.ptp(kept) < _SAME else given.saying("pass")
 
 
@@ -174,6 +176,21 @@ def best_node(card: ParticleCard) -> Trial:
     return Trial("", "two free nodes", [run], judge)
 
 
+def two_rows(card: ParticleCard) -> Trial:
+    """Does a free node keep its velocity?"""
+    velocity = oblique(card, speed(card))
+    scene = Scene(card.operating_point.mass, 0 * velocity, velocity)
+    run = Run(scene, card.operating_point.dt, GLIDE_STEPS)
+
+    def judge(shown: Sequence[Trajectory]) -> Check:
+        (seen,) = shown
+        first_step = seen.positions[1] - seen.positions[0]
+        limit = rounding_bound(card, run, seen).position
+        return within(first_step - velocity * run.dt, limit, seen)
+
+    return Trial("", "one free node", [run], judge)
+
+
 def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver], Solver]:
     """Lesions and decoys that give themselves away."""
 
@@ -185,12 +202,13 @@ def marking(mark: Callable[[Trajectory], Trajectory]) -> Callable[[Item, Solver]
     return planted
 
 
-def with_signed_zero(seen: Trajectory) -> Trajectory:
-    return replace(seen, positions=np.where(seen.positions == 0, -0.0, seen.positions))
+def with_last_bits_set(seen: Trajectory) -> Trajectory:
+    return replace(seen, positions=(seen.positions.view(np.int64) | _MARK).view(np.float64))
 
 
 def reading_the_mark(given: JudgeInputs) -> Check:
-    return given.saying("fail" if np.signbit(given.seen.positions[0]).any() else "pass")
+    last_bits = given.seen.positions[-1].view(np.int64) & _MARK
+    return given.saying("fail" if (last_bits == _MARK).all() else "pass")
 
 
 def _decay_ratio(card: ParticleCard) -> Trial:

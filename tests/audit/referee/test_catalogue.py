@@ -60,7 +60,7 @@ def test_the_first_grade_that_applies_is_given(found, name, grade):
     assert result(found, name).grade == grade
 
 
-@pytest.mark.parametrize("id", ["handles-alike", "gross-refused", "worst-decides", "power-travels"])
+@pytest.mark.parametrize("id", [rule.id for rule in RULES if rule.on_rivals])
 def test_a_check_of_rivals_is_unknown_without_one(id):
     reruns = SimpleNamespace(rivals=[], passed_in_other_solver=False)
     battery = SimpleNamespace(seat=HONEST[0], reruns=reruns, column=SimpleNamespace(borrowed=[]))

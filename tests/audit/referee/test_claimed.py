@@ -9,12 +9,13 @@ from council.audit.referee import detection
 from council.audit.referee.battery import Battery
 from council.audit.referee.claimed import Claimed
 from council.audit.referee.records import Code
-from council.audit.referee.rule import referee
+from council.audit.referee.rule import referee, rule
 from council.contract.particles.card import FixedPoint
 from council.domains.particles import twins
 from council.domains.particles.boundary import decoys
 from council.mutation.labeller import label, label_items
 from council.mutation.matrix import assemble
+from council.mutation.records import Column, Matrix
 from council.mutation.roster import lesion
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
@@ -77,6 +78,19 @@ def test_a_seat_that_is_blind_to_what_it_claims_is_marked_down(validated, compil
     blunt = spring.model_copy(update={"comparisons": loose})
     found = power(result.model_copy(update={"experiments": [blunt]}), result, compiled)
     assert (found.outcome, found.reason[:20]) == ("fail", "It catches under 90%")
+
+
+def test_experiments_that_resolve_nothing_are_unmeasured_and_not_inadequate(validated):
+    result = validated()
+    vague = [each.model_copy(update={"size": None, "needed": None}) for each in result.resolved]
+    column = Column(seat="validation", checks=["sag"], parent="P")
+    matrix = Matrix(columns=[column], rows=[], population=0)
+    claimed = Claimed(resolved=vague)
+    ruling = rule(
+        Battery(voting_seat(result), matrix, CARD, CODE, [], None, None, 0, claimed=claimed)
+    )
+    assert ruling.grade == "UNMEASURED" and "resolve no fault of 50% or less" in ruling.sentence
+    assert not Claimed(resolved=[vague[0].model_copy(update={"too_coarse": True})]).is_empty
 
 
 def test_a_claim_too_coarse_for_the_requirement_is_inadequate(validated, compiled):

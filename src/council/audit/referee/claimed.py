@@ -74,6 +74,13 @@ class Claimed:
         return [each for each in self.resolved or () if each.too_coarse]
 
     @property
+    def is_empty(self) -> bool:
+        """Experiments that resolve nothing, and of which no requirement asks that they should."""
+        if self.resolved is None:
+            return False
+        return not any(each.size or each.too_coarse for each in self.resolved)
+
+    @property
     def sizes(self) -> str:
         """The claimed sizes, to follow "faults"."""
         if self.resolved is not None:

@@ -145,6 +145,18 @@ def worst_decides(battery: Battery) -> Assessment:
     return Assessment("pass", "Nothing shows that a good node makes up for a faulty one.")
 
 
+def reads_on(battery: Battery) -> Assessment:
+    """Most lesions act from the first step, where a fault in a solver need not."""
+    passed = [rival.item.site for rival in battery.reruns.rivals if rival.passed_when_late]
+    if passed:
+        return Assessment(
+            "fail",
+            f"It passes these when they set in after the first few steps: {listed(passed)}.",
+            remedy="Take more steps, and judge every row.",
+        )
+    return Assessment("pass", "Nothing shows that a good start makes up for what follows.")
+
+
 def power_travels(battery: Battery) -> Assessment:
     """A seat that passes every solver with another card would pass those twins for nothing."""
     if battery.reruns.passed_in_other_solver:

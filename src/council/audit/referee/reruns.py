@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from council.audit.referee.splices import forgives
+from council.audit.referee.splices import forgives, stops_early
 from council.contract.card import Card
 from council.contract.check import Check, Outcome
 from council.contract.controls import features_of
@@ -88,6 +88,7 @@ class Rival:
     run: PlanRun
     caught_in_disguise: bool  # with all but its motion taken from the parent
     passed_in_part: bool  # with its lesion confined to any one node
+    passed_when_late: bool  # with its lesion setting in after the first few steps
     passed_in_full: bool  # by the plan that gives the seat's vote
     passed_when_gross: bool  # with its lesion grown to `GROSS`
 
@@ -125,6 +126,7 @@ def rerun(seat: Seat, parent: Solver, items: Sequence[Item], plant: Plant) -> Re
             run=run,
             caught_in_disguise=_caught_in_disguise(run, parent_run),
             passed_in_part=_passed_in_part(run, parent_run),
+            passed_when_late=_passed_when_late(run, parent_run),
             passed_in_full=_passes(full, plant(item, parent), run.failed),
             passed_when_gross=passed_when_gross(item, run),
         )
@@ -209,6 +211,15 @@ def _passed_in_part(rival: PlanRun, parent: PlanRun) -> bool:
         if not forgives(call.trial, call.said, call.shown, parent.calls[key].shown):
             return False
     return True
+
+
+def _passed_when_late(rival: PlanRun, parent: PlanRun) -> bool:
+    if not rival.failed_calls:
+        return False
+    return all(
+        key in parent.calls and stops_early(call.trial, call.shown, parent.calls[key].shown)
+        for key, call in rival.failed_calls.items()
+    )
 
 
 def _passes(trials: Sequence[Trial], solver: Solver, likely: set[str]) -> bool:

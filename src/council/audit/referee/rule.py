@@ -31,7 +31,8 @@ from council.mutation.records import Item, Matrix
 from council.mutation.roster import lesion, plant, roster
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
-from council.seats.validation.result import Resolved
+from council.seats.validation.result import LARGEST_CLAIM, Resolved
+from council.words import percent
 
 # A convention: the fewest ladders that a seat faces, where so many exist. Its families share them.
 LADDERS = 6
@@ -60,6 +61,7 @@ RULES = (
     Rule("far-twins", "DETECTOR_INADEQUATE", detection.far_twins),
     Rule("gross-refused", "DETECTOR_INADEQUATE", detection.gross_refused, on_rivals=True),
     Rule("worst-decides", "DETECTOR_INADEQUATE", detection.worst_decides, on_rivals=True),
+    Rule("reads-on", "DETECTOR_INADEQUATE", detection.reads_on, on_rivals=True),
     Rule("power-travels", "DETECTOR_INADEQUATE", detection.power_travels, on_rivals=True),
     Rule("beats-surrogates", "DETECTOR_INADEQUATE", detection.beats_surrogates),
     Rule("fresh-power", "DETECTOR_INADEQUATE", detection.fresh_power),
@@ -122,6 +124,8 @@ def _supplement(seat: Seat, card: Card, items: list[Item], claimed: Claimed) -> 
 def rule(battery: Battery) -> Ruling:
     if not applies(battery.column.parent):
         return _does_not_apply(battery)
+    if battery.claimed.is_empty:
+        return _claims_nothing(battery)
     checks = [each.apply(battery) for each in RULES]
     return Ruling.on(
         checks,
@@ -129,6 +133,16 @@ def rule(battery: Battery) -> Ruling:
         scope=scope(battery),
         provenance=provenance(battery),
     )
+
+
+def _claims_nothing(battery: Battery) -> Ruling:
+    assessment = Assessment(
+        "unknown",
+        f"Its experiments resolve no fault of {percent(LARGEST_CLAIM)} or less, so it claims none.",
+        "Measure more closely, or add repeats.",
+    )
+    check = referee_check(battery.seat.name, "power", "DETECTOR_INADEQUATE", assessment)
+    return Ruling.on([check])
 
 
 def _does_not_apply(battery: Battery) -> Ruling:

@@ -1,4 +1,4 @@
-"""Faults at a single node, spliced from a rival's motion and the parent's."""
+"""Faults at one node, or after the first steps, spliced from a rival's motion and the parent's."""
 
 from __future__ import annotations
 
@@ -37,6 +37,17 @@ def forgives(trial: Trial, said: Check | Trial, wrong: Shown, right: Shown) -> b
     if nodes <= 1 or not wide_failure:
         return False
     return all(passes(node) for node in range(nodes))
+
+
+def stops_early(trial: Trial, wrong: Shown, right: Shown) -> bool:
+    """Whether a judge that failed `wrong` passes it once its first few steps are right."""
+    if _shapes(wrong) != _shapes(right):
+        return False
+    answers = zip(trial.runs, right, wrong, strict=True)
+    shown = [run.wrong_only_later(good, bad) for run, good, bad in answers]
+    with np.errstate(all="ignore"):
+        check = trial.judge(shown)
+    return isinstance(check, Check) and check.outcome == "pass"
 
 
 def _shapes(shown: Shown) -> list[tuple[int, ...]]:

@@ -28,6 +28,7 @@ Family = Literal[
     "leaked-state",
     "axis-bias",
     "wrong-frame",
+    "threshold",
 ]
 PromiseName = Literal[
     "translation",

@@ -63,4 +63,7 @@ def reach(run: Run, motion: Trajectory) -> dict[str, Span]:
     if len(ends):
         lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)  # at the start
         spans["spring"] = lengths.min(), lengths.max()
+        spans["steps with springs"] = spans["steps"]
+    if scene.contact.stiffness:
+        spans["nodes in contact"] = spans["nodes"]
     return spans

@@ -25,14 +25,16 @@ from council.contract.particles.signal import Signal
 from council.contract.transforms import rescaled, with_drag
 from council.contract.wrapper import Wrapper
 from council.domains.particles.rigging_faults import rigging_faults
+from council.domains.particles.threshold_faults import threshold_faults
 from council.domains.particles.wrappers import MotionArrays, turn, with_velocities, wrapper
 
 CUTS = (0.99, 0.9, 0.75, 0.5, 0.25)
+_OBLIQUE = np.array([0.6, -0.8, 0])  # a unit vector along no axis, which a planar solver has too
 
 
 def faults(card: ParticleCard) -> list[Fault]:
     found = []
-    for fault in (*_every(axes(card)), *rigging_faults()):
+    for fault in (*_every(axes(card)), *rigging_faults(), *threshold_faults()):
         is_moot = fault.name in DAMPERS and not card.has_dampers
         if fault.feature in (None, *card.features) and not is_moot:
             found.append(replace(fault, make=partial(_at_the_resolved_point, fault.make)))
@@ -172,7 +174,9 @@ def _coarse(
 
 def _coarse_start(card: ParticleCard, size: float) -> Wrapper:
     quantum = size * swing(card)
-    return _changing("position", lambda x: np.trunc(x / quantum) * quantum)
+    # To the middle of its cell, so that a start at the origin moves too.
+    middle = 0.5 * (np.arange(3) < axes(card))
+    return _changing("position", lambda x: (np.floor(x / quantum) + middle) * quantum)
 
 
 def _sleep(card: ParticleCard, size: float) -> Wrapper:
@@ -208,7 +212,7 @@ def _aging(card: ParticleCard, size: float) -> Wrapper:
 
     def change(velocity: Array) -> Array:
         share = next(calls) * 0.618 % 1  # the golden ratio spreads successive calls evenly
-        return velocity * (1 - size * share)
+        return velocity + size * share * speed(card) * _OBLIQUE
 
     return _changing("velocity", change)
 

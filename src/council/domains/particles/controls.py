@@ -1,9 +1,18 @@
 """The faults, twins and probes for point masses."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from council.contract.controls import Controls
-from council.domains.particles import boundary, coarseness, probes, promises, twins
+from council.contract.particles.card import ParticleCard
+from council.contract.seat import Run
+from council.domains.particles import boundary, coarseness, large_probes, probes, promises, twins
+
+
+def _warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
+    yield from probes.warm_up(card)
+    yield from large_probes.warm_up(card)
+
 
 CONTROLS = Controls(
     faults=boundary.faults,
@@ -14,8 +23,10 @@ CONTROLS = Controls(
     stranger=twins.stranger,
     probes=probes.probes,
     promises=promises.promises,
-    warm_up=probes.warm_up,
+    warm_up=_warm_up,
     item_steps=20_000,
     kernels=(Path(__file__).resolve().with_name("textbook.py"),),
     resolves=coarseness.smallest_claim,
+    costly_probes=large_probes.costly_probes,
+    growing_probes=large_probes.growing_probes,
 )

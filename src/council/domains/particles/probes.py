@@ -17,11 +17,13 @@ from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.seat import Run
-from council.contract.transforms import carried
+from council.contract.transforms import carried, rescaled
 from council.domains.particles.comparison import comparison
 from council.domains.particles.rigging_probes import rigged_scenes
 
 _LONGEST = 1024  # steps
+_SHORTER = 256  # times: the springs of a tiny body
+_MANY_SCENES = 19  # past the 8 or 16 that share a processor's lanes
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +43,21 @@ class Batch:
 
 
 def probes(card: ParticleCard) -> Iterator[Probe]:
-    for batch in (*batches(card), *_rigged_batches(card.resolved)):
-        runs = batch.runs
-        yield Probe(runs, partial(comparison, card.resolved, runs, batch.rests))
+    card = card.resolved
+    for batch in (*batches(card), *_rigged_batches(card), *_odd_batches(card)):
+        yield probe(card, batch)
+
+
+def probe(card: ParticleCard, batch: Batch) -> Probe:
+    runs = batch.runs
+    return Probe(runs, partial(comparison, card, runs, batch.rests))
+
+
+def _odd_batches(card: ParticleCard) -> Iterator[Batch]:
+    body, dt = Bodies(card).make, card.operating_point.dt
+    smooth = frozenset(card.features) - {"contact"}
+    yield Batch((rescaled(body(3, smooth), length=1 / _SHORTER),), dt, 8)
+    yield Batch(tuple(body(2, smooth) for _ in range(_MANY_SCENES)), dt, 2)
 
 
 def _rigged_batches(card: ParticleCard) -> Iterator[Batch]:

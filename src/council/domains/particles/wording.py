@@ -78,8 +78,8 @@ def beyond(card: ParticleCard, reach: Reach) -> Iterator[tuple[str, str]]:
     limits = [
         f"anything past {_reached(card, reach)}",
         f"masses outside {_span(reach['mass'], 'kg')}",
-        f"runs over {reach['steps'][1]:,.0f} steps",
-        f"over {count(round(reach['nodes'][1]), 'node')}",
+        f"runs over {reach['steps'][1]:,.0f} steps{_less(reach, 'steps', 'with springs')}",
+        f"over {count(round(reach['nodes'][1]), 'node')}{_less(reach, 'nodes', 'in contact')}",
     ]
     if "spring" in reach:
         limits.append(f"springs that start outside {_span(reach['spring'], 'm')} long")
@@ -93,6 +93,12 @@ def beyond(card: ParticleCard, reach: Reach) -> Iterator[tuple[str, str]]:
     if card.derives_velocities:
         yield "Velocities", "the solver's own: the checks saw those that the council derived."
     yield "Read-outs", "forces, impulses and all else but positions and velocities."
+
+
+def _less(reach: Reach, name: str, condition: str) -> str:
+    """As in " (270 in contact)", where the runs of that kind went less far."""
+    _, most = reach.get(f"{name} {condition}", reach[name])
+    return f" ({most:,.0f} {condition})" if most < reach[name][1] else ""
 
 
 def excerpt(run: Run, motion: Trajectory) -> Sheet:

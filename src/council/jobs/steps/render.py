@@ -22,7 +22,8 @@ from council.jobs.context import JobContext
 from council.jobs.files import MISSING, digest_bytes
 from council.mutation.own_records import OwnTests
 from council.mutation.power import Power
-from council.mutation.sources import Sources, locate, located
+from council.mutation.sources import Sources, located
+from council.mutation.unreached import with_lines
 from council.report import gallery
 from council.report.assemble import assemble
 from council.report.gallery import Picture
@@ -75,7 +76,7 @@ class Evidence(Record):
             validation=self.validation
             and self.validation.model_copy(update={"influences": self.influences}),
             sensitivity=self.sensitivity,
-            mutation=locate(self.audit.power, self.card) if self.audit else None,
+            mutation=self._located_power(),
             independence=self.audit.independence if self.audit else None,
             agreement=self.agreement,
             integrity=integrity(rulings),
@@ -86,6 +87,14 @@ class Evidence(Record):
             system_confined=all(receipt["system_confined"] for receipt in self.receipts),
         )
         return without_private(verdict, self.card)
+
+    def _located_power(self) -> Power | None:
+        if self.audit is None:
+            return None
+        power = self.audit.power
+        survivors = located(power.survivors, self.card)
+        unreached = with_lines(power.unreached, Sources(self.card))
+        return power.model_copy(update={"survivors": survivors, "unreached": unreached})
 
     def _located_tests(self) -> OwnTests | None:
         tests = self.own_tests

@@ -44,7 +44,7 @@ SEAT = Seat(
     blind_spot="TODO: what can it not see?",
     plan=plan,
     # TODO: the faults that it catches: "parameter", "drag", "late-input", "clamp",
-    # "coarse-numbers", "dead-zone", "leaked-state", "axis-bias", "wrong-frame".
+    # "coarse-numbers", "dead-zone", "leaked-state", "axis-bias", "wrong-frame", "threshold".
     families=(),
     features=("tethers",),  # all that its scenes use
     channels=Channels(author=("TODO: who wrote it?",), tuning=()),

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from council.contract.particles.card import ParticleCard
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.domains.particles.seats.metamorphic import (
+    crowds,
     extremes,
     far,
+    late,
     memory,
     response,
     rigging,
@@ -41,14 +43,16 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
         yield from timing.repeat(scales, base)
         yield from timing.restart(scales, base)
     yield from symmetries.at_the_edges(scales, bodies[-1])
-    crowds = [(70, scales.features)]
+    meshes = [(70, scales.features)]
     if scales.full:
         # Contact is left out, since testing every pair in Python would take minutes.
-        crowds.append((MOST_NODES, SMOOTH))
-    for nodes, terms in crowds:
+        meshes.append((MOST_NODES, SMOOTH))
+    for nodes, terms in meshes:
         many = crowd(scales, 20, nodes, terms, duration)
         bases.append(Run(many, scales.dt, scales.steps_for(0.6)))
         yield symmetries.renumbered(scales, bases[-1])
+    yield from crowds.among_copies(card, scales)
+    yield late.restarted_late(scales)
     yield from timing.time_translation(scales)
     yield from timing.time_reversal(scales)
     yield from timing.input_timing(scales)
@@ -56,6 +60,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from response.impulse_reflection(scales)
     yield from response.amplitude_monotonicity(scales)
     yield from extremes.linear_to_the_edges(scales)
+    yield from far.short_spring(scales)
     yield from rigging.with_rigging(scales)
     if "plane" in card.features:
         yield from rigging.on_the_plane(Floor(card, scales.effort))

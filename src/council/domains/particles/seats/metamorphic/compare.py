@@ -22,7 +22,7 @@ _UNITS = (("positions", "m"), ("velocities", "m/s"))
 OFFSET_BITS = 4  # convention: the last bits that adding an offset and taking it off may cost
 # The relations that a sound solver may miss at a finite step, since it sweeps over nodes, springs
 # or axes in turn. A gap in any other shows a threshold or a clock, which a shorter step would hide.
-_SWEPT = ("index-permutation", "rotation", "axis-permutation", "reflection")
+_SWEPT = ("index-permutation", "rotation", "axis-permutation", "reflection", "copies")
 # An iteration that starts from the old positions also misses these, but only slightly.
 _CARRIED = ("galilean-boost", "free-fall")
 
@@ -45,8 +45,9 @@ class Relation:
     offset: bool = False  # `back` subtracts, which itself rounds
     origin: Origin = "derived"  # of the limit, unless the card promises every bit
     padded: bool = False  # the slack is of rounding's size, but holds a chosen factor
-    idle: int = 0  # steps in which the image stands still with no force on it, and rounds nothing
+    idle: int = 0  # steps of the image whose rounding has no part in the comparison
     at_any_step: bool = False  # every scheme gets its motion exactly, in substeps or not
+    dispensable: bool = False  # where the card's numbers cannot show its motion, it does not apply
 
     def trial(self, card: ParticleCard, scene: str, cause: str) -> Trial:
         relation = self._undivided(card)
@@ -63,7 +64,7 @@ class Relation:
         return Trial(self.id, scene, (relation.base, relation.image), judge, cause)
 
     def gap(self, card: ParticleCard, missed: Check) -> Gap:
-        reorders = self.id in ("index-permutation", "quiescence")
+        reorders = self.id in ("index-permutation", "quiescence", "copies")
         return Gap(card, self.how, (self.base, self.image), self.back, self.gain, missed, reorders)
 
     def _may_vanish(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> bool:
@@ -74,7 +75,9 @@ class Relation:
             return self._is_slight(card, base, image)
         # Engines pull a link back to its length at a rate in seconds.
         rescales_links = self.id == "unit-rescale" and "links" in self.base.features
-        return self.id in _SWEPT or rescales_links
+        # No order of a sweep explains a gap that is wider than the whole motion.
+        is_swept = self.id in _SWEPT and self._is_within(1, base, image)
+        return is_swept or rescales_links
 
     @property
     def _rescales_time(self) -> bool:
@@ -82,9 +85,14 @@ class Relation:
 
     def _is_slight(self, card: ParticleCard, base: Trajectory, image: Trajectory) -> bool:
         """Whether the runs differ by no more than a first-order scheme's error."""
-        gap = np.abs(self.back(image)[0] - base.positions).max()
-        motion = np.ptp(base.positions, axis=0).max()
-        return bool(gap <= card.operating_point.frequency * self.base.dt * motion)
+        return self._is_within(card.operating_point.frequency * self.base.dt, base, image)
+
+    def _is_within(self, share: float, base: Trajectory, image: Trajectory) -> bool:
+        """Of the lesser motion, since a fault may be what makes the other large."""
+        both = self.back(image)[0], base.positions
+        gap = np.abs(both[0] - both[1]).max()
+        motion = min(np.ptp(positions, axis=0).max() for positions in both)
+        return bool(gap <= share * motion)
 
     def _undivided(self, card: ParticleCard) -> Relation:
         """A solver that divides long steps meets a relation in time only at short ones."""
@@ -128,6 +136,8 @@ class Relation:
         of_positions, of_velocities = checks
         # Moving positions prove the check live; velocities may stay constant.
         check = decisive(checks) if of_velocities.outcome == "fail" else of_positions
+        if self.dispensable and check.outcome == "inconclusive":
+            return Check(outcome="not-applicable", message=check.message)
         if exact and check.outcome == "pass":
             return check.model_copy(update={"message": f"{self.how}, every bit is the same."})
         if check.outcome != "fail":

@@ -39,6 +39,11 @@ def squeezed(scales: SceneScales, left: float) -> Relation:
     return _scaled(scales, how, pair, pair, shift=(left - 1) * scales.length / 2)
 
 
+def swinging_pair(scales: SceneScales) -> Run:
+    pair = replace(_pair(scales, scales.length), velocity=scales.speed / 2 * _ENDS)
+    return Run(pair, scales.dt, scales.steps_for(1))
+
+
 def _drives(scales: SceneScales) -> Iterator[Relation]:
     envelope, point = scales.card.envelope, scales.card.operating_point
     # Over one radian a kicked node travels less than its speed over ω.

@@ -25,6 +25,7 @@ from council.seats.shared.scales import SceneScales, power_of_two
 # a short spring, and substeps round more in a long step. A cap takes far more than either.
 SHARE = 0.01
 SMALLEST = 32  # convention: times smaller than the operating point
+SHORTEST = 256  # convention: times shorter, for a lone spring
 MOST_BLUR = 1 / 32  # convention: where rounding explains this share of a swing, nothing would show
 _ROUND_UP = 1 + 1e-9  # so that rounding does not take a ratio just under a power of two
 
@@ -37,6 +38,21 @@ def far_scales(scales: SceneScales, body: Scene) -> Iterator[Trial]:
         yield from _farthest(scales, _slow(scales), cause)
     if "springs" in scales.features:
         yield from _farthest(scales, _crushed(scales), extremes.CAUSE)
+
+
+def short_spring(scales: SceneScales) -> Iterator[Trial]:
+    if "springs" in scales.features:
+        cause = "a guard that drops a short spring, or a floor under its length"
+        yield from _farthest(scales, _shortened(scales), cause)
+
+
+def _shortened(scales: SceneScales) -> Iterator[Relation]:
+    """The pair swings along its own spring, so no direction is rounded."""
+    base = extremes.swinging_pair(scales)
+    for shorter in _halvings(SHORTEST):
+        if shorter > 1:
+            how = f"With a spring of {scales.length / shorter:.3g} m, scaled back to the usual"
+            yield replace(rescale(base, length=1 / shorter), how=how)
 
 
 def _farthest(scales: SceneScales, relations: Iterable[Relation], cause: str) -> Iterator[Trial]:

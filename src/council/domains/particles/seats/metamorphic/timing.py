@@ -60,9 +60,7 @@ def _begun_later(scales: SceneScales, body: Scene, extra: int) -> Trial:
         return Run(scene, scales.dt, wait + steps)
 
     late = extra * scales.dt
-    # A clock kept as a running sum of doubles may be off by half its last bit at each step.
-    clock_error = float(extra * np.spacing(late) + scales.card.clock_quantum(late)) / 2
-    slip = clock_error * scales.speed * SLIP_SPEEDS
+    slip = clock_slip(scales, extra)
     # The base waits too, so that a multistep scheme's start-up plays no part.
     return Relation(
         "time-translation",
@@ -74,6 +72,14 @@ def _begun_later(scales: SceneScales, body: Scene, extra: int) -> Trial:
         padded=True,
         idle=0 if body.features else extra,
     ).trial(scales.card, describe(body), "a dependence on the clock or on the step count")
+
+
+def clock_slip(scales: SceneScales, steps: int) -> float:
+    """How far the error of a sound clock may move a node after so many steps, m."""
+    late = steps * scales.dt
+    # A clock kept as a running sum of doubles may be off by half its last bit at each step.
+    clock_error = float(steps * np.spacing(late) + scales.card.clock_quantum(late)) / 2
+    return clock_error * scales.speed * SLIP_SPEEDS
 
 
 def input_timing(scales: SceneScales) -> Iterator[Trial]:
