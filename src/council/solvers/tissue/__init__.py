@@ -1,5 +1,6 @@
 """A mass-spring solver in exact integer arithmetic, with the same bits on every machine."""
 
-from council.solvers.tissue.adapter import simulate, simulate_batch
+from council.solvers.tissue import fixed
+from council.solvers.tissue.adapter import adapter_for
 
-__all__ = ["simulate", "simulate_batch"]
+simulate, simulate_batch = adapter_for(fixed.FORMAT)

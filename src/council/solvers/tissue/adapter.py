@@ -1,11 +1,11 @@
 """Run scenes: choose how they share lanes and threads, and drive the compiled step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -16,25 +16,25 @@ from council.contract.particles.trajectory import Trajectory
 from council.contract.transforms import relabelled
 from council.errors import InputError, Unsupported
 from council.solvers.tissue import bundles
+from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import CLAMP_HITS, OVERFLOW, Block, Pairs
-from council.solvers.tissue.cache import keep_compiled
-from council.solvers.tissue.constants import MASS_RATIO
-from council.solvers.tissue.fixed import LIMIT
-from council.solvers.tissue.lanes import WIDTH
-from council.solvers.tissue.neighbours import near_pairs, search
+from council.solvers.tissue.dispatch import entry
+from council.solvers.tissue.meeting import ABANDONED, GATE_CELLS
+from council.solvers.tissue.neighbours import near_pairs
 from council.solvers.tissue.numbering import better_order
 from council.solvers.tissue.pack import pack
-from council.solvers.tissue.step import advance
+from council.solvers.tissue.step import Burst, advance
 
 ALL_PAIRS = 64  # nodes, up to which testing every pair for contact beats a broad phase
 CHUNK = 4096  # nodes that are packed together: enough to spread the cost, few enough to stay cached
 BURST = 2**24  # node-steps a call, so that an interrupt is heard
 THREADED = 2**20  # node-steps, under which starting threads costs more than it saves
-
-keep_compiled(advance, search)
+SHARE = 4096  # nodes of one scene, under which a thread waits more than it works
 
 
 class _Job(NamedTuple):
+    numbers: Format
+    advance: Any  # compiled for those numbers
     dt: float
     steps: int
     stride: int
@@ -42,33 +42,40 @@ class _Job(NamedTuple):
     clamp: float
 
 
-def simulate(
-    scene: Scene, dt: float, steps: int, damping: str = "body", clamp: float | None = None
-) -> Trajectory:
-    """Tethers damp against the `body` (their anchors) or the `world`; `clamp` is in metres."""
-    x, v, hits = _simulate([scene], _job(dt, steps, 1, damping, clamp))
-    return Trajectory(x[0], v[0], int(hits[0]), {"mass": scene.mass})
+def adapter_for(numbers: Format) -> tuple[Callable[..., Trajectory], Callable[..., Trajectory]]:
+    """`simulate` and `simulate_batch` in one number format."""
+    compiled = entry(advance, numbers.name)
+
+    def simulate(
+        scene: Scene, dt: float, steps: int, damping: str = "body", clamp: float | None = None
+    ) -> Trajectory:
+        """Tethers damp against the `body` (their anchors) or the `world`; `clamp` is in metres."""
+        job = _Job(numbers, compiled, float(dt), int(steps), 1, *_options(damping, clamp))
+        x, v, hits = _simulate([scene], job)
+        return Trajectory(x[0], v[0], int(hits[0]), {"mass": scene.mass})
+
+    def simulate_batch(
+        scenes: Sequence[Scene],
+        dt: float,
+        steps: int,
+        stride: int = 1,
+        damping: str = "body",
+        clamp: float | None = None,
+    ) -> Trajectory:
+        """Scenes of one topology. Each gives the same bits as it does alone."""
+        job = _Job(numbers, compiled, float(dt), int(steps), int(stride), *_options(damping, clamp))
+        x, v, hits = _simulate(scenes, job)
+        return Trajectory(x, v, hits, {"mass": np.array([scene.mass for scene in scenes])})
+
+    return simulate, simulate_batch
 
 
-def simulate_batch(
-    scenes: Sequence[Scene],
-    dt: float,
-    steps: int,
-    stride: int = 1,
-    damping: str = "body",
-    clamp: float | None = None,
-) -> Trajectory:
-    """Scenes of one topology. Each gives the same bits as it does alone."""
-    x, v, hits = _simulate(scenes, _job(dt, steps, stride, damping, clamp))
-    return Trajectory(x, v, hits, {"mass": np.array([scene.mass for scene in scenes])})
-
-
-def _job(dt: float, steps: int, stride: int, damping: str, clamp: float | None) -> _Job:
+def _options(damping: str, clamp: float | None) -> tuple[bool, float]:
     if damping not in ("body", "world"):
         raise InputError(f"tissue's option `damping` is {damping!r}; give body or world")
     if clamp is not None and not (isinstance(clamp, int | float) and clamp > 0):
         raise InputError(f"tissue's option `clamp` is {clamp!r}; give a positive number of metres")
-    return _Job(float(dt), int(steps), int(stride), damping == "body", float(clamp or inf))
+    return damping == "body", float(clamp or inf)
 
 
 def _simulate(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.ndarray]:
@@ -92,71 +99,95 @@ def _as_numbered(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.n
     threads = 1
     if count * size * job.steps >= THREADED:
         threads = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    chunk = _chunk(scenes, threads)
+    chunk = _chunk(scenes, job.numbers.width, threads)
+    starts = range(0, count, chunk)
+    threads_a_scene = max(min(threads // len(starts), size // SHARE), 1)
 
     def run_chunk(start: int) -> None:
         with np.errstate(all="ignore"):  # the kernel refuses what is not finite
-            blocks = pack(scenes[start : start + chunk], job.dt)
+            blocks = pack(job.numbers, scenes[start : start + chunk], job.dt, threads_a_scene)
         for block in blocks:
-            own = slice(start, start + block.width)
+            own = slice(start, start + block.scenes)
             _run(block, job, x[own], v[own], start, count)
             if job.clamp < inf:
-                by_lane = block.nodes[CLAMP_HITS].reshape(-1, block.width).sum(axis=0)
+                by_lane = block.given[CLAMP_HITS].reshape(-1, block.scenes).sum(axis=0)
                 hits[own] = by_lane[: count - start]
-            start += block.width
+            start += block.scenes
 
-    starts = range(0, count, chunk)
-    if threads == 1 or len(starts) == 1:
-        for start in starts:
-            run_chunk(start)
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(run_chunk, starts))
+    _each(run_chunk, starts, threads)
     return x, v, hits
 
 
-def _chunk(scenes: Sequence[Scene], threads: int) -> int:
+def _each(function: Callable[[int], Any], items: range, threads: int) -> list[Any]:
+    if threads == 1 or len(items) == 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))
+
+
+def _chunk(scenes: Sequence[Scene], width: int, threads: int) -> int:
     """How many scenes to pack together. A large one fills the lanes by itself."""
     size = len(scenes[0].mass)
     collides = size > ALL_PAIRS and any(scene.contact.stiffness for scene in scenes)
-    if collides or size > min(16 * len(scenes), CHUNK // WIDTH):
+    if collides or size > min(16 * len(scenes), CHUNK // width):
         return 1
-    return WIDTH * min(CHUNK // (WIDTH * size), -(-len(scenes) // (WIDTH * threads)))
+    return width * min(CHUNK // (width * size), -(-len(scenes) // (width * threads)))
 
 
 def _run(block: Block, job: _Job, x: Array, v: Array, first: int, count: int) -> None:
     """Fill `x` and `v` for the block, whose first scene is number `first` of `count`."""
-    state, size = 0, x.shape[2]
+    state, size, numbers = 0, x.shape[2], job.numbers
+    clamp = job.clamp / numbers.length_unit
     while state <= job.steps:
         near, leeway = bundles.NO_PAIRS, inf
         last = min(job.steps, state + BURST // block.slots)
         if block.has_contact and size <= ALL_PAIRS:
-            near = _all_pairs(size, block.width)
+            near = _all_pairs(size, block.scenes, numbers.width)
         elif block.has_contact and state == 0:
             last = 0  # the broad phase needs a start that is in range
         elif block.has_contact:
-            pairs, leeway = near_pairs(block.nodes, size)
-            near = bundles.as_they_come(pairs, size)
-        state = advance(
-            block, near, leeway, job.dt, job.body, job.clamp, state, last, job.stride, x, v
-        )
+            pairs, leeway = near_pairs(numbers, block.nodes, size)
+            near = bundles.as_they_come(pairs, size, numbers.width)
+        burst = Burst(state, last, job.stride, job.dt, job.body, clamp, near, leeway)
+        state = _advance_together(job, block, burst, x, v)
         if state < 0:
-            lane = int(block.scenes[OVERFLOW].argmax()) % block.width
+            lane = int(block.whole_scene[OVERFLOW].argmax()) % block.scenes
             name = f"scene {first + lane} of {count}" if count > 1 else "the scene"
             raise Unsupported(_overflow(name, -1 - state, job))
 
 
+def _advance_together(job: _Job, block: Block, burst: Burst, x: Array, v: Array) -> int:
+    """With a thread for each of the block's shares."""
+    threads, gate = len(block.shares) - 1, np.zeros(GATE_CELLS, np.int64)
+    if threads == 1:
+        return job.advance(block, burst, 0, gate, x, v)
+
+    def advance_share(thread: int) -> int:
+        try:
+            return job.advance(block, burst, thread, gate, x, v)
+        finally:
+            gate[ABANDONED] = 1
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        try:
+            others = pool.map(advance_share, range(1, threads))
+            state = advance_share(0)
+        finally:
+            gate[ABANDONED] = 1  # after an interrupt, so that no thread waits for this one
+        list(others)
+    return state
+
+
 @cache
-def _all_pairs(size: int, width: int) -> Pairs:
+def _all_pairs(size: int, scenes: int, width: int) -> Pairs:
     pairs = np.ascontiguousarray(np.transpose(np.triu_indices(size, 1)))
-    return bundles.across_scenes(pairs) if width > 1 else bundles.as_they_come(pairs, size)
+    if scenes > 1:
+        return bundles.across_scenes(pairs, width)
+    return bundles.as_they_come(pairs, size, width)
 
 
 def _overflow(name: str, state: int, job: _Job) -> str:
-    limits = (
-        f"tissue's integers hold {LIMIT:g} m and {LIMIT:g} m/s on each axis, anchors included, "
-        f"and the momentum of at most {MASS_RATIO:g} times the lightest mass at that speed"
-    )
+    limits = f"{job.numbers.name}'s integers hold {job.numbers.holds}"
     if state == 0:
         return f"{name} starts out of range: {limits}; move it or scale it down"
     return (

@@ -10,35 +10,28 @@ from numba import njit
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
+from council.solvers.tissue.arithmetic import cross, direction, limits, mul, norm, reciprocal, unit
 from council.solvers.tissue.block import AREA_STIFFNESS, MOMENTUM, POSITION, REST_AREA, RING_SIZE
-from council.solvers.tissue.fixed import (
-    LIMIT,
-    PRODUCT_LIMIT,
-    QUANTUM,
-    cross,
-    direction,
-    mul,
-    norm,
-)
 from council.solvers.tissue.lanes import (
     KERNEL,
     Lanes,
     Vector,
-    add,
+    Whole,
     largest,
     maximum,
     peak,
-    read,
-    read_vector,
+    real,
     where,
+    whole,
     zeros,
 )
+from council.solvers.tissue.memory import add, read, read_whole
 
 
-def ring_constants(stiffness: Array, rest_area: Array) -> Array:
+def ring_constants(stiffness: Array, rest_area: Array, quantum: float) -> Array:
     """The rows of `Block.rings`. Areas count in units of the ring's size, so they are lengths."""
     size = np.ldexp(4.0, np.frexp(np.sqrt(rest_area))[1])
-    rest = np.rint(rest_area / size / QUANTUM) * QUANTUM
+    rest = np.rint(rest_area / size / quantum) * quantum
     return np.stack([stiffness * size * size / 2, rest, size], axis=1)
 
 
@@ -46,34 +39,42 @@ def ring_constants(stiffness: Array, rest_area: Array) -> Array:
 def keep_area(nodes: Array, loop: Indices, rings: Array, ring: int, quantum: Lanes) -> Lanes:
     """Add one ring's impulses to its nodes, and return a bound on their terms and sums."""
     stiffness, size = read(rings, AREA_STIFFNESS, ring), read(rings, RING_SIZE, ring)
-    centre = _centre(nodes, loop)
-    behind = read_vector(nodes, POSITION, loop[-1]) - centre
-    area, extent = behind * 0.0, zeros()
+    box = _box(nodes, loop)
+    behind = _arm(nodes, loop[-1], box)
+    area, extent = whole(behind * 0.0), zeros(nodes)
     for j in loop:
-        x = read_vector(nodes, POSITION, j) - centre
-        area = area + cross(behind * (0.5 / size), x)
+        x = _arm(nodes, j, box)
+        area = area + whole(cross(behind * (0.5 / size), x))
         extent = peak(peak(extent, area), largest(behind) * largest(x) / (4 * size))
         behind = x
-    magnitude = norm(area)
-    n = direction(area, magnitude)
+    magnitude = norm(real(area))
+    n = unit(direction(real(area), reciprocal(magnitude)))
     tension = mul(stiffness, magnitude - read(rings, REST_AREA, ring), quantum)
     load, before, j = abs(tension), loop[-2], loop[-1]
     for after in loop:
-        lever = cross(read_vector(nodes, POSITION, j) - centre, n)
-        impulse = mul(tension / size, lever, quantum)
-        add(nodes, MOMENTUM, before, -impulse)
-        add(nodes, MOMENTUM, after, impulse)
-        load = peak(peak(load, impulse), read_vector(nodes, MOMENTUM, before))
+        impulse = mul(tension / size, cross(_arm(nodes, j, box), n), quantum)
+        add(nodes, MOMENTUM, before, -whole(impulse))
+        add(nodes, MOMENTUM, after, whole(impulse))
+        load = peak(peak(load, impulse), read_whole(nodes, MOMENTUM, before))
+        load = peak(load, read_whole(nodes, MOMENTUM, after))
         before, j = j, after
+    most = limits(quantum)
     # A lane without stiffness belongs to no ring.
-    return where(stiffness > 0.0, where(extent < 2 * LIMIT, load, PRODUCT_LIMIT * quantum), 0.0)
+    return where(stiffness > 0.0, where(extent < most.area, load, most.impulse), 0.0)
 
 
 @njit(**KERNEL)
-def _centre(nodes: Array, loop: Indices) -> Vector:
-    """The middle of the ring's bounding box, which no choice of first node, axis or sign moves."""
-    low = high = read_vector(nodes, POSITION, loop[0])
+def _box(nodes: Array, loop: Indices) -> tuple[Whole, Whole]:
+    low = high = read_whole(nodes, POSITION, loop[0])
     for j in loop:
-        x = read_vector(nodes, POSITION, j)
+        x = read_whole(nodes, POSITION, j)
         low, high = -maximum(-low, -x), maximum(high, x)
-    return (low + high) / 2
+    return low, high
+
+
+@njit(**KERNEL)
+def _arm(nodes: Array, j: int, box: tuple[Whole, Whole]) -> Vector:
+    """From the middle of the ring's box, which no choice of first node, axis or sign moves."""
+    low, high = box
+    x = read_whole(nodes, POSITION, j)
+    return real((x - low) - (high - x)) / 2

@@ -1,8 +1,8 @@
-"""What the kernels work on: eight scenes with one in each lane, or one scene across the lanes.
+"""What the kernels work on: a scene in each lane, or one scene across the lanes.
 
-Node `i` of the scene in lane `l` has the slot `i * width + l`, and the width is 8 or 1. Either way
-the kernels act on eight slots at a time, so each law is written once. Stiffness and damping are
-stored times dt, which makes each law give an impulse.
+Node `i` of the scene in lane `l` has the slot `i * scenes + l`, where `scenes` is the number of
+lanes or 1. Either way the kernels act on a lane's worth of slots at a time, so each law is written
+once. Stiffness and damping are stored times dt, which makes each law give an impulse.
 """
 
 from typing import NamedTuple
@@ -10,19 +10,35 @@ from typing import NamedTuple
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
 
-# Rows of `Block.nodes`. The scene gives those before MOMENTUM.
-POSITION, VELOCITY, MASS, TETHER_STIFFNESS, TETHER_DAMPING, RADIUS = 0, 3, 6, 7, 8, 9
-INVERSE_MASS, STILL, BALANCED = 10, 11, 12
-MOMENTUM, ANCHOR, ANCHOR_RATE, LISTED_AT, REPORTED = 13, 16, 19, 22, 25
-CLAMP_HITS, NODE_ROWS = 28, 29
+# Rows of `Block.nodes`. `Block.records` hold the first three vectors.
+# The scene gives the rows from TETHER_STIFFNESS to BALANCED.
+POSITION, VELOCITY, MOMENTUM, ANCHOR = 0, 3, 6, 9
+TETHER_STIFFNESS, TETHER_DAMPING, INVERSE_MASS, MASS, RADIUS, STILL, BALANCED = range(12, 19)
+ANCHOR_RATE, LISTED_AT, NODE_ROWS = 19, 22, 25
+# Rows of `Block.given`, which starts with POSITION and VELOCITY.
+GIVEN_MASS, CLAMP_HITS, GIVEN_ROWS = 6, 7, 8
 # Rows of `Block.springs`.
 STIFFNESS, DAMPING, REST_LENGTH, CUBIC, CUBIC_RANGE = range(5)
 # Rows of `Block.rings`.
 AREA_STIFFNESS, REST_AREA, RING_SIZE = range(3)
-# Rows of `Block.scenes`. A run that is refused leaves 1 in the lanes of OVERFLOW that caused it.
+# Rows of `Block.whole_scene`. A refused run leaves 1 in the lanes of OVERFLOW that caused it.
 IMPULSE_QUANTUM, CONTACT_STIFFNESS, LARGEST_STILL, OVERFLOW = range(4)
 # Columns of `Track.cursors`.
 PIECE, LAST_PIECE, OFFSET, TERMS = range(4)
+# Columns of `Block.tiles`.
+BUNDLE, SLOT = range(2)
+
+
+class Constants(NamedTuple):
+    """The tables of a `Block`, each as doubles (scenes, rows, items)."""
+
+    whole_scene: Array
+    nodes: Array
+    springs: Array
+    rings: Array
+    indenter_radii: Array
+    given: Array
+    degree: int
 
 
 class Track(NamedTuple):
@@ -30,34 +46,41 @@ class Track(NamedTuple):
 
     breaks: Array  # of all the scenes, end to end
     coefficients: Array  # likewise
-    cursors: Indices  # (width, 4): the next piece and the last in `breaks`; where the next starts
+    cursors: Indices  # (scenes, 4): the next piece and the last in `breaks`; where the next starts
     current: Array  # a table of coefficients, three rows a power
-    origins: Array  # (1, 8) s: where the current pieces start; NaN before the first
+    origins: Array  # (1, lanes) s: where the current pieces start; NaN before the first
     points: int  # nodes or indenters; 0 where the signal is not used
     moves: bool
 
 
 class Pairs(NamedTuple):
-    """Pairs of nodes in bundles of eight. Inert pairs fill what is left of a bundle."""
+    """Pairs of nodes in bundles, a pair to a lane. Inert pairs fill what is left of a bundle.
 
-    runs: Indices  # (bundles, 2): each end is eight neighbouring slots, from this one
-    loose: Indices  # (bundles, 2, 8): each end is any eight slots
+    They are all of one kind, and the other array is empty.
+    """
+
+    runs: Indices  # (bundles, 2): each end is neighbouring slots, from this one
+    loose: Indices  # (bundles, 2, lanes): each end is any slots
 
 
 class Block(NamedTuple):
-    scenes: Array
+    whole_scene: Array  # doubles, a slot a lane
+    given: Array  # doubles in SI units: the start, and then the state that was last recorded
     nodes: Array
-    springs: Array  # eight slots a bundle, which bundles with like constants may share
-    rings: Array  # eight slots a ring
-    indenter_radii: Array  # eight slots an indenter
+    records: Array  # the nodes again, as loose springs reach them
+    springs: Array  # a slot a lane for each bundle; bundles with like constants may share theirs
+    rings: Array  # a slot a lane for each ring
+    indenter_radii: Array  # a slot a lane for each indenter
     anchor: Track
     force: Track
     indenter: Track
     joined: Pairs
-    places: Indices  # in `springs`, of each bundle of `joined`: the runs, then the loose
+    places: Indices  # in `springs`, of each bundle of `joined`
+    tiles: Indices  # (tiles + 1, 2): where each starts. Its nodes have no spring in a later tile
+    shares: Indices  # (threads + 1,): the tile at which each thread starts
     loops: Indices  # the slots round each ring, end to end
     loop_starts: Indices  # (rings + 1,)
-    width: int
+    scenes: int  # side by side in the lanes
     slots: int  # in use; a table has spare ones after them
     degree: int  # the most springs at one node
     has_cubic: bool

@@ -2,7 +2,15 @@
 
 from numba import njit
 
-from council.contract.arrays import Array
+from council.solvers.tissue.arithmetic import (
+    component,
+    direction,
+    mul,
+    norm,
+    reciprocal,
+    times,
+    unit,
+)
 from council.solvers.tissue.block import (
     ANCHOR,
     ANCHOR_RATE,
@@ -13,44 +21,49 @@ from council.solvers.tissue.block import (
     POSITION,
     TETHER_STIFFNESS,
     VELOCITY,
+    Block,
 )
-from council.solvers.tissue.fixed import QUANTUM, direction, dot, mul, norm
 from council.solvers.tissue.lanes import (
     KERNEL,
-    WIDTH,
     Lanes,
-    add,
     anywhere,
+    doubles,
     peak,
-    read,
-    read_vector,
+    real,
     where,
-    write,
+    whole,
+    width,
     zeros,
 )
+from council.solvers.tissue.memory import add, read, read_vector, read_whole, write
 
 
 @njit(**KERNEL)
-def clamp_nodes(nodes: Array, slots: int, clamp: float, quantum: Lanes) -> tuple[Lanes, Lanes]:
+def clamp_nodes(
+    block: Block, first: int, stop: int, clamp: float, quantum: Lanes
+) -> tuple[Lanes, Lanes]:
     """Put nodes back on the sphere of radius `clamp`, and stop them moving further out.
 
     Returns the largest velocity that this leaves, and the largest impulse or momentum.
     """
-    extent = load = zeros()
-    for i in range(0, slots, WIDTH):
-        x, anchor = read_vector(nodes, POSITION, i), read_vector(nodes, ANCHOR, i)
-        distance = norm(x - anchor)
+    nodes = block.nodes
+    extent = load = zeros(nodes)
+    for i in range(first, stop, width(nodes)):
+        x, anchor = read_whole(nodes, POSITION, i), read_whole(nodes, ANCHOR, i)
+        stretch = real(x - anchor)
+        distance = norm(stretch)
         hit = (distance > clamp) & (read(nodes, TETHER_STIFFNESS, i) > 0.0)
         if anywhere(hit):
-            n = direction(x - anchor, distance)
-            outward = dot(read_vector(nodes, VELOCITY, i) - read_vector(nodes, ANCHOR_RATE, i), n)
-            excess = mul(where(hit & (outward > 0.0), outward, 0.0), n, QUANTUM)
+            n = direction(stretch, reciprocal(distance))
+            slip = read_vector(nodes, VELOCITY, i) - read_vector(nodes, ANCHOR_RATE, i)
+            outward = component(slip, n)
+            excess = times(where(hit & (outward > 0.0), outward, 0.0), unit(n))
             impulse = mul(read(nodes, MASS, i), excess, quantum)
-            p = read_vector(nodes, MOMENTUM, i) - impulse
-            v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
-            write(nodes, POSITION, i, where(hit, anchor + mul(clamp, n, QUANTUM), x))
+            p = read_whole(nodes, MOMENTUM, i) - whole(impulse)
+            v = times(read(nodes, INVERSE_MASS, i), real(p))
+            write(nodes, POSITION, i, where(hit, anchor + whole(times(clamp, unit(n))), x))
             write(nodes, MOMENTUM, i, p)
             write(nodes, VELOCITY, i, v)
-            add(nodes, CLAMP_HITS, i, where(hit, 1.0, 0.0))
+            add(block.given, CLAMP_HITS, i, doubles(where(hit, 1.0, 0.0)))
             extent, load = peak(extent, v), peak(peak(load, impulse), p)
     return extent, load

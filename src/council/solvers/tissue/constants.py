@@ -1,7 +1,6 @@
 """From scenes of one topology to the multipliers, quanta and thresholds that the kernels use."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,121 +9,126 @@ from council.contract.particles.card import Feature
 from council.contract.particles.scene import Indices, Scene
 from council.errors import Unsupported
 from council.solvers.tissue.area import ring_constants
+from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import (
     BALANCED,
     CONTACT_STIFFNESS,
     CUBIC,
     CUBIC_RANGE,
     DAMPING,
+    GIVEN_MASS,
     IMPULSE_QUANTUM,
     INVERSE_MASS,
     LARGEST_STILL,
     MASS,
-    MOMENTUM,
     OVERFLOW,
     POSITION,
     RADIUS,
     REST_LENGTH,
     STIFFNESS,
     STILL,
+    TETHER_DAMPING,
     TETHER_STIFFNESS,
     VELOCITY,
+    Constants,
 )
 from council.solvers.tissue.cubic import cubic_range
-from council.solvers.tissue.fixed import LIMIT, QUANTUM
 from council.solvers.tissue.rest import held, thresholds
 
-MASS_RATIO = 2.0**14  # a node heavier than this many of the lightest has a lower speed limit
-MOST_AREA = 2.0**26  # m² at rest, up to which a ring's excess area is exact
 
-
-class Constants(NamedTuple):
-    """The tables of a `Block`, each as (scenes, rows, items)."""
-
-    scenes: Array
-    nodes: Array
-    springs: Array
-    rings: Array
-    indenter_radii: Array
-    degree: int
-
-
-def derive(scenes: Sequence[Scene], features: frozenset[Feature], dt: float) -> Constants:
-    first, nodes = scenes[0], _nodes(scenes, dt)
-    count, _, size = nodes.shape
-    mass, pairs = nodes[:, MASS], first.springs.pairs
-    unit = np.minimum(mass.max(axis=1), MASS_RATIO * mass.min(axis=1))[:, None]
-    quantum = np.ldexp(QUANTUM / 2, np.frexp(unit)[1])
-    whole = np.zeros((count, OVERFLOW + 1, 1))
-    whole[:, IMPULSE_QUANTUM] = quantum
-    springs = _springs(scenes, "cubic" in features, dt, quantum)
-    rings = radii = np.empty((count, 1, 0))
+def derive(
+    numbers: Format, scenes: Sequence[Scene], features: frozenset[Feature], dt: float
+) -> Constants:
+    """In SI units."""
+    first, given = scenes[0], _given(scenes)
+    count, _, size = given.shape
+    mass, pairs = given[:, GIVEN_MASS], first.springs.pairs
+    nodes = _nodes(scenes, mass, dt)
+    unit = np.minimum(mass.max(axis=1), numbers.mass_ratio * mass.min(axis=1))[:, None]
+    quantum = np.ldexp(numbers.speed_quantum, np.frexp(unit)[1])
+    whole_scene = np.zeros((count, OVERFLOW + 1, 1))
+    whole_scene[:, IMPULSE_QUANTUM] = quantum
+    springs = _springs(numbers, scenes, "cubic" in features, dt, quantum)
+    rings = radii = np.empty((count, 0, 0))
     others = np.zeros((count, size))  # stiffness dt at each node, from area and contact
     if "area" in features:
         stiffness = np.array([scene.rings.stiffness for scene in scenes]) * dt
         area = np.array([scene.rings.rest_area for scene in scenes])
-        _require_at_most("rest area", area, MOST_AREA, "m²")
-        rings = ring_constants(stiffness, area)
+        _require_at_most(numbers, "rest area", area, numbers.most_area, "m²")
+        rings = ring_constants(stiffness, area, numbers.quantum)
         for loop, own in zip(first.rings.nodes, (stiffness * area).T, strict=True):
             others[:, loop] = np.maximum(others[:, loop], own[:, None])
     if "contact" in features:
-        whole[:, CONTACT_STIFFNESS, 0] = [scene.contact.stiffness * dt for scene in scenes]
-        nodes[:, RADIUS] = _lengths("radius", [scene.contact.radius for scene in scenes])
-        radii = _lengths("radius", [[scene.contact.indenter_radius] for scene in scenes])
-        others += whole[:, CONTACT_STIFFNESS]
+        contacts = [scene.contact for scene in scenes]
+        whole_scene[:, CONTACT_STIFFNESS, 0] = [contact.stiffness * dt for contact in contacts]
+        nodes[:, RADIUS] = _lengths(numbers, "radius", [contact.radius for contact in contacts])
+        radii = _lengths(numbers, "radius", [[contact.indenter_radius] for contact in contacts])
+        others += whole_scene[:, CONTACT_STIFFNESS]
 
     degree = np.bincount(pairs.ravel(), minlength=size)
-    tethers = nodes[:, TETHER_STIFFNESS:RADIUS]
+    tethers = nodes[:, TETHER_STIFFNESS : TETHER_DAMPING + 1]
     coupling = _at_nodes(springs[:, :REST_LENGTH], pairs, size, quantum)
     _require_stable((tethers + coupling / 3) / mass[:, None], dt)
     if "tethers" in features:
         total = tethers + coupling
+        longest = springs[:, REST_LENGTH].max(axis=1, initial=0, keepdims=True)
         still, nodes[:, BALANCED] = thresholds(
             kick=np.sqrt(1 + degree) * quantum / mass,
             stiffness=(total[:, 0] + others) * dt / mass,
             damping=total[:, 1] / mass,
             own_damping=tethers[:, 1] / mass,
             dt=dt,
+            quantum=numbers.quantum,
+            blur=numbers.last_bit * longest,
         )
         nodes[:, STILL] = still * held(tethers.sum(axis=1) > 0, pairs, first.rings.nodes)
-        whole[:, LARGEST_STILL, 0] = nodes[:, STILL].max(axis=1)
-    return Constants(whole, nodes, springs, rings, radii, int(degree.max()))
+        whole_scene[:, LARGEST_STILL, 0] = nodes[:, STILL].max(axis=1)
+    return Constants(whole_scene, nodes, springs, rings, radii, given, int(degree.max()))
 
 
-def _nodes(scenes: Sequence[Scene], dt: float) -> Array:
-    table = np.zeros((len(scenes), MOMENTUM, len(scenes[0].mass)))
+def _given(scenes: Sequence[Scene]) -> Array:
+    table = np.empty((len(scenes), GIVEN_MASS + 1, len(scenes[0].mass)))
     table[:, POSITION:VELOCITY] = np.array([s.position for s in scenes]).transpose(0, 2, 1)
-    table[:, VELOCITY:MASS] = np.array([s.velocity for s in scenes]).transpose(0, 2, 1)
-    table[:, MASS:RADIUS] = [(s.mass, s.tethers.stiffness, s.tethers.damping) for s in scenes]
-    table[:, TETHER_STIFFNESS:RADIUS] *= dt
-    table[:, INVERSE_MASS] = 1 / table[:, MASS]
+    table[:, VELOCITY:GIVEN_MASS] = np.array([s.velocity for s in scenes]).transpose(0, 2, 1)
+    table[:, GIVEN_MASS] = [scene.mass for scene in scenes]
     return table
 
 
-def _springs(scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array) -> Array:
+def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
+    table = np.zeros((len(scenes), BALANCED + 1, mass.shape[1]))
+    table[:, TETHER_STIFFNESS] = np.array([scene.tethers.stiffness for scene in scenes]) * dt
+    table[:, TETHER_DAMPING] = np.array([scene.tethers.damping for scene in scenes]) * dt
+    table[:, MASS], table[:, INVERSE_MASS] = mass, 1 / mass
+    return table
+
+
+def _springs(
+    numbers: Format, scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array
+) -> Array:
     parts = [scene.springs for scene in scenes]
     table = np.empty((len(parts), CUBIC_RANGE + 1 if cubic else CUBIC, len(parts[0].pairs)))
     if table.size:
         table[:, :CUBIC] = [(part.stiffness, part.damping, part.rest_length) for part in parts]
         table[:, STIFFNESS : DAMPING + 1] *= dt
-        table[:, REST_LENGTH] = _lengths("rest length", table[:, REST_LENGTH], 4 * LIMIT)
+        table[:, REST_LENGTH] = _lengths(numbers, "rest length", table[:, REST_LENGTH], spans=4)
     if cubic:
         table[:, CUBIC] = np.array([part.cubic for part in parts]) * dt
         table[:, CUBIC_RANGE] = cubic_range(table[:, CUBIC], quantum)
     return table
 
 
-def _lengths(name: str, metres: object, limit: float = LIMIT) -> Array:
+def _lengths(numbers: Format, name: str, metres: object, spans: int = 1) -> Array:
+    """Rounded. They may be `spans` times the limit of a position."""
     lengths = np.asarray(metres)
-    _require_at_most(name, lengths, limit, "m")
-    return np.rint(lengths / QUANTUM) * QUANTUM
+    _require_at_most(numbers, name, lengths, spans * numbers.limit, "m")
+    return np.rint(lengths / numbers.quantum) * numbers.quantum
 
 
-def _require_at_most(name: str, values: Array, limit: float, unit: str) -> None:
+def _require_at_most(numbers: Format, name: str, values: Array, limit: float, unit: str) -> None:
     if values.size and values.max() > limit:
         raise Unsupported(
-            f"a {name} of {values.max():g} {unit} is over tissue's limit of {limit:g} {unit}; "
-            "scale the scene down"
+            f"a {name} of {values.max():g} {unit} is over {numbers.name}'s limit of {limit:g} "
+            f"{unit}; scale the scene down"
         )
 
 

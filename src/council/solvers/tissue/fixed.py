@@ -1,12 +1,15 @@
-"""Fixed-point arithmetic, each operation with its definition in integers.
+"""The 64-bit format: fixed-point arithmetic, each operation with its definition in integers.
 
 A *number* is an integer times a power of two, its quantum. It is held in a double, in SI units, so
 that the sum of two is exact below 2⁵³ quanta. A *multiplier*, such as a stiffness, is a 53-bit
 integer and a shift. Rounding is to nearest with ties to even, which treats both signs alike.
+`arithmetic.py` says what each public kernel is for.
 """
 
+import numpy as np
 from numba import njit
 
+from council.solvers.tissue.arithmetic import Format, Limits, rough_square
 from council.solvers.tissue.lanes import (
     KERNEL,
     Lanes,
@@ -14,25 +17,70 @@ from council.solvers.tissue.lanes import (
     anywhere,
     axes,
     fma,
+    largest,
     peak,
     rint,
     sqrt,
-    vector,
     where,
 )
 
 QUANTUM = 2.0**-42  # of a position in m, and of a velocity in m/s
 DIRECTION = 2.0**-50  # the quantum of a unit vector
 LIMIT = 2.0**7  # on each axis of a position or velocity: differences stay under 2⁵¹ quanta long
-PRODUCT_LIMIT = 2.0**51  # quanta
+PRODUCT_LIMIT = 2.0**51  # quanta. Four such terms still have an exact sum
+MASS_RATIO = 2.0**14
+_CROWDING = 1.5  # were eight pushes larger, their sum could round and come back unseen
 _ROUNDER = 1.5 * 2.0**52  # the doubles within 2⁵¹ of this are the integers
 _HIGH = PRODUCT_LIMIT * QUANTUM**2  # splits a square into two halves that are each exact
 
+FORMAT = Format(
+    name="tissue",
+    dtype=np.float64,
+    whole_dtype=np.float64,
+    width=8,
+    length_unit=1.0,
+    quantum=QUANTUM,
+    limit=LIMIT,
+    speed_quantum=QUANTUM / 2,
+    mass_ratio=MASS_RATIO,
+    last_bit=0.0,
+    most_area=2.0**26,  # up to which a ring's excess area is exact
+    holds=(
+        f"{LIMIT:g} m and {LIMIT:g} m/s on each axis, anchors included, and the momentum of at "
+        f"most {MASS_RATIO:g} times the lightest mass at that speed"
+    ),
+    in_own_units=lambda constants, dt: constants,
+)
+
 
 @njit(**KERNEL)
-def rounded(value: Vector, quantum: Lanes) -> Vector:
-    """Any double as a number."""
-    return rint(value / quantum) * quantum + 0.0  # -0.0 is no integer
+def limits(quantum: Lanes) -> Limits:
+    return Limits(LIMIT, PRODUCT_LIMIT * quantum, _CROWDING, 2 * LIMIT, PRODUCT_LIMIT)
+
+
+@njit(**KERNEL)
+def given_length(metres: Vector) -> Vector:
+    return rint(metres / QUANTUM) * QUANTUM + 0.0  # -0.0 is no integer
+
+
+@njit(**KERNEL)
+def given_speed(speed: Vector, dt: float) -> Vector:
+    return given_length(speed)
+
+
+@njit(**KERNEL)
+def given_impulse(a: Vector, b: Lanes, quantum: Lanes) -> Vector:
+    return mul(a, b, quantum)
+
+
+@njit(**KERNEL)
+def in_metres(x: Vector) -> Vector:
+    return x
+
+
+@njit(**KERNEL)
+def in_newton_seconds(p: Vector, quantum: Lanes) -> Vector:
+    return p
 
 
 @njit(**KERNEL)
@@ -43,32 +91,33 @@ def mul(a: Lanes, b: Lanes, quantum: Lanes) -> Lanes:
 
 
 @njit(**KERNEL)
-def two_products(a: Lanes, b: Lanes, c: Lanes, d: Lanes, quantum: Lanes) -> Lanes:
+def times(a: Lanes, b: Lanes) -> Lanes:
+    return mul(a, b, QUANTUM)
+
+
+@njit(**KERNEL)
+def two_products(a: Lanes, b: Lanes, c: Lanes, d: Lanes, quantum: Lanes) -> tuple[Lanes, Lanes]:
+    """The bound is on each product, since they are rounded apart. `a` and `c` are not negative."""
+    return _sum_of_products(a, b, c, d, quantum), fma(a, largest(b), c * largest(d))
+
+
+@njit(**KERNEL)
+def _sum_of_products(a: Lanes, b: Lanes, c: Lanes, d: Lanes, quantum: Lanes) -> Lanes:
     """`mul(a, b) + mul(c, d)` in three instructions, not five: the two rounders cancel."""
     rounder = _ROUNDER * quantum
     return fma(a, b, rounder) + fma(c, d, -rounder)
 
 
 @njit(**KERNEL)
-def dot(a: Vector, b: Vector) -> Lanes:
-    """Each product is rounded by itself, so that the order of the axes cannot matter."""
-    ax, ay, az = axes(a)
-    bx, by, bz = axes(b)
-    return two_products(ax, bx, ay, by, QUANTUM) + mul(az, bz, QUANTUM)
+def cube(length: Lanes, top: Lanes) -> Lanes:
+    """The powers have quanta of their own, so millimetres keep their digits."""
+    square_quantum = top * top / PRODUCT_LIMIT
+    return mul(mul(length, length, square_quantum), length, square_quantum * top)
 
 
 @njit(**KERNEL)
-def cross(a: Vector, b: Vector) -> Vector:
-    ax, ay, az = axes(a)
-    bx, by, bz = axes(b)
-    forward = mul(vector(ay, az, ax), vector(bz, bx, by), QUANTUM)
-    return forward - mul(vector(az, ax, ay), vector(by, bz, bx), QUANTUM)
-
-
-@njit(**KERNEL)
-def norm(d: Vector) -> Lanes:
-    """The integer nearest to √(x² + y² + z²), for a length under 2⁵¹ quanta."""
-    return nearest_root(d, guess_root(d))
+def travel(v: Vector, dt: float) -> Vector:
+    return mul(v, dt, QUANTUM)
 
 
 @njit(**KERNEL)
@@ -78,15 +127,11 @@ def guess_root(d: Vector) -> Lanes:
 
 
 @njit(**KERNEL)
-def rough_square(d: Vector) -> Lanes:
-    """x² + y² + z², within 3 parts in 2⁵³."""
-    x, y, z = axes(d)
-    return fma(x, x, fma(y, y, z * z))
-
-
-@njit(**KERNEL)
 def nearest_root(d: Vector, guess: Lanes) -> Lanes:
-    """The guess decides wherever both ends of its error round alike."""
+    """The integer nearest to √(x² + y² + z²), for a length under 2⁵¹ quanta.
+
+    The guess decides wherever both ends of its error round alike.
+    """
     rounder = _ROUNDER * QUANTUM
     above, below = fma(guess, 1 + 2.0**-51, rounder), fma(guess, 1 - 2.0**-51, rounder)
     if anywhere(above != below):
@@ -109,10 +154,27 @@ def _settled(d: Vector, root: Lanes) -> Lanes:
 @njit(**KERNEL)
 def reciprocal(length: Lanes) -> Lanes:
     """The multiplier nearest to 1 / length, with a length of zero taken as one quantum."""
-    return 1.0 / peak(length, QUANTUM)
+    return 1.0 / peak(QUANTUM, length)
 
 
 @njit(**KERNEL)
-def direction(d: Vector, length: Lanes) -> Vector:
-    """A zero vector stays zero."""
-    return mul(d, reciprocal(length), DIRECTION)
+def direction(d: Vector, inverse: Lanes) -> Vector:
+    return mul(d, inverse, DIRECTION)
+
+
+@njit(**KERNEL)
+def unit(n: Vector) -> Vector:
+    return n
+
+
+@njit(**KERNEL)
+def component(v: Vector, n: Vector) -> Lanes:
+    """Each product is rounded by itself, so that the order of the axes cannot matter."""
+    vx, vy, vz = axes(v)
+    nx, ny, nz = axes(n)
+    return _sum_of_products(vx, nx, vy, ny, QUANTUM) + mul(vz, nz, QUANTUM)
+
+
+@njit(**KERNEL)
+def along(size: Lanes, n: Vector, quantum: Lanes) -> Vector:
+    return mul(size, n, quantum)

@@ -1,9 +1,8 @@
-"""Eight numbers side by side as one numba value, and the machine instructions that act on them.
+"""Numbers side by side as one numba value, and the machine instructions that act on them.
 
-A *table* is a C-ordered array of doubles (rows, slots), in which a vector takes three rows. A place
-in it is the first of eight neighbouring slots, or any eight slots as given by `ends`. Bounds are
-checked only under numba's `boundscheck`. LLVM splits the eight to suit the CPU, and every
-instruction is defined by IEEE 754, so results do not depend on the CPU.
+The 64-bit format has eight lanes, all of doubles. The 32-bit format has sixteen, of three kinds:
+*whole* numbers are int32, *real* ones are singles, and inputs are doubles. LLVM splits the lanes to
+suit the CPU, and every instruction is defined by IEEE 754, so results do not depend on the CPU.
 """
 
 from __future__ import annotations
@@ -21,7 +20,6 @@ from numba.extending import lower_builtin, lower_cast, models, register_model
 
 intrinsic: Any = extending.intrinsic  # its stubs keep the first argument, which callers never pass
 
-WIDTH = 8
 KERNEL: dict[str, Any] = {
     "forceinline": True,
     "error_model": "numpy",
@@ -34,295 +32,337 @@ ENTRY: dict[str, Any] = CALLED | {"no_cpython_wrapper": False, "nogil": True}
 
 # For annotations: these values exist only in compiled code.
 Lanes: TypeAlias = Any
-Vector: TypeAlias = Any
-Ends: TypeAlias = Any
+Vector: TypeAlias = Any  # x, y and z, each in lanes
+Whole: TypeAlias = Any  # a vector of positions, momenta or impulses, whose sums are exact
 
-_DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
-_DOUBLES, _INTEGERS = ir.VectorType(_DOUBLE, WIDTH), ir.VectorType(_INT64, WIDTH)
-_BITS = ir.VectorType(ir.IntType(1), WIDTH)
+INT32, INT64 = ir.IntType(32), ir.IntType(64)
+_MACHINE = {"f64": ir.DoubleType(), "f32": ir.FloatType(), "i32": INT32, "i1": ir.IntType(1)}
+_REAL = {8: "f64", 16: "f32"}  # by the number of lanes
+_WHOLE = {8: "f64", 16: "i32"}
+_REGISTER = 512  # bits
+_LEAST_INT32 = -(2.0**31)
 
 
-class _Type(types.Type):
-    def __init__(self, name: str, axes: int, machine: ir.Type) -> None:
-        self.axes, self.machine = axes, machine
-        super().__init__(f"tissue.{name}")
+class Kind(types.Type):
+    """Lanes of one `element`, on one axis or three."""
+
+    def __init__(self, element: str, width: int, axes: int = 1) -> None:
+        self.element, self.width, self.axes = element, width, axes
+        super().__init__(f"tissue.{element}x{width}x{axes}")
+
+    @property
+    def row(self) -> Any:
+        """One axis, as LLVM knows it."""
+        return ir.VectorType(_MACHINE[self.element], self.width)
 
     def unify(self, context: Any, other: types.Type) -> types.Type | None:
-        return _widest(self, other)
+        return _broadest(self, other)
 
 
-_LANES, _VECTOR = _Type("lanes", 1, _DOUBLES), _Type("vector", 3, ir.ArrayType(_DOUBLES, 3))
-_MASK, _SLOTS = _Type("mask", 0, _BITS), _Type("slots", 0, _INT64.as_pointer())
-register_model(_Type)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.machine))
+@register_model(Kind)
+def _model(manager: Any, kind: Kind) -> Any:
+    machine = kind.row if kind.axes == 1 else ir.ArrayType(kind.row, kind.axes)
+    return models.PrimitiveModel(manager, kind, machine)
 
 
-def _widest(*kinds: types.Type) -> _Type | None:
+def width_of(kind: Any) -> int:
+    """The lanes of the format to which a value or a table belongs."""
+    return kind.width if isinstance(kind, Kind) else _REGISTER // kind.dtype.bitwidth
+
+
+def real_kind(like: Any, axes: int = 1) -> Kind:
+    return Kind(_REAL[width_of(like)], width_of(like), axes)
+
+
+def whole_kind(like: Any, axes: int = 1) -> Kind:
+    return Kind(_WHOLE[width_of(like)], width_of(like), axes)
+
+
+def _broadest(*kinds: types.Type) -> Kind | None:
     """What these broadcast to: a number spreads over the lanes, and lanes over a vector's axes."""
-    if all(k in (_LANES, _VECTOR) or isinstance(k, types.Integer | types.Float) for k in kinds):
-        return _VECTOR if _VECTOR in kinds else _LANES
-    return None
+    lanes = [kind for kind in kinds if not isinstance(kind, types.Integer | types.Float)]
+    own = [kind for kind in lanes if isinstance(kind, Kind) and kind.element != "i1"]
+    if len(own) < len(lanes) or len({(kind.element, kind.width) for kind in own}) != 1:
+        return None
+    return max(own, key=lambda kind: kind.axes)
 
 
-def _axes(context: Any, builder: Any, kind: types.Type, value: Any, count: int) -> list[Any]:
-    if kind == _VECTOR:
-        return [builder.extract_value(value, axis) for axis in range(3)]
-    if not isinstance(kind, _Type):
-        number = context.cast(builder, value, kind, types.float64)
-        first = builder.insert_element(_DOUBLES(None), number, _INT32(0))
-        value = builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
-    return [value] * count
+def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    shape = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
 
 
-def _joined(builder: Any, axes: list[Any]) -> Any:
-    return axes[0] if len(axes) == 1 else cgutils.pack_array(builder, axes)
-
-
-@lower_cast(types.Number, _Type)
-@lower_cast(_Type, _Type)
-def _broadcast(context: Any, builder: Any, source: types.Type, target: _Type, value: Any) -> Any:
-    return _joined(builder, _axes(context, builder, source, value, target.axes))
-
-
-def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        count = signature.return_type.axes or 1
-        operands = zip(signature.args, values, strict=True)
-        spread = [_axes(context, builder, kind, value, count) for kind, value in operands]
-        return _joined(builder, [emit(builder, *axis) for axis in zip(*spread, strict=True)])
-
-    return lower
+def _suffix(row: Any) -> str:
+    return f"v{row.count}{row.element.intrinsic_name}"
 
 
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *values: Any) -> Any:
-        shape = ir.FunctionType(values[0].type, [value.type for value in values])
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+        row = values[0].type
+        return call(builder, f"llvm.{name}.{_suffix(row)}", row, *values)
+
+    return emit
+
+
+def _is_integer(value: Any) -> bool:
+    return isinstance(value.type.element, ir.IntType)
+
+
+def _converted(builder: Any, value: Any, row: Any) -> Any:
+    """To nearest, with ties to even. A double that int32 cannot hold becomes its least value."""
+    if value.type == row:
+        return value
+    if _is_integer(value):
+        return builder.sitofp(value, row)
+    is_double = value.type.element == _MACHINE["f64"]
+    if row.element != INT32:
+        return builder.fptrunc(value, row) if is_double else builder.fpext(value, row)
+    if is_double:
+        size = _llvm("fabs")(builder, value)
+        fits = builder.fcmp_ordered("<", size, value.type([-_LEAST_INT32 - 1] * row.count))
+        value = builder.select(fits, value, value.type([_LEAST_INT32] * row.count))
+    return call(builder, f"llvm.lrint.{_suffix(row)}.{_suffix(value.type)}", row, value)
+
+
+def rows_of(builder: Any, kind: Kind, value: Any) -> list[Any]:
+    if kind.axes == 1:
+        return [value]
+    return [builder.extract_value(value, axis) for axis in range(kind.axes)]
+
+
+def joined(builder: Any, rows: list[Any]) -> Any:
+    return rows[0] if len(rows) == 1 else cgutils.pack_array(builder, rows)
+
+
+def _repeated(builder: Any, lanes: Any) -> Any:
+    """The first lane in all of them."""
+    return builder.shuffle_vector(lanes, lanes, ir.VectorType(INT32, lanes.type.count)(None))
+
+
+def _spread(context: Any, builder: Any, kind: Any, value: Any, like: Kind) -> list[Any]:
+    """A value's row for each axis of `like`. Beside whole numbers, a number stays a double."""
+    if isinstance(kind, Kind):
+        return rows_of(builder, kind, value) * (like.axes // kind.axes)
+    scalar = types.float32 if like.element == "f32" else types.float64
+    number = context.cast(builder, value, kind, scalar)
+    first = builder.insert_element(ir.VectorType(number.type, like.width)(None), number, INT32(0))
+    return [_repeated(builder, first)] * like.axes
+
+
+@lower_cast(types.Number, Kind)
+@lower_cast(Kind, Kind)
+def _broadcast(context: Any, builder: Any, source: types.Type, target: Kind, value: Any) -> Any:
+    rows = _spread(context, builder, source, value, target)
+    return joined(builder, [_converted(builder, row, target.row) for row in rows])
+
+
+def _lanewise(emit: Callable[..., Any], like: Kind | None = None) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shape = like or _broadest(*signature.args) or signature.return_type
+        operands = zip(signature.args, values, strict=True)
+        spread = [_spread(context, builder, kind, value, shape) for kind, value in operands]
+        return joined(builder, [emit(builder, *axis) for axis in zip(*spread, strict=True)])
+
+    return lower
+
+
+def _arithmetic(on_reals: Callable[..., Any], on_integers: Any = None) -> Callable[..., Any]:
+    """Integers wrap in a sum. Any other operation on them is made in doubles, and rounded."""
+
+    def emit(builder: Any, *values: Any) -> Any:
+        integers = [value.type for value in values if _is_integer(value)]
+        if not integers:
+            return on_reals(builder, *values)
+        if on_integers and len(integers) == len(values):
+            return on_integers(builder, *values)
+        row = Kind("f64", integers[0].count).row
+        result = on_reals(builder, *(_converted(builder, value, row) for value in values))
+        return result if _is_integer(result) else _converted(builder, result, integers[0])
 
     return emit
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+    return _arithmetic(
+        lambda builder, a, b: builder.fcmp_ordered(sign, a, b),
+        lambda builder, a, b: builder.icmp_signed(sign, a, b),
+    )
 
 
-def _overload(functions: dict[Any, Any], result: Callable[..., _Type | None]) -> None:
+def _overload(functions: dict[Any, Any], result: Callable[..., Kind | None]) -> None:
     def generic(self: Any, kinds: Any, keywords: Any) -> Any:
-        kind = any(isinstance(kind, _Type) for kind in kinds) and result(*kinds)
+        kind = any(isinstance(kind, Kind) for kind in kinds) and result(*kinds)
         return kind(*kinds) if kind else None
 
     for function, emit in functions.items():
         infer_global(function)(type("Lanewise", (AbstractTemplate,), {"generic": generic}))
-        for kinds in [_Type], [_Type, _Type], [_Type, types.Number], [types.Number, _Type]:
+        for kinds in [Kind], [Kind, Kind], [Kind, types.Number], [types.Number, Kind]:
             lower_builtin(function, *kinds)(_lanewise(emit))
 
 
-_ABS = _llvm("llvm.fabs.v8f64")
+def _mask_of(*kinds: types.Type) -> Kind | None:
+    compared = _broadest(*kinds)
+    return Kind("i1", compared.width) if compared and compared.axes == 1 else None
+
+
+def _same_mask(a: Any, b: Any) -> Kind | None:
+    return a if a == b and a.element == "i1" else None
+
+
+_ABS, _BUILD = _llvm("fabs"), ir.IRBuilder
 _ARITHMETIC = {
-    getattr(operator, prefix + name): getattr(ir.IRBuilder, "f" + name.removeprefix("true"))
-    for name in ("add", "sub", "mul", "truediv")
-    for prefix in ("", "i")
+    "add": _arithmetic(_BUILD.fadd, _BUILD.add),
+    "sub": _arithmetic(_BUILD.fsub, _BUILD.sub),
+    "mul": _arithmetic(_BUILD.fmul),
+    "truediv": _arithmetic(_BUILD.fdiv),
 }
 _SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
-_overload(_ARITHMETIC | {operator.neg: ir.IRBuilder.fneg, abs: _ABS}, _widest)
-_overload(
-    {getattr(operator, name): _comparison(sign) for name, sign in _SIGNS.items()},
-    lambda *kinds: _MASK if _widest(*kinds) == _LANES else None,
-)
-_overload(
-    {operator.and_: ir.IRBuilder.and_, operator.or_: ir.IRBuilder.or_},
-    lambda *kinds: _MASK if set(kinds) == {_MASK} else None,
-)
+for _prefix in ("", "i"):
+    _overload({getattr(operator, _prefix + n): emit for n, emit in _ARITHMETIC.items()}, _broadest)
+_overload({operator.neg: _arithmetic(_BUILD.fneg, _BUILD.neg), abs: _arithmetic(_ABS)}, _broadest)
+_overload({getattr(operator, name): _comparison(sign) for name, sign in _SIGNS.items()}, _mask_of)
+_overload({operator.and_: _BUILD.and_, operator.or_: _BUILD.or_}, _same_mask)
 
 
-def _call(emit: Callable[..., Any], *kinds: types.Type) -> Any:
-    result = _widest(*(kind for kind in kinds if kind != _MASK))
-    return result and (result(*kinds), _lanewise(emit))
+def _applied(emit: Callable[..., Any], *kinds: types.Type) -> Any:
+    result = _broadest(*kinds)
+    return result and (result(*kinds), _lanewise(_arithmetic(emit)))
 
 
 @intrinsic
-def zeros(typing: Any) -> Any:
-    return _LANES(), lambda context, builder, signature, values: _DOUBLES(None)
+def width(typing: Any, like: Any) -> Any:
+    return types.int64(like), lambda context, builder, signature, values: INT64(width_of(like))
+
+
+@intrinsic
+def zeros(typing: Any, like: Any) -> Any:
+    """Real zeros, in the format of a table or a value."""
+    result = real_kind(like)
+    return result(like), lambda context, builder, signature, values: result.row(None)
+
+
+def _conversion(value: Kind, result: Kind) -> Any:
+    return result(value), _lanewise(lambda builder, row: _converted(builder, row, result.row))
+
+
+@intrinsic
+def real(typing: Any, value: Any) -> Any:
+    """This and the next two change nothing in the 64-bit format."""
+    return _conversion(value, real_kind(value, value.axes))
+
+
+@intrinsic
+def whole(typing: Any, value: Any) -> Any:
+    return _conversion(value, whole_kind(value, value.axes))
+
+
+@intrinsic
+def doubles(typing: Any, value: Any) -> Any:
+    return _conversion(value, Kind("f64", value.width, value.axes))
 
 
 @intrinsic
 def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """`a b + c`, with the product at its full width."""
-    return _call(_llvm("llvm.fma.v8f64"), a, b, c)
+    return _applied(_llvm("fma"), a, b, c)
 
 
 @intrinsic
 def sqrt(typing: Any, a: Any) -> Any:
-    return _call(_llvm("llvm.sqrt.v8f64"), a)
-
-
-@intrinsic
-def maximum(typing: Any, a: Any, b: Any) -> Any:
-    return _call(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b), a, b)
+    return _applied(_llvm("sqrt"), a)
 
 
 @intrinsic
 def rint(typing: Any, a: Any) -> Any:
-    return _call(_llvm("llvm.rint.v8f64"), a)
+    return _applied(_llvm("rint"), a)
+
+
+@intrinsic
+def first_lane(typing: Any, a: Any) -> Any:
+    """In every lane."""
+    return a(a), _lanewise(_repeated)
+
+
+@intrinsic
+def maximum(typing: Any, a: Any, b: Any) -> Any:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return builder.select(_comparison(">")(builder, a, b), a, b)
+
+    return a(a, a), _lanewise(emit)
 
 
 @intrinsic
 def where(typing: Any, mask: Any, a: Any, b: Any) -> Any:
-    return _call(ir.IRBuilder.select, mask, a, b)
+    result = _broadest(a, b) or real_kind(mask)
+    return result(mask, result, result), _lanewise(_BUILD.select, result)
 
 
 @intrinsic
 def anywhere(typing: Any, mask: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        byte = ir.IntType(WIDTH)
-        return builder.icmp_unsigned("!=", builder.bitcast(values[0], byte), byte(0))
+        bits = ir.IntType(mask.width)
+        return builder.icmp_unsigned("!=", builder.bitcast(values[0], bits), bits(0))
 
-    return types.boolean(_MASK), lower
+    return types.boolean(mask), lower
 
 
 def _greater(builder: Any, a: Any, b: Any) -> Any:
     """Compares bit patterns, among which a positive NaN is the greatest."""
-    patterns = builder.bitcast(a, _INTEGERS), builder.bitcast(b, _INTEGERS)
-    return builder.bitcast(_llvm("llvm.smax.v8i64")(builder, *patterns), _DOUBLES)
+    row = ir.VectorType(ir.IntType(_REGISTER // a.type.count), a.type.count)
+    patterns = builder.bitcast(a, row), builder.bitcast(b, row)
+    return builder.bitcast(_llvm("smax")(builder, *patterns), a.type)
 
 
-def _greater_magnitude(builder: Any, a: Any, b: Any) -> Any:
-    """One instruction of AVX-512 in place of three: `vrangepd`, on all lanes, without the sign."""
-    settings = _INT32(0b1011), _DOUBLES(None), ir.IntType(WIDTH)(-1), _INT32(4)
-    return _llvm("llvm.x86.avx512.mask.range.pd.512")(builder, a, b, *settings)
+def _greater_magnitude(context: Any, builder: Any, a: Any, b: Any) -> Any:
+    """AVX-512 has one instruction for these three: `vrange`, on all lanes, without the sign."""
+    if "+avx512dq" not in context.codegen().magic_tuple()[2]:
+        return _greater(builder, _ABS(builder, a), _ABS(builder, b))
+    name = "llvm.x86.avx512.mask.range." + {8: "pd.512", 16: "ps.512"}[a.type.count]
+    settings = INT32(0b1011), a.type(None), ir.IntType(a.type.count)(-1), INT32(4)
+    return call(builder, name, a.type, a, b, *settings)
 
 
 @intrinsic
 def largest(typing: Any, value: Any) -> Any:
-    """In each lane, a vector's largest magnitude on any axis. It may pass over a NaN."""
+    """In each lane, the largest magnitude on any axis. It may pass over a NaN."""
+    result = real_kind(value)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sizes = _axes(context, builder, _VECTOR, values[0], 3)
-        if "+avx512dq" in context.codegen().magic_tuple()[2]:
-            return reduce(partial(_greater_magnitude, builder), sizes)
-        return reduce(partial(_greater, builder), [_ABS(builder, size) for size in sizes])
+        rows = [_converted(builder, row, result.row) for row in rows_of(builder, value, values[0])]
+        if len(rows) == 1:
+            return _ABS(builder, rows[0])
+        return reduce(partial(_greater_magnitude, context, builder), rows)
 
-    return _LANES(_VECTOR), lower
+    return result(value), lower
 
 
 @intrinsic
 def greater(typing: Any, a: Any, b: Any) -> Any:
     """The greater of two magnitudes."""
-    return _call(_greater, a, b)
+    return _applied(_greater, a, b)
 
 
 @intrinsic
 def peak(typing: Any, floor: Any, value: Any) -> Any:
     """The greatest of the magnitude `floor` and those in `value`. No NaN can erase an overflow."""
+    result = real_kind(value)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sizes = [_ABS(builder, size) for size in _axes(context, builder, value, values[1], 1)]
+        rows = [_converted(builder, row, result.row) for row in rows_of(builder, value, values[1])]
+        sizes = [_ABS(builder, row) for row in rows]
         return reduce(partial(_greater, builder), [*sizes, values[0]])
 
-    return _LANES(_LANES, value), lower
+    return result(result, value), lower
 
 
 @intrinsic
 def axes(typing: Any, value: Any) -> Any:
     """A vector's x, y and z."""
-    return types.UniTuple(_LANES, 3)(_VECTOR), lambda context, builder, _, values: values[0]
+    one, three = (Kind(value.element, value.width, count) for count in (1, 3))
+    return types.UniTuple(one, 3)(three), lambda context, builder, _, values: values[0]
 
 
 @intrinsic
 def vector(typing: Any, x: Any, y: Any, z: Any) -> Any:
-    return _VECTOR(*[_LANES] * 3), lambda context, builder, _, values: _joined(builder, values)
-
-
-@intrinsic
-def ends(typing: Any, bundles: Any, index: Any) -> Any:
-    """The two places in `bundles[index]`, a C-ordered array of int64 with shape (2,) or (2, 8)."""
-    kind, size = (types.int64, 1) if bundles.ndim == 2 else (_SLOTS, WIDTH)
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(bundles)(context, builder, values[0])
-        _check(context, builder, [values[1]], builder.extract_value(array.shape, 0))
-        first = builder.gep(array.data, [builder.mul(values[1], _INT64(2 * size))])
-        both = [first, builder.gep(first, [_INT64(size)])]
-        return _joined(builder, both if kind == _SLOTS else [builder.load(end) for end in both])
-
-    return types.UniTuple(kind, 2)(bundles, types.int64), lower
-
-
-def _cells(context: Any, builder: Any, signature: Any, values: Any, axis: int) -> list[Any]:
-    """One pointer to all the lanes of a place in a table, or eight to its scattered slots."""
-    table = context.make_array(signature.args[0])(context, builder, values[0])
-    rows, size = cgutils.unpack_tuple(builder, table.shape)
-    row, place = builder.add(values[1], _INT64(axis)), values[2]
-    _check(context, builder, [row], rows)
-    start = builder.gep(table.data, [builder.mul(row, size)])
-    if signature.args[2] != _SLOTS:
-        _check(context, builder, [place, builder.add(place, _INT64(WIDTH - 1))], size)
-        return [builder.bitcast(builder.gep(start, [place]), _DOUBLES.as_pointer())]
-    slots = [builder.load(builder.gep(place, [_INT64(lane)])) for lane in range(WIDTH)]
-    _check(context, builder, slots, size)
-    return [builder.gep(start, [slot]) for slot in slots]
-
-
-def _check(context: Any, builder: Any, indices: list[Any], size: Any) -> None:
-    if context.enable_boundscheck:
-        for index in indices:
-            cgutils.do_boundscheck(context, builder, index, size)
-
-
-def _prefetch(builder: Any, cell: Any) -> None:
-    """A large scene streams more rows at once than the hardware follows. This cannot fault."""
-    ahead = builder.bitcast(builder.gep(cell, [_INT64(8)]), cgutils.voidptr_t)
-    shape = ir.FunctionType(ir.VoidType(), [ahead.type, _INT32, _INT32, _INT32])
-    hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-    builder.call(hint, [ahead, _INT32(0), _INT32(3), _INT32(1)])
-
-
-def _load(builder: Any, cells: list[Any]) -> Any:
-    if len(cells) == 1:
-        _prefetch(builder, cells[0])
-        return builder.load(cells[0], align=8, typ=_DOUBLES)
-    row = _DOUBLES(None)
-    for lane, cell in enumerate(cells):
-        row = builder.insert_element(row, builder.load(cell, typ=_DOUBLE), _INT32(lane))
-    return row
-
-
-def _reader(result: _Type, table: types.Type, place: types.Type) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = [_cells(context, builder, signature, values, axis) for axis in range(result.axes)]
-        return _joined(builder, [_load(builder, cells) for cells in rows])
-
-    return result(table, types.int64, place if place == _SLOTS else types.int64), lower
-
-
-def _writer(adds: bool, table: types.Type, place: types.Type, value: _Type) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        for axis, row in enumerate(_axes(context, builder, value, values[3], 1)):
-            cells = _cells(context, builder, signature, values, axis)
-            for lane, cell in enumerate(cells):
-                part = row if len(cells) == 1 else builder.extract_element(row, _INT32(lane))
-                if adds:
-                    part = builder.fadd(builder.load(cell, align=8, typ=part.type), part)
-                builder.store(part, cell, align=8)
-
-    return types.none(table, types.int64, place if place == _SLOTS else types.int64, value), lower
-
-
-@intrinsic
-def read(typing: Any, table: Any, row: Any, place: Any) -> Any:
-    return _reader(_LANES, table, place)
-
-
-@intrinsic
-def read_vector(typing: Any, table: Any, row: Any, place: Any) -> Any:
-    return _reader(_VECTOR, table, place)
-
-
-@intrinsic
-def write(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
-    return _writer(False, table, place, value)
-
-
-@intrinsic
-def add(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
-    """A slot that a scattered place names twice receives both values."""
-    return _writer(True, table, place, value)
+    one, three = (Kind(x.element, x.width, count) for count in (1, 3))
+    return three(one, one, one), lambda context, builder, _, values: joined(builder, values)

@@ -13,9 +13,11 @@ from numba import njit
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
 from council.errors import Unsupported
+from council.solvers.tissue.arithmetic import Format, rough_square
 from council.solvers.tissue.block import LISTED_AT, POSITION, RADIUS
-from council.solvers.tissue.fixed import QUANTUM, rough_square
-from council.solvers.tissue.lanes import ENTRY, KERNEL, WIDTH, anywhere, read, read_vector, vector
+from council.solvers.tissue.dispatch import entry
+from council.solvers.tissue.lanes import KERNEL, Vector, anywhere, doubles, first_lane, width
+from council.solvers.tissue.memory import read, read_whole
 
 FEW = 128  # nodes, up to which a table of distances is quick enough, and compiles nothing
 ROOM = 16  # pairs a node; equal spheres at their densest list about 10
@@ -35,15 +37,18 @@ class _Grid(NamedTuple):
     columns: Indices  # (9,): from a bucket to the first of each range around it
 
 
-def near_pairs(nodes: Array, count: int) -> tuple[Indices, float]:
-    """One scene's pairs (P, 2), and how far a node may stray before they expire, in m."""
-    nodes[LISTED_AT : LISTED_AT + 3] = nodes[POSITION : POSITION + 3]
-    x, radius = nodes[POSITION : POSITION + 3, :count], nodes[RADIUS, :count]
+def near_pairs(numbers: Format, nodes: Array, count: int) -> tuple[Indices, float]:
+    """One scene's pairs (P, 2), and how far a node may stray before they expire."""
+    positions = nodes.view(numbers.whole_dtype)
+    positions[LISTED_AT : LISTED_AT + 3] = positions[POSITION : POSITION + 3]
+    x = positions[POSITION : POSITION + 3, :count].astype(np.float64)
+    radius = nodes[RADIUS, :count].astype(np.float64)
+    round_off = numbers.quantum / numbers.length_unit + 4 * numbers.last_bit * radius
     solid = radius[radius > 0]
     if not len(solid):
         return np.empty((0, 2), np.int64), inf
     leeway, least, room = float(np.median(solid)) / 2, float(solid.min()) / 2, ROOM * count
-    while (pairs := _listed(x, radius, leeway, room)) is None:
+    while (pairs := _listed(x, radius, round_off, leeway, room)) is None:
         if leeway > least:  # the leeway that suits most spheres may pair up a crowd of small ones
             leeway = max(leeway / 4, least)
         elif room < MOST_PAIRS:
@@ -56,9 +61,9 @@ def near_pairs(nodes: Array, count: int) -> tuple[Indices, float]:
     return pairs, leeway
 
 
-def _listed(x: Array, radius: Array, leeway: float, room: int) -> Indices | None:
+def _listed(x: Array, radius: Array, round_off: Array, leeway: float, room: int) -> Indices | None:
     """The pairs, or None if they need more room."""
-    reach = radius + (leeway + QUANTUM)  # the quantum covers round-off
+    reach = radius + (leeway + round_off)
     if len(reach) <= FEW:
         squares = sum(np.subtract.outer(axis, axis) ** 2 for axis in x)
         return np.argwhere(np.triu(squares < np.add.outer(reach, reach) ** 2, 1))
@@ -88,8 +93,7 @@ def _grid(x: Array, spheres: Array, own: Indices) -> _Grid:
     return _Grid(home, members, spheres.take(members, axis=0), starts, columns)
 
 
-@njit(**ENTRY)
-def search(
+def _search(
     grid: _Grid, spheres: Array, seekers: Indices, inside: bool, pairs: Indices, found: int
 ) -> int:
     """Add the pairs of a seeker and a member to those `found`, until another's might not fit.
@@ -112,16 +116,20 @@ def search(
     return found
 
 
+search = entry(_search, "grid")
+
+
 @njit(**KERNEL)
 def expired(nodes: Array, count: int, leeway: float) -> bool:
     """Whether a node has strayed too far. The first node's drift is no part of that."""
-    drift = vector(
-        nodes[POSITION, 0] - nodes[LISTED_AT, 0],
-        nodes[POSITION + 1, 0] - nodes[LISTED_AT + 1, 0],
-        nodes[POSITION + 2, 0] - nodes[LISTED_AT + 2, 0],
-    )
-    for i in range(0, count, WIDTH):
-        strayed = read_vector(nodes, POSITION, i) - read_vector(nodes, LISTED_AT, i) - drift
-        if anywhere((rough_square(strayed) > leeway * leeway) & (read(nodes, RADIUS, i) >= 0.0)):
+    drift = first_lane(_moved(nodes, 0))
+    for i in range(0, count, width(nodes)):
+        strayed = rough_square(_moved(nodes, i) - drift)
+        if anywhere((strayed > leeway * leeway) & (read(nodes, RADIUS, i) >= 0.0)):
             return True
     return False
+
+
+@njit(**KERNEL)
+def _moved(nodes: Array, i: int) -> Vector:
+    return doubles(read_whole(nodes, POSITION, i) - read_whole(nodes, LISTED_AT, i))

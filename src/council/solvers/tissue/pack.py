@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -9,104 +10,126 @@ from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
 from council.contract.particles.signal import Signal
 from council.solvers.tissue import bundles
+from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import (
     AREA_STIFFNESS,
-    MASS,
+    GIVEN_MASS,
+    GIVEN_ROWS,
     NODE_ROWS,
     RADIUS,
+    TETHER_STIFFNESS,
     Block,
-    Pairs,
     Track,
 )
 from council.solvers.tissue.constants import derive
-from council.solvers.tissue.fixed import LIMIT
-from council.solvers.tissue.lanes import WIDTH
+from council.solvers.tissue.memory import CELLS
 
 CACHED = 512  # bundles of springs whose constants the processor's cache holds
+_LINE = 64  # bytes of the cache
+_NO_RADIUS = -(2.0**40)  # of a spare slot, so that it touches nothing in either format's units
 _EMPTY = np.empty((0, 0))
 _UNUSED = Track(np.empty(0), np.empty(0), np.empty((0, 4), np.int64), _EMPTY, _EMPTY, 0, False)
 
 
-def pack(scenes: Sequence[Scene], dt: float) -> list[Block]:
-    """One scene across the lanes, or several at eight a block; the last repeats to fill its own."""
-    width = WIDTH if len(scenes) > 1 else 1
+def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) -> list[Block]:
+    """One scene across the lanes, or a scene a lane; the last then repeats to fill its block."""
+    width, own = numbers.width, numbers.dtype
+    side_by_side = width if len(scenes) > 1 else 1
     features = frozenset().union(*(scene.features for scene in scenes))
-    constants = derive(scenes, features, dt)
-    first, count = scenes[0], -(-len(scenes) // width)
-    members = np.minimum(np.arange(count * width), len(scenes) - 1).reshape(count, width)
-    in_lanes = members.repeat(WIDTH // width, axis=1)
-    slots = len(first.mass) * width
+    constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
+    first, count = scenes[0], -(-len(scenes) // side_by_side)
+    members = np.minimum(np.arange(count * side_by_side), len(scenes) - 1).reshape(count, -1)
+    in_lanes = members.repeat(width // side_by_side, axis=1)
+    slots = len(first.mass) * side_by_side
 
-    whole, nodes = _table(constants.scenes, in_lanes), _table(constants.nodes, members, NODE_ROWS)
-    nodes[:, MASS, slots:] = 1
-    nodes[:, RADIUS, slots:] = -2 * LIMIT  # a spare slot touches nothing
-    joined, places, springs = _springs(constants.springs, first.springs.pairs, members, slots)
-    rings = radii = np.empty((count, 0, 0))
+    whole_scene = _table(constants.whole_scene, in_lanes, width, np.float64)
+    given = _table(constants.given, members, width, np.float64, GIVEN_ROWS)
+    given[:, GIVEN_MASS, slots:] = 1
+    nodes = _zeros(count, NODE_ROWS, slots, width, own)
+    _fill(nodes[:, TETHER_STIFFNESS:], constants.nodes[:, TETHER_STIFFNESS:], members)
+    nodes[:, RADIUS, slots:] = _NO_RADIUS
+
+    pairs = first.springs.pairs
+    if side_by_side > 1:
+        joined = bundles.across_scenes(pairs, width)
+        tiling = bundles.one_tile(len(pairs), slots)
+        places, springs = np.arange(len(pairs)) * width, _table(constants.springs, members, width, own)
+    else:
+        joined, in_bundles, *tiling = bundles.one_scene(pairs, slots, width, threads)
+        places, springs = _springs(constants.springs[0].astype(own), in_bundles)
+    records = np.zeros((count, nodes.shape[2] if len(joined.loose) else 0, 3, CELLS), own)
+
+    rings = radii = np.empty((count, 0, 0), own)
     loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
     anchors = forces = indenters = [_UNUSED] * count
     if "area" in features:
-        rings = _table(constants.rings, in_lanes)
-        rings[:, AREA_STIFFNESS].reshape(count, -1, WIDTH)[..., width:] = 0
-        loops = np.concatenate(first.rings.nodes) * width
+        rings = _table(constants.rings, in_lanes, width, own)
+        rings[:, AREA_STIFFNESS].reshape(count, -1, width)[..., side_by_side:] = 0
+        loops = np.concatenate(first.rings.nodes) * side_by_side
         starts = np.cumsum([0, *map(len, first.rings.nodes)])
     if "tethers" in features:
-        anchors = _tracks([scene.tethers.anchor for scene in scenes], members)
+        anchors = _tracks([scene.tethers.anchor for scene in scenes], members, width)
     if "force" in features:
-        forces = _tracks([scene.force for scene in scenes], members)
+        forces = _tracks([scene.force for scene in scenes], members, width)
     if constants.indenter_radii.size:
-        radii = _table(constants.indenter_radii, in_lanes)
-        indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes)
-    shared = joined, places, loops, starts, width, slots, constants.degree
+        radii = _table(constants.indenter_radii, in_lanes, width, own)
+        indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes, width)
+
+    tables = whole_scene, given, nodes, records, springs, rings, radii, anchors, forces, indenters
+    shared = joined, places, *tiling, loops, starts, side_by_side, slots, constants.degree
     return [
-        Block._make((*own, *shared, "cubic" in features, "contact" in features))
-        for own in zip(whole, nodes, springs, rings, radii, anchors, forces, indenters, strict=True)
+        Block._make((*each, *shared, "cubic" in features, "contact" in features))
+        for each in zip(*tables, strict=True)
     ]
 
 
-def _springs(
-    values: Array, pairs: Indices, members: Indices, spare: int
-) -> tuple[Pairs, Indices, Array]:
-    if members.size > 1:
-        return bundles.across_scenes(pairs), np.arange(len(pairs)) * WIDTH, _table(values, members)
-    joined, slots = bundles.by_diagonal(pairs, spare)
-    count = len(joined.runs) + len(joined.loose)
-    if count > CACHED and (alike := _shared(values[0], slots, count)):
-        return joined, *alike
-    table = _zeros(1, values.shape[1], count * WIDTH)
-    table[0][:, slots] = values[0]
-    return joined, np.arange(count) * WIDTH, table
+def _springs(values: Array, members: Indices) -> tuple[Indices, Array]:
+    """One scene's table of springs, and the place in it of each bundle."""
+    count, width = members.shape
+    places = np.arange(count)
+    if count > CACHED:
+        # Where springs are listed in a few groups of like constants, like bundles share a place.
+        starts = np.append(True, (values[:, 1:] != values[:, :-1]).any(axis=0))
+        if np.count_nonzero(starts) <= np.iinfo(np.uint8).max:
+            groups = np.append(starts.cumsum(dtype=np.uint8), np.uint8(0))[members]
+            _, chosen, places = np.unique(
+                groups.view(f"V{width}").ravel(), return_index=True, return_inverse=True
+            )
+            members = members[chosen]
+    table = _zeros(1, len(values), members.size, width, values.dtype)
+    inert = members.ravel() == bundles.INERT
+    for row, constants in zip(table[0], values, strict=True):
+        row[: members.size] = constants.take(members.ravel())
+        row[: members.size][inert] = 0
+    return places * width, table
 
 
-def _shared(values: Array, slots: Indices, count: int) -> tuple[Indices, Array] | None:
-    """Where springs are listed in a few groups of like constants, one place for like bundles."""
-    starts = np.append(True, (values[:, 1:] != values[:, :-1]).any(axis=0))
-    if starts.sum() > np.iinfo(np.uint8).max:
-        return None
-    groups = np.zeros(count * WIDTH, np.uint8)  # 0 is an inert spring
-    groups[slots] = starts.cumsum(dtype=np.uint8)
-    kinds, places = np.unique(groups.view(np.uint64), return_inverse=True)
-    constants = np.insert(values[:, starts], 0, 0.0, axis=1)[:, kinds.view(np.uint8)]
-    return places * WIDTH, _table(constants[None], np.zeros((1, 1), np.int64))
-
-
-def _zeros(blocks: int, rows: int, slots: int) -> Array:
-    """Tables whose rows start on cache lines, and end in eight or more spare slots."""
-    shape = blocks, rows, (-(-slots // WIDTH) + 1 | 1) * WIDTH  # odd, to spread over the cache
-    memory = np.zeros(prod(shape) + WIDTH)
-    start = -memory.ctypes.data // memory.itemsize % WIDTH
+def _zeros(blocks: int, rows: int, slots: int, width: int, dtype: Any) -> Array:
+    """Tables whose rows start on cache lines, and end in a lane's worth of spare slots or more."""
+    shape = blocks, rows, (-(-slots // width) + 1 | 1) * width  # odd, to spread over the cache
+    memory = np.zeros(prod(shape) + width, dtype)
+    start = -memory.ctypes.data % _LINE // memory.itemsize
     return memory[start : start + prod(shape)].reshape(shape)
 
 
-def _table(values: Array, members: Indices, rows: int = 0) -> Array:
-    """(scenes, rows, items) as a table for each block, with its `members` side by side."""
-    (blocks, width), (_, given, items) = members.shape, values.shape
-    tables = _zeros(blocks, rows or given, items * width)
-    cells = tables.reshape(blocks, rows or given, -1, width)
-    cells[:, :given, :items] = values[members].transpose(0, 2, 3, 1)
+def _table(values: Array, members: Indices, width: int, dtype: Any, rows: int = 0) -> Array:
+    """(scenes, rows, items) as a table for each block."""
+    slots = values.shape[2] * members.shape[1]
+    tables = _zeros(len(members), rows or values.shape[1], slots, width, dtype)
+    _fill(tables, values, members)
     return tables
 
 
-def _tracks(signals: Sequence[Signal], members: Indices) -> list[Track]:
+def _fill(tables: Array, values: Array, members: Indices) -> None:
+    """Put each block's `members` side by side."""
+    _, rows, items = values.shape
+    cells = tables.reshape(*tables.shape[:2], -1, members.shape[1])
+    if members.size > len(values):
+        values = values[members.ravel()]
+    cells[:, :rows, :items] = values.reshape(*members.shape, rows, items).transpose(0, 2, 3, 1)
+
+
+def _tracks(signals: Sequence[Signal], members: Indices, width: int) -> list[Track]:
     cursors, piece, offset = [], 0, 0
     for signal in signals:
         pieces, terms = signal.coefficients.shape[:2]
@@ -115,8 +138,8 @@ def _tracks(signals: Sequence[Signal], members: Indices) -> list[Track]:
     breaks = np.concatenate([signal.breaks for signal in signals])
     coefficients = np.concatenate([signal.coefficients for signal in signals], axis=None)
     terms, points = max(cursor[-1] for cursor in cursors), signals[0].nodes
-    tables = _zeros(len(members), 3 * terms, points * members.shape[1])
-    origins = np.full((len(members), 1, WIDTH), np.nan)
+    tables = _zeros(len(members), 3 * terms, points * members.shape[1], width, np.float64)
+    origins = np.full((len(members), 1, width), np.nan)
     moves = terms > 1 or piece > len(signals)
     return [
         Track(breaks, coefficients, *own, points, moves)

@@ -15,35 +15,29 @@ from scipy.sparse.csgraph import connected_components
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
+from council.solvers.tissue.arithmetic import mul, times
 from council.solvers.tissue.block import ANCHOR_RATE, BALANCED, INVERSE_MASS, MASS, STILL, VELOCITY
-from council.solvers.tissue.fixed import QUANTUM, mul
-from council.solvers.tissue.lanes import (
-    KERNEL,
-    Lanes,
-    Vector,
-    largest,
-    read,
-    read_vector,
-    where,
-)
+from council.solvers.tissue.lanes import KERNEL, Lanes, Vector, Whole, largest, real, where, whole
+from council.solvers.tissue.memory import read, read_vector
 
 LEAST_DAMPING_RATIO = 0.003  # an undamped node is treated as if it had this much
 
 
 def thresholds(
-    kick: Array, stiffness: Array, damping: Array, own_damping: Array, dt: float
+    kick: Array, stiffness: Array, damping: Array, own_damping: Array, dt: float, quantum: float, blur: Array
 ) -> tuple[Array, Array]:
     """The speed under which a node is still, and the change in it that counts as balanced.
 
     `kick` is the velocity that a step's rounded impulses can leave. `stiffness` is K dt² / m and
     `damping` C dt / m, each summed over all that acts on the node; `own_damping` is its tether's.
+    A position has the `quantum`, and a spring's length may be off by `blur` more.
     """
     phase = np.sqrt(stiffness)  # ω dt
-    noise = kick + QUANTUM * (stiffness / dt + damping)
+    noise = kick + (quantum + blur) * (stiffness / dt + damping)
     decay = np.maximum(own_damping, 2 * LEAST_DAMPING_RATIO * phase)
     # Slower than the first term a node barely moves; slower than the second it is barely damped.
-    still = 2 * QUANTUM / dt + noise / np.maximum(decay, 2.0**-20)
-    return still, still * (phase + damping) + noise + QUANTUM
+    still = 2 * quantum / dt + noise / np.maximum(decay, 2.0**-20)
+    return still, still * (phase + damping) + noise + quantum
 
 
 def held(tethered: NDArray[np.bool_], pairs: Indices, loops: tuple[Indices, ...]) -> NDArray:
@@ -65,11 +59,11 @@ def _bodies(edges: bytes, nodes: int) -> Indices:
 
 
 @njit(**KERNEL)
-def settle(nodes: Array, i: int, slip: Vector, p: Vector, quantum: Lanes) -> Vector:
+def settle(nodes: Array, i: int, slip: Vector, p: Whole, quantum: Lanes) -> Whole:
     """The momentum `p` that the step's impulses gave, or the anchor's where the rule applies."""
-    change = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM) - read_vector(nodes, VELOCITY, i)
+    change = times(read(nodes, INVERSE_MASS, i), real(p)) - read_vector(nodes, VELOCITY, i)
     still = largest(slip) < read(nodes, STILL, i)
     # It takes twice the force to free a node as to stop it, so its own damper cannot stop it again.
     balanced = largest(change) < where(largest(slip) > 0.0, 1.0, 2.0) * read(nodes, BALANCED, i)
     carried = mul(read(nodes, MASS, i), read_vector(nodes, ANCHOR_RATE, i), quantum)
-    return where(still & balanced, carried, p)
+    return where(still & balanced, whole(carried), p)

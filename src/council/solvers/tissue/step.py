@@ -1,167 +1,182 @@
 """Semi-implicit Euler on positions and momenta, with every force sampled at the step's start."""
 
 from math import inf
+from typing import NamedTuple
 
 from numba import njit
 
 from council.contract.arrays import Array
+from council.contract.particles.scene import Indices
 from council.solvers.tissue.area import keep_area
+from council.solvers.tissue.arithmetic import limits, times, travel
 from council.solvers.tissue.block import (
     ANCHOR_RATE,
+    BUNDLE,
     CONTACT_STIFFNESS,
     IMPULSE_QUANTUM,
     INVERSE_MASS,
     LARGEST_STILL,
-    MASS,
     MOMENTUM,
     OVERFLOW,
     POSITION,
-    REPORTED,
+    SLOT,
     VELOCITY,
     Block,
     Pairs,
 )
 from council.solvers.tissue.clamp import clamp_nodes
 from council.solvers.tissue.contact import collide, indent
-from council.solvers.tissue.fixed import LIMIT, PRODUCT_LIMIT, QUANTUM, mul, rounded
+from council.solvers.tissue.copies import collect, publish, record, take_start
 from council.solvers.tissue.force import apply_force
 from council.solvers.tissue.lanes import (
-    ENTRY,
     KERNEL,
-    WIDTH,
     Lanes,
     anywhere,
+    doubles,
     greater,
     largest,
     peak,
-    read,
-    read_vector,
+    real,
     where,
-    write,
+    width,
     zeros,
 )
+from council.solvers.tissue.meeting import meet
+from council.solvers.tissue.memory import read, read_given, read_vector, read_whole, write
 from council.solvers.tissue.neighbours import expired
 from council.solvers.tissue.rest import settle
+from council.solvers.tissue.signals import seek
 from council.solvers.tissue.springs import pull_springs
 from council.solvers.tissue.tethers import move_anchors, tether_impulse
 
-TILE = 64  # bundles of springs that are pulled before the nodes behind them move
+
+class Burst(NamedTuple):
+    """The states `first` to `last`, of which state 0 is the start. Lengths are the format's own."""
+
+    first: int
+    last: int
+    stride: int  # between the states that are recorded
+    dt: float
+    body: bool  # whether tethers damp against their anchors
+    clamp: float
+    near: Pairs  # that may touch
+    leeway: float  # how far a node may stray before those expire
 
 
-@njit(**ENTRY)
 def advance(
-    block: Block,
-    near: Pairs,
-    leeway: float,
-    dt: float,
-    body: bool,
-    clamp: float,
-    first: int,
-    last: int,
-    stride: int,
-    positions: Array,
-    velocities: Array,
+    block: Block, burst: Burst, thread: int, gate: Indices, positions: Array, velocities: Array
 ) -> int:
-    """Make the states `first` to `last`, of which state 0 is the start, and record some.
+    """Make the states for one thread's share of the nodes, and record some.
 
-    Stops early where `near` expires. Returns the next state to make, or -1 less the state that
-    overflowed.
+    Stops early where the near pairs expire. Returns the next state to make, or -1 less the state
+    that overflowed.
     """
-    nodes, slots, tethered = block.nodes, block.slots, block.anchor.points > 0
-    quantum = read(block.scenes, IMPULSE_QUANTUM, 0)
-    due = (first + stride - 1) // stride
-    for state in range(first, last + 1):
-        if state == 0:
-            extent, load = _start(nodes, slots, quantum)
-        else:
-            load = _interact(block, near, (state - 1) * dt, dt, quantum)
-            extent, load = _sweep(block, dt, quantum, load)
-        if tethered and (state == 0 or block.anchor.moves):
-            extent = peak(extent, move_anchors(nodes, slots, block.anchor, state * dt, body))
-        if tethered and state > 0 and clamp < inf:
-            speed, own_load = clamp_nodes(nodes, slots, clamp, quantum)
-            extent, load = peak(extent, speed), peak(load, own_load)
-        overflow = where((extent < LIMIT) & (load < PRODUCT_LIMIT * quantum), 0.0, 1.0)
-        if anywhere(overflow > 0.0):
-            write(block.scenes, OVERFLOW, 0, overflow)
-            return -1 - state
-        if state == due * stride:
-            _record(nodes, slots, block.width, due, positions, velocities)
+    nodes, threads = block.nodes, len(block.shares) - 1
+    quantum = read_given(block.whole_scene, IMPULSE_QUANTUM, 0, nodes)
+    most = limits(quantum)
+    due = (burst.first + burst.stride - 1) // burst.stride
+    for state in range(burst.first, burst.last + 1):
+        extent = load = zeros(nodes)
+        if thread == 0:
+            load = _lead(block, burst, state, quantum)
+        # The first thread has tile 0, whose springs join the shares. The others wait for it.
+        for tile in range(block.shares[thread], block.shares[thread + 1]):
+            if threads > 1 and tile == max(block.shares[thread], 1):
+                meet(gate, threads)
+            reached, carried = _sweep(block, burst, state, tile, quantum)
+            extent, load = peak(extent, reached), peak(load, carried)
+        if state == due * burst.stride:
+            first, stop = block.shares[thread], block.shares[thread + 1]
+            own = block.tiles[first, SLOT], block.tiles[stop, SLOT]
+            record(block, own, quantum, positions[:, due], velocities[:, due])
             due += 1
-        if leeway < inf and expired(nodes, slots, leeway):
+        overflow = where((extent < most.length) & (load < most.impulse), 0.0, 1.0)
+        if anywhere(overflow > 0.0):
+            write(block.whole_scene, OVERFLOW, 0, doubles(overflow))
+        if threads > 1:
+            meet(gate, threads)
+        if anywhere(read_given(block.whole_scene, OVERFLOW, 0, nodes) > 0.0):
+            return -1 - state
+        if burst.leeway < inf and expired(nodes, block.slots, burst.leeway):
             return state + 1
-    return last + 1
+    return burst.last + 1
 
 
 @njit(**KERNEL)
-def _start(nodes: Array, slots: int, quantum: Lanes) -> tuple[Lanes, Lanes]:
-    """Round the scene's start. Returns what `_move` does."""
-    extent = load = zeros()
-    for i in range(0, slots, WIDTH):
-        x = rounded(read_vector(nodes, POSITION, i), QUANTUM)
-        p = mul(read(nodes, MASS, i), read_vector(nodes, VELOCITY, i), quantum)
-        v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
-        write(nodes, POSITION, i, x)
-        write(nodes, MOMENTUM, i, p)
-        write(nodes, VELOCITY, i, v)
-        extent, load = peak(peak(extent, x), v), peak(load, p)
-    return extent, load
-
-
-@njit(**KERNEL)
-def _interact(block: Block, near: Pairs, time: float, dt: float, quantum: Lanes) -> Lanes:
-    """Add the impulses of force, area and contact, and return a bound on them and their sums."""
-    nodes, slots = block.nodes, block.slots
-    load = zeros()
+def _lead(block: Block, burst: Burst, state: int, quantum: Lanes) -> Lanes:
+    """What one thread does for all: signals, area and contact. Returns a bound on the impulses."""
+    nodes, time = block.nodes, (state - 1) * burst.dt
+    load = zeros(nodes)
+    if block.anchor.moves or state == 0:
+        seek(block.anchor, state * burst.dt)
+    if state == 0:
+        return load
     if block.force.points:
-        load = apply_force(nodes, slots, block.force, time, dt, quantum)
+        seek(block.force, time)
     for ring in range(len(block.loop_starts) - 1):
         loop = block.loops[block.loop_starts[ring] : block.loop_starts[ring + 1]]
-        load = peak(load, keep_area(nodes, loop, block.rings, ring * WIDTH, quantum))
+        load = peak(load, keep_area(nodes, loop, block.rings, ring * width(nodes), quantum))
     if block.has_contact:
-        stiffness = read(block.scenes, CONTACT_STIFFNESS, 0)
-        load = peak(load, collide(nodes, near.runs, stiffness, quantum))
-        load = peak(load, collide(nodes, near.loose, stiffness, quantum))
+        stiffness = real(read_given(block.whole_scene, CONTACT_STIFFNESS, 0, nodes))
+        load = peak(load, collide(nodes, burst.near.runs, stiffness, quantum))
+        load = peak(load, collide(nodes, burst.near.loose, stiffness, quantum))
         if block.indenter.points:
-            radii = block.indenter_radii
-            load = peak(load, indent(nodes, slots, block.indenter, radii, time, stiffness, quantum))
+            spheres, radii = block.indenter, block.indenter_radii
+            load = peak(load, indent(nodes, block.slots, spheres, radii, time, stiffness, quantum))
     return load
 
 
 @njit(**KERNEL)
-def _sweep(block: Block, dt: float, quantum: Lanes, load: Lanes) -> tuple[Lanes, Lanes]:
-    """Pull the springs, and move each node after its last one, while it is still in the cache.
-
-    Returns what `_move` does, with the springs and the `load` so far in the second bound.
-    """
-    nodes, springs, cubic, (runs, loose) = block.nodes, block.springs, block.has_cubic, block.joined
-    extent = pull = own_load = zeros()
-    if len(loose):
-        pull = pull_springs(nodes, loose, springs, block.places[len(runs) :], cubic, quantum)
-    # Only one scene's runs are in the order of their lower ends.
-    tile = TILE if block.width == 1 else len(runs)
-    done = moved = 0
-    while moved < block.slots:
-        if len(runs):
-            part, places = runs[done : done + tile], block.places[done:]
-            pull = peak(pull, pull_springs(nodes, part, springs, places, cubic, quantum))
-            done += tile
-        ready = runs[done, 0] if done < len(runs) else block.slots
-        reached, carried = _move(block, moved, ready, dt, quantum)
-        extent, own_load, moved = peak(extent, reached), peak(own_load, carried), ready
-    return extent, peak(load, pull * block.degree + own_load)
-
-
-@njit(**KERNEL)
-def _move(block: Block, start: int, stop: int, dt: float, quantum: Lanes) -> tuple[Lanes, Lanes]:
-    """Add the tethers' impulses, then move at the new velocity.
+def _sweep(block: Block, burst: Burst, state: int, tile: int, quantum: Lanes) -> tuple[Lanes, Lanes]:
+    """Pull a tile's springs, and move its nodes while they are still in the cache.
 
     Returns the largest coordinate or velocity, and the largest impulse or momentum.
     """
-    nodes, anchor, still = block.nodes, block.anchor, read(block.scenes, LARGEST_STILL, 0)
-    extent = load = zeros()
-    for i in range(start, stop, WIDTH):
-        x, p = read_vector(nodes, POSITION, i), read_vector(nodes, MOMENTUM, i)
+    nodes, dt, tethered = block.nodes, burst.dt, block.anchor.points > 0
+    first, stop = block.tiles[tile, SLOT], block.tiles[tile + 1, SLOT]
+    uses_records = len(block.joined.loose) > 0
+    if state == 0:
+        extent, load = take_start(block, first, stop, quantum)
+    else:
+        load = _pull_tile(block, tile, quantum) * block.degree
+        if uses_records:
+            collect(block, first, stop)
+        if block.force.points:
+            time = (state - 1) * dt
+            load = peak(load, apply_force(nodes, first, stop, block.force, time, dt, quantum))
+        extent, carried = _move(block, first, stop, dt, quantum)
+        load = peak(load, carried)
+    if tethered and (state == 0 or block.anchor.moves):
+        reached = move_anchors(nodes, first, stop, block.anchor, state * dt, dt, burst.body)
+        extent = peak(extent, reached)
+    if tethered and state > 0 and burst.clamp < inf:
+        reached, carried = clamp_nodes(block, first, stop, burst.clamp, quantum)
+        extent, load = peak(extent, reached), peak(load, carried)
+    if uses_records:
+        publish(block, first, stop)
+    return extent, load
+
+
+@njit(**KERNEL)
+def _pull_tile(block: Block, tile: int, quantum: Lanes) -> Lanes:
+    first, stop = block.tiles[tile, BUNDLE], block.tiles[tile + 1, BUNDLE]
+    if first == stop:
+        return zeros(quantum)
+    runs, loose = block.joined
+    springs, places, cubic = block.springs, block.places[first:], block.has_cubic
+    if len(runs):
+        return pull_springs(block.nodes, runs[first:stop], springs, places, cubic, quantum)
+    return pull_springs(block.records, loose[first:stop], springs, places, cubic, quantum)
+
+
+@njit(**KERNEL)
+def _move(block: Block, first: int, stop: int, dt: float, quantum: Lanes) -> tuple[Lanes, Lanes]:
+    """Add the tethers' impulses, then move at the new velocity. Returns what `_sweep` does."""
+    nodes, anchor = block.nodes, block.anchor
+    still = real(read_given(block.whole_scene, LARGEST_STILL, 0, nodes))
+    extent = load = zeros(nodes)
+    for i in range(first, stop, width(nodes)):
+        x, p = read_whole(nodes, POSITION, i), read_whole(nodes, MOMENTUM, i)
         if anchor.points:
             slip = read_vector(nodes, VELOCITY, i)
             if anchor.moves:
@@ -170,25 +185,10 @@ def _move(block: Block, start: int, stop: int, dt: float, quantum: Lanes) -> tup
             p, load = p + impulse, greater(load, size)
             if anywhere(largest(slip) < still):
                 p = settle(nodes, i, slip, p, quantum)
-        v = mul(read(nodes, INVERSE_MASS, i), p, QUANTUM)
-        x = x + mul(v, dt, QUANTUM)
+        v = times(read(nodes, INVERSE_MASS, i), real(p))
+        x = x + travel(v, dt)
         write(nodes, POSITION, i, x)
         write(nodes, MOMENTUM, i, p)
         write(nodes, VELOCITY, i, v)
         extent, load = greater(extent, greater(largest(x), largest(v))), greater(load, largest(p))
     return extent, load
-
-
-@njit(**KERNEL)
-def _record(
-    nodes: Array, slots: int, width: int, row: int, positions: Array, velocities: Array
-) -> None:
-    """Report momentum over mass, not the rounded velocity, so that a restart recovers the state."""
-    for i in range(0, slots, WIDTH):
-        write(nodes, REPORTED, i, read_vector(nodes, MOMENTUM, i) / read(nodes, MASS, i))
-    for lane in range(len(positions)):
-        for node in range(positions.shape[2]):
-            for axis in range(3):
-                slot = node * width + lane
-                positions[lane, row, node, axis] = nodes[POSITION + axis, slot]
-                velocities[lane, row, node, axis] = nodes[REPORTED + axis, slot]

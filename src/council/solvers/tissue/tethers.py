@@ -3,6 +3,7 @@
 from numba import njit
 
 from council.contract.arrays import Array
+from council.solvers.tissue.arithmetic import given_length, given_speed, two_products
 from council.solvers.tissue.block import (
     ANCHOR,
     ANCHOR_RATE,
@@ -10,47 +11,48 @@ from council.solvers.tissue.block import (
     TETHER_STIFFNESS,
     Track,
 )
-from council.solvers.tissue.fixed import QUANTUM, rounded, two_products
 from council.solvers.tissue.lanes import (
     KERNEL,
-    WIDTH,
     Lanes,
     Vector,
-    largest,
+    Whole,
     peak,
-    read,
-    read_vector,
-    write,
+    real,
+    whole,
+    width,
     zeros,
 )
-from council.solvers.tissue.signals import sample, seek
+from council.solvers.tissue.memory import read, read_whole, write
+from council.solvers.tissue.signals import sample
 
 
 @njit(**KERNEL)
-def move_anchors(nodes: Array, slots: int, anchor: Track, time: float, body: bool) -> Lanes:
+def move_anchors(
+    nodes: Array, first: int, stop: int, anchor: Track, time: float, dt: float, body: bool
+) -> Lanes:
     """Place the anchors, and return the largest coordinate or rate among them.
 
     Damping against the world, and not the `body`, leaves their rates at zero.
     """
-    seek(anchor, time)
-    extent = zeros()
-    for i in range(0, slots, WIDTH):
-        start, change, rate = sample(anchor, time, i)
-        position = rounded(start, QUANTUM) + rounded(change, QUANTUM)
-        write(nodes, ANCHOR, i, position)
+    extent = zeros(nodes)
+    for i in range(first, stop, width(nodes)):
+        start, change, rate = sample(anchor, time, i, nodes)
+        position = given_length(start) + given_length(change)
+        write(nodes, ANCHOR, i, whole(position))
         extent = peak(extent, position)
         if body:
-            write(nodes, ANCHOR_RATE, i, rounded(rate, QUANTUM))
-            extent = peak(extent, rate)
+            velocity = given_speed(rate, dt)
+            write(nodes, ANCHOR_RATE, i, velocity)
+            extent = peak(extent, velocity)
     return extent
 
 
 @njit(**KERNEL)
 def tether_impulse(
-    nodes: Array, i: int, x: Vector, slip: Vector, quantum: Lanes
-) -> tuple[Vector, Lanes]:
+    nodes: Array, i: int, x: Whole, slip: Vector, quantum: Lanes
+) -> tuple[Whole, Lanes]:
     """The impulse on nodes whose velocity exceeds their anchors' by `slip`, and a bound on it."""
     stiffness, damping = read(nodes, TETHER_STIFFNESS, i), read(nodes, TETHER_DAMPING, i)
-    stretch = x - read_vector(nodes, ANCHOR, i)
-    size = stiffness * largest(stretch) + damping * largest(slip)
-    return -two_products(stiffness, stretch, damping, slip, quantum), size
+    stretch = real(x - read_whole(nodes, ANCHOR, i))
+    pull, size = two_products(stiffness, stretch, damping, slip, quantum)
+    return -whole(pull), size

@@ -1,0 +1,257 @@
+"""Read and write lanes.
+
+A *table* is a C-ordered array (rows, slots), in which a vector takes three rows. *Records* hold
+vectors slot by slot, as (slots, vectors, 4), so that one load fetches a scattered slot's x, y and z.
+A place in either is the first of a lane's worth of neighbouring slots, or any slots as `ends` gives
+them. Bounds are checked only under numba's `boundscheck`.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from council.solvers.tissue.lanes import (
+    INT32,
+    INT64,
+    Kind,
+    call,
+    intrinsic,
+    joined,
+    real_kind,
+    rows_of,
+    whole_kind,
+    width_of,
+)
+
+Ends: TypeAlias = Any  # for annotations: two places
+
+CELLS = 4  # of a vector in a record; the last is unused
+_SLOTS = types.CPointer(types.int32)
+
+
+@intrinsic
+def ends(typing: Any, bundles: Any, index: Any) -> Any:
+    """The two places in `bundles[index]`, a C-ordered array of int32: (2,) or (2, lanes)."""
+    scattered = bundles.ndim == 3
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(bundles)(context, builder, values[0])
+        shape = cgutils.unpack_tuple(builder, array.shape)
+        _check(context, builder, [values[1]], shape[0])
+        size = shape[2] if scattered else INT64(1)
+        first = builder.gep(array.data, [builder.mul(builder.mul(values[1], INT64(2)), size)])
+        both = [first, builder.gep(first, [size])]
+        if not scattered:
+            both = [builder.sext(builder.load(end), INT64) for end in both]
+        return joined(builder, both)
+
+    return types.UniTuple(_SLOTS if scattered else types.int64, 2)(bundles, types.int64), lower
+
+
+def _check(context: Any, builder: Any, indices: list[Any], size: Any) -> None:
+    if context.enable_boundscheck:
+        for index in indices:
+            cgutils.do_boundscheck(context, builder, index, size)
+
+
+class _Place:
+    """Writes the machine code that reaches a value of one `kind`, from a table, row and place."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any, kind: Kind) -> None:
+        self.context, self.builder, self.kind = context, builder, kind
+        array = context.make_array(signature.args[0])(context, builder, values[0])
+        self.shape = cgutils.unpack_tuple(builder, array.shape)
+        self.data = builder.bitcast(array.data, kind.row.element.as_pointer())
+        self.row, self.place = values[1], values[2]
+        self.scattered = signature.args[2] == _SLOTS
+        self.in_records = len(self.shape) == 3
+
+    def load(self) -> list[Any]:
+        """A row for each axis."""
+        if self.in_records:
+            return self._load_records()
+        return [self._load_row(axis) for axis in range(self.kind.axes)]
+
+    def store(self, rows: list[Any], adds: bool) -> None:
+        for cell, part in self._record_parts(rows) if self.in_records else self._parts(rows):
+            if adds:
+                add = self.builder.add if self.kind.element == "i32" else self.builder.fadd
+                part = add(self._load(cell, part.type), part)
+            self.builder.store(part, self.builder.bitcast(cell, part.type.as_pointer()), align=4)
+
+    def _load(self, cell: Any, machine: Any) -> Any:
+        pointer = self.builder.bitcast(cell, machine.as_pointer())
+        return self.builder.load(pointer, align=4, typ=machine)
+
+    def _slots(self, size: Any) -> list[Any]:
+        builder, lanes = self.builder, [INT64(lane) for lane in range(self.kind.width)]
+        if not self.scattered:
+            slots = [builder.add(self.place, lane) for lane in lanes]
+            _check(self.context, builder, [slots[0], slots[-1]], size)
+            return slots
+        given = [builder.load(builder.gep(self.place, [lane])) for lane in lanes]
+        slots = [builder.zext(slot, INT64) for slot in given]
+        if self.context.enable_boundscheck:  # of the largest alone, which is quicker to compile
+            row = ir.VectorType(INT32, len(lanes))
+            name = f"llvm.vector.reduce.umax.v{len(lanes)}i32"
+            last = call(builder, name, INT32, self._load(self.place, row))
+            _check(self.context, builder, [builder.zext(last, INT64)], size)
+        return slots
+
+    def _cells(self, axis: int) -> list[Any]:
+        """In a table: one pointer to all the lanes, or one to each scattered slot."""
+        builder, (rows, size) = self.builder, self.shape
+        row = builder.add(self.row, INT64(axis))
+        _check(self.context, builder, [row], rows)
+        start, slots = builder.gep(self.data, [builder.mul(row, size)]), self._slots(size)
+        return [builder.gep(start, [slot]) for slot in (slots if self.scattered else slots[:1])]
+
+    def _load_row(self, axis: int) -> Any:
+        cells, machine = self._cells(axis), self.kind.row
+        if not self.scattered:
+            return self._load(cells[0], machine)
+        row = machine(None)
+        for lane, cell in enumerate(cells):
+            row = self.builder.insert_element(row, self._load(cell, machine.element), INT32(lane))
+        return row
+
+    def _parts(self, rows: list[Any]) -> list[tuple[Any, Any]]:
+        parts = []
+        for axis, row in enumerate(rows):
+            for lane, cell in enumerate(self._cells(axis)):
+                part = self.builder.extract_element(row, INT32(lane)) if self.scattered else row
+                parts.append((cell, part))
+        return parts
+
+    def _records(self) -> list[Any]:
+        """A pointer to each lane's vector. A record holds position, velocity and momentum."""
+        builder, vectors = self.builder, INT64(3)
+        own = builder.udiv(self.row, INT64(3))
+        _check(self.context, builder, [own], vectors)
+        start = builder.gep(self.data, [builder.mul(own, INT64(CELLS))])
+        slots = self._slots(self.shape[0])
+        return [builder.gep(start, [builder.mul(slot, INT64(3 * CELLS))]) for slot in slots]
+
+    def _load_records(self) -> list[Any]:
+        machine = ir.VectorType(self.kind.row.element, CELLS)
+        loaded = [self._load(record, machine) for record in self._records()]
+        return self._transposed([self._end_to_end(loaded[k::CELLS]) for k in range(CELLS)])[:3]
+
+    def _record_parts(self, rows: list[Any]) -> list[tuple[Any, Any]]:
+        turned = self._transposed([*rows, self.kind.row(None)])
+        parts = []
+        for lane, record in enumerate(self._records()):
+            row, first = turned[lane % CELLS], lane - lane % CELLS
+            parts.append((record, self._shuffled(row, row, list(range(first, first + CELLS)))))
+        return parts
+
+    def _shuffled(self, a: Any, b: Any, order: list[int]) -> Any:
+        return self.builder.shuffle_vector(a, b, ir.VectorType(INT32, len(order))(order))
+
+    def _end_to_end(self, pieces: list[Any]) -> Any:
+        while len(pieces) > 1:
+            order = list(range(2 * pieces[0].type.count))
+            pairs = zip(pieces[::2], pieces[1::2], strict=True)
+            pieces = [self._shuffled(a, b, order) for a, b in pairs]
+        return pieces[0]
+
+    def _transposed(self, rows: list[Any]) -> list[Any]:
+        """Four rows, with each square of four lanes turned about its diagonal."""
+        width = self.kind.width
+
+        def mixed(a: Any, b: Any, *square: int) -> Any:
+            order = [first + lane for first in range(0, width, CELLS) for lane in square]
+            return self._shuffled(a, b, order)
+
+        turned = []
+        for lane in (0, 2):
+            upper = mixed(rows[0], rows[1], lane, width + lane, lane + 1, width + lane + 1)
+            lower = mixed(rows[2], rows[3], lane, width + lane, lane + 1, width + lane + 1)
+            turned.append(mixed(upper, lower, 0, 1, width, width + 1))
+            turned.append(mixed(upper, lower, 2, 3, width + 2, width + 3))
+        return turned
+
+
+def _place_type(place: types.Type) -> types.Type:
+    return place if place == _SLOTS else types.int64
+
+
+def _fits(kind: Any, table: Any) -> bool:
+    return isinstance(kind, Kind) and kind.element[1:] == str(table.dtype.bitwidth)
+
+
+def _reader(result: Kind, table: Any, place: types.Type, *others: types.Type) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return joined(builder, _Place(context, builder, signature, values, result).load())
+
+    if not _fits(result, table):
+        return None
+    return result(table, types.int64, _place_type(place), *others), lower
+
+
+def _writer(adds: bool, table: Any, place: types.Type, value: Kind) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        rows = rows_of(builder, value, values[3])
+        _Place(context, builder, signature, values, value).store(rows, adds)
+
+    if not _fits(value, table):
+        return None
+    return types.none(table, types.int64, _place_type(place), value), lower
+
+
+@intrinsic
+def read(typing: Any, table: Any, row: Any, place: Any) -> Any:
+    return _reader(real_kind(table), table, place)
+
+
+@intrinsic
+def read_vector(typing: Any, table: Any, row: Any, place: Any) -> Any:
+    return _reader(real_kind(table, 3), table, place)
+
+
+@intrinsic
+def read_whole(typing: Any, table: Any, row: Any, place: Any) -> Any:
+    return _reader(whole_kind(table, 3), table, place)
+
+
+@intrinsic
+def read_given(typing: Any, table: Any, row: Any, place: Any, like: Any) -> Any:
+    """From a table of doubles, as many lanes as the format of `like` has."""
+    return _reader(Kind("f64", width_of(like)), table, place, like)
+
+
+@intrinsic
+def read_given_vector(typing: Any, table: Any, row: Any, place: Any, like: Any) -> Any:
+    return _reader(Kind("f64", width_of(like), 3), table, place, like)
+
+
+@intrinsic
+def write(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
+    return _writer(False, table, place, value)
+
+
+@intrinsic
+def add(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
+    """A slot that a scattered place names twice receives both values."""
+    return _writer(True, table, place, value)
+
+
+@intrinsic
+def prefetch(typing: Any, table: Any, first: Any, stop: Any, slot: Any) -> Any:
+    """Ask for a slot of the rows from `first` to `stop` before it is needed. This cannot fault."""
+    if not isinstance(first, types.IntegerLiteral) or not isinstance(stop, types.IntegerLiteral):
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        array = context.make_array(table)(context, builder, values[0])
+        size = builder.extract_value(array.shape, 1)
+        for row in range(first.literal_value, stop.literal_value):
+            cell = builder.gep(array.data, [builder.add(builder.mul(INT64(row), size), values[3])])
+            pointer = builder.bitcast(cell, cgutils.voidptr_t)
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT32(0), INT32(3), INT32(1))
+
+    return types.none(table, first, stop, types.int64), lower
