@@ -14,7 +14,7 @@ from council.contract.particles.scene import Indices
 # The scene gives the rows from TETHER_STIFFNESS to BALANCED.
 POSITION, VELOCITY, MOMENTUM, ANCHOR = 0, 3, 6, 9
 TETHER_STIFFNESS, TETHER_DAMPING, INVERSE_MASS, MASS, RADIUS, STILL, BALANCED = range(12, 19)
-ANCHOR_RATE, LISTED_AT, NODE_ROWS = 19, 22, 25
+ANCHOR_RATE, LISTED_AT, NODE_ROWS = 21, 24, 27
 # Rows of `Block.given`, which starts with POSITION and VELOCITY.
 GIVEN_MASS, CLAMP_HITS, GIVEN_ROWS = 6, 7, 8
 # Rows of `Block.springs`.

@@ -11,6 +11,7 @@ NO_PAIRS = Pairs(np.empty((0, 2), np.int32), np.empty((0, 2, 0), np.int32))
 INERT = -1  # in place of a spring's number
 TILE = 64  # bundles of springs that are pulled before the nodes behind them move
 _FEW = 24  # springs, among which a search for runs costs more than it saves
+_GOLDEN = (5**0.5 - 1) / 2
 _LOOSE_COST = 3  # of a loose bundle, in runs
 
 
@@ -24,6 +25,16 @@ class Layout(NamedTuple):
 def across_scenes(pairs: Indices, width: int) -> Pairs:
     """Each bundle is the same pair in the scene of each lane."""
     return Pairs((pairs * width).astype(np.int32), NO_PAIRS.loose)
+
+
+def spread_out(pairs: Indices) -> Indices:
+    """An order in which pairs that share a node lie far apart, so that no sum waits for another."""
+    return np.minimum(*pairs.T).argsort(kind="stable")[_far_apart(len(pairs))]
+
+
+def _far_apart(count: int) -> Indices:
+    """An order that parts neighbours."""
+    return (np.arange(count) * _GOLDEN % 1).argsort()
 
 
 def as_they_come(pairs: Indices, spare: int, width: int) -> Pairs:

@@ -366,3 +366,13 @@ def axes(typing: Any, value: Any) -> Any:
 def vector(typing: Any, x: Any, y: Any, z: Any) -> Any:
     one, three = (Kind(x.element, x.width, count) for count in (1, 3))
     return three(one, one, one), lambda context, builder, _, values: joined(builder, values)
+
+
+@intrinsic
+def keep_apart(typing: Any) -> Any:
+    """Have the function that says this never inlined, so that its loop has all the registers."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.function.attributes.add("noinline")
+
+    return types.none(), lower

@@ -46,7 +46,9 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
         first = builder.gep(array.data, [builder.mul(builder.mul(values[1], INT64(2)), size)])
         both = [first, builder.gep(first, [size])]
         if not scattered:
-            both = [builder.sext(builder.load(end), INT64) for end in both]
+            # One load serves both. numba runs on little-endian machines only.
+            pair = builder.load(builder.bitcast(first, INT64.as_pointer()), align=4, typ=INT64)
+            both = [builder.and_(pair, INT64(2**32 - 1)), builder.lshr(pair, INT64(32))]
         return joined(builder, both)
 
     return types.UniTuple(_SLOTS if scattered else types.int64, 2)(bundles, types.int64), lower
@@ -56,6 +58,13 @@ def _check(context: Any, builder: Any, indices: list[Any], size: Any) -> None:
     if context.enable_boundscheck:
         for index in indices:
             cgutils.do_boundscheck(context, builder, index, size)
+
+
+def _opaque(builder: Any, pointer: Any) -> Any:
+    """The same pointer, of which the optimiser knows nothing."""
+    shape = ir.FunctionType(pointer.type, [pointer.type])
+    same = ir.InlineAsm(shape, "", "=r,0", side_effect=False)
+    return builder.call(same, [pointer], attrs=("readnone", "nounwind"))
 
 
 class _Place:
@@ -107,8 +116,16 @@ class _Place:
         builder, (rows, size) = self.builder, self.shape
         row = builder.add(self.row, INT64(axis))
         _check(self.context, builder, [row], rows)
-        start, slots = builder.gep(self.data, [builder.mul(row, size)]), self._slots(size)
-        return [builder.gep(start, [slot]) for slot in (slots if self.scattered else slots[:1])]
+        slots = self._slots(size)
+        if self.scattered:
+            start = builder.gep(self.data, [builder.mul(row, size)])
+            return [builder.gep(start, [slot]) for slot in slots]
+        # Three rows share a pointer. Left to itself LLVM keeps one for each, and runs out of
+        # registers; and to fetch a pointer costs as much as to fetch the lanes.
+        within = builder.urem(row, INT64(3))
+        start = builder.gep(self.data, [builder.mul(builder.sub(row, within), size)])
+        shared = _opaque(builder, builder.gep(start, [slots[0]]))
+        return [builder.gep(shared, [builder.mul(within, size)])]
 
     def _load_row(self, axis: int) -> Any:
         cells, machine = self._cells(axis), self.kind.row

@@ -19,6 +19,7 @@ from council.solvers.tissue.block import (
     RADIUS,
     TETHER_STIFFNESS,
     Block,
+    Pairs,
     Track,
 )
 from council.solvers.tissue.constants import derive
@@ -51,12 +52,14 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
 
     pairs = first.springs.pairs
     if side_by_side > 1:
-        joined = bundles.across_scenes(pairs, width)
+        order = bundles.spread_out(pairs)
+        joined = bundles.across_scenes(pairs[order], width)
         tiling = bundles.one_tile(len(pairs), slots)
-        places, springs = np.arange(len(pairs)) * width, _table(constants.springs, members, width, own)
+        places, springs = order * width, _table(constants.springs, members, width, own)
     else:
         joined, in_bundles, *tiling = bundles.one_scene(pairs, slots, width, threads)
         places, springs = _springs(constants.springs[0].astype(own), in_bundles)
+    joined = Pairs(*(np.concatenate([each, each[:1], each[:1]]) for each in joined))
     records = np.zeros((count, nodes.shape[2] if len(joined.loose) else 0, 3, CELLS), own)
 
     rings = radii = np.empty((count, 0, 0), own)

@@ -12,6 +12,7 @@ from council.solvers.tissue.arithmetic import (
     direction,
     guess_root,
     nearest_root,
+    norm,
     reciprocal,
     two_products,
 )
@@ -24,31 +25,38 @@ from council.solvers.tissue.block import (
     VELOCITY,
 )
 from council.solvers.tissue.cubic import cubic_tension
-from council.solvers.tissue.lanes import KERNEL, Lanes, greater, real, vector, zeros
+from council.solvers.tissue.lanes import CALLED, KERNEL, Lanes, Vector, greater, keep_apart, real, zeros
 from council.solvers.tissue.memory import Ends, add, ends, read, read_vector, read_whole
 
 
-@njit(**KERNEL)
+@njit(**CALLED)
 def pull_springs(
     nodes: Array, bundles: Indices, springs: Array, places: Indices, cubic: bool, quantum: Lanes
 ) -> Lanes:
-    """Add the impulses of springs whose constants are at `places`. Returns a bound on each."""
-    load = guess = next_length = inverse = zeros(nodes)
-    d = next_d = vector(guess, guess, guess)
-    own = soon = later = ends(bundles, 0)
-    # Roots and reciprocals are slow, so each starts a bundle before the step that needs it.
-    for bundle in range(-2, len(bundles)):
-        latest = ends(bundles, min(bundle + 3, len(bundles) - 1))
-        length, n = next_length, direction(d, inverse)
-        i, j = later
-        d, next_d = next_d, real(read_whole(nodes, POSITION, j) - read_whole(nodes, POSITION, i))
-        next_length, guess = nearest_root(d, guess), guess_root(next_d)
-        inverse = reciprocal(next_length)
-        if bundle >= 0:
-            spring = places[bundle]
-            load = greater(load, _pull(nodes, own, springs, spring, length, n, cubic, quantum))
-        own, soon, later = soon, later, latest
+    """Add the impulses of springs whose constants are at `places`. Returns a bound on each.
+
+    Roots and reciprocals are slow, so each starts a bundle before the step that needs it. For
+    that, `bundles` goes on for two more than there are places.
+    """
+    keep_apart()
+    load = zeros(nodes)
+    d, next_d = _separation(nodes, bundles, 0), _separation(nodes, bundles, 1)
+    length, guess = norm(d), guess_root(next_d)
+    inverse = reciprocal(length)
+    for bundle in range(len(places)):
+        later_d = _separation(nodes, bundles, bundle + 2)
+        next_length, guess = nearest_root(next_d, guess), guess_root(later_d)
+        n, inverse = direction(d, inverse), reciprocal(next_length)
+        pair, spring = ends(bundles, bundle), places[bundle]
+        load = greater(load, _pull(nodes, pair, springs, spring, length, n, cubic, quantum))
+        d, next_d, length = next_d, later_d, next_length
     return load
+
+
+@njit(**KERNEL)
+def _separation(nodes: Array, bundles: Indices, bundle: int) -> Vector:
+    i, j = ends(bundles, bundle)
+    return real(read_whole(nodes, POSITION, j) - read_whole(nodes, POSITION, i))
 
 
 @njit(**KERNEL)

@@ -32,6 +32,8 @@ from council.solvers.tissue.lanes import (
     KERNEL,
     Lanes,
     anywhere,
+    axes,
+    maximum,
     doubles,
     greater,
     largest,
@@ -72,25 +74,29 @@ def advance(
     that overflowed.
     """
     nodes, threads = block.nodes, len(block.shares) - 1
+    first_tile, stop_tile = block.shares[thread], block.shares[thread + 1]
+    own = block.tiles[first_tile, SLOT], block.tiles[stop_tile, SLOT]
     quantum = read_given(block.whole_scene, IMPULSE_QUANTUM, 0, nodes)
     most = limits(quantum)
     due = (burst.first + burst.stride - 1) // burst.stride
+    room = doubles(zeros(nodes))  # that every node has, before it could be out of range
     for state in range(burst.first, burst.last + 1):
         extent = load = zeros(nodes)
         if thread == 0:
             load = _lead(block, burst, state, quantum)
         # The first thread has tile 0, whose springs join the shares. The others wait for it.
-        for tile in range(block.shares[thread], block.shares[thread + 1]):
-            if threads > 1 and tile == max(block.shares[thread], 1):
+        for tile in range(first_tile, stop_tile):
+            if threads > 1 and tile == max(first_tile, 1):
                 meet(gate, threads)
             reached, carried = _sweep(block, burst, state, tile, quantum)
             extent, load = peak(extent, reached), peak(load, carried)
+        room = room - doubles(travel(extent, burst.dt))
+        if anywhere(room <= 0.0) or burst.clamp < inf:
+            room = most.length - _farthest(nodes, own)
         if state == due * burst.stride:
-            first, stop = block.shares[thread], block.shares[thread + 1]
-            own = block.tiles[first, SLOT], block.tiles[stop, SLOT]
             record(block, own, quantum, positions[:, due], velocities[:, due])
             due += 1
-        overflow = where((extent < most.length) & (load < most.impulse), 0.0, 1.0)
+        overflow = where((extent < most.length) & (load < most.impulse) & (room > 0.0), 0.0, 1.0)
         if anywhere(overflow > 0.0):
             write(block.whole_scene, OVERFLOW, 0, doubles(overflow))
         if threads > 1:
@@ -100,6 +106,16 @@ def advance(
         if burst.leeway < inf and expired(nodes, block.slots, burst.leeway):
             return state + 1
     return burst.last + 1
+
+
+@njit(**KERNEL)
+def _farthest(nodes: Array, own: tuple[int, int]) -> Lanes:
+    """The largest coordinate, in doubles."""
+    extent = doubles(zeros(nodes))
+    for i in range(own[0], own[1], width(nodes)):
+        x, y, z = axes(abs(doubles(read_whole(nodes, POSITION, i))))
+        extent = maximum(maximum(extent, x), maximum(y, z))
+    return extent
 
 
 @njit(**KERNEL)
@@ -130,7 +146,7 @@ def _lead(block: Block, burst: Burst, state: int, quantum: Lanes) -> Lanes:
 def _sweep(block: Block, burst: Burst, state: int, tile: int, quantum: Lanes) -> tuple[Lanes, Lanes]:
     """Pull a tile's springs, and move its nodes while they are still in the cache.
 
-    Returns the largest coordinate or velocity, and the largest impulse or momentum.
+    Returns the largest velocity or coordinate that is new to the run, and the largest impulse or momentum.
     """
     nodes, dt, tethered = block.nodes, burst.dt, block.anchor.points > 0
     first, stop = block.tiles[tile, SLOT], block.tiles[tile + 1, SLOT]
@@ -163,10 +179,10 @@ def _pull_tile(block: Block, tile: int, quantum: Lanes) -> Lanes:
     if first == stop:
         return zeros(quantum)
     runs, loose = block.joined
-    springs, places, cubic = block.springs, block.places[first:], block.has_cubic
+    springs, places, cubic = block.springs, block.places[first:stop], block.has_cubic
     if len(runs):
-        return pull_springs(block.nodes, runs[first:stop], springs, places, cubic, quantum)
-    return pull_springs(block.records, loose[first:stop], springs, places, cubic, quantum)
+        return pull_springs(block.nodes, runs[first:], springs, places, cubic, quantum)
+    return pull_springs(block.records, loose[first:], springs, places, cubic, quantum)
 
 
 @njit(**KERNEL)
@@ -185,10 +201,13 @@ def _move(block: Block, first: int, stop: int, dt: float, quantum: Lanes) -> tup
             p, load = p + impulse, greater(load, size)
             if anywhere(largest(slip) < still):
                 p = settle(nodes, i, slip, p, quantum)
-        v = times(read(nodes, INVERSE_MASS, i), real(p))
+        inverse_mass = read(nodes, INVERSE_MASS, i)
+        v = times(inverse_mass, real(p))
         x = x + travel(v, dt)
         write(nodes, POSITION, i, x)
         write(nodes, MOMENTUM, i, p)
         write(nodes, VELOCITY, i, v)
-        extent, load = greater(extent, greater(largest(x), largest(v))), greater(load, largest(p))
+        fastest = largest(p)
+        extent = greater(extent, times(inverse_mass, fastest))
+        load = greater(load, fastest)
     return extent, load
