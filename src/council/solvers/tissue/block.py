@@ -67,14 +67,15 @@ class Block(NamedTuple):
     whole_scene: Array  # doubles, a slot a lane
     given: Array  # doubles in SI units: the start, and then the state that was last recorded
     nodes: Array
-    records: Array  # the nodes again, as loose springs reach them
+    records: Array  # the nodes again, as loose springs reach them; empty for runs
     springs: Array  # a slot a lane for each bundle; bundles with like constants may share theirs
     rings: Array  # a slot a lane for each ring
     indenter_radii: Array  # a slot a lane for each indenter
     anchor: Track
     force: Track
     indenter: Track
-    joined: Pairs
+    joined: Indices  # (bundles + 2, 2): the springs' ends, as `pull_springs` takes them
+    far: Indices  # (bundles, lanes): loose springs' upper ends, in bytes into `records`
     places: Indices  # in `springs`, of each bundle of `joined`
     tiles: Indices  # (tiles + 1, 2): where each starts. Its nodes have no spring in a later tile
     shares: Indices  # (threads + 1,): the tile at which each thread starts

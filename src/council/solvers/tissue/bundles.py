@@ -1,4 +1,4 @@
-"""Arrange pairs of nodes in bundles, the bundles in tiles, and the tiles in threads' shares."""
+"""Arrange pairs of nodes in bundles, a pair to a lane."""
 
 from typing import NamedTuple
 
@@ -6,35 +6,23 @@ import numpy as np
 
 from council.contract.particles.scene import Indices
 from council.solvers.tissue.block import Pairs
+from council.solvers.tissue.dispatch import entry
 
 NO_PAIRS = Pairs(np.empty((0, 2), np.int32), np.empty((0, 2, 0), np.int32))
-INERT = -1  # in place of a spring's number
-TILE = 64  # bundles of springs that are pulled before the nodes behind them move
-_FEW = 24  # springs, among which a search for runs costs more than it saves
-_GOLDEN = (5**0.5 - 1) / 2
-_LOOSE_COST = 3  # of a loose bundle, in runs
+_LOOSE_COST = 2  # of a loose bundle, in runs
 
 
-class Layout(NamedTuple):
-    joined: Pairs
-    members: Indices  # (bundles, lanes): the spring in each lane
-    tiles: Indices
-    shares: Indices
+class Bundles(NamedTuple):
+    """One scene's springs. A bundle's lower ends are neighbouring nodes, and bundles are by those."""
+
+    members: Indices  # (bundles, lanes): each spring's number plus one, or 0 for an inert one
+    first: Indices  # (bundles,): the lower end in the first lane
+    far: Indices  # the upper ends: (bundles, lanes) if loose, or (bundles, 1) for a run's first
 
 
 def across_scenes(pairs: Indices, width: int) -> Pairs:
     """Each bundle is the same pair in the scene of each lane."""
     return Pairs((pairs * width).astype(np.int32), NO_PAIRS.loose)
-
-
-def spread_out(pairs: Indices) -> Indices:
-    """An order in which pairs that share a node lie far apart, so that no sum waits for another."""
-    return np.minimum(*pairs.T).argsort(kind="stable")[_far_apart(len(pairs))]
-
-
-def _far_apart(count: int) -> Indices:
-    """An order that parts neighbours."""
-    return (np.arange(count) * _GOLDEN % 1).argsort()
 
 
 def as_they_come(pairs: Indices, spare: int, width: int) -> Pairs:
@@ -44,93 +32,68 @@ def as_they_come(pairs: Indices, spare: int, width: int) -> Pairs:
     return Pairs(NO_PAIRS.runs, ends.reshape(-1, width, 2).transpose(0, 2, 1).copy())
 
 
-def one_tile(bundles: int, slots: int) -> tuple[Indices, Indices]:
-    """The tiles and shares of a block that the cache holds whole."""
-    return np.array([[0, 0], [bundles, slots]]), np.array([0, 1])
+def by_lower_end(pairs: Indices, nodes: int, width: int) -> Bundles:
+    """In runs if the springs make few enough of them, and otherwise loose.
 
-
-def one_scene(pairs: Indices, nodes: int, width: int, threads: int) -> Layout:
-    """In runs if the springs make few enough of them, and otherwise loose."""
-    if len(pairs) <= _FEW:
-        joined = as_they_come(pairs, nodes, width)
-        members = _padded(np.arange(len(pairs)), width).reshape(-1, width)
-        return Layout(joined, members, *one_tile(len(members), nodes))
+    In a chain or a lattice, neighbouring nodes have partners at the same offset. Such a run is read
+    and written as whole vectors.
+    """
     low, high = np.minimum(*pairs.T), np.maximum(*pairs.T)
-    return _in_runs(low, high, nodes, width, threads) or _loose(low, high, nodes, width, threads)
+    degrees = np.bincount(low, minlength=-(-nodes // width) * width)
+    depths = degrees.reshape(-1, width).max(axis=1)
+    first = np.arange(0, nodes, width).repeat(depths)
+    members, far = np.zeros((2, len(first), width), np.int32)
+    next_bundle = (depths.cumsum() - depths).repeat(width)
+    _deal(low, high, next_bundle, first, members, far)
+
+    room = _LOOSE_COST * len(first)
+    in_runs, ends = np.zeros((room, width), np.int32), np.zeros((room, 2), np.int64)
+    count = _find_runs(members, first, far, np.zeros(nodes, np.int64), in_runs, ends)
+    if count > room:
+        return Bundles(members, first, far)
+    return Bundles(in_runs[:count], ends[:count, 0], ends[:count, 1:])
 
 
-def _in_runs(low: Indices, high: Indices, nodes: int, width: int, threads: int) -> Layout | None:
-    """In a chain or a lattice, neighbouring nodes have partners at the same offset.
+def _dealing(
+    low: Indices,
+    high: Indices,
+    next_bundle: Indices,
+    first: Indices,
+    members: Indices,
+    far: Indices,
+) -> None:
+    """Each spring takes its lower end's lane in that node's next bundle."""
+    for bundle in range(len(far)):
+        for lane in range(far.shape[1]):
+            far[bundle, lane] = first[bundle] + lane  # an inert spring joins a node to itself
+    for spring in range(len(low)):
+        bundle = next_bundle[low[spring]]
+        next_bundle[low[spring]] += 1
+        lane = low[spring] - first[bundle]
+        members[bundle, lane], far[bundle, lane] = spring + 1, high[spring]
 
-    Such a run is read and written as whole vectors.
+
+def _finding_runs(
+    loose: Indices, first: Indices, far: Indices, latest: Indices, members: Indices, ends: Indices
+) -> int:
+    """Sort loose bundles into runs, and count those, up to one more than there is room for.
+
+    `latest` is for the last run of each offset.
     """
-    lane = low % width
-    keys, run = np.unique((low - lane) * nodes + high - low, return_inverse=True)
-    if len(keys) > _LOOSE_COST * -(-len(low) // width):
-        return None
-    members = np.full((len(keys), width), INERT)
-    members[run, lane] = np.arange(len(low))
-    if np.count_nonzero(members != INERT) < len(low):  # two springs join one pair
-        return None
-    first, offset = np.divmod(keys, nodes)
-    groups, cuts = _shared_out(first, first + offset + width - 1, nodes, width, threads)
-    order = np.concatenate(groups)
-    runs = np.column_stack([first, first + offset]).astype(np.int32)[order]
-    tiling = _tiled(runs[:, 0], list(map(len, groups)), cuts, width)
-    return Layout(Pairs(runs, NO_PAIRS.loose), members[order], *tiling)
+    count = 0
+    for bundle in range(len(loose)):
+        for lane in range(loose.shape[1]):
+            if not loose[bundle, lane]:
+                continue
+            start, partner = first[bundle], far[bundle, lane] - lane
+            run = latest[partner - start]
+            if ends[run, 0] != start or ends[run, 1] != partner or members[run, lane]:
+                if count == len(ends):
+                    return count + 1
+                run, count = count, count + 1
+                latest[partner - start], ends[run, 0], ends[run, 1] = run, start, partner
+            members[run, lane] = loose[bundle, lane]
+    return count
 
 
-def _loose(low: Indices, high: Indices, nodes: int, width: int, threads: int) -> Layout:
-    order = low.argsort()
-    groups, cuts = _shared_out(low[order], high[order], nodes, width, threads)
-    bundled = [_dealt(order[group], width) for group in groups]
-    members = np.concatenate(bundled)
-    ends = np.empty((len(members), 2, width), np.int32)
-    # An inert pair is one node twice. That of the first lane is in the right tile and share.
-    like = np.where(members == INERT, members[:, :1], members)
-    ends[:, 0] = low[like]
-    ends[:, 1] = np.where(members == INERT, ends[:, 0], high[like])
-    tiling = _tiled(ends[:, 0, 0], list(map(len, bundled)), cuts, width)
-    return Layout(Pairs(NO_PAIRS.runs, ends), members, *tiling)
-
-
-def _padded(springs: Indices, width: int) -> Indices:
-    return np.append(springs, np.full(-len(springs) % width, INERT))
-
-
-def _dealt(springs: Indices, width: int) -> Indices:
-    """Each tile's springs are dealt round its bundles, so that few wait for one node's sum."""
-    springs = _padded(springs, width)
-    full = len(springs) - len(springs) % (TILE * width)
-    tiles = springs[:full].reshape(-1, width, TILE).transpose(0, 2, 1).reshape(-1, width)
-    return np.concatenate([tiles, springs[full:].reshape(width, -1).T])
-
-
-def _shared_out(
-    low: Indices, high: Indices, nodes: int, width: int, threads: int
-) -> tuple[list[Indices], Indices]:
-    """Share out items that reach from the slot `low`, which is sorted, to the slot `high`.
-
-    Returns the items that join two shares, then those of each share; and the shares' first slots.
-    """
-    cuts = np.unique(low[np.arange(threads) * len(low) // threads] // width * width)
-    cuts[0] = 0
-    starts = np.append(low.searchsorted(cuts), len(low))
-    seam, groups = [], []
-    for start, stop, cut in zip(starts, starts[1:], [*cuts[1:], nodes + width], strict=False):
-        leaves = high[start:stop] >= cut
-        seam.append(start + np.flatnonzero(leaves))
-        groups.append(start + np.flatnonzero(~leaves))
-    return [np.concatenate(seam), *groups], np.append(cuts, nodes)
-
-
-def _tiled(low: Indices, sizes: list[int], cuts: Indices, width: int) -> tuple[Indices, Indices]:
-    """The tiles and shares for groups of so many bundles. A tile's lowest slot is its first's."""
-    tiles, shares, done = [np.zeros((1, 2), np.int64)], [1], sizes[0]
-    for size, cut in zip(sizes[1:], cuts, strict=False):
-        later = np.arange(done + TILE, done + size, TILE)
-        tiles += [np.array([[done, cut]]), np.column_stack([later, low[later] // width * width])]
-        shares.append(shares[-1] + 1 + len(later))
-        done += size
-    shares[0] = 0
-    return np.concatenate([*tiles, [[done, cuts[-1]]]]), np.array(shares)
+_deal, _find_runs = entry(_dealing), entry(_finding_runs)

@@ -41,7 +41,7 @@ def operation(name: str, meaning: str) -> Any:
     return stand_in
 
 
-def entry(function: Callable[..., Any], variant: str) -> Any:
+def entry(function: Callable[..., Any], variant: str = "") -> Any:
     """A compiled copy, for one signature. It is cached unless COUNCIL_NO_CACHE is set.
 
     Call this once all the modules that the function uses are imported.

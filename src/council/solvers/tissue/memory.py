@@ -27,9 +27,7 @@ from council.solvers.tissue.lanes import (
     width_of,
 )
 
-Ends: TypeAlias = Any  # for annotations: two places
-
-CELLS = 4  # of a vector in a record; the last is unused
+VECTORS, CELLS = 3, 4  # of a record, and of a vector in it; the last cell is unused
 _SLOTS = types.CPointer(types.int32)
 
 
@@ -54,17 +52,39 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
     return types.UniTuple(_SLOTS if scattered else types.int64, 2)(bundles, types.int64), lower
 
 
+@intrinsic
+def far_end(typing: Any, nodes: Any, loose: Any, end: Any) -> Any:
+    """The table and the place of a bundle's upper ends.
+
+    For runs, `loose` is None and `end` is a slot of `nodes`. Otherwise `loose` is records and an
+    array (bundles, lanes) of int32 that counts bytes into them, and `end` is a row of that.
+    """
+    in_runs = loose == types.none
+    result = types.Tuple([nodes, types.int64] if in_runs else [loose[0], _SLOTS])
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if in_runs:
+            return context.make_tuple(builder, result, [values[0], values[2]])
+        records, offsets = cgutils.unpack_tuple(builder, values[1])
+        array = context.make_array(loose[1])(context, builder, offsets)
+        _check(context, builder, [values[2]], builder.extract_value(array.shape, 0))
+        row = builder.gep(array.data, [builder.mul(values[2], INT64(width_of(nodes)))])
+        return context.make_tuple(builder, result, [records, row])
+
+    return result(nodes, loose, types.int64), lower
+
+
 def _check(context: Any, builder: Any, indices: list[Any], size: Any) -> None:
     if context.enable_boundscheck:
         for index in indices:
             cgutils.do_boundscheck(context, builder, index, size)
 
 
-def _opaque(builder: Any, pointer: Any) -> Any:
+def _opaque(builder: Any, pointer: Any, afresh: bool = False) -> Any:
     """The same pointer, of which the optimiser knows nothing."""
     shape = ir.FunctionType(pointer.type, [pointer.type])
-    same = ir.InlineAsm(shape, "", "=r,0", side_effect=False)
-    return builder.call(same, [pointer], attrs=("readnone", "nounwind"))
+    same = ir.InlineAsm(shape, "", "=r,0", side_effect=afresh)
+    return builder.call(same, [pointer], attrs=() if afresh else ("readnone", "nounwind"))
 
 
 class _Place:
@@ -102,7 +122,9 @@ class _Place:
             slots = [builder.add(self.place, lane) for lane in lanes]
             _check(self.context, builder, [slots[0], slots[-1]], size)
             return slots
-        given = [builder.load(builder.gep(self.place, [lane])) for lane in lanes]
+        # Read afresh for each use: there are too many to keep in registers.
+        place = _opaque(builder, self.place, afresh=True)
+        given = [builder.load(builder.gep(place, [lane])) for lane in lanes]
         slots = [builder.zext(slot, INT64) for slot in given]
         if self.context.enable_boundscheck:  # of the largest alone, which is quicker to compile
             row = ir.VectorType(INT32, len(lanes))
@@ -145,13 +167,18 @@ class _Place:
         return parts
 
     def _records(self) -> list[Any]:
-        """A pointer to each lane's vector. A record holds position, velocity and momentum."""
-        builder, vectors = self.builder, INT64(3)
-        own = builder.udiv(self.row, INT64(3))
-        _check(self.context, builder, [own], vectors)
-        start = builder.gep(self.data, [builder.mul(own, INT64(CELLS))])
-        slots = self._slots(self.shape[0])
-        return [builder.gep(start, [builder.mul(slot, INT64(3 * CELLS))]) for slot in slots]
+        """A pointer to each lane's vector."""
+        builder, cell = self.builder, int(self.kind.element[1:]) // 8  # bytes
+        record = INT64(VECTORS * CELLS * cell)
+        vector = builder.udiv(self.row, INT64(3))
+        _check(self.context, builder, [vector], INT64(VECTORS))
+        data = builder.bitcast(self.data, cgutils.voidptr_t)
+        start = builder.gep(data, [builder.mul(vector, INT64(CELLS * cell))])
+        if self.scattered:
+            offsets = self._slots(builder.mul(self.shape[0], record))
+        else:
+            offsets = [builder.mul(slot, record) for slot in self._slots(self.shape[0])]
+        return [builder.gep(start, [offset]) for offset in offsets]
 
     def _load_records(self) -> list[Any]:
         machine = ir.VectorType(self.kind.row.element, CELLS)

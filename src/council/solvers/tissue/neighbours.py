@@ -116,7 +116,7 @@ def _search(
     return found
 
 
-search = entry(_search, "grid")
+search = entry(_search)
 
 
 @njit(**KERNEL)

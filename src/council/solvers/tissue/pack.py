@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
 from council.contract.particles.signal import Signal
-from council.solvers.tissue import bundles
+from council.solvers.tissue.bundles import by_lower_end
+from council.solvers.tissue.tiles import one_tile, tiled
 from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import (
     AREA_STIFFNESS,
@@ -23,13 +24,25 @@ from council.solvers.tissue.block import (
     Track,
 )
 from council.solvers.tissue.constants import derive
-from council.solvers.tissue.memory import CELLS
+from council.solvers.tissue.memory import CELLS, VECTORS
 
 CACHED = 512  # bundles of springs whose constants the processor's cache holds
 _LINE = 64  # bytes of the cache
 _NO_RADIUS = -(2.0**40)  # of a spare slot, so that it touches nothing in either format's units
+_NO_FAR = np.empty((0, 0), np.int32)
 _EMPTY = np.empty((0, 0))
 _UNUSED = Track(np.empty(0), np.empty(0), np.empty((0, 4), np.int64), _EMPTY, _EMPTY, 0, False)
+
+
+class _Springs(NamedTuple):
+    """The parts of a `Block`; the tables of each block."""
+
+    tables: Array
+    joined: Indices
+    far: Indices
+    places: Indices
+    tiles: Indices
+    shares: Indices
 
 
 def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) -> list[Block]:
@@ -50,17 +63,11 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
     _fill(nodes[:, TETHER_STIFFNESS:], constants.nodes[:, TETHER_STIFFNESS:], members)
     nodes[:, RADIUS, slots:] = _NO_RADIUS
 
-    pairs = first.springs.pairs
     if side_by_side > 1:
-        order = bundles.spread_out(pairs)
-        joined = bundles.across_scenes(pairs[order], width)
-        tiling = bundles.one_tile(len(pairs), slots)
-        places, springs = order * width, _table(constants.springs, members, width, own)
+        springs = _springs_side_by_side(numbers, constants.springs, first, members)
     else:
-        joined, in_bundles, *tiling = bundles.one_scene(pairs, slots, width, threads)
-        places, springs = _springs(constants.springs[0].astype(own), in_bundles)
-    joined = Pairs(*(np.concatenate([each, each[:1], each[:1]]) for each in joined))
-    records = np.zeros((count, nodes.shape[2] if len(joined.loose) else 0, 3, CELLS), own)
+        springs = _springs_of_one(numbers, constants.springs[0], first, threads)
+    records = np.zeros((count, nodes.shape[2] if springs.far.size else 0, VECTORS, CELLS), own)
 
     rings = radii = np.empty((count, 0, 0), own)
     loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
@@ -78,33 +85,61 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
         radii = _table(constants.indenter_radii, in_lanes, width, own)
         indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes, width)
 
-    tables = whole_scene, given, nodes, records, springs, rings, radii, anchors, forces, indenters
-    shared = joined, places, *tiling, loops, starts, side_by_side, slots, constants.degree
+    tables = whole_scene, given, nodes, records, springs.tables, rings, radii, anchors, forces, indenters
+    shared = *springs[1:], loops, starts, side_by_side, slots, constants.degree
     return [
         Block._make((*each, *shared, "cubic" in features, "contact" in features))
         for each in zip(*tables, strict=True)
     ]
 
 
-def _springs(values: Array, members: Indices) -> tuple[Indices, Array]:
+def _springs_side_by_side(
+    numbers: Format, values: Array, scene: Scene, members: Indices
+) -> _Springs:
+    pairs, width = scene.springs.pairs, numbers.width
+    order, *tiling = one_tile(pairs, len(scene.mass) * width)
+    tables = _table(values, members, width, numbers.dtype)
+    return _Springs(tables, _joined(*pairs[order].T * width), _NO_FAR, order * width, *tiling)
+
+
+def _springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -> _Springs:
+    size, width = len(scene.mass), numbers.width
+    members, first, far = by_lower_end(scene.springs.pairs, size, width)
+    is_loose = far.shape[1] > 1
+    last = far.max(axis=1, initial=0) if is_loose else far[:, 0] + width - 1
+    order, *tiling = tiled(first, last, size, width, threads)
+    table, places = _bundled(values, members.take(order, axis=0), numbers.dtype)
+    if not is_loose:
+        return _Springs(table, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
+    offsets = far.take(order, axis=0) * np.int32(VECTORS * CELLS * table.itemsize)
+    return _Springs(table, _joined(first[order], np.arange(len(order))), offsets, places, *tiling)
+
+
+def _joined(lower: Indices, upper: Indices) -> Indices:
+    """With two more bundles, which are read and never pulled."""
+    ends = np.zeros((len(lower) + 2, 2), np.int32)
+    ends[:-2, 0], ends[:-2, 1] = lower, upper
+    return ends
+
+
+def _bundled(values: Array, members: Indices, dtype: Any) -> tuple[Array, Indices]:
     """One scene's table of springs, and the place in it of each bundle."""
     count, width = members.shape
+    padded = np.zeros((len(values), values.shape[1] + 1), dtype)
+    padded[:, 1:] = values
     places = np.arange(count)
     if count > CACHED:
         # Where springs are listed in a few groups of like constants, like bundles share a place.
-        starts = np.append(True, (values[:, 1:] != values[:, :-1]).any(axis=0))
+        starts = np.append(False, (padded[:, 1:] != padded[:, :-1]).any(axis=0))
         if np.count_nonzero(starts) <= np.iinfo(np.uint8).max:
-            groups = np.append(starts.cumsum(dtype=np.uint8), np.uint8(0))[members]
-            _, chosen, places = np.unique(
-                groups.view(f"V{width}").ravel(), return_index=True, return_inverse=True
-            )
+            kinds = starts.cumsum(dtype=np.uint8).take(members).view(f"V{width}").ravel()
+            _, chosen, places = np.unique(kinds, return_index=True, return_inverse=True)
             members = members[chosen]
-    table = _zeros(1, len(values), members.size, width, values.dtype)
-    inert = members.ravel() == bundles.INERT
-    for row, constants in zip(table[0], values, strict=True):
-        row[: members.size] = constants.take(members.ravel())
-        row[: members.size][inert] = 0
-    return places * width, table
+    table = _zeros(1, len(values), members.size, width, dtype)
+    chosen = members.ravel().astype(np.intp)
+    for row, constants in zip(table[0], padded, strict=True):
+        constants.take(chosen, out=row[: members.size], mode="clip")
+    return table, places * width
 
 
 def _zeros(blocks: int, rows: int, slots: int, width: int, dtype: Any) -> Array:

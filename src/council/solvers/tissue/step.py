@@ -150,7 +150,7 @@ def _sweep(block: Block, burst: Burst, state: int, tile: int, quantum: Lanes) ->
     """
     nodes, dt, tethered = block.nodes, burst.dt, block.anchor.points > 0
     first, stop = block.tiles[tile, SLOT], block.tiles[tile + 1, SLOT]
-    uses_records = len(block.joined.loose) > 0
+    uses_records = len(block.records) > 0
     if state == 0:
         extent, load = take_start(block, first, stop, quantum)
     else:
@@ -178,11 +178,12 @@ def _pull_tile(block: Block, tile: int, quantum: Lanes) -> Lanes:
     first, stop = block.tiles[tile, BUNDLE], block.tiles[tile + 1, BUNDLE]
     if first == stop:
         return zeros(quantum)
-    runs, loose = block.joined
+    nodes, bundles = block.nodes, block.joined[first:]
     springs, places, cubic = block.springs, block.places[first:stop], block.has_cubic
-    if len(runs):
-        return pull_springs(block.nodes, runs[first:], springs, places, cubic, quantum)
-    return pull_springs(block.records, loose[first:], springs, places, cubic, quantum)
+    if len(block.records):
+        loose = block.records, block.far
+        return pull_springs(nodes, loose, bundles, springs, places, cubic, quantum)
+    return pull_springs(nodes, None, bundles, springs, places, cubic, quantum)
 
 
 @njit(**KERNEL)

@@ -1,0 +1,51 @@
+"""The order in which bundles are pulled: in tiles that the cache holds, and in threads' shares."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from council.contract.arrays import Array
+from council.contract.particles.scene import Indices
+
+TILE = 64  # bundles of springs and of nodes; the nodes move once the springs are pulled
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+class Tiling(NamedTuple):
+    order: Indices  # of the bundles
+    tiles: Indices  # this and the next are a `Block`'s
+    shares: Indices
+
+
+def one_tile(pairs: Indices, slots: int) -> Tiling:
+    """For scenes side by side, which are small."""
+    by_node = np.minimum(*pairs.T).argsort(kind="stable")
+    order = by_node[_scattered(len(pairs)).argsort()]
+    return Tiling(order, np.array([[0, 0], [len(pairs), slots]]), np.array([0, 1]))
+
+
+def tiled(first: Indices, last: Indices, slots: int, width: int, threads: int) -> Tiling:
+    """For one scene's bundles, which reach from the slots `first`, in order, to the slots `last`.
+
+    Tile 0 has no nodes. It holds the bundles that reach from one share into another.
+    """
+    group = first // width  # of nodes, a lane's worth each
+    work = (np.bincount(group, minlength=-(-slots // width)) + 1).cumsum()
+    share = (work - 1) * threads // work[-1]
+    starts_share = np.append(True, share[1:] != share[:-1])
+    starts_tile = starts_share | np.append(True, work[1:] // TILE != work[:-1] // TILE)
+    tile_of_group = starts_tile.cumsum()
+
+    tile = tile_of_group[group]
+    tile[share[group] != share.take(last // width, mode="clip")] = 0
+    tiles = np.zeros((tile_of_group[-1] + 2, 2), np.int64)
+    tiles[1:, 0] = np.bincount(tile, minlength=len(tiles) - 1).cumsum()
+    tiles[1:, 1] = np.append(np.flatnonzero(starts_tile) * width, slots)
+    shares = np.append(tile_of_group[starts_share], len(tiles) - 1)
+    shares[0] = 0
+    return Tiling((tile + _scattered(len(tile))).argsort(), tiles, shares)
+
+
+def _scattered(count: int) -> Array:
+    """Keys under 1 that part neighbours: a sum into a node is slow soon after another."""
+    return np.arange(count) * _GOLDEN % 1
