@@ -81,18 +81,21 @@ def points(values):
 
 
 class Oracle:
+    length_quantum, last_bit = 2.0**-BITS, 0.0
+
     def __init__(self, scene, dt, damping="body", clamp=None):
         self.scene, self.dt, self.body, self.clamp = scene, dt, damping == "body", clamp
         mass = scene.mass
         # Impulses count 2^(scale - 42) kg·m/s.
         self.scale = frexp(min(mass.max(), 2**14 * mass.min()))[1] - 1
+        self.quantum = 2.0 ** (self.scale - BITS)
         self.x = points(scene.position)
         self.p = [
             [product(m, c, self.scale - BITS) for c in v]
             for m, v in zip(mass, scene.velocity, strict=True)
         ]
         self.hits, held = 0, self.held()
-        self.thresholds = [self.threshold(i) if i in held else (0, 0) for i in range(len(mass))]
+        self.thresholds = [[float(speed * 2**BITS) for speed in self.threshold(i)] if i in held else (0, 0) for i in range(len(mass))]
 
     def held(self):
         scene = self.scene
@@ -103,8 +106,10 @@ class Oracle:
         return held
 
     def threshold(self, i):
-        scene, dt, m, q = self.scene, self.dt, self.scene.mass[i], 2.0**-BITS
-        springs, rings, quantum = scene.springs, scene.rings, q * 2.0**self.scale
+        """Still and balanced, in m/s."""
+        scene, dt, m, q = self.scene, self.dt, self.scene.mass[i], self.length_quantum
+        springs, rings, quantum = scene.springs, scene.rings, self.quantum
+        blur = self.last_bit * round(max(springs.rest_length, default=0) / q) * q
         own = [s for s, pair in enumerate(springs.pairs) if i in pair]
         k, c = (
             tether[i] * dt + sum(round(spring[s] * dt / quantum) for s in own) * quantum
@@ -116,10 +121,10 @@ class Oracle:
         areas = zip(rings.nodes, rings.stiffness * dt * rings.rest_area, strict=True)
         k += max((a for loop, a in areas if i in loop), default=0) + scene.contact.stiffness * dt
         stiffness, damping = k * dt / m, c / m
-        noise = sqrt(1 + len(own)) * quantum / m + q * (stiffness / dt + damping)
+        noise = sqrt(1 + len(own)) * quantum / m + (q + blur) * (stiffness / dt + damping)
         decay = max(scene.tethers.damping[i] * dt / m, 0.006 * sqrt(stiffness), 2.0**-20)
         still = 2 * q / dt + noise / decay
-        return float(still / q), float((still * (sqrt(stiffness) + damping) + noise + q) / q)
+        return still, still * (sqrt(stiffness) + damping) + noise + q
 
     def velocity(self, i):
         return [times(1 / self.scene.mass[i], c, -self.scale) for c in self.p[i]]
@@ -173,13 +178,12 @@ class Oracle:
             self.push(loop[j - 1], share, -1)
             self.push(loop[(j + 1) % len(loop)], share)
 
+    def repulsion(self, d, *radii):
+        overlap = max(sum(map(fixed, radii)) - norm(d), 0)
+        return along(self.impulse(self.scene.contact.stiffness, overlap), direction(d))
+
     def contact(self, t):
-        contact = self.scene.contact
-
-        def repulsion(d, *radii):
-            overlap = max(sum(map(fixed, radii)) - norm(d), 0)
-            return along(self.impulse(contact.stiffness, overlap), direction(d))
-
+        contact, repulsion = self.scene.contact, self.repulsion
         for i, j in combinations(range(len(self.x)), 2):
             impulse = repulsion(less(self.x[j], self.x[i]), *contact.radius[[i, j]])
             self.push(i, impulse, -1)
@@ -226,11 +230,14 @@ class Oracle:
 
 
 def simulate(scene, dt, steps, **options):
+    return run(Oracle(scene, dt, **options), steps)
+
+
+def run(oracle, steps):
     """Positions, velocities and clamp hits, as tissue reports them."""
-    oracle = Oracle(scene, dt, **options)
     states = [(list(oracle.x), list(oracle.p))]
     for number in range(steps):
         oracle.step(number)
         states.append((list(oracle.x), list(oracle.p)))
-    x, p = np.array(states, dtype=np.float64).swapaxes(0, 1) * 2.0**-BITS
-    return x, p * 2.0**oracle.scale / scene.mass[:, None], oracle.hits
+    x, p = np.array(states, dtype=np.float64).swapaxes(0, 1)
+    return x * oracle.length_quantum, p * oracle.quantum / oracle.scene.mass[:, None], oracle.hits
