@@ -9,19 +9,19 @@ from math import frexp, isqrt, sqrt
 
 import numpy as np
 import tissue_oracle
-from tissue_oracle import less, sample
+from tissue_oracle import divide, less, sample
 
 Q = 2.0**-26  # m
-TWO = Fraction(2)
 
 
 def single(value):
-    """To 24 bits, to nearest with ties to even, as `round` does."""
-    value = Fraction(value)
-    top = abs(value.numerator).bit_length() - value.denominator.bit_length()
-    top += abs(value) >= TWO**top  # so that 2^(top - 1) <= |value| < 2^top
-    last = TWO ** max(top - 24, -149)
-    return round(value / last) * last
+    """To 24 bits, to nearest with ties to even."""
+    above, below = value.as_integer_ratio()
+    top = above.bit_length() - below.bit_length()
+    top += abs(above) << max(-top, 0) >= below << max(top, 0)  # now |value| is just under 2^top
+    last = max(top - 24, -149)
+    up, down = max(last, 0), max(-last, 0)
+    return Fraction(divide(above << down, below << up) << up, 1 << down)
 
 
 def root(square):

@@ -95,7 +95,10 @@ class Oracle:
             for m, v in zip(mass, scene.velocity, strict=True)
         ]
         self.hits, held = 0, self.held()
-        self.thresholds = [[float(speed * 2**BITS) for speed in self.threshold(i)] if i in held else (0, 0) for i in range(len(mass))]
+        self.thresholds = [
+            [float(speed * 2**BITS) for speed in self.threshold(i)] if i in held else (0, 0)
+            for i in range(len(mass))
+        ]
 
     def held(self):
         scene = self.scene

@@ -8,9 +8,11 @@ import numpy as np
 from council import Contact, Rings, Scene, Signal, Springs, Tethers
 from council.contract.particles.card import FORCE_TERMS
 from council.solvers import tissue
+from council.solvers.tissue import bits_32
 
 DT = 2.0**-8
 FEATURES = frozenset(FORCE_TERMS)
+FORMATS = {"tissue": tissue, "tissue-32": bits_32}
 NAMES = {"rings": "area"}
 
 
@@ -53,7 +55,19 @@ def digest(*arrays):
 
 
 STEPS = 200
-PINNED = {"small": "3756df7cf8993130", "chain": "e070ab3ed7d5631c", "large": "a37a2bcebc857da1"}
+PINNED = {
+    "tissue": {
+        "small": "3756df7cf8993130",
+        "chain": "e070ab3ed7d5631c",
+        "large": "a37a2bcebc857da1",
+    },
+    "tissue-32": {
+        "small": "f043d4f4aa1ad67f",
+        "chain": "13ba71bbb0d5386c",
+        "large": "a37fde70783bbc35",
+    },
+}
+SCENES = list(PINNED["tissue"])
 
 
 def pinned(name):
@@ -66,11 +80,11 @@ def pinned(name):
 
 
 def digests():
-    """Each scene's hash, if it is the same alone and in a batch."""
-    found = {}
-    for name in PINNED:
-        batch = tissue.simulate_batch([pinned(name)] * 3, DT, STEPS).split()
-        (found[name],) = {
-            digest(*run) for run in [tissue.simulate(pinned(name), DT, STEPS), *batch]
-        }
+    """Each format's hash of each scene, if it is the same alone and in a batch."""
+    found = {numbers: {} for numbers in FORMATS}
+    for numbers, solver in FORMATS.items():
+        for name in SCENES:
+            batch = solver.simulate_batch([pinned(name)] * 3, DT, STEPS).split()
+            runs = [solver.simulate(pinned(name), DT, STEPS), *batch]
+            (found[numbers][name],) = {digest(*run) for run in runs}
     return found

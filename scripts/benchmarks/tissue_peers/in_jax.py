@@ -21,6 +21,10 @@ def variants(work: Work, cores: int) -> Variants:
     devices = cores if work.closed else 1
     os.environ["XLA_FLAGS"] = "--xla_cpu_prefer_vector_width=512"
     jax.config.update("jax_num_cpu_devices", devices)
+    if work.pairs is not None:
+        yield "list of pairs", _runner(work, _listed, devices, 1)
+        yield "a scatter of pairs", _runner(work, _scattered, devices, 1)
+        return
     if work.closed:
         for block in 64, 128, 256:
             yield f"stencil, {block} scenes innermost", _runner(work, _stencil, devices, block)
@@ -38,17 +42,35 @@ def _scale(d: jax.Array, w: jax.Array, rest: ArrayLike) -> jax.Array:
     return STIFFNESS * (1 - rest * inverse) + DAMPING * rate * inverse
 
 
-def _listed(work: Work, x: jax.Array, v: jax.Array) -> jax.Array:
-    """Any mesh, as tissue takes it. Each node gathers its springs, since a scatter is slower."""
+def _pulls(work: Work, x: jax.Array, v: jax.Array) -> jax.Array:
     pairs, rest = work.springs()
     d, w = (a[:, pairs[:, 1]] - a[:, pairs[:, 0]] for a in (x, v))
-    pull = _stored(_scale(d, w, jnp.asarray(rest)[:, None]) * d)
-    order = np.argsort(pairs.ravel(), kind="stable")
-    node = pairs.ravel()[order]
-    rank = np.arange(len(node)) - node.searchsorted(node)
-    spring, sign = np.zeros((2, rank.max() + 1, x.shape[1]), np.int32)
-    spring[rank, node], sign[rank, node] = order // 2, 1 - 2 * (order % 2)
-    return sum(pull[:, s] * np.float32(k)[:, None] for s, k in zip(spring, sign, strict=True))
+    return _stored(_scale(d, w, jnp.asarray(rest)[:, None]) * d)
+
+
+def _listed(work: Work, x: jax.Array, v: jax.Array) -> jax.Array:
+    """Any mesh, as tissue takes it. Each node gathers its first spring, then its second, and so on.
+
+    A rank that few nodes have is scattered instead.
+    """
+    pull, upper = _pulls(work, x, v), work.springs()[0][:, 1]
+    starts, springs, others = work.around_nodes()
+    signs = np.float32(np.where(upper[springs] == others, 1, -1))[:, None]
+    degrees, force = np.diff(starts), jnp.zeros_like(x)
+    common = int(np.quantile(degrees, 0.75))
+    for rank in range(common):
+        chosen = np.minimum(starts[:-1] + rank, len(springs) - 1)
+        force += pull[:, springs[chosen]] * (signs[chosen] * (rank < degrees)[:, None])
+    nodes = np.arange(len(degrees)).repeat(degrees)
+    rare = np.arange(len(springs)) - starts[nodes] >= common
+    if not rare.any():
+        return force
+    return force.at[:, nodes[rare]].add(pull[:, springs[rare]] * signs[rare])
+
+
+def _scattered(work: Work, x: jax.Array, v: jax.Array) -> jax.Array:
+    pull, (i, j) = _pulls(work, x, v), work.springs()[0].T
+    return jnp.zeros_like(x).at[:, i].add(pull, indices_are_sorted=True).at[:, j].add(-pull)
 
 
 def _stencil(work: Work, x: jax.Array, v: jax.Array) -> jax.Array:

@@ -15,7 +15,11 @@ def variants(work: Work, cores: int) -> Variants:
     # Taichi's own splitting of loops leaves a short one, such as that over blocks, on one thread.
     threads = {"cpu_max_num_threads": cores, "make_cpu_multithreading_loop": not work.closed}
     ti.init(ti.cpu, fast_math=True, offline_cache=False, **threads)
-    if work.closed:
+    if work.pairs is not None:
+        yield "each node's springs", _mesh(work, once=False)
+        if cores == 1:
+            yield "each spring once", _mesh(work, once=True)
+    elif work.closed:
         for block in (1, 16, 32):
             yield f"{block} scenes innermost", _rings(work, block)
     else:
@@ -115,5 +119,51 @@ def _lattice(work: Work, rows: bool) -> Callable[[], Array]:
         for _ in range(work.steps):
             step()
         return x.to_numpy()[None, pad:-pad]
+
+    return simulate
+
+
+def _mesh(work: Work, once: bool) -> Callable[[], Array]:
+    """A node sums its springs in registers, and its numbers lie together.
+
+    On one thread it can also give each spring's force to the other end, with no atomics.
+    """
+    nodes, (starts, springs, others) = len(work.anchor), work.around_nodes()
+    owners = np.arange(nodes).repeat(np.diff(starts))
+    kept = others > owners if once else others >= 0
+    x, v, force, anchor = (ti.Vector.field(3, ti.f32) for _ in range(4))
+    ti.root.dense(ti.i, nodes).place(x, v, force)
+    ti.root.dense(ti.i, nodes).place(anchor)
+    kick, first = ti.field(ti.f32, nodes), ti.field(ti.i32, nodes + 1)
+    other, rest = ti.field(ti.i32, int(kept.sum())), ti.field(ti.f32, int(kept.sum()))
+    anchor.from_numpy(np.float32(work.anchor))
+    kick.from_numpy(np.float32(DT / work.mass[0]))
+    first.from_numpy(np.int32(owners[kept].searchsorted(np.arange(nodes + 1))))
+    other.from_numpy(np.int32(others[kept]))
+    rest.from_numpy(np.float32(work.springs()[1][springs[kept]]))
+
+    @ti.kernel
+    def step():
+        for i in range(nodes):
+            here, moving, total = x[i], v[i], force[i]
+            for s in range(first[i], first[i + 1]):
+                j = other[s]
+                f = _pull(x[j] - here, v[j] - moving, rest[s])
+                total += f
+                if ti.static(once):
+                    force[j] = force[j] - f
+            force[i] = total
+        for i in range(nodes):
+            f = force[i] + TETHER_STIFFNESS * (anchor[i] - x[i]) - TETHER_DAMPING * v[i]
+            v[i] = v[i] + kick[i] * f
+            x[i] = x[i] + DT * v[i]
+            force[i] = ti.Vector([0.0, 0.0, 0.0])
+
+    def simulate() -> Array:
+        x.from_numpy(np.float32(work.position[0]))
+        v.fill(0)
+        for _ in range(work.steps):
+            step()
+        return x.to_numpy()[None]
 
     return simulate

@@ -12,14 +12,14 @@ from council.domains.particles.seats import conservation, differential, metamorp
 from council.solvers import tissue
 from council.solvers.tissue import neighbours
 from council.solvers.tissue.block import NODE_ROWS, POSITION, RADIUS
-from council.solvers.tissue.fixed import QUANTUM
+from council.solvers.tissue.fixed import FORMAT, QUANTUM
 from council.transports.load import bundled_card
 
 
 def listed(x, radius):
     nodes = np.zeros((NODE_ROWS, len(x)))
     nodes[POSITION : POSITION + 3], nodes[RADIUS] = np.transpose(x), radius
-    return neighbours.near_pairs(nodes, len(x))
+    return neighbours.near_pairs(FORMAT, nodes, len(x))
 
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)

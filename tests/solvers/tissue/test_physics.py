@@ -12,6 +12,7 @@ from council.contract.examine import examine
 from council.contract.rounding import rounding_bound
 from council.contract.seat import Run
 from council.solvers import tissue
+from council.solvers.tissue import bits_32
 from council.transports.load import bundled_card, open_solver, reference
 
 CARD = bundled_card("tissue")
@@ -20,9 +21,10 @@ FLOATS = open_solver(bundled_card("semi-implicit"))
 
 
 @pytest.mark.parametrize("seat", ["manufactured", "metamorphic", "conservation", "differential"])
-def test_the_seats_pass_it(seat):
-    plan = import_module(f"council.domains.particles.seats.{seat}").SEAT.plan(CARD, "standard")
-    checks = examine(plan, SOLVER, reference)
+def test_the_seats_pass_it(numbers, seat):
+    card = bundled_card(numbers)
+    plan = import_module(f"council.domains.particles.seats.{seat}").SEAT.plan(card, "standard")
+    checks = examine(plan, open_solver(card), reference)
     assert {check.id: check.message for check in checks if check.outcome != "pass"} == {}
     if seat == "manufactured":
         orders = [check.measured for check in checks if check.id.startswith("order")]
@@ -30,13 +32,13 @@ def test_the_seats_pass_it(seat):
 
 
 @pytest.mark.parametrize("dt", [2.0**-6, DT, 1e-3, 2.0**-14])
-def test_each_step_is_within_the_cards_quanta_of_the_same_scheme_in_doubles(dt):
+def test_each_step_is_within_the_cards_quanta_of_the_same_scheme_in_doubles(numbers, solver, dt):
     for seed in range(40):
         scene = body(seed, 3 + seed % 10)
-        x, v = SOLVER.simulate(scene, dt, 20)
+        x, v = solver.simulate(scene, dt, 20)
         scene = resumed(scene, x[-1], v[-1])
-        ours, theirs = SOLVER.simulate(scene, dt, 1), FLOATS.simulate(scene, dt, 1)
-        limits = rounding_bound(CARD, Run(scene, dt, 1), ours)
+        ours, theirs = solver.simulate(scene, dt, 1), FLOATS.simulate(scene, dt, 1)
+        limits = rounding_bound(bundled_card(numbers), Run(scene, dt, 1), ours)
         for a, b, limit in zip(ours, theirs, limits, strict=True):
             assert np.abs(a - b).max() <= limit
 
@@ -56,15 +58,16 @@ def test_grams_and_millimetres_keep_their_digits(mass, stiffness, cubic, length,
     assert np.abs(ours.positions - theirs.positions).max() < 1e-8 * length
 
 
+@pytest.mark.parametrize(("solver", "bits", "steps"), [(tissue, 42, 2000), (bits_32, 24, 500)])
 @pytest.mark.parametrize("nodes", [4, 30, 100])
-def test_free_bodies_keep_their_momentum_exactly(nodes):
+def test_free_bodies_keep_their_momentum_exactly(solver, bits, steps, nodes):
     scene = body(nodes, nodes, FEATURES - {"tethers", "force"})
     scene = replace(scene, contact=Contact(300, scene.contact.radius))
-    result = SOLVER.simulate(scene, DT, 2000)
-    quanta = result.realised["mass"][:, None] * result.velocities * 2**42
+    result = solver.simulate(scene, DT, steps)
+    quanta = result.realised["mass"][:, None] * result.velocities * 2**bits
     assert np.abs(quanta - np.rint(quanta)).max() < 0.1
     totals = np.rint(quanta).astype(np.int64).sum(axis=1)
-    assert (totals == totals[0]).all() and np.ptp(quanta, axis=0).min() > 1e9
+    assert (totals == totals[0]).all() and np.ptp(quanta, axis=0).min() > 2 ** (bits - 12)
 
 
 def indented_ring(area_stiffness):
@@ -110,6 +113,6 @@ def test_the_clamp_holds_tethered_nodes_and_reports_each_scenes_hits():
     assert batch.positions[1, -1, 1, 0] > 6
 
 
-def test_spheres_at_one_point_do_not_push():
+def test_spheres_at_one_point_do_not_push(solver):
     scene = Scene(1, np.zeros((2, 3)), contact=Contact(100, 0.1, 0.2))
-    assert not SOLVER.simulate(scene, DT, 5).positions.any()
+    assert not solver.simulate(scene, DT, 5).positions.any()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import tissue_32_oracle
 import tissue_oracle as oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,7 +15,8 @@ from tissue_scenes import DT, body, digest
 from council import Contact, Rings, Scene, Signal, Springs, Tethers, Unsupported
 from council.errors import InputError
 from council.solvers import tissue
-from council.solvers.tissue.lanes import read_vector, write
+from council.solvers.tissue import bits_32
+from council.solvers.tissue.memory import read_vector, write
 
 X = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0]])
 CALM = Scene(1, X)
@@ -55,6 +57,60 @@ def test_out_of_range(changes, reason, scenes):
         tissue.simulate_batch([replace(CALM, **changes)] * scenes, DT, 1000, 1000)
 
 
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"position": X + 16}, "starts out of range: tissue-32's integers hold 16 m"),
+        ({"position": X + 64}, "starts out of range"),  # which would wrap to the origin
+        ({"position": X * 1e308}, "starts out of range"),
+        ({"velocity": -49}, "starts out of range"),
+        ({"velocity": 256}, "starts out of range"),
+        ({"tethers": Tethers(1, 0, 64)}, "anchors included"),
+        ({"velocity": 40}, "would overflow at step 96 "),
+        ({"force": 256 / DT}, "would overflow at step 1 "),
+        ({"force": 1e300}, "would overflow at step 1 "),
+        ({"force": RUNAWAY}, "would overflow at step 2 "),
+        ({"tethers": Tethers(1, 1, RUNAWAY)}, "would overflow at step 1 "),
+        ({"tethers": Tethers(1e4, 0, X + 8)}, "would overflow at step 1 "),
+        ({"springs": Springs([[0, 1]], 2e5, 0, 1.01)}, "unstable use a smaller step"),
+        ({"springs": Springs([[0, 1]], 1, 0, 100)}, "rest length of 100 m"),
+        ({"springs": Springs([[0, 1]], 1, 0, 0.5, 1e20)}, "would overflow at step 1 "),
+        ({"springs": Springs([[0, 1]], 1, 0, 0.5, -1e300)}, "too far apart for tissue-32"),
+        ({"mass": [1, 1, 1e30]}, "too far apart for tissue-32"),
+        ({"rings": Rings([[0, 1, 2]], 1e12, 1)}, "would overflow at step 1 "),
+        ({"rings": Rings([[0, 1, 2]], 1e-9, 1e-6)}, "would overflow at step 1 "),
+        ({"contact": Contact(1, 0, 1, [1e300, 0, 0])}, "would overflow at step 1 "),
+        ({"contact": Contact(1e12, 0.6)}, "would overflow at step 1 "),
+        ({"contact": Contact(1, 17)}, "radius of 17 m"),
+    ],
+)
+@pytest.mark.parametrize("scenes", [1, 3])
+def test_out_of_the_range_of_32_bits(changes, reason, scenes):
+    with pytest.raises(Unsupported, match=reason):
+        bits_32.simulate_batch([replace(CALM, **changes)] * scenes, DT, 1000, 1000)
+
+
+def test_an_indenter_that_waits_a_whole_range_away_touches_nothing():
+    scene = replace(CALM, contact=Contact(100, 0.1, 0.5, [64.1, 0, 0]))
+    assert not bits_32.simulate(scene, DT, 3).velocities.any()
+
+
+def test_impulses_that_would_wrap_back_into_range_are_refused():
+    """The three laws each give 21 m/s to a node that has 21, where 85 would read as -43."""
+    pull, mass = 21 / DT, 1 - 2.0**-20
+    for share in np.linspace(0.9, 1.6, 30):
+        scene = Scene(
+            mass,
+            [[0, 0, 0], [5, 0, 0]],
+            [[21 * share, 0, 0], [0, 0, 0]],
+            Springs([[0, 1]], pull * share / 4, 0, 1),
+            Tethers([pull * share / 4, 0], 0, [4, 0, 0]),
+            force=[[pull * share, 0, 0], [0, 0, 0]],
+        )
+        with pytest.raises(Unsupported):
+            bits_32.simulate(scene, DT, 1)
+
+
 def test_huge_impulses_that_cancel_are_still_refused():
     springs = Springs([[0, 1], [0, 1]], 1, 0, 0.5, [1e9, -1e9])
     with pytest.raises(Unsupported):
@@ -80,26 +136,29 @@ def test_the_refusal_names_the_scene():
         tissue.simulate_batch(scenes, DT, 1000)
 
 
+@pytest.mark.parametrize(
+    ("solver", "definition", "most"), [(tissue, oracle, 127), (bits_32, tissue_32_oracle, 15.9)]
+)
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
-@given(st.integers(0, 2**32), st.lists(st.integers(-8, 14), min_size=7, max_size=7))
-def test_a_wild_scene_is_refused_or_exact(seed, exponents):
+@given(seed=st.integers(0, 2**32), exponents=st.lists(st.integers(-8, 14), min_size=7, max_size=7))
+def test_a_wild_scene_is_refused_or_exact(solver, definition, most, seed, exponents):
     x, v, m, cubic, area, push, force = 2.0 ** np.array(exponents)
     scene = body(seed, 4)
     scene = replace(
         scene,
-        position=scene.position * min(x, 127),
-        velocity=scene.velocity * min(v, 127),
+        position=scene.position * min(x, most),
+        velocity=scene.velocity * min(v, most),
         mass=scene.mass * [m * m, 1, 1, 1],
         springs=replace(scene.springs, cubic=scene.springs.cubic * cubic / 1000),
         rings=replace(scene.rings, stiffness=area / 1000),
-        contact=replace(scene.contact, stiffness=push, radius=min(x, 127) / 2),
+        contact=replace(scene.contact, stiffness=push, radius=min(x, most) / 2),
         force=scene.force.mapped(lambda terms: terms * force),
     )
     try:
-        result = tissue.simulate(scene, DT, 3)
+        result = solver.simulate(scene, DT, 3)
     except Unsupported:
         return
-    assert digest(*result) == digest(*oracle.simulate(scene, DT, 3)[:2])
+    assert digest(*result) == digest(*definition.simulate(scene, DT, 3)[:2])
 
 
 def test_a_heavy_node_can_pin_light_ones():

@@ -13,19 +13,20 @@ import numba
 import numpy as np
 import pytest
 from llvmlite import binding
-from tissue_scenes import DT, PINNED, STEPS, body, digest, digests, pinned, resumed
+from tissue_scenes import DT, PINNED, SCENES, STEPS, body, digest, digests, pinned, resumed
 
-from council import Unsupported
+from council import Springs, Unsupported
 from council.solvers import tissue
-from council.solvers.tissue import adapter, numbering
+from council.solvers.tissue import adapter, fixed, numbering, pack
+from council.solvers.tissue.dispatch import entry
 
 
 def test_the_pinned_hashes():
     assert digests() == PINNED
 
 
-@pytest.mark.parametrize("size", [2, 7, 8, 9, 33])
-def test_any_batch_size_and_lane(size):
+@pytest.mark.parametrize("size", [2, 8, 9, 17, 33])
+def test_any_batch_size_and_lane(numbers, solver, size):
     """Its neighbours have other masses, signals and features."""
     others = [body(seed) for seed in range(size)]
     others[1] = replace(
@@ -33,16 +34,81 @@ def test_any_batch_size_and_lane(size):
     )
     for lane in range(size):
         scenes = [*others[:lane], pinned("small"), *others[lane + 1 :]]
-        assert digest(*tissue.simulate_batch(scenes, DT, STEPS).split()[lane]) == PINNED["small"]
+        assert (
+            digest(*solver.simulate_batch(scenes, DT, STEPS).split()[lane])
+            == PINNED[numbers]["small"]
+        )
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
-@pytest.mark.parametrize("name", PINNED)
-def test_any_thread_count(monkeypatch, threads, name):
+@pytest.mark.parametrize("name", SCENES)
+def test_any_thread_count(numbers, solver, monkeypatch, threads, name):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
     monkeypatch.setattr(adapter, "THREADED", 0)
-    batch = tissue.simulate_batch([pinned(name)] * (6 if name == "large" else 43), DT, STEPS)
-    assert {digest(*part) for part in batch.split()} == {PINNED[name]}
+    batch = solver.simulate_batch([pinned(name)] * (6 if name == "large" else 43), DT, STEPS)
+    assert {digest(*part) for part in batch.split()} == {PINNED[numbers][name]}
+
+
+def mesh(seed, nodes, loose):
+    """Every feature, on springs that reach a short way along the numbering."""
+    rng, scene = np.random.default_rng(seed), body(seed, nodes)
+    scene = replace(scene, rings=replace(scene.rings, stiffness=0.01))
+    spans = rng.integers(1, 60, (nodes, 3)) if loose else np.array([[1, 7, 40]])
+    low = np.arange(nodes).repeat(3)
+    pairs = np.c_[low, low + np.broadcast_to(spans, (nodes, 3)).ravel()]
+    pairs = pairs[pairs[:, 1] < nodes]
+    springs = Springs(pairs, *rng.uniform(0, 0.5, (3, len(pairs))), cubic=0.01)
+    return replace(scene, springs=springs)
+
+
+@pytest.fixture
+def sharing(monkeypatch):
+    """Sets the threads among which even a small scene is shared."""
+    monkeypatch.setattr(adapter, "THREADED", 0)
+    monkeypatch.setattr(adapter, "SHARE", 1)
+    return lambda threads: monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+
+
+@pytest.mark.parametrize("loose", [False, True])
+def test_one_scene_on_any_threads(solver, sharing, loose):
+    scene, found = mesh(1, 403, loose), set()
+    for threads in 1, 2, 3, 7:
+        sharing(threads)
+        result = solver.simulate_batch([scene], DT, 15, 7, clamp=0.1)
+        found.add((digest(*result), int(result.clamp_hits[0])))
+    assert len(found) == 1 and result.clamp_hits[0] > 0
+    (block,) = pack.pack(fixed.FORMAT, [scene], DT, 7)
+    assert len(block.shares) == 8 and block.tiles[1, 0] > 0 and bool(block.far.size) == loose
+
+
+def test_every_thread_count_refuses_at_the_same_step(solver, sharing):
+    scene = replace(mesh(2, 300, True), force=np.outer(np.arange(300) == 290, [3000, 0, 0]))
+    reasons = set()
+    for threads in 1, 2, 5:
+        sharing(threads)
+        with pytest.raises(Unsupported, match="would overflow at step") as refusal:
+            solver.simulate(scene, DT, 200)
+        reasons.add(str(refusal.value))
+    assert len(reasons) == 1
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_no_thread_waits_for_one_that_raised(sharing, monkeypatch, lost):
+    def failing_entry(function, variant):
+        compiled = entry(function, variant)
+
+        def advance(block, burst, thread, *rest):
+            if thread == lost:
+                raise MemoryError
+            return compiled(block, burst, thread, *rest)
+
+        return advance
+
+    sharing(2)
+    monkeypatch.setattr(adapter, "entry", failing_entry)
+    simulate, _ = adapter.adapter_for(fixed.FORMAT)
+    with pytest.raises(MemoryError):
+        simulate(mesh(3, 200, False), DT, 5)
 
 
 def _threaded_digest():
@@ -52,13 +118,13 @@ def _threaded_digest():
 def test_threads_work_in_a_forked_child(monkeypatch):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 2)
     monkeypatch.setattr(adapter, "THREADED", 0)
-    assert _threaded_digest() == PINNED["small"]
+    assert _threaded_digest() == PINNED["tissue"]["small"]
     context = multiprocessing.get_context("fork")
     answers = context.SimpleQueue()
     child = context.Process(target=lambda: answers.put(_threaded_digest()), daemon=True)
     child.start()
     child.join(120)
-    assert child.exitcode == 0 and answers.get() == PINNED["small"]
+    assert child.exitcode == 0 and answers.get() == PINNED["tissue"]["small"]
 
 
 @pytest.mark.parametrize("cpu", ["generic", "x86-64-v3"])
@@ -74,35 +140,38 @@ def test_any_cpu(cpu):
     assert json.loads(output) == PINNED
 
 
-@pytest.mark.parametrize("name", PINNED)
-def test_pauses_change_nothing(monkeypatch, name):
-    whole = tissue.simulate(pinned(name), DT, STEPS)
+@pytest.mark.parametrize("name", SCENES)
+def test_pauses_change_nothing(solver, monkeypatch, name):
+    whole = solver.simulate(pinned(name), DT, STEPS)
     monkeypatch.setattr(adapter, "BURST", 40)
     for stride in 1, 7, STEPS + 1:
-        paused = tissue.simulate_batch([pinned(name)], DT, STEPS, stride)
+        paused = solver.simulate_batch([pinned(name)], DT, STEPS, stride)
         assert digest(*paused) == digest(*whole.every(stride))
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_broad_phase_finds_every_pair(monkeypatch, seed):
+def test_the_broad_phase_finds_every_pair(solver, monkeypatch, seed):
+    drift, steps = (10 * seed, 200) if solver is tissue else (seed, 70)  # within each one's range
     rng = np.random.default_rng(seed)
     scene = body(seed, 150, {"contact"})
     radius = rng.choice([0, 0.02, 0.1, 0.2, 1], 150, p=[0.1, 0.3, 0.4, 0.18, 0.02])
     scene = replace(scene, contact=replace(scene.contact, radius=radius))
-    scene = resumed(scene, scene.position / 2, scene.velocity + 10 * seed)
-    listed = tissue.simulate(scene, DT, 200)
+    scene = resumed(scene, scene.position / 2, scene.velocity + drift)
+    listed = solver.simulate(scene, DT, steps)
     monkeypatch.setattr(adapter, "ALL_PAIRS", 150)
-    assert digest(*listed) == digest(*tissue.simulate(scene, DT, 200))
+    assert digest(*listed) == digest(*solver.simulate(scene, DT, steps))
     assert (listed.velocities[-1] != listed.velocities[0]).any(axis=1).sum() > 50
 
 
 @pytest.mark.parametrize(("scenes", "hub"), [(1, 256), (2, 3)])
-def test_a_scattered_mesh_is_numbered_anew_without_a_trace(monkeypatch, scenes, hub):
+def test_a_scattered_mesh_is_numbered_anew_without_a_trace(
+    numbers, solver, monkeypatch, scenes, hub
+):
     monkeypatch.setattr(numbering, "CACHED", 8)
     monkeypatch.setattr(numbering, "HUB", hub)
     scene = pinned("large")
     assert (numbering.better_order(scene, STEPS) != np.arange(90)).sum() > 80
-    batch = tissue.simulate_batch([scene] * scenes, DT, STEPS)
-    assert {digest(*part) for part in batch.split()} == {PINNED["large"]}
+    batch = solver.simulate_batch([scene] * scenes, DT, STEPS)
+    assert {digest(*part) for part in batch.split()} == {PINNED[numbers]["large"]}
     with pytest.raises(Unsupported, match="unstable at node 17,"):
-        tissue.simulate(replace(scene, mass=np.where(np.arange(90) == 17, 1e-5, 1)), DT, STEPS)
+        solver.simulate(replace(scene, mass=np.where(np.arange(90) == 17, 1e-5, 1)), DT, STEPS)

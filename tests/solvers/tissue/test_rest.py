@@ -2,19 +2,22 @@
 
 import numpy as np
 import pytest
-from tissue_scenes import DT, resumed
+from tissue_scenes import DT, FORMATS, resumed
 
 from council import Scene, Springs, Tethers
 from council.solvers import tissue
 
 Q = 2.0**-42
+# A position's quantum, an impulse's for each kilogram, and a metre's last bit; then the farthest.
+GRAINS = {"tissue": (Q, Q, 0, 1e-7), "tissue-32": (2.0**-26, 2.0**-24, 2.0**-23, 0.01)}
 
 
-def start(rng, nodes, ratio):
+def start(numbers, rng, nodes, ratio):
     """A lone node or a coupled ring, with its equilibrium at its anchors."""
+    quantum, shrunk = GRAINS[numbers][0], 1 if numbers == "tissue" else 4
     angle = 2 * np.pi * np.arange(nodes) / nodes
-    anchor = np.c_[np.cos(angle), np.sin(angle), 0 * angle] + rng.uniform(-50, 50, 3)
-    anchor = np.rint(anchor / Q) * Q
+    anchor = np.c_[np.cos(angle), np.sin(angle), 0 * angle] + rng.uniform(-50, 50, 3) / shrunk
+    anchor = np.rint(anchor / quantum) * quantum
     mass, stiffness = rng.uniform(0.5, 2, nodes), rng.uniform(50, 400, nodes)
     pairs = np.c_[np.arange(nodes), np.roll(np.arange(nodes), 1)][: nodes * (nodes > 1)]
     lengths = np.linalg.norm(anchor[pairs[:, 0]] - anchor[pairs[:, 1]], axis=1)
@@ -25,29 +28,33 @@ def start(rng, nodes, ratio):
     return Scene(mass, anchor + x, 10 * v, springs, tethers)
 
 
-def bound(scene, dt):
+def bound(numbers, scene, dt):
     """The forces that the rule leaves, over the softest tether. The manual derives it."""
     m, springs, tethers = scene.mass, scene.springs, scene.tethers
     ends = springs.pairs.ravel()
     k = tethers.stiffness + np.bincount(ends, springs.stiffness.repeat(2), len(m))
     c = tethers.damping + np.bincount(ends, springs.damping.repeat(2), len(m))
-    noise = Q * (np.sqrt(3) * m.max() + k * dt + c * dt)
-    still = 2 * Q / dt + noise / (dt * np.maximum(tethers.damping, 0.006 * np.sqrt(k * m)))
-    force = 2 * still * (np.sqrt(k * m) + c) + 4 * (noise + Q * m) / dt
+    q, kick, last_bit, _ = GRAINS[numbers]
+    blur = last_bit * springs.rest_length.max(initial=0)
+    noise = kick * np.sqrt(3) * m.max() + (q + blur) * (k * dt + c * dt)
+    still = 2 * q / dt + noise / (dt * np.maximum(tethers.damping, 0.006 * np.sqrt(k * m)))
+    force = 2 * still * (np.sqrt(k * m) + c) + 4 * (noise + q * m) / dt
     return np.sqrt(3) * np.linalg.norm(force) / tethers.stiffness.min()
 
 
-def distances_at_rest(scenes, dt):
+def distances_at_rest(numbers, scenes, dt):
     """Run each until a step changes no byte. With no other state, no later step does."""
-    distances = []
+    distances, solver = [], FORMATS[numbers]
     for _ in range(400):
-        ends = tissue.simulate_batch(scenes, dt, 4000, 4000).split()
+        ends = solver.simulate_batch(scenes, dt, 4000, 4000).split()
         scenes = [resumed(s, x[-1], v[-1]) for s, (x, v) in zip(scenes, ends, strict=True)]
         moving = []
-        for scene, (x, v) in zip(scenes, tissue.simulate_batch(scenes, dt, 1).split(), strict=True):
+        for scene, (x, v) in zip(scenes, solver.simulate_batch(scenes, dt, 1).split(), strict=True):
             if x[0].tobytes() == x[1].tobytes() and v[0].tobytes() == v[1].tobytes():
                 assert not v.any()
-                distances.append((np.abs(x[1] - scene.tethers.anchor(0)).max(), bound(scene, dt)))
+                distances.append(
+                    (np.abs(x[1] - scene.tethers.anchor(0)).max(), bound(numbers, scene, dt))
+                )
             else:
                 moving.append(scene)
         if not (scenes := moving):
@@ -59,12 +66,12 @@ def distances_at_rest(scenes, dt):
     ("nodes", "count", "dt"),
     [(1, 4000, DT), (3, 2500, DT), (6, 2000, DT), (5, 1000, 1 / 200), (4, 500, 1e-3)],
 )
-def test_ten_thousand_starts_come_to_exact_rest(nodes, count, dt):
+def test_ten_thousand_starts_come_to_exact_rest(numbers, nodes, count, dt):
     rng = np.random.default_rng(nodes)
-    scenes = [start(rng, nodes, ratio) for ratio in np.geomspace(0.003, 3, count)]
-    distance, limit = distances_at_rest(scenes, dt).T
+    scenes = [start(numbers, rng, nodes, ratio) for ratio in np.geomspace(0.003, 3, count)]
+    distance, limit = distances_at_rest(numbers, scenes, dt).T
     assert len(distance) == count and (distance <= limit).all()
-    assert limit.max() < 1e-7
+    assert limit.max() < GRAINS[numbers][-1]
 
 
 def test_a_chain_that_hangs_from_one_tether_rests():

@@ -92,8 +92,10 @@ FALL = """
 import json
 from council import Scene
 from council.solvers import tissue
-speed = tissue.simulate(Scene(1, [[0, 0, 0]], force=1), 1, 1).velocities[1, 0, 0]
-print(json.dumps([speed, sum(tissue.step.advance.stats.cache_hits.values())]))
+from numba.core import event
+with event.install_recorder("numba:run_pass") as compiled:
+    speed = tissue.simulate(Scene(1, [[0, 0, 0]], force=1), 1, 1).velocities[1, 0, 0]
+print(json.dumps([speed, len(compiled.buffer) == 0]))
 """
 
 
@@ -102,7 +104,7 @@ def test_the_cache_serves_an_unchanged_package_and_no_other(copy):
     assert run(copy, FALL) == [1, 1]
     force = copy / "force.py"
     source = force.read_text(encoding="utf-8")
-    force.write_text(source.replace("i, impulse)", "i, -impulse)"), encoding="utf-8")
+    force.write_text(source.replace("i, whole(impulse))", "i, -whole(impulse))"), encoding="utf-8")
     os.utime(force, (0, 0))
     assert run(copy, FALL) == [-1, 0]
     force.write_text(source, encoding="utf-8")

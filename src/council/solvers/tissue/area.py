@@ -41,11 +41,11 @@ def keep_area(nodes: Array, loop: Indices, rings: Array, ring: int, quantum: Lan
     stiffness, size = read(rings, AREA_STIFFNESS, ring), read(rings, RING_SIZE, ring)
     box = _box(nodes, loop)
     behind = _arm(nodes, loop[-1], box)
-    area, extent = whole(behind * 0.0), zeros(nodes)
+    area, extent, term = whole(behind * 0.0), zeros(nodes), zeros(nodes)
     for j in loop:
         x = _arm(nodes, j, box)
         area = area + whole(cross(behind * (0.5 / size), x))
-        extent = peak(peak(extent, area), largest(behind) * largest(x) / (4 * size))
+        extent, term = peak(extent, area), peak(term, largest(behind) * largest(x) / size)
         behind = x
     magnitude = norm(real(area))
     n = unit(direction(real(area), reciprocal(magnitude)))
@@ -59,8 +59,9 @@ def keep_area(nodes: Array, loop: Indices, rings: Array, ring: int, quantum: Lan
         load = peak(load, read_whole(nodes, MOMENTUM, after))
         before, j = j, after
     most = limits(quantum)
+    fits = (extent < most.area) & (term < most.area_term)
     # A lane without stiffness belongs to no ring.
-    return where(stiffness > 0.0, where(extent < most.area, load, most.impulse), 0.0)
+    return where(stiffness > 0.0, where(fits, load, most.impulse), 0.0)
 
 
 @njit(**KERNEL)

@@ -40,6 +40,7 @@ class Limits(NamedTuple):
     impulse: Lanes  # of a momentum, and of what one law gives a node in a step
     crowding: float  # so many times less for a push, since a node may take a whole bundle of them
     area: float  # of a ring's area over its size
+    area_term: float  # of the product of two of its arms, likewise
     far: float  # on each axis of an indenter's centre
 
 

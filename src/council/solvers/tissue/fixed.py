@@ -55,7 +55,7 @@ FORMAT = Format(
 
 @njit(**KERNEL)
 def limits(quantum: Lanes) -> Limits:
-    return Limits(LIMIT, PRODUCT_LIMIT * quantum, _CROWDING, 2 * LIMIT, PRODUCT_LIMIT)
+    return Limits(LIMIT, PRODUCT_LIMIT * quantum, _CROWDING, 2 * LIMIT, 8 * LIMIT, PRODUCT_LIMIT)
 
 
 @njit(**KERNEL)

@@ -282,20 +282,3 @@ def write(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
 def add(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
     """A slot that a scattered place names twice receives both values."""
     return _writer(True, table, place, value)
-
-
-@intrinsic
-def prefetch(typing: Any, table: Any, first: Any, stop: Any, slot: Any) -> Any:
-    """Ask for a slot of the rows from `first` to `stop` before it is needed. This cannot fault."""
-    if not isinstance(first, types.IntegerLiteral) or not isinstance(stop, types.IntegerLiteral):
-        return None
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        array = context.make_array(table)(context, builder, values[0])
-        size = builder.extract_value(array.shape, 1)
-        for row in range(first.literal_value, stop.literal_value):
-            cell = builder.gep(array.data, [builder.add(builder.mul(INT64(row), size), values[3])])
-            pointer = builder.bitcast(cell, cgutils.voidptr_t)
-            call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT32(0), INT32(3), INT32(1))
-
-    return types.none(table, first, stop, types.int64), lower

@@ -36,7 +36,6 @@ IMPULSE_LIMIT = 0.75 * 2.0**30
 SPEED_QUANTUM = 2.0**-25  # m/s
 MASS_RATIO = 2.0**6
 _CROWDING = 6.0  # sixteen pushes then come to under three times the limit
-_AREA_LIMIT = LIMIT / 4  # so that each term of the area's sum is under `LIMIT`
 _LARGEST = 2.0**60  # of a constant or an indenter's centre: its square is still a single
 
 Direction = tuple[Vector, Lanes]  # a vector and the reciprocal of its length, not yet multiplied
@@ -89,7 +88,7 @@ FORMAT = Format(
     speed_quantum=SPEED_QUANTUM,
     mass_ratio=MASS_RATIO,
     last_bit=2.0**-23,
-    most_area=2.0**6,
+    most_area=2.0**11,  # more than a ring in range can span
     holds=(
         f"{LIMIT * QUANTUM:g} m on each axis, anchors included, and the momentum at "
         f"{IMPULSE_LIMIT * SPEED_QUANTUM:g} m/s of at most {MASS_RATIO:g} times the lightest mass"
@@ -100,7 +99,7 @@ FORMAT = Format(
 
 @njit(**KERNEL)
 def limits(quantum: Lanes) -> Limits:
-    return Limits(LIMIT, zeros(quantum) + IMPULSE_LIMIT, _CROWDING, _AREA_LIMIT, _LARGEST)
+    return Limits(LIMIT, zeros(quantum) + IMPULSE_LIMIT, _CROWDING, LIMIT, LIMIT, _LARGEST)
 
 
 @njit(**KERNEL)

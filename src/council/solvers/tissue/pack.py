@@ -85,7 +85,18 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
         radii = _table(constants.indenter_radii, in_lanes, width, own)
         indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes, width)
 
-    tables = whole_scene, given, nodes, records, springs.tables, rings, radii, anchors, forces, indenters
+    tables = (
+        whole_scene,
+        given,
+        nodes,
+        records,
+        springs.tables,
+        rings,
+        radii,
+        anchors,
+        forces,
+        indenters,
+    )
     shared = *springs[1:], loops, starts, side_by_side, slots, constants.degree
     return [
         Block._make((*each, *shared, "cubic" in features, "contact" in features))

@@ -24,7 +24,13 @@ LEAST_DAMPING_RATIO = 0.003  # an undamped node is treated as if it had this muc
 
 
 def thresholds(
-    kick: Array, stiffness: Array, damping: Array, own_damping: Array, dt: float, quantum: float, blur: Array
+    kick: Array,
+    stiffness: Array,
+    damping: Array,
+    own_damping: Array,
+    dt: float,
+    quantum: float,
+    blur: Array,
 ) -> tuple[Array, Array]:
     """The speed under which a node is still, and the change in it that counts as balanced.
 

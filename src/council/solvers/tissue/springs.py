@@ -25,7 +25,16 @@ from council.solvers.tissue.block import (
     VELOCITY,
 )
 from council.solvers.tissue.cubic import cubic_tension
-from council.solvers.tissue.lanes import CALLED, KERNEL, Lanes, Vector, greater, keep_apart, real, zeros
+from council.solvers.tissue.lanes import (
+    CALLED,
+    KERNEL,
+    Lanes,
+    Vector,
+    greater,
+    keep_apart,
+    real,
+    zeros,
+)
 from council.solvers.tissue.memory import add, ends, far_end, read, read_vector, read_whole
 
 

@@ -143,7 +143,9 @@ def _lead(block: Block, burst: Burst, state: int, quantum: Lanes) -> Lanes:
 
 
 @njit(**KERNEL)
-def _sweep(block: Block, burst: Burst, state: int, tile: int, quantum: Lanes) -> tuple[Lanes, Lanes]:
+def _sweep(
+    block: Block, burst: Burst, state: int, tile: int, quantum: Lanes
+) -> tuple[Lanes, Lanes]:
     """Pull a tile's springs, and move its nodes while they are still in the cache.
 
     Returns the largest velocity or coordinate that is new to the run, and the largest impulse or momentum.
