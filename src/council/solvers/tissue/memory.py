@@ -44,9 +44,7 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
         first = builder.gep(array.data, [builder.mul(builder.mul(values[1], INT64(2)), size)])
         both = [first, builder.gep(first, [size])]
         if not scattered:
-            # One load serves both. numba runs on little-endian machines only.
-            pair = builder.load(builder.bitcast(first, INT64.as_pointer()), align=4, typ=INT64)
-            both = [builder.and_(pair, INT64(2**32 - 1)), builder.lshr(pair, INT64(32))]
+            both = _two_slots(builder, first)
         return joined(builder, both)
 
     return types.UniTuple(_SLOTS if scattered else types.int64, 2)(bundles, types.int64), lower
@@ -72,6 +70,12 @@ def far_end(typing: Any, nodes: Any, loose: Any, end: Any) -> Any:
         return context.make_tuple(builder, result, [records, row])
 
     return result(nodes, loose, types.int64), lower
+
+
+def _two_slots(builder: Any, first: Any) -> list[Any]:
+    """In one load. numba runs on little-endian machines only."""
+    pair = builder.load(builder.bitcast(first, INT64.as_pointer()), align=4, typ=INT64)
+    return [builder.and_(pair, INT64(2**32 - 1)), builder.lshr(pair, INT64(32))]
 
 
 def _check(context: Any, builder: Any, indices: list[Any], size: Any) -> None:
@@ -105,6 +109,23 @@ class _Place:
             return self._load_records()
         return [self._load_row(axis) for axis in range(self.kind.axes)]
 
+    def load_two(self) -> list[Any]:
+        """The rows of this vector, and then of the next."""
+        if not self.in_records:
+            return [self._load_row(axis) for axis in range(6)]
+        width, machine = self.kind.width, ir.VectorType(self.kind.row.element, 2 * CELLS)
+        loaded = [self._load(record, machine) for record in self._records()]
+        # Each half of the lanes gives rows in which the two vectors take turns, four lanes each.
+        halves = [
+            self._transposed([self._end_to_end(half[k::CELLS]) for k in range(CELLS)])
+            for half in (loaded[: width // 2], loaded[width // 2 :])
+        ]
+        rows = []
+        for vector in 0, 1:
+            order = [lane for lane in range(2 * width) if lane // CELLS % 2 == vector]
+            rows += [self._shuffled(halves[0][axis], halves[1][axis], order) for axis in range(3)]
+        return rows
+
     def store(self, rows: list[Any], adds: bool) -> None:
         for cell, part in self._record_parts(rows) if self.in_records else self._parts(rows):
             if adds:
@@ -124,8 +145,9 @@ class _Place:
             return slots
         # Read afresh for each use: there are too many to keep in registers.
         place = _opaque(builder, self.place, afresh=True)
-        given = [builder.load(builder.gep(place, [lane])) for lane in lanes]
-        slots = [builder.zext(slot, INT64) for slot in given]
+        slots = []
+        for lane in lanes[::2]:
+            slots += _two_slots(builder, builder.gep(place, [lane]))
         if self.context.enable_boundscheck:  # of the largest alone, which is quicker to compile
             row = ir.VectorType(INT32, len(lanes))
             name = f"llvm.vector.reduce.umax.v{len(lanes)}i32"
@@ -260,6 +282,20 @@ def read_vector(typing: Any, table: Any, row: Any, place: Any) -> Any:
 @intrinsic
 def read_whole(typing: Any, table: Any, row: Any, place: Any) -> Any:
     return _reader(whole_kind(table, 3), table, place)
+
+
+@intrinsic
+def read_motion(typing: Any, table: Any, row: Any, place: Any) -> Any:
+    """A whole vector and the real one after it, which one load fetches from a record."""
+    x, v = whole_kind(table, 3), real_kind(table, 3)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rows = _Place(context, builder, signature, values, v).load_two()
+        position = joined(builder, [builder.bitcast(row, x.row) for row in rows[:3]])
+        both = [position, joined(builder, rows[3:])]
+        return context.make_tuple(builder, signature.return_type, both)
+
+    return types.Tuple([x, v])(table, types.int64, _place_type(place)), lower
 
 
 @intrinsic

@@ -22,7 +22,6 @@ from council.solvers.tissue.block import (
     POSITION,
     REST_LENGTH,
     STIFFNESS,
-    VELOCITY,
 )
 from council.solvers.tissue.cubic import cubic_tension
 from council.solvers.tissue.lanes import (
@@ -35,7 +34,7 @@ from council.solvers.tissue.lanes import (
     real,
     zeros,
 )
-from council.solvers.tissue.memory import add, ends, far_end, read, read_vector, read_whole
+from council.solvers.tissue.memory import add, ends, far_end, read, read_motion
 
 
 @njit(**CALLED)
@@ -55,31 +54,38 @@ def pull_springs(
     """
     keep_apart()
     load = zeros(nodes)
-    d, next_d = _separation(nodes, loose, bundles, 0), _separation(nodes, loose, bundles, 1)
+    d, w = _relative_motion(nodes, loose, bundles, 0)
+    next_d, next_w = _relative_motion(nodes, loose, bundles, 1)
     length, guess = norm(d), guess_root(next_d)
     inverse = reciprocal(length)
     for bundle in range(len(places)):
-        later_d = _separation(nodes, loose, bundles, bundle + 2)
+        later_d, later_w = _relative_motion(nodes, loose, bundles, bundle + 2)
         next_length, guess = nearest_root(next_d, guess), guess_root(later_d)
         n, inverse = direction(d, inverse), reciprocal(next_length)
 
+        tension, size = _tension(springs, places[bundle], length, component(w, n), cubic, quantum)
+        impulse = along(tension, n, quantum)
         i, end = ends(bundles, bundle)
         others, j = far_end(nodes, loose, end)
-        rate = component(read_vector(others, VELOCITY, j) - read_vector(nodes, VELOCITY, i), n)
-        tension, size = _tension(springs, places[bundle], length, rate, cubic, quantum)
-        impulse = along(tension, n, quantum)
         add(others, MOMENTUM, j, -impulse)  # first, as a read that straddles a fresh write stalls
         add(nodes, MOMENTUM, i, impulse)
         load = greater(load, size)
-        d, next_d, length = next_d, later_d, next_length
+
+        d, w, length = next_d, next_w, next_length
+        next_d, next_w = later_d, later_w
     return load
 
 
 @njit(**KERNEL)
-def _separation(nodes: Array, loose: Any, bundles: Indices, bundle: int) -> Vector:
+def _relative_motion(
+    nodes: Array, loose: Any, bundles: Indices, bundle: int
+) -> tuple[Vector, Vector]:
+    """The upper ends' positions and velocities, less the lower ends'."""
     i, end = ends(bundles, bundle)
     others, j = far_end(nodes, loose, end)
-    return real(read_whole(others, POSITION, j) - read_whole(nodes, POSITION, i))
+    x, v = read_motion(nodes, POSITION, i)
+    far_x, far_v = read_motion(others, POSITION, j)
+    return real(far_x - x), far_v - v
 
 
 @njit(**KERNEL)
