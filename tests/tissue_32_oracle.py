@@ -1,7 +1,7 @@
 """tissue-32's definition in plain Python integers: one scene, one pair at a time, no shared code.
 
 Positions, momenta and impulses are integers. A single is a fraction whose numerator has 24 bits and
-whose denominator is a power of two. Doubles appear only as inputs: constants, and samples of signals.
+whose denominator is a power of two. Doubles appear only as inputs: constants and signals.
 """
 
 from fractions import Fraction

@@ -4,20 +4,17 @@ The rows are `check`, `run` and `grade`; by default, all. Both versions get the 
 example solver and seat, in a project with nothing stored. The release comes from git.
 """
 
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from council.jobs.files import HOME
+from release import HOME, unpack_release
 
-RELEASE = "46264bf"
 EXAMPLES = HOME / "tests/released/files"
 COUNCIL = [sys.executable, "-Pc", "from council.cli import main; main()"]
 
@@ -39,12 +36,6 @@ class Timing(NamedTuple):
     seconds: float
     finding: Any  # that both versions must come to
     faults: int  # that were judged
-
-
-def unpack_release(folder: Path) -> None:
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=HOME, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
 
 
 def compile_bytecode(home: Path) -> None:

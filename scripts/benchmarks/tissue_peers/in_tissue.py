@@ -1,12 +1,12 @@
 """The product, through its public interface. Checking and packing the scenes is on the clock."""
 
-from council.transports.load import bundled_card, open_solver
+from council import load_solver
 
 from .work import DT, Variants, Work
 
 
-def variants(work: Work, cores: int, card: str = "tissue") -> Variants:
-    solver, scenes, steps = open_solver(bundled_card(card)), work.scenes(), work.steps
+def variants(work: Work, card: str) -> Variants:
+    solver, scenes, steps = load_solver(card), work.scenes(), work.steps
     if work.whole_trajectory:
         yield "simulate", lambda: solver.simulate(scenes[0], DT, steps).positions[None, -1]
     else:

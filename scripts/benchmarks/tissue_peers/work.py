@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import Delaunay
 
-from council.contract.arrays import Array
-from council.contract.particles.scene import Indices, Scene, Springs, Tethers
+from council import Scene, Springs, Tethers  # only what the release has too
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
 
 DT = 2.0**-8
 STIFFNESS, DAMPING, TETHER_STIFFNESS, TETHER_DAMPING = 100.0, 0.05, 50.0, 0.02

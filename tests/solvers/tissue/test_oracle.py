@@ -15,7 +15,6 @@ from council import Scene, Signal, Springs, Tethers
 from council.solvers.tissue import arithmetic, fixed, narrow, pack
 from council.solvers.tissue.memory import read_vector, write
 
-
 ORACLES = {"tissue": oracle, "tissue-32": tissue_32_oracle}
 
 

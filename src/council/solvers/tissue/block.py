@@ -7,8 +7,13 @@ once. Stiffness and damping are stored times dt, which makes each law give an im
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
+
+Int32s = NDArray[np.int32]
 
 # Rows of `Block.nodes`. `Block.records` hold the first three vectors.
 # The scene gives the rows from TETHER_STIFFNESS to BALANCED.
@@ -54,13 +59,13 @@ class Track(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Pairs of nodes in bundles, a pair to a lane. Inert pairs fill what is left of a bundle.
+    """Pairs of nodes that may touch, a pair to a lane. Inert pairs fill what is left of a bundle.
 
     They are all of one kind, and the other array is empty.
     """
 
-    runs: Indices  # (bundles, 2): each end is neighbouring slots, from this one
-    loose: Indices  # (bundles, 2, lanes): each end is any slots
+    runs: Int32s  # (bundles, 2): each end is neighbouring slots, from this one
+    loose: Int32s  # (bundles, 2, lanes): each end is any slots
 
 
 class Block(NamedTuple):
@@ -74,8 +79,8 @@ class Block(NamedTuple):
     anchor: Track
     force: Track
     indenter: Track
-    joined: Indices  # (bundles + 2, 2): the springs' ends, as `pull_springs` takes them
-    far: Indices  # (bundles, lanes): loose springs' upper ends, in bytes into `records`
+    joined: Int32s  # (bundles + 2, 2): the springs' ends, as `pull_springs` takes them
+    far: Int32s  # (bundles, lanes): loose springs' far ends, in bytes into `records`
     places: Indices  # in `springs`, of each bundle of `joined`
     tiles: Indices  # (tiles + 1, 2): where each starts. Its nodes have no spring in a later tile
     shares: Indices  # (threads + 1,): the tile at which each thread starts

@@ -1,23 +1,25 @@
 """Arrange pairs of nodes in bundles, a pair to a lane."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from council.contract.particles.scene import Indices
-from council.solvers.tissue.block import Pairs
+from council.solvers.tissue.block import Int32s, Pairs
 from council.solvers.tissue.dispatch import entry
 
 NO_PAIRS = Pairs(np.empty((0, 2), np.int32), np.empty((0, 2, 0), np.int32))
-_LOOSE_COST = 2  # of a loose bundle, in runs
+_LOOSE_COST = 2.25  # of a lane's worth of loose springs, in runs
+_PASSES = 3  # of evening out; more gain under 1%
 
 
 class Bundles(NamedTuple):
-    """One scene's springs. A bundle's lower ends are neighbouring nodes, and bundles are by those."""
+    """One scene's springs. A bundle's near ends are neighbouring nodes, and set its order."""
 
-    members: Indices  # (bundles, lanes): each spring's number plus one, or 0 for an inert one
-    first: Indices  # (bundles,): the lower end in the first lane
-    far: Indices  # the upper ends: (bundles, lanes) if loose, or (bundles, 1) for a run's first
+    members: Int32s  # (bundles, lanes): each spring's number plus one, or 0 for an inert one
+    first: Indices  # (bundles,): the near end in the first lane
+    far: NDArray[Any]  # the far ends: (bundles, lanes) if loose, or (bundles, 1) for a run's first
 
 
 def across_scenes(pairs: Indices, width: int) -> Pairs:
@@ -32,54 +34,65 @@ def as_they_come(pairs: Indices, spare: int, width: int) -> Pairs:
     return Pairs(NO_PAIRS.runs, ends.reshape(-1, width, 2).transpose(0, 2, 1).copy())
 
 
-def by_lower_end(pairs: Indices, nodes: int, width: int) -> Bundles:
+def of_one_scene(pairs: Indices, nodes: int, width: int) -> Bundles:
     """In runs if the springs make few enough of them, and otherwise loose.
 
     In a chain or a lattice, neighbouring nodes have partners at the same offset. Such a run is read
     and written as whole vectors.
     """
-    low, high = np.minimum(*pairs.T), np.maximum(*pairs.T)
-    degrees = np.bincount(low, minlength=-(-nodes // width) * width)
-    depths = degrees.reshape(-1, width).max(axis=1)
-    first = np.arange(0, nodes, width).repeat(depths)
-    members, far = np.zeros((2, len(first), width), np.int32)
-    next_bundle = (depths.cumsum() - depths).repeat(width)
-    _deal(low, high, next_bundle, first, members, far)
+    near, far = np.minimum(*pairs.T), np.maximum(*pairs.T)
+    owned = np.bincount(near, minlength=-(-nodes // width) * width)
+    by_lower_end = _loose(near, far, owned, width)
 
-    room = _LOOSE_COST * len(first)
-    in_runs, ends = np.zeros((room, width), np.int32), np.zeros((room, 2), np.int64)
-    count = _find_runs(members, first, far, np.zeros(nodes, np.int64), in_runs, ends)
-    if count > room:
-        return Bundles(members, first, far)
-    return Bundles(in_runs[:count], ends[:count, 0], ends[:count, 1:])
+    room = int(_LOOSE_COST * -(-len(pairs) // width))
+    members, ends = np.zeros((room, width), np.int32), np.zeros((room, 2), np.int64)
+    count = _find_runs(by_lower_end, np.zeros(nodes, np.int64), members, ends)
+    if count <= room:
+        return Bundles(members[:count], ends[:count, 0], ends[:count, 1:])
+    _even_out(near, far, owned)
+    return _loose(near, far, owned, width)
 
 
-def _dealing(
-    low: Indices,
-    high: Indices,
-    next_bundle: Indices,
-    first: Indices,
-    members: Indices,
-    far: Indices,
-) -> None:
-    """Each spring takes its lower end's lane in that node's next bundle."""
-    for bundle in range(len(far)):
-        for lane in range(far.shape[1]):
-            far[bundle, lane] = first[bundle] + lane  # an inert spring joins a node to itself
-    for spring in range(len(low)):
-        bundle = next_bundle[low[spring]]
-        next_bundle[low[spring]] += 1
-        lane = low[spring] - first[bundle]
-        members[bundle, lane], far[bundle, lane] = spring + 1, high[spring]
+def _loose(near: Indices, far: Indices, owned: Indices, width: int) -> Bundles:
+    """`owned` counts the springs of which each node is the near end."""
+    depths = owned.reshape(-1, width).max(axis=1)
+    first = np.arange(0, len(owned), width).repeat(depths)
+    members, others = np.zeros((2, len(first), width), np.int32)
+    bundles = Bundles(members, first, others)
+    _deal(near, far, (depths.cumsum() - depths).repeat(width), bundles)
+    return bundles
 
 
-def _finding_runs(
-    loose: Indices, first: Indices, far: Indices, latest: Indices, members: Indices, ends: Indices
-) -> int:
+def _dealing(near: Indices, far: Indices, next_bundle: Indices, bundles: Bundles) -> None:
+    """Each spring takes its near end's lane in that node's next bundle."""
+    members, first, others = bundles
+    for bundle in range(len(first)):
+        for lane in range(others.shape[1]):
+            others[bundle, lane] = first[bundle] + lane  # an inert spring joins a node to itself
+    for spring in range(len(near)):
+        bundle = next_bundle[near[spring]]
+        next_bundle[near[spring]] += 1
+        lane = near[spring] - first[bundle]
+        members[bundle, lane], others[bundle, lane] = spring + 1, far[spring]
+
+
+def _evening_out(near: Indices, far: Indices, owned: Indices) -> None:
+    """Turn springs round until neighbours own about as many, which leaves few lanes inert."""
+    for _ in range(_PASSES):
+        for spring in range(len(near)):
+            i, j = near[spring], far[spring]
+            if owned[i] > owned[j] + 1:
+                near[spring], far[spring] = j, i
+                owned[i] -= 1
+                owned[j] += 1
+
+
+def _finding_runs(bundles: Bundles, latest: Indices, members: Int32s, ends: Indices) -> int:
     """Sort loose bundles into runs, and count those, up to one more than there is room for.
 
     `latest` is for the last run of each offset.
     """
+    loose, first, far = bundles
     count = 0
     for bundle in range(len(loose)):
         for lane in range(loose.shape[1]):
@@ -96,4 +109,4 @@ def _finding_runs(
     return count
 
 
-_deal, _find_runs = entry(_dealing), entry(_finding_runs)
+_deal, _even_out, _find_runs = entry(_dealing), entry(_evening_out), entry(_finding_runs)

@@ -35,11 +35,15 @@ from council.solvers.tissue.block import (
 from council.solvers.tissue.cubic import cubic_range
 from council.solvers.tissue.rest import held, thresholds
 
+MOST_NODES = 2**24  # so that 32 bits count the bytes of their records
+
 
 def derive(
     numbers: Format, scenes: Sequence[Scene], features: frozenset[Feature], dt: float
 ) -> Constants:
     """In SI units."""
+    if len(scenes[0].mass) > MOST_NODES:
+        raise Unsupported(f"{numbers.name} holds at most {MOST_NODES:,} nodes; divide the scene")
     first, given = scenes[0], _given(scenes)
     count, _, size = given.shape
     mass, pairs = given[:, GIVEN_MASS], first.springs.pairs

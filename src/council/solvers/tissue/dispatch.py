@@ -29,7 +29,9 @@ def operation(name: str, meaning: str) -> Any:
     def stand_in(*operands: Any) -> Any:
         raise TypeError(f"`{name}` exists only in compiled code")
 
-    @overload(stand_in, jit_options=KERNEL, strict=False)
+    options: Any = KERNEL
+
+    @overload(stand_in, jit_options=options, strict=False)
     def choose(*operands: Any) -> Any:
         parts = [part for operand in operands for part in getattr(operand, "types", [operand])]
         widths = {part.width for part in parts if isinstance(part, Kind)}

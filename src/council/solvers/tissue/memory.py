@@ -1,14 +1,14 @@
 """Read and write lanes.
 
 A *table* is a C-ordered array (rows, slots), in which a vector takes three rows. *Records* hold
-vectors slot by slot, as (slots, vectors, 4), so that one load fetches a scattered slot's x, y and z.
-A place in either is the first of a lane's worth of neighbouring slots, or any slots as `ends` gives
-them. Bounds are checked only under numba's `boundscheck`.
+vectors slot by slot, as (slots, vectors, 4), so that one load fetches a slot's x, y and z. A place
+in either is the first of a lane's worth of neighbouring slots, or scattered slots as `ends` and
+`far_end` give them. Bounds are checked only under numba's `boundscheck`.
 """
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -52,7 +52,7 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
 
 @intrinsic
 def far_end(typing: Any, nodes: Any, loose: Any, end: Any) -> Any:
-    """The table and the place of a bundle's upper ends.
+    """The table and the place of a bundle's far ends.
 
     For runs, `loose` is None and `end` is a slot of `nodes`. Otherwise `loose` is records and an
     array (bundles, lanes) of int32 that counts bytes into them, and `end` is a row of that.

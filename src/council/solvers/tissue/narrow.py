@@ -9,6 +9,7 @@ even. Lengths count position quanta, velocities count them a step, and impulses 
 import numpy as np
 from numba import njit
 
+from council.contract.arrays import Array
 from council.errors import Unsupported
 from council.solvers.tissue import block
 from council.solvers.tissue.arithmetic import Format, Limits
@@ -47,7 +48,7 @@ def _in_own_units(constants: Constants, dt: float) -> Constants:
     impulse = whole_scene[:, block.IMPULSE_QUANTUM]
     speed = QUANTUM / dt
     per_length, per_speed = QUANTUM / impulse, speed / impulse
-    units = [
+    units: list[tuple[Array, int, Array | float]] = [
         (whole_scene, block.CONTACT_STIFFNESS, per_length),
         (whole_scene, block.LARGEST_STILL, 1 / speed),
         (nodes, block.MASS, per_speed),

@@ -9,8 +9,6 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
 from council.contract.particles.signal import Signal
-from council.solvers.tissue.bundles import by_lower_end
-from council.solvers.tissue.tiles import one_tile, tiled
 from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import (
     AREA_STIFFNESS,
@@ -20,11 +18,13 @@ from council.solvers.tissue.block import (
     RADIUS,
     TETHER_STIFFNESS,
     Block,
-    Pairs,
+    Int32s,
     Track,
 )
+from council.solvers.tissue.bundles import of_one_scene
 from council.solvers.tissue.constants import derive
 from council.solvers.tissue.memory import CELLS, VECTORS
+from council.solvers.tissue.tiles import one_tile, tiled
 
 CACHED = 512  # bundles of springs whose constants the processor's cache holds
 _LINE = 64  # bytes of the cache
@@ -38,8 +38,8 @@ class _Springs(NamedTuple):
     """The parts of a `Block`; the tables of each block."""
 
     tables: Array
-    joined: Indices
-    far: Indices
+    joined: Int32s
+    far: Int32s
     places: Indices
     tiles: Indices
     shares: Indices
@@ -67,7 +67,7 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
         springs = _springs_side_by_side(numbers, constants.springs, first, members)
     else:
         springs = _springs_of_one(numbers, constants.springs[0], first, threads)
-    records = np.zeros((count, nodes.shape[2] if springs.far.size else 0, VECTORS, CELLS), own)
+    records = _aligned((count, nodes.shape[2] if springs.far.size else 0, VECTORS, CELLS), own)
 
     rings = radii = np.empty((count, 0, 0), own)
     loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
@@ -115,10 +115,13 @@ def _springs_side_by_side(
 
 def _springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -> _Springs:
     size, width = len(scene.mass), numbers.width
-    members, first, far = by_lower_end(scene.springs.pairs, size, width)
+    members, first, far = of_one_scene(scene.springs.pairs, size, width)
     is_loose = far.shape[1] > 1
-    last = far.max(axis=1, initial=0) if is_loose else far[:, 0] + width - 1
-    order, *tiling = tiled(first, last, size, width, threads)
+    if is_loose:
+        reach = np.minimum(first, far.min(axis=1)), np.maximum(first, far.max(axis=1))
+    else:
+        reach = first, far[:, 0] + width - 1
+    order, *tiling = tiled(first, reach, size, width, threads)
     table, places = _bundled(values, members.take(order, axis=0), numbers.dtype)
     if not is_loose:
         return _Springs(table, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
@@ -126,14 +129,14 @@ def _springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) 
     return _Springs(table, _joined(first[order], np.arange(len(order))), offsets, places, *tiling)
 
 
-def _joined(lower: Indices, upper: Indices) -> Indices:
+def _joined(lower: Indices, upper: Indices) -> Int32s:
     """With two more bundles, which are read and never pulled."""
     ends = np.zeros((len(lower) + 2, 2), np.int32)
     ends[:-2, 0], ends[:-2, 1] = lower, upper
     return ends
 
 
-def _bundled(values: Array, members: Indices, dtype: Any) -> tuple[Array, Indices]:
+def _bundled(values: Array, members: Int32s, dtype: Any) -> tuple[Array, Indices]:
     """One scene's table of springs, and the place in it of each bundle."""
     count, width = members.shape
     padded = np.zeros((len(values), values.shape[1] + 1), dtype)
@@ -156,7 +159,12 @@ def _bundled(values: Array, members: Indices, dtype: Any) -> tuple[Array, Indice
 def _zeros(blocks: int, rows: int, slots: int, width: int, dtype: Any) -> Array:
     """Tables whose rows start on cache lines, and end in a lane's worth of spare slots or more."""
     shape = blocks, rows, (-(-slots // width) + 1 | 1) * width  # odd, to spread over the cache
-    memory = np.zeros(prod(shape) + width, dtype)
+    return _aligned(shape, dtype)
+
+
+def _aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """Zeros that start on a cache line."""
+    memory = np.zeros(prod(shape) + _LINE, dtype)
     start = -memory.ctypes.data % _LINE // memory.itemsize
     return memory[start : start + prod(shape)].reshape(shape)
 

@@ -80,7 +80,7 @@ def pull_springs(
 def _relative_motion(
     nodes: Array, loose: Any, bundles: Indices, bundle: int
 ) -> tuple[Vector, Vector]:
-    """The upper ends' positions and velocities, less the lower ends'."""
+    """The far ends' positions and velocities, less the near ends'."""
     i, end = ends(bundles, bundle)
     others, j = far_end(nodes, loose, end)
     x, v = read_motion(nodes, POSITION, i)

@@ -33,10 +33,10 @@ from council.solvers.tissue.lanes import (
     Lanes,
     anywhere,
     axes,
-    maximum,
     doubles,
     greater,
     largest,
+    maximum,
     peak,
     real,
     where,
@@ -148,7 +148,7 @@ def _sweep(
 ) -> tuple[Lanes, Lanes]:
     """Pull a tile's springs, and move its nodes while they are still in the cache.
 
-    Returns the largest velocity or coordinate that is new to the run, and the largest impulse or momentum.
+    Returns the largest velocity or given coordinate, and the largest impulse or momentum.
     """
     nodes, dt, tethered = block.nodes, burst.dt, block.anchor.points > 0
     first, stop = block.tiles[tile, SLOT], block.tiles[tile + 1, SLOT]

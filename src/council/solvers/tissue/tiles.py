@@ -7,7 +7,7 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
 
-TILE = 64  # bundles of springs and of nodes; the nodes move once the springs are pulled
+TILE = 256  # bundles of springs and of nodes; the nodes move once the springs are pulled
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -24,10 +24,13 @@ def one_tile(pairs: Indices, slots: int) -> Tiling:
     return Tiling(order, np.array([[0, 0], [len(pairs), slots]]), np.array([0, 1]))
 
 
-def tiled(first: Indices, last: Indices, slots: int, width: int, threads: int) -> Tiling:
-    """For one scene's bundles, which reach from the slots `first`, in order, to the slots `last`.
+def tiled(
+    first: Indices, reach: tuple[Indices, Indices], slots: int, width: int, threads: int
+) -> Tiling:
+    """For one scene's bundles, which are in the order of the slots `first`.
 
-    Tile 0 has no nodes. It holds the bundles that reach from one share into another.
+    `reach` is the lowest slot that each touches, and the highest. Tile 0 has no nodes. It holds the
+    bundles that reach from one share into another.
     """
     group = first // width  # of nodes, a lane's worth each
     work = (np.bincount(group, minlength=-(-slots // width)) + 1).cumsum()
@@ -37,10 +40,16 @@ def tiled(first: Indices, last: Indices, slots: int, width: int, threads: int) -
     tile_of_group = starts_tile.cumsum()
 
     tile = tile_of_group[group]
-    tile[share[group] != share.take(last // width, mode="clip")] = 0
+    lowest, highest = (slot // width for slot in reach)
+    tile[share[lowest] != share.take(highest, mode="clip")] = 0
+    # A node moves in the last tile that touches it.
+    ready = np.append(0, np.flatnonzero(starts_tile))
+    np.minimum.at(ready, tile, lowest)
+    ready = np.minimum.accumulate(ready[:0:-1])[::-1]
+
     tiles = np.zeros((tile_of_group[-1] + 2, 2), np.int64)
     tiles[1:, 0] = np.bincount(tile, minlength=len(tiles) - 1).cumsum()
-    tiles[1:, 1] = np.append(np.flatnonzero(starts_tile) * width, slots)
+    tiles[1:, 1] = np.append(ready * width, slots)
     shares = np.append(tile_of_group[starts_share], len(tiles) - 1)
     shares[0] = 0
     return Tiling((tile + _scattered(len(tile))).argsort(), tiles, shares)
@@ -48,4 +57,4 @@ def tiled(first: Indices, last: Indices, slots: int, width: int, threads: int) -
 
 def _scattered(count: int) -> Array:
     """Keys under 1 that part neighbours: a sum into a node is slow soon after another."""
-    return np.arange(count) * _GOLDEN % 1
+    return np.arange(count, dtype=np.float64) * _GOLDEN % 1
