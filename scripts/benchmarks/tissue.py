@@ -98,11 +98,10 @@ def report(name: str, peers: list[str], release: Path) -> None:
         best = compare(work, [*OURS, "release", *peers], cores, release)
         on_one = on_one or best
         ratios = {"tissue over the release": best["tissue"] / best["release"]}
+        fastest = max((best[peer] for peer in peers), default=0)
         for ours in OURS:
             if peers:
-                ratios[f"{ours} over the fastest peer"] = best[ours] / max(
-                    map(best.__getitem__, peers)
-                )
+                ratios[f"{ours} over the fastest peer"] = best[ours] / fastest
             if cores > 1:
                 ratios[f"{ours} over itself on one core"] = best[ours] / on_one[ours]
         for meaning, ratio in ratios.items():

@@ -318,3 +318,19 @@ def write(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
 def add(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
     """A slot that a scattered place names twice receives both values."""
     return _writer(True, table, place, value)
+
+
+@intrinsic
+def prefetch(typing: Any, table: Any, row: Any, slot: Any) -> Any:
+    """Ask for a vector before it is needed. This cannot fault."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        array = context.make_array(table)(context, builder, values[0])
+        size = builder.extract_value(array.shape, 1)
+        for axis in range(3):
+            start = builder.mul(builder.add(values[1], INT64(axis)), size)
+            cell = builder.gep(array.data, [builder.add(start, values[2])])
+            pointer = builder.bitcast(cell, cgutils.voidptr_t)
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT32(0), INT32(3), INT32(1))
+
+    return types.none(table, types.int64, types.int64), lower
