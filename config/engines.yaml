@@ -1,4 +1,4 @@
-# Real engines side by side, in results/index.html. PyBullet and pymunk come with the extra
+# Real engines and tissue-32 side by side, in results/index.html. PyBullet and pymunk come with the extra
 # `engines`. Run: snakemake --cores 8 --configfile config/engines.yaml
 solvers:
   mujoco-euler: {bundled: mujoco-euler}

@@ -15,6 +15,8 @@ from council.contract.particles.scene import Indices
 
 Int32s = NDArray[np.int32]
 
+CACHED = 512  # bundles of springs whose constants the processor's cache holds
+
 # Rows of `Block.nodes`. `Block.records` hold the first three vectors.
 # The scene gives the rows from TETHER_STIFFNESS to BALANCED.
 POSITION, VELOCITY, MOMENTUM, ANCHOR = 0, 3, 6, 9

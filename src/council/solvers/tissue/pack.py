@@ -12,6 +12,7 @@ from council.contract.particles.signal import Signal
 from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import (
     AREA_STIFFNESS,
+    CACHED,
     GIVEN_MASS,
     GIVEN_ROWS,
     NODE_ROWS,
@@ -26,7 +27,6 @@ from council.solvers.tissue.constants import derive
 from council.solvers.tissue.memory import CELLS, VECTORS
 from council.solvers.tissue.tiles import one_tile, tiled
 
-CACHED = 512  # bundles of springs whose constants the processor's cache holds
 _LINE = 64  # bytes of the cache
 _NO_RADIUS = -(2.0**40)  # of a spare slot, so that it touches nothing in either format's units
 _NO_FAR = np.empty((0, 0), np.int32)

@@ -17,6 +17,7 @@ from council.solvers.tissue.arithmetic import (
     two_products,
 )
 from council.solvers.tissue.block import (
+    CACHED,
     DAMPING,
     MOMENTUM,
     POSITION,
@@ -32,9 +33,12 @@ from council.solvers.tissue.lanes import (
     greater,
     keep_apart,
     real,
+    width,
     zeros,
 )
-from council.solvers.tissue.memory import add, ends, far_end, read, read_motion
+from council.solvers.tissue.memory import add, ends, far_end, prefetch, read, read_motion
+
+_AHEAD = 24  # bundles, by which constants that the cache does not hold are asked for early
 
 
 @njit(**CALLED)
@@ -53,12 +57,14 @@ def pull_springs(
     the step that needs it. For that, `bundles` goes on for two more than there are places.
     """
     keep_apart()
-    load = zeros(nodes)
+    load, streams = zeros(nodes), springs.shape[1] > CACHED * width(nodes)
     d, w = _relative_motion(nodes, loose, bundles, 0)
     next_d, next_w = _relative_motion(nodes, loose, bundles, 1)
     length, guess = norm(d), guess_root(next_d)
     inverse = reciprocal(length)
     for bundle in range(len(places)):
+        if streams:
+            prefetch(springs, STIFFNESS, places[bundle] + _AHEAD * width(nodes))
         later_d, later_w = _relative_motion(nodes, loose, bundles, bundle + 2)
         next_length, guess = nearest_root(next_d, guess), guess_root(later_d)
         n, inverse = direction(d, inverse), reciprocal(next_length)

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
 
-TILE = 256  # bundles of springs and of nodes; the nodes move once the springs are pulled
+TILE = 16  # groups of nodes, a lane's worth each, whose springs are pulled before they move
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -20,7 +19,8 @@ class Tiling(NamedTuple):
 def one_tile(pairs: Indices, slots: int) -> Tiling:
     """For scenes side by side, which are small."""
     by_node = np.minimum(*pairs.T).argsort(kind="stable")
-    order = by_node[_scattered(len(pairs)).argsort()]
+    # This parts neighbours, since a sum into a node is slow soon after another.
+    order = by_node[(np.arange(len(pairs)) * _GOLDEN % 1).argsort()]
     return Tiling(order, np.array([[0, 0], [len(pairs), slots]]), np.array([0, 1]))
 
 
@@ -32,11 +32,12 @@ def tiled(
     `reach` is the lowest slot that each touches, and the highest. Tile 0 has no nodes. It holds the
     bundles that reach from one share into another.
     """
-    group = first // width  # of nodes, a lane's worth each
-    work = (np.bincount(group, minlength=-(-slots // width)) + 1).cumsum()
+    group = first // width
+    depths = np.bincount(group, minlength=-(-slots // width))
+    work = (depths + 1).cumsum()
     share = (work - 1) * threads // work[-1]
     starts_share = np.append(True, share[1:] != share[:-1])
-    starts_tile = starts_share | np.append(True, work[1:] // TILE != work[:-1] // TILE)
+    starts_tile = starts_share | (np.arange(len(work)) % TILE == 0)
     tile_of_group = starts_tile.cumsum()
 
     tile = tile_of_group[group]
@@ -52,9 +53,6 @@ def tiled(
     tiles[1:, 1] = np.append(ready * width, slots)
     shares = np.append(tile_of_group[starts_share], len(tiles) - 1)
     shares[0] = 0
-    return Tiling((tile + _scattered(len(tile))).argsort(), tiles, shares)
-
-
-def _scattered(count: int) -> Array:
-    """Keys under 1 that part neighbours: a sum into a node is slow soon after another."""
-    return np.arange(count, dtype=np.float64) * _GOLDEN % 1
+    # Each group's first bundle, then its second, which also parts the sums into one node.
+    rank = np.arange(len(group)) - (depths.cumsum() - depths)[group]
+    return Tiling((tile * depths.max() + rank).argsort(kind="stable"), tiles, shares)
