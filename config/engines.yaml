@@ -1,5 +1,5 @@
-# Real engines and tissue-32 side by side, in results/index.html. PyBullet and pymunk come with the extra
-# `engines`. Run: snakemake --cores 8 --configfile config/engines.yaml
+# Real engines and tissue-32 side by side, in results/index.html. PyBullet and pymunk come with the
+# extra `engines`. Run: snakemake --cores 8 --configfile config/engines.yaml
 solvers:
   mujoco-euler: {bundled: mujoco-euler}
   mujoco-rk4: {bundled: mujoco-rk4}
@@ -9,6 +9,7 @@ solvers:
   pymunk: {bundled: pymunk}
   pymunk-constrained: {bundled: pymunk-constrained}
   scipy-rk45: {bundled: scipy-rk45}
+  tissue-32: {bundled: tissue-32, mutation: {steps: 100000000}}
 
 # The adapters are thin, so few mutants of their source are worth the time. Raise this for more.
 mutation: {steps: 400000}

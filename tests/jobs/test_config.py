@@ -125,6 +125,12 @@ def test_a_users_solvers_take_nothing_over_from_the_bundled_ones(tmp_path, monke
     assert not (subject.experiments or subject.accepted or subject.use.phenomena)
 
 
+def test_a_solver_may_have_a_budget_of_its_own():
+    subjects = read_project([HOME / "config/engines.yaml"], alone=True).subjects
+    assert subjects["tissue-32"].mutation.steps == 100_000_000
+    assert subjects["pymunk"].mutation.steps == 400_000
+
+
 def test_a_file_that_gives_no_solvers_keeps_them(tmp_path, monkeypatch):
     write(tmp_path, {"own.yaml": "mutation: {steps: 1e6}"})
     monkeypatch.chdir(HOME)

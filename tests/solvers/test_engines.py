@@ -85,5 +85,6 @@ def test_mujoco_gets_every_digit_of_a_scene():
 
 def test_the_comparisons_config_lists_every_engine():
     config = yaml.safe_load((Path(__file__).parents[2] / "config/engines.yaml").read_text())
-    names = [*CLEAN, "pybullet", "mujoco-constrained", "pymunk-constrained"]
-    assert config["solvers"] == {name: {"bundled": name} for name in names}
+    names = [*CLEAN, "pybullet", "mujoco-constrained", "pymunk-constrained", "tissue-32"]
+    listed = {name: solver["bundled"] for name, solver in config["solvers"].items()}
+    assert listed == {name: name for name in names}

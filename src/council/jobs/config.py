@@ -48,6 +48,7 @@ class Subject:
     experiments: Mapping[str, Experiment]
     use: IntendedUse
     accepted: Mapping[str, Acceptance]
+    mutation: MutationConfig
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class _Sections:
             kind = card_type(solver.domain)
             card = kind(**{key: getattr(solver, key) for key in kind.model_fields})
             intended = use if own else IntendedUse()
-            subjects[name] = Subject(name, card, own, intended, accepted.get(name, {}))
+            mutation = solver.mutation or self.plain("mutation")
+            subjects[name] = Subject(name, card, own, intended, accepted.get(name, {}), mutation)
         tables = self.distinct("tables", self.plain("tables"))
         conda = self.plain("conda")
         return Project(

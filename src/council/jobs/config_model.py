@@ -40,13 +40,17 @@ Name = Annotated[str, AfterValidator(_folder_name)]
 Engine = Annotated[str, AfterValidator(_engine)]
 
 
+class MutationConfig(Record):
+    steps: PositiveInt | None = None  # for the whole vote matrix; by default chosen from the card
+
+
 class Beside(Record):
     """The keys that a solver may have beside its card's."""
 
     bundled: str | None = None  # start from this bundled card; other keys replace its own
-    experiments: tuple[str, ...] | None = (
-        None  # by default, all of its domain that the config declares
-    )
+    # By default, all of its domain that the config declares.
+    experiments: tuple[str, ...] | None = None
+    mutation: MutationConfig | None = None  # in place of the config's own
 
 
 @cache
@@ -54,10 +58,6 @@ def solver_config(domain: str) -> Any:
     """A card of that domain, with the keys of `Beside`."""
     card = card_type(domain)
     return create_model(f"{card.__name__}Config", __base__=(Beside, card))
-
-
-class MutationConfig(Record):
-    steps: PositiveInt | None = None  # for the whole vote matrix; by default chosen from the card
 
 
 class Config(Record):

@@ -105,5 +105,6 @@ def _card(solver: str | None) -> tuple[Card, int | None]:
     project = read_project()
     if solver is None or solver in project.subjects:
         name = solver or next(iter(project.subjects), "")
-        return project.subject(name).card, project.mutation.steps
+        subject = project.subject(name)
+        return subject.card, subject.mutation.steps
     return bundled_card(solver), project.mutation.steps

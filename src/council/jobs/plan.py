@@ -197,7 +197,7 @@ class Examination:
             shard.name: self._simulation(
                 f"labels-{shard.name}",
                 "label:label_shard",
-                {"shard": shard, "steps": self.project.mutation.steps},
+                {"shard": shard, "steps": self.subject.mutation.steps},
                 shard.without,
                 self._parts("controls"),
             )
@@ -252,7 +252,7 @@ class Examination:
     @cached_property
     def rulings(self) -> dict[str, Job]:
         """Each depends on its own seat's column alone."""
-        common = {"labels": list(self.labels.values()), "steps": self.project.mutation.steps}
+        common = {"labels": list(self.labels.values()), "steps": self.subject.mutation.steps}
         return {
             name: self._simulation(
                 f"referee-{name}",

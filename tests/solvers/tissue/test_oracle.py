@@ -12,7 +12,7 @@ from numba import njit
 from tissue_scenes import DT, FEATURES, FORMATS, body, resumed
 
 from council import Scene, Signal, Springs, Tethers
-from council.solvers.tissue import arithmetic, fixed, narrow, pack
+from council.solvers.tissue import arithmetic, fixed, narrow, pack, pack_springs
 from council.solvers.tissue.memory import read_vector, write
 
 ORACLES = {"tissue": oracle, "tissue-32": tissue_32_oracle}
@@ -138,7 +138,7 @@ def test_roots_are_nearest_at_every_size_and_beside_ties():
 
 @pytest.mark.parametrize("groups", [1, 5, 255, 256])
 def test_bundles_that_share_their_constants(numbers, monkeypatch, groups):
-    monkeypatch.setattr(pack, "CACHED", 0)
+    monkeypatch.setattr(pack_springs, "CACHED", 0)
     rng, index = np.random.default_rng(groups), np.arange(120)
     runs = [np.c_[index[span:], index[:-span]] for span in (1, 11)]
     pairs = np.concatenate([*runs, rng.permutation(index).reshape(-1, 2)])

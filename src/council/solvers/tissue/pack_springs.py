@@ -1,0 +1,83 @@
+"""Lay the springs of a block out."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from council.contract.arrays import Array
+from council.contract.particles.scene import Indices, Scene
+from council.solvers.tissue.arithmetic import Format
+from council.solvers.tissue.block import (
+    CACHED,
+    Int32s,
+)
+from council.solvers.tissue.bundles import of_one_scene
+from council.solvers.tissue.places import CELLS, VECTORS
+from council.solvers.tissue.tables import as_tables, zero_tables
+from council.solvers.tissue.tiles import one_tile, tiled
+
+_NO_FAR = np.empty((0, 0), np.int32)
+
+
+class PackedSprings(NamedTuple):
+    """The parts of a `Block`; the tables of each block."""
+
+    tables: Array
+    joined: Int32s
+    far: Int32s
+    places: Indices
+    tiles: Indices
+    shares: Indices
+
+
+def springs_side_by_side(
+    numbers: Format, values: Array, scene: Scene, members: Indices
+) -> PackedSprings:
+    pairs, width = scene.springs.pairs, numbers.width
+    order, *tiling = one_tile(pairs, len(scene.mass) * width)
+    tables = as_tables(values, members, width, numbers.dtype)
+    return PackedSprings(tables, _joined(*pairs[order].T * width), _NO_FAR, order * width, *tiling)
+
+
+def springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -> PackedSprings:
+    size, width = len(scene.mass), numbers.width
+    members, first, far = of_one_scene(scene.springs.pairs, size, width)
+    is_loose = far.shape[1] > 1
+    if is_loose:
+        reach = np.minimum(first, far.min(axis=1)), np.maximum(first, far.max(axis=1))
+    else:
+        reach = first, far[:, 0] + width - 1
+    order, *tiling = tiled(first, reach, size, width, threads)
+    table, places = _bundled(values, members.take(order, axis=0), numbers.dtype)
+    if not is_loose:
+        return PackedSprings(table, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
+    offsets = far.take(order, axis=0) * np.int32(VECTORS * CELLS * table.itemsize)
+    joined = _joined(first[order], np.arange(len(order)))
+    return PackedSprings(table, joined, offsets, places, *tiling)
+
+
+def _joined(near: Indices, far: Indices) -> Int32s:
+    """With two more bundles, which are read and never pulled."""
+    ends = np.zeros((len(near) + 2, 2), np.int32)
+    ends[:-2, 0], ends[:-2, 1] = near, far
+    return ends
+
+
+def _bundled(values: Array, members: Int32s, dtype: Any) -> tuple[Array, Indices]:
+    """One scene's table of springs, and the place in it of each bundle."""
+    count, width = members.shape
+    padded = np.zeros((len(values), values.shape[1] + 1), dtype)
+    padded[:, 1:] = values
+    places = np.arange(count)
+    if count > CACHED:
+        # Where springs are listed in a few groups of like constants, like bundles share a place.
+        starts = np.append(False, (padded[:, 1:] != padded[:, :-1]).any(axis=0))
+        if np.count_nonzero(starts) <= np.iinfo(np.uint8).max:
+            kinds = starts.cumsum(dtype=np.uint8).take(members).view(f"V{width}").ravel()
+            _, chosen, places = np.unique(kinds, return_index=True, return_inverse=True)
+            members = members[chosen]
+    table = zero_tables(1, len(values), members.size, width, dtype)
+    chosen = members.ravel().astype(np.intp)
+    for row, constants in zip(table[0], padded, strict=True):
+        constants.take(chosen, out=row[: members.size], mode="clip")
+    return table, places * width

@@ -1,0 +1,41 @@
+"""Make the tables that the kernels read."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from council.contract.arrays import Array
+from council.contract.particles.scene import Indices
+
+_LINE = 64  # bytes of the cache
+
+
+def zero_tables(blocks: int, rows: int, slots: int, width: int, dtype: Any) -> Array:
+    """Tables whose rows start on cache lines, and end in a lane's worth of spare slots or more."""
+    shape = blocks, rows, (-(-slots // width) + 1 | 1) * width  # odd, to spread over the cache
+    return aligned(shape, dtype)
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """Zeros that start on a cache line."""
+    memory = np.zeros(prod(shape) + _LINE, dtype)
+    start = -memory.ctypes.data % _LINE // memory.itemsize
+    return memory[start : start + prod(shape)].reshape(shape)
+
+
+def as_tables(values: Array, members: Indices, width: int, dtype: Any, rows: int = 0) -> Array:
+    """(scenes, rows, items) as a table for each block."""
+    slots = values.shape[2] * members.shape[1]
+    tables = zero_tables(len(members), rows or values.shape[1], slots, width, dtype)
+    fill(tables, values, members)
+    return tables
+
+
+def fill(tables: Array, values: Array, members: Indices) -> None:
+    """Put each block's `members` side by side."""
+    _, rows, items = values.shape
+    cells = tables.reshape(*tables.shape[:2], -1, members.shape[1])
+    if members.size > len(values):
+        values = values[members.ravel()]
+    cells[:, :rows, :items] = values.reshape(*members.shape, rows, items).transpose(0, 2, 3, 1)
