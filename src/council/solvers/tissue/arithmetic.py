@@ -33,7 +33,7 @@ class Format(NamedTuple):
     in_own_units: Callable[[Constants, float], Constants]  # from SI units, at a step of dt
 
 
-class Limits(NamedTuple):
+class FormatLimits(NamedTuple):
     """What the kernels can hold, in the format's own units. A run that reaches one is refused."""
 
     length: float  # on each axis of a position or a velocity
@@ -44,7 +44,7 @@ class Limits(NamedTuple):
     far: float  # on each axis of an indenter's centre
 
 
-limits = operation("limits", "(quantum): the `Limits`.")
+limits = operation("limits", "(quantum): the `FormatLimits`.")
 
 # From and to doubles in SI units.
 given_length = operation("given_length", "(metres): in whole quanta, and still as doubles.")

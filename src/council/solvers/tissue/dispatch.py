@@ -18,7 +18,7 @@ import numba
 from numba.core.registry import cpu_target
 from numba.extending import overload
 
-from council.solvers.tissue.lanes import ENTRY, KERNEL, Kind
+from council.solvers.tissue.lanes import ENTRY, KERNEL, LaneType
 
 _FORMATS = {8: "fixed", 16: "narrow"}  # the module that defines the operations, by its lanes
 
@@ -34,7 +34,7 @@ def operation(name: str, meaning: str) -> Any:
     @overload(stand_in, jit_options=options, strict=False)
     def choose(*operands: Any) -> Any:
         parts = [part for operand in operands for part in getattr(operand, "types", [operand])]
-        widths = {part.width for part in parts if isinstance(part, Kind)}
+        widths = {part.width for part in parts if isinstance(part, LaneType)}
         if len(widths) != 1:
             return None
         return getattr(sys.modules[f"{__package__}.{_FORMATS[widths.pop()]}"], name).py_func

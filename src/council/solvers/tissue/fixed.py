@@ -9,7 +9,7 @@ integer and a shift. Rounding is to nearest with ties to even, which treats both
 import numpy as np
 from numba import njit
 
-from council.solvers.tissue.arithmetic import Format, Limits, rough_square
+from council.solvers.tissue.arithmetic import Format, FormatLimits, rough_square
 from council.solvers.tissue.lanes import (
     KERNEL,
     Lanes,
@@ -54,8 +54,10 @@ FORMAT = Format(
 
 
 @njit(**KERNEL)
-def limits(quantum: Lanes) -> Limits:
-    return Limits(LIMIT, PRODUCT_LIMIT * quantum, _CROWDING, 2 * LIMIT, 8 * LIMIT, PRODUCT_LIMIT)
+def limits(quantum: Lanes) -> FormatLimits:
+    return FormatLimits(
+        LIMIT, PRODUCT_LIMIT * quantum, _CROWDING, 2 * LIMIT, 8 * LIMIT, PRODUCT_LIMIT
+    )
 
 
 @njit(**KERNEL)

@@ -43,7 +43,7 @@ _REGISTER = 512  # bits
 _LEAST_INT32 = -(2.0**31)
 
 
-class Kind(types.Type):
+class LaneType(types.Type):
     """Lanes of one `element`, on one axis or three."""
 
     def __init__(self, element: str, width: int, axes: int = 1) -> None:
@@ -59,29 +59,29 @@ class Kind(types.Type):
         return _broadest(self, other)
 
 
-@register_model(Kind)
-def _model(manager: Any, kind: Kind) -> Any:
+@register_model(LaneType)
+def _model(manager: Any, kind: LaneType) -> Any:
     machine = kind.row if kind.axes == 1 else ir.ArrayType(kind.row, kind.axes)
     return models.PrimitiveModel(manager, kind, machine)
 
 
 def width_of(kind: Any) -> int:
     """The lanes of the format to which a value or a table belongs."""
-    return kind.width if isinstance(kind, Kind) else _REGISTER // kind.dtype.bitwidth
+    return kind.width if isinstance(kind, LaneType) else _REGISTER // kind.dtype.bitwidth
 
 
-def real_kind(like: Any, axes: int = 1) -> Kind:
-    return Kind(_REAL[width_of(like)], width_of(like), axes)
+def real_kind(like: Any, axes: int = 1) -> LaneType:
+    return LaneType(_REAL[width_of(like)], width_of(like), axes)
 
 
-def whole_kind(like: Any, axes: int = 1) -> Kind:
-    return Kind(_WHOLE[width_of(like)], width_of(like), axes)
+def whole_kind(like: Any, axes: int = 1) -> LaneType:
+    return LaneType(_WHOLE[width_of(like)], width_of(like), axes)
 
 
-def _broadest(*kinds: types.Type) -> Kind | None:
+def _broadest(*kinds: types.Type) -> LaneType | None:
     """What these broadcast to: a number spreads over the lanes, and lanes over a vector's axes."""
     lanes = [kind for kind in kinds if not isinstance(kind, types.Integer | types.Float)]
-    own = [kind for kind in lanes if isinstance(kind, Kind) and kind.element != "i1"]
+    own = [kind for kind in lanes if isinstance(kind, LaneType) and kind.element != "i1"]
     if len(own) < len(lanes) or len({(kind.element, kind.width) for kind in own}) != 1:
         return None
     return max(own, key=lambda kind: kind.axes)
@@ -124,7 +124,7 @@ def _converted(builder: Any, value: Any, row: Any) -> Any:
     return call(builder, f"llvm.lrint.{_suffix(row)}.{_suffix(value.type)}", row, value)
 
 
-def rows_of(builder: Any, kind: Kind, value: Any) -> list[Any]:
+def rows_of(builder: Any, kind: LaneType, value: Any) -> list[Any]:
     if kind.axes == 1:
         return [value]
     return [builder.extract_value(value, axis) for axis in range(kind.axes)]
@@ -139,9 +139,9 @@ def _repeated(builder: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(lanes, lanes, ir.VectorType(INT32, lanes.type.count)(None))
 
 
-def _spread(context: Any, builder: Any, kind: Any, value: Any, like: Kind) -> list[Any]:
+def _spread(context: Any, builder: Any, kind: Any, value: Any, like: LaneType) -> list[Any]:
     """A value's row for each axis of `like`. Beside whole numbers, a number stays a double."""
-    if isinstance(kind, Kind):
+    if isinstance(kind, LaneType):
         return rows_of(builder, kind, value) * (like.axes // kind.axes)
     scalar = types.float32 if like.element == "f32" else types.float64
     number = context.cast(builder, value, kind, scalar)
@@ -149,14 +149,14 @@ def _spread(context: Any, builder: Any, kind: Any, value: Any, like: Kind) -> li
     return [_repeated(builder, first)] * like.axes
 
 
-@lower_cast(types.Number, Kind)
-@lower_cast(Kind, Kind)
-def _broadcast(context: Any, builder: Any, source: types.Type, target: Kind, value: Any) -> Any:
+@lower_cast(types.Number, LaneType)
+@lower_cast(LaneType, LaneType)
+def _broadcast(context: Any, builder: Any, source: types.Type, target: LaneType, value: Any) -> Any:
     rows = _spread(context, builder, source, value, target)
     return joined(builder, [_converted(builder, row, target.row) for row in rows])
 
 
-def _lanewise(emit: Callable[..., Any], like: Kind | None = None) -> Callable[..., Any]:
+def _lanewise(emit: Callable[..., Any], like: LaneType | None = None) -> Callable[..., Any]:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         shape = like or _broadest(*signature.args) or signature.return_type
         operands = zip(signature.args, values, strict=True)
@@ -175,7 +175,7 @@ def _arithmetic(on_reals: Callable[..., Any], on_integers: Any = None) -> Callab
             return on_reals(builder, *values)
         if on_integers and len(integers) == len(values):
             return on_integers(builder, *values)
-        row = Kind("f64", integers[0].count).row
+        row = LaneType("f64", integers[0].count).row
         result = on_reals(builder, *(_converted(builder, value, row) for value in values))
         return result if _is_integer(result) else _converted(builder, result, integers[0])
 
@@ -189,23 +189,28 @@ def _comparison(sign: str) -> Callable[..., Any]:
     )
 
 
-def _overload(functions: dict[Any, Any], result: Callable[..., Kind | None]) -> None:
+def _overload(functions: dict[Any, Any], result: Callable[..., LaneType | None]) -> None:
     def generic(self: Any, kinds: Any, keywords: Any) -> Any:
-        kind = any(isinstance(kind, Kind) for kind in kinds) and result(*kinds)
+        kind = any(isinstance(kind, LaneType) for kind in kinds) and result(*kinds)
         return kind(*kinds) if kind else None
 
     for function, emit in functions.items():
         infer_global(function)(type("Lanewise", (AbstractTemplate,), {"generic": generic}))
-        for kinds in [Kind], [Kind, Kind], [Kind, types.Number], [types.Number, Kind]:
+        for kinds in (
+            [LaneType],
+            [LaneType, LaneType],
+            [LaneType, types.Number],
+            [types.Number, LaneType],
+        ):
             lower_builtin(function, *kinds)(_lanewise(emit))
 
 
-def _mask_of(*kinds: types.Type) -> Kind | None:
+def _mask_of(*kinds: types.Type) -> LaneType | None:
     compared = _broadest(*kinds)
-    return Kind("i1", compared.width) if compared and compared.axes == 1 else None
+    return LaneType("i1", compared.width) if compared and compared.axes == 1 else None
 
 
-def _same_mask(a: Any, b: Any) -> Kind | None:
+def _same_mask(a: Any, b: Any) -> LaneType | None:
     return a if a == b and a.element == "i1" else None
 
 
@@ -241,7 +246,7 @@ def zeros(typing: Any, like: Any) -> Any:
     return result(like), lambda context, builder, signature, values: result.row(None)
 
 
-def _conversion(value: Kind, result: Kind) -> Any:
+def _conversion(value: LaneType, result: LaneType) -> Any:
     return result(value), _lanewise(lambda builder, row: _converted(builder, row, result.row))
 
 
@@ -258,7 +263,7 @@ def whole(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def doubles(typing: Any, value: Any) -> Any:
-    return _conversion(value, Kind("f64", value.width, value.axes))
+    return _conversion(value, LaneType("f64", value.width, value.axes))
 
 
 @intrinsic
@@ -358,13 +363,13 @@ def peak(typing: Any, floor: Any, value: Any) -> Any:
 @intrinsic
 def axes(typing: Any, value: Any) -> Any:
     """A vector's x, y and z."""
-    one, three = (Kind(value.element, value.width, count) for count in (1, 3))
+    one, three = (LaneType(value.element, value.width, count) for count in (1, 3))
     return types.UniTuple(one, 3)(three), lambda context, builder, _, values: values[0]
 
 
 @intrinsic
 def vector(typing: Any, x: Any, y: Any, z: Any) -> Any:
-    one, three = (Kind(x.element, x.width, count) for count in (1, 3))
+    one, three = (LaneType(x.element, x.width, count) for count in (1, 3))
     return three(one, one, one), lambda context, builder, _, values: joined(builder, values)
 
 

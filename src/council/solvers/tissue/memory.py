@@ -17,7 +17,7 @@ from numba.core import cgutils
 from council.solvers.tissue.lanes import (
     INT32,
     INT64,
-    Kind,
+    LaneType,
     call,
     intrinsic,
     joined,
@@ -26,7 +26,7 @@ from council.solvers.tissue.lanes import (
     whole_kind,
     width_of,
 )
-from council.solvers.tissue.places import SCATTERED, Place, check_bounds, two_slots
+from council.solvers.tissue.places import SCATTERED, Access, check_bounds, two_slots
 
 
 @intrinsic
@@ -75,22 +75,22 @@ def _place_type(place: types.Type) -> types.Type:
 
 
 def _fits(kind: Any, table: Any) -> bool:
-    return isinstance(kind, Kind) and kind.element[1:] == str(table.dtype.bitwidth)
+    return isinstance(kind, LaneType) and kind.element[1:] == str(table.dtype.bitwidth)
 
 
-def _reader(result: Kind, table: Any, place: types.Type, *others: types.Type) -> Any:
+def _reader(result: LaneType, table: Any, place: types.Type, *others: types.Type) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return joined(builder, Place(context, builder, signature, values, result).load())
+        return joined(builder, Access(context, builder, signature, values, result).load())
 
     if not _fits(result, table):
         return None
     return result(table, types.int64, _place_type(place), *others), lower
 
 
-def _writer(adds: bool, table: Any, place: types.Type, value: Kind) -> Any:
+def _writer(adds: bool, table: Any, place: types.Type, value: LaneType) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         rows = rows_of(builder, value, values[3])
-        Place(context, builder, signature, values, value).store(rows, adds)
+        Access(context, builder, signature, values, value).store(rows, adds)
 
     if not _fits(value, table):
         return None
@@ -118,7 +118,7 @@ def read_motion(typing: Any, table: Any, row: Any, place: Any) -> Any:
     x, v = whole_kind(table, 3), real_kind(table, 3)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = Place(context, builder, signature, values, v).load_two()
+        rows = Access(context, builder, signature, values, v).load_two()
         position = joined(builder, [builder.bitcast(row, x.row) for row in rows[:3]])
         both = [position, joined(builder, rows[3:])]
         return context.make_tuple(builder, signature.return_type, both)
@@ -129,12 +129,12 @@ def read_motion(typing: Any, table: Any, row: Any, place: Any) -> Any:
 @intrinsic
 def read_given(typing: Any, table: Any, row: Any, place: Any, like: Any) -> Any:
     """From a table of doubles, as many lanes as the format of `like` has."""
-    return _reader(Kind("f64", width_of(like)), table, place, like)
+    return _reader(LaneType("f64", width_of(like)), table, place, like)
 
 
 @intrinsic
 def read_given_vector(typing: Any, table: Any, row: Any, place: Any, like: Any) -> Any:
-    return _reader(Kind("f64", width_of(like), 3), table, place, like)
+    return _reader(LaneType("f64", width_of(like), 3), table, place, like)
 
 
 @intrinsic

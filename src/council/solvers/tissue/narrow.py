@@ -12,7 +12,7 @@ from numba import njit
 from council.contract.arrays import Array
 from council.errors import Unsupported
 from council.solvers.tissue import block
-from council.solvers.tissue.arithmetic import Format, Limits
+from council.solvers.tissue.arithmetic import Format, FormatLimits
 from council.solvers.tissue.block import Constants
 from council.solvers.tissue.lanes import (
     KERNEL,
@@ -99,8 +99,8 @@ FORMAT = Format(
 
 
 @njit(**KERNEL)
-def limits(quantum: Lanes) -> Limits:
-    return Limits(LIMIT, zeros(quantum) + IMPULSE_LIMIT, _CROWDING, LIMIT, LIMIT, _LARGEST)
+def limits(quantum: Lanes) -> FormatLimits:
+    return FormatLimits(LIMIT, zeros(quantum) + IMPULSE_LIMIT, _CROWDING, LIMIT, LIMIT, _LARGEST)
 
 
 @njit(**KERNEL)

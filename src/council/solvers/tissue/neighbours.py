@@ -48,7 +48,10 @@ def near_pairs(numbers: Format, nodes: Array, count: int) -> tuple[Indices, floa
     if not len(solid):
         return np.empty((0, 2), np.int64), inf
     leeway, least, room = float(np.median(solid)) / 2, float(solid.min()) / 2, ROOM * count
-    while (pairs := _listed(x, radius, round_off, leeway, room)) is None:
+    while True:
+        pairs = _listed(x, radius, round_off, leeway, room)
+        if pairs is not None:
+            return pairs, leeway
         if leeway > least:  # the leeway that suits most spheres may pair up a crowd of small ones
             leeway = max(leeway / 4, least)
         elif room < MOST_PAIRS:
@@ -58,7 +61,6 @@ def near_pairs(numbers: Format, nodes: Array, count: int) -> tuple[Indices, floa
                 f"over {room:,} pairs of nodes touch or nearly touch, which is tissue's limit; "
                 "use smaller radii or spread the nodes out"
             )
-    return pairs, leeway
 
 
 def _listed(x: Array, radius: Array, round_off: Array, leeway: float, room: int) -> Indices | None:

@@ -11,7 +11,7 @@ from numba.core import cgutils
 from council.solvers.tissue.lanes import (
     INT32,
     INT64,
-    Kind,
+    LaneType,
     call,
 )
 
@@ -38,10 +38,12 @@ def _opaque(builder: Any, pointer: Any, afresh: bool = False) -> Any:
     return builder.call(same, [pointer], attrs=() if afresh else ("readnone", "nounwind"))
 
 
-class Place:
+class Access:
     """Writes the machine code that reaches a value of one `kind`, from a table, row and place."""
 
-    def __init__(self, context: Any, builder: Any, signature: Any, values: Any, kind: Kind) -> None:
+    def __init__(
+        self, context: Any, builder: Any, signature: Any, values: Any, kind: LaneType
+    ) -> None:
         self.context, self.builder, self.kind = context, builder, kind
         array = context.make_array(signature.args[0])(context, builder, values[0])
         self.shape = cgutils.unpack_tuple(builder, array.shape)
