@@ -2,6 +2,9 @@
 
 The rows are `check`, `run` and `grade`; by default, all. Both versions get the release's own
 example solver and seat, in a project with nothing stored. The release comes from git.
+
+An installation's first command also fills its caches: bytecode and, for today's version, digests of
+its own files and the compiled twins. Untimed commands do that beforehand.
 """
 
 import json
@@ -26,9 +29,9 @@ class Row(NamedTuple):
 
 
 ROWS = {
-    "check": Row(["check", "mine"], repeats=3, target=1.5),
+    "check": Row(["check", "mine"], repeats=2, target=1.5),
     "run": Row(["run"], repeats=1, target=2),
-    "grade": Row(["grade", "coast.py", "--json"], repeats=1, target=4),
+    "grade": Row(["grade", "coast.py", "--json"], repeats=2, target=4),
 }
 
 
@@ -88,6 +91,8 @@ def main(names: list[str]) -> None:
         unpack_release(release)
         compile_bytecode(release)
         compile_bytecode(HOME)
+        for home, name in ((release, "check"), (HOME, "check"), (HOME, "grade")):
+            timed(home, name)
         print(f"{'CPU s':8}{'release':>9}{'today':>9}{'ratio':>8}{'target':>8}")
         for name in names:
             compare(name, release)

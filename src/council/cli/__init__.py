@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` comes at once."""
 
+import atexit
 import gc
 import io
 import os
@@ -186,6 +187,7 @@ def _summarise(stored: Path, folder: Path, baseline: "Verdict | None" = None) ->
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports make a million objects, and next to no garbage
+    atexit.register(gc.freeze)  # nor need they be looked through at the end
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop the jobs too

@@ -21,9 +21,9 @@ from council.jobs.launching import launched
 from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import load_seat
 from council.launcher import inside
-from council.mutation.labeller import label
+from council.mutation.labeller import asking_once, label
 from council.mutation.matrix import assemble
-from council.mutation.parent import in_session, open_parent, preload_for
+from council.mutation.parent import in_session, open_parent, open_textbook, preload_for
 from council.mutation.shards import BOUNDARY
 from council.mutation.voting import vote
 from council.report.rulings import print_seats, print_self_audit
@@ -47,10 +47,12 @@ def grade_seats(
     return graded
 
 
+@asking_once()
 def _graded(seats: Iterable[tuple[Seat, Code]], card: Card, steps: int | None) -> list[GradedSeat]:
     """Source mutants enter no grade, so they are left out."""
     cache = inside.compiled()
-    preload_for([card])
+    if preload_for([card]):
+        open_textbook(card, cache)
     outcomes = []
     for seat, code in seats:
         outcome = in_session(partial(_outcome, seat, card))

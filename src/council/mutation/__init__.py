@@ -20,7 +20,7 @@ referee.
 Steps 2 and 3 run their tasks by the same means.
 
 - `parent` opens the parent, takes its baselines, and runs the items that wrap it. `remembering`
-  reuses its answers for faults that only change the read-out.
+  reuses its answers for faults that leave a scene as it is.
 - `runner` runs source mutants. `builds` imports the rewritten files, `switch` turns one edit on,
   and `native` does so inside numba's machine code.
 - `isolation` keeps each item in a child process, `clock` says how long it may take, and `footprint`

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from council.mutation.sources import FileSet, Sources, file_of, resolved
+from council.transports.python import USERS_MODULES
 
 # Libraries in which a solver keeps no state, but for the parts that `_UNSEEN` names.
 _STATELESS = {
@@ -130,7 +131,7 @@ def _modules(sources: Sources) -> dict[types.ModuleType, Path]:
         return {}
     files = FileSet(sources.text)
     modules = {}
-    for each in chain(gc.get_objects(), list(sys.modules.values())):
+    for each in [*USERS_MODULES, *sys.modules.values()]:
         if type(each) is types.ModuleType and file_of(each) in files:
             modules[each] = resolved(file_of(each))
     return modules

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -82,6 +83,19 @@ class _LabelRequest(NamedTuple):
     tasks: Sequence[int]  # the numbers of those to put to it
 
 
+_ASKED: ContextVar[dict[tuple[str, Shard], list[Question]]] = ContextVar("asked")
+
+
+@contextmanager
+def asking_once() -> Iterator[None]:
+    """Within this block the parent does not change, so it need answer each probe only once."""
+    token = _ASKED.set(_ASKED.get({}))
+    try:
+        yield
+    finally:
+        _ASKED.reset(token)
+
+
 def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
     if shard.source and not inside.system_confines() and Sources(card).escapes_python:
         return Labels(shard=shard.name, labels=[], notes=[_UNCONFINED])
@@ -94,7 +108,11 @@ def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> La
 def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
     sources = Sources(card)
     preload(sources)
-    questions = _questions(card, shard, cache, is_fast(card, sources))
+    asked = _ASKED.get({})
+    key = card.model_dump_json(), shard
+    if key not in asked:
+        asked[key] = _questions(card, shard, cache, is_fast(card, sources))
+    questions = asked[key]
 
     every_task = list(range(len(questions)))
     not_yet_asked = every_task
@@ -186,13 +204,14 @@ def _label_wrapped(
 
     items = [request.item for request in requests]
     reading = {each for each in items if each.kind != "twin" and wrapper_of(each, card).reads_only}
-    remembering = Remembering(parent, [each for asked in questions for each in asked.problems])
+    problems = [each for asked in questions for each in asked.problems]
+    remembering = Remembering(parent, problems, room=0)
     if len(reading) >= _WORTH_REMEMBERING:
         remembering.learn(question.task for question in questions if question.problems)
 
     def answer(request: _LabelRequest) -> list[ProbeResult]:
         item = request.item
-        solver = within(shard, plant(item, remembering if item in reading else parent))
+        solver = within(shard, plant(item, parent if item.kind == "twin" else remembering))
         vetted = item.kind == "twin" and twin_of(item, card).vetted
         if vetted and _keeps(vetted, solver) != _AS_THE_PARENT:
             return [ProbeResult("unvetted")]

@@ -42,14 +42,19 @@ def preload(sources: Sources) -> None:
         cpu_target.target_context.refresh()
 
 
-def preload_for(cards: Sequence[Card]) -> None:
-    """As `preload`, for the twins too. Not where numba's presence is what tells of its use."""
+def preload_for(cards: Sequence[Card]) -> bool:
+    """As `preload`, for the twins too. Returns whether it did.
+
+    Not for a parent with other libraries, where only numba's presence tells that they use it.
+    """
     with_kernels = [card for card in cards if controls(card).kernels]
     every = [Sources(card) for card in cards]
-    if with_kernels and not any(map(uses_other_libraries, every)):
-        import_module("council.mutation.native")
-        for sources in every:
-            preload(sources)
+    if not with_kernels or any(map(uses_other_libraries, every)):
+        return False
+    import_module("council.mutation.native")
+    for sources in every:
+        preload(sources)
+    return True
 
 
 def open_parent(card: Card, cache: Path) -> Solver:

@@ -1,4 +1,4 @@
-"""Reuse the parent's answers for the faults that only change its read-out."""
+"""Reuse the parent's answers for the faults that leave a problem as it is."""
 
 from __future__ import annotations
 

@@ -36,6 +36,8 @@ HELD_OUT_SITES = 0.15
 HELD_OUT_OPERATORS = ("comparison", "emptied")
 OTHER_RUNGS = 0.12  # how often a source ladder is drawn whole, against its rung of `LARGE` alone
 
+_TWINS: dict[tuple[str, bool], list[Twin]] = {}  # by the card, and whether they wrap the parent
+
 
 @dataclass(frozen=True)
 class Roster:
@@ -96,11 +98,12 @@ def wrapper_of(item: Item, card: Card) -> Wrapper:
 
 
 def twin_of(item: Item, card: Card) -> Twin:
-    if item.wraps_parent:
-        twins = controls(card).wrapped_twins(card)
-    else:
-        twins = controls(card).textbook_twins(card, True)
-    return next(twin for twin in twins if twin.name == item.text)
+    key = card.model_dump_json(), item.wraps_parent
+    if key not in _TWINS:
+        own = controls(card)
+        twins = own.wrapped_twins(card) if item.wraps_parent else own.textbook_twins(card, True)
+        _TWINS[key] = list(twins)
+    return next(twin for twin in _TWINS[key] if twin.name == item.text)
 
 
 def lesion(fault: Fault, size: float) -> Item:

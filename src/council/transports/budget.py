@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -116,15 +117,26 @@ def _usage(pid: int) -> Usage:
     seconds = 0.0
     memory = 0
     asleep = True
-    family = []
-    with suppress(psutil.Error):
-        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    for process in family:
+    for process in _family(pid):
         with suppress(psutil.Error):  # it may end at any moment
             seconds += sum(process.cpu_times()[:4])  # its own, and its finished children's
             memory += process.memory_info().rss
             asleep = asleep and not _busy(process)
     return Usage(seconds, memory / 2**20, asleep)
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    """The process and its descendants, less any that end meanwhile."""
+    family = []
+    with suppress(psutil.Error, OSError):
+        family.append(psutil.Process(pid))
+        lists = list(Path(f"/proc/{pid}/task").glob("*/children"))
+        if not lists:  # this way looks at every process on the machine
+            return family + family[0].children(recursive=True)
+        for children in lists:
+            for child in children.read_text().split():
+                family += _family(int(child))
+    return family
 
 
 def _busy(process: psutil.Process) -> bool:

@@ -25,6 +25,8 @@ from council.launcher.notes import unwatched
 from council.modules import top_folder
 
 _GIVEN: ContextVar[Any] = ContextVar("given", default=None)
+# Users' modules, which `sys.modules` holds only while their solver runs.
+USERS_MODULES: weakref.WeakSet[ModuleType] = weakref.WeakSet()
 
 
 @contextmanager
@@ -207,6 +209,7 @@ class _FreshLoader(SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
     def exec_module(self, module: ModuleType) -> None:
+        USERS_MODULES.add(module)
         before = _cache_numba_in(self._numba_cache)
         try:
             super().exec_module(module)

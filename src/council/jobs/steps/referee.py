@@ -7,6 +7,7 @@ from council.audit.referee.rule import referee
 from council.contract.card import AnyCard
 from council.jobs.voters import Voter, open_seat
 from council.launcher import inside
+from council.mutation.labeller import asking_once
 from council.mutation.matrix import assemble
 from council.mutation.records import Labels, Votes
 from council.seats.validation.result import Validation
@@ -23,4 +24,5 @@ def grade_seat(
     matrix = assemble(labels, votes)
     resolved = Validation.model_validate(seat).resolved if isinstance(seat, dict) else None
     voter = open_seat(seat, card.domain)
-    return referee(voter, card, matrix, code, inside.compiled(), steps, resolved)
+    with asking_once():
+        return referee(voter, card, matrix, code, inside.compiled(), steps, resolved)
