@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -74,6 +74,16 @@ class Ladder:
     @property
     def duration(self) -> float:
         return self.interval * self.rows
+
+    def halved_if_short(self) -> Ladder:
+        """For smooth forces, whose faults and the limit's uncertainty grow alike with time.
+
+        With few digits or a high order, it takes the whole time to lift the error above rounding.
+        """
+        card = self.scales.card
+        if self.scales.full or card.has_few_digits or card.order > 4:
+            return self
+        return replace(self, rows=self.rows // 2)
 
     def runs(self, scene: Scene) -> list[Run]:
         coarse = max(self.scales.dt, ASYMPTOTIC / self.scales.frequency)

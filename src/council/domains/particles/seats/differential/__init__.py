@@ -52,8 +52,7 @@ def plan(card: ParticleCard, effort: Effort) -> Iterator[Trial]:
 
 def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     ladder = Ladder.of(scales)
-    # The error of a smooth force and the limit's uncertainty grow alike, so half the time will do.
-    halved = ladder if scales.full else Ladder.of(scales, rows=4)
+    halved = ladder.halved_if_short()
 
     def body(nodes: int, terms: frozenset[Feature]) -> Scene:
         return lively(scales, 70, nodes, terms, ladder.duration)

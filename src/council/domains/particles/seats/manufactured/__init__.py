@@ -44,8 +44,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     # In singles, a high order meets rounding within two halvings of the usual coarsest step.
     steep = card.has_few_digits and card.order > 4
     ladder = Ladder.of(scales, rows=4, coarsest=1.2 if steep else 0.6)
-    # The error of a smooth force and the limit's uncertainty grow alike, so half the time will do.
-    halved = ladder if scales.full else replace(ladder, rows=2)
+    halved = ladder.halved_if_short()
     solutions = list(_solutions(scales, halved))
     for solution in solutions:
         yield from _trials(halved, solution)
