@@ -144,10 +144,10 @@ def _patch_loader() -> None:
 
 
 def _forget(files: FileSet) -> None:
-    if not files.paths:
-        return
-    for name, module in list(sys.modules.items()):
-        if file_of(module) in files:
+    # Most of a process's thousands of modules are ruled out by their names.
+    endings = tuple({part for path in files.paths for part in (path.stem, path.parent.name)})
+    for name in [name for name in sys.modules if name.endswith(endings)]:
+        if file_of(sys.modules[name]) in files:
             del sys.modules[name]
             package, _, attribute = name.rpartition(".")
             if package in sys.modules:

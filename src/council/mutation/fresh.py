@@ -25,6 +25,7 @@ def fresh_draw(
     """The seat's votes on large boundary faults of the kinds and sizes that it claims.
 
     The families take turns, and each size is drawn log-uniformly from between its ladder's rungs.
+    A fault's vote ends at the first check that catches it.
     """
     rng = np.random.default_rng(seed)
     pools = _by_family(seat, claimed)
@@ -34,7 +35,7 @@ def fresh_draw(
         item = lesion(fault, _draw_size(fault, rng))
         items[item.id] = item.model_copy(update={"held_out": True})
     labels = label_items(card, BOUNDARY, list(items.values()), cache)
-    return assemble([labels], [vote(card, seat, BOUNDARY, [labels], cache)])
+    return assemble([labels], [vote(card, seat, BOUNDARY, [labels], cache, until_caught=True)])
 
 
 def _by_family(seat: Seat, claimed: list[Fault]) -> list[list[Fault]]:

@@ -22,7 +22,7 @@ from council.mutation.parent import (
     open_textbook,
     run_wrapped,
 )
-from council.mutation.records import FAILED, INCONCLUSIVE, Item, Labels, Votes, merged
+from council.mutation.records import FAILED, INCONCLUSIVE, PASS, Item, Labels, Votes, merged
 from council.mutation.remembering import Remembering
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.runner import MutantRequest, MutantRunner
@@ -46,15 +46,27 @@ class _PlanKey(NamedTuple):
     only: tuple[str, ...] | None = None  # the checks that are kept, if not all
 
 
-def vote(card: Card, seat: Seat, shard: Shard, labels: Sequence[Labels], cache: Path) -> Votes:
-    """`labels` are those of the shards that `shard.labels` names, in that order."""
+def vote(
+    card: Card,
+    seat: Seat,
+    shard: Shard,
+    labels: Sequence[Labels],
+    cache: Path,
+    *,
+    until_caught: bool = False,
+) -> Votes:
+    """`labels` are those of the shards that `shard.labels` names, in that order.
+
+    `until_caught` is for a few boundary faults, of which it only matters whether the seat fires.
+    """
     voted_before = set()
     if shard.after:
         voted_before = {label.item.id for label in labels[0].labels if label.voted}
     items = [label.item for label in merged(labels) if label.voted]
     requests = [_VoteRequest(item, late_only=item.id in voted_before) for item in items]
-    vote_on_all = _vote_on_source if shard.source else _vote_on_wrapped
-    return in_session(partial(vote_on_all, card, seat, shard, requests, cache))
+    if shard.source:
+        return in_session(partial(_vote_on_source, card, seat, shard, requests, cache))
+    return in_session(partial(_vote_on_wrapped, card, seat, shard, requests, cache, until_caught))
 
 
 def _prepared_parts(ballot: Ballot, shard: Shard) -> list[Part]:
@@ -79,7 +91,9 @@ def _vote_on_source(
 ) -> Votes:
     ballot = Ballot(seat, card, References())
     parts = _prepared_parts(ballot, shard)
-    runner = MutantRunner(card, shard, parts, cache)
+    runner = MutantRunner(
+        card, shard, parts, cache, spares=lambda so_far, number: parts[number].is_settled(so_far)
+    )
     on_parent = _parent_letters(parts, runner.baselines)
 
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
@@ -109,9 +123,14 @@ def _vote_on_source(
 
 
 def _vote_on_wrapped(
-    card: Card, seat: Seat, shard: Shard, requests: Sequence[_VoteRequest], cache: Path
+    card: Card,
+    seat: Seat,
+    shard: Shard,
+    requests: Sequence[_VoteRequest],
+    cache: Path,
+    until_caught: bool,
 ) -> Votes:
-    poll = _Poll(card, seat, shard, cache)
+    poll = _Poll(card, seat, shard, cache, until_caught)
     on_parent = dict(zip(poll.checks, poll.parent_row, strict=True))
     failed = [check for check in poll.checks if on_parent[check] in FAILED]
     items = [request.item for request in requests]
@@ -137,7 +156,9 @@ def _vote_on_wrapped(
 class _Poll:
     """Takes a seat's votes on the parent, on its wrappers, and on solvers with other cards."""
 
-    def __init__(self, card: Card, seat: Seat, shard: Shard, cache: Path) -> None:
+    def __init__(
+        self, card: Card, seat: Seat, shard: Shard, cache: Path, until_caught: bool
+    ) -> None:
         self._seat = seat
         self._shard = shard
         self._references = References()
@@ -149,6 +170,10 @@ class _Poll:
         self._parent = open_parent(card, cache)
         baselines = [baseline(part, within(shard, self._parent)) for part in parts]
         self.parent_row = letters(self.checks, _parent_letters(parts, baselines))
+        self._decisive: set[str] = set()  # the checks whose failure ends an item's vote
+        if until_caught and set(self.parent_row).isdisjoint(FAILED):
+            on_parent = zip(self.checks, self.parent_row, strict=True)
+            self._decisive = {check for check, letter in on_parent if letter == PASS}
         self._lost_by_parent: set[Part] = set()
         for part, base in zip(parts, baselines, strict=True):
             if isinstance(base.result, Lost):
@@ -160,7 +185,8 @@ class _Poll:
         self._remembering = Remembering(self._parent, problems)
         # A fault in a term that a scene lacks leaves that scene as it is.
         self._remembering_plan = Remembering(self._parent, problems, room=0)
-        self._remembering.learn(part for part in parts if part not in self._lost_by_parent)
+        if not until_caught:
+            self._remembering.learn(part for part in parts if part not in self._lost_by_parent)
 
     def candidate(self, request: _VoteRequest) -> _Candidate:
         card = self._parent.card
@@ -209,6 +235,8 @@ class _Poll:
                 found.append(part.undecided())
             elif not part.is_settled(found):
                 found.append(part(solver))
+                if any(found[-1].get(check) in FAILED for check in self._decisive):
+                    break
         return found
 
     def _row(self, parts: list[Part] | None, found: list[Letters] | Lost) -> str:
