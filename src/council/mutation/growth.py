@@ -13,7 +13,7 @@ from council.contract.parts import controls
 from council.contract.run import Solution
 from council.contract.solver import Solver
 from council.mutation.isolation import Lost
-from council.mutation.parent import Baseline, baseline
+from council.mutation.parent import Baseline, settled_baseline
 from council.mutation.runner import MutantRunner
 from council.mutation.shards import Shard
 
@@ -48,10 +48,7 @@ def grow(card: Card, shard: Shard, runner: MutantRunner[Any], answer: Answer) ->
             if probe is None or not shard.runs(probe.features):
                 break
             task = partial(_metered, partial(answer, probe))
-            base = baseline(task, runner.parent)
-            if base.compiled:  # once here, or else again for each mutant
-                answer(probe, runner.parent)
-                base = baseline(task, runner.parent)
+            base = settled_baseline(task, runner.parent)
             if isinstance(base.result, Lost) or base.result.solutions is None:
                 break
             if wanted & base.reached:

@@ -109,8 +109,18 @@ class Baseline(Generic[R]):
     result: R | Lost
     reached: frozenset[int] = frozenset()  # the numbers of the sites that it ran
     loops: int = 0
+    interpreted: int = 0  # those of the loops that Python made
     compiled: bool = False  # numba met types that the warm-up had not shown it
     ran: frozenset[int] = frozenset()  # `reached`, and the sites that worked on text
+
+
+def settled_baseline(task: SolverTask[R], parent: Solver) -> Baseline[R]:
+    """If the task needs a compile, it is first run in this process, so that no child needs one."""
+    base = baseline(task, parent)
+    if not base.compiled:
+        return base
+    task(parent)
+    return baseline(task, parent)
 
 
 def baseline(task: SolverTask[R], parent: Solver) -> Baseline[R]:
@@ -118,7 +128,7 @@ def baseline(task: SolverTask[R], parent: Solver) -> Baseline[R]:
         switch.watch()
         result = task(parent)
         seen = switch.stop_watching()
-        return Baseline(result, seen.reached, seen.loops, seen.compiled, seen.ran)
+        return Baseline(result, seen.reached, seen.loops, seen.interpreted, seen.compiled, seen.ran)
 
     found = forked(watched, clock.seconds_allowed(parent.card))
     if isinstance(found, Lost):

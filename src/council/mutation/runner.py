@@ -19,7 +19,13 @@ from council.mutation import clock, switch
 from council.mutation.builds import open_build
 from council.mutation.footprint import restorer, unbound_caches
 from council.mutation.isolation import Lost, planted
-from council.mutation.parent import Baseline, SolverTask, baseline, refused_by_numba, warm_up
+from council.mutation.parent import (
+    Baseline,
+    SolverTask,
+    refused_by_numba,
+    settled_baseline,
+    warm_up,
+)
 from council.mutation.shards import Shard
 from council.mutation.sources import Mutant, Sources
 from council.mutation.unreached import statements_among
@@ -30,7 +36,7 @@ R = TypeVar("R")
 # more. The spare is for a parent that hardly loops. Both are conventions.
 LOOPS = 10
 SPARE_LOOPS = 100_000
-SPARE_LOOPS_A_TASK = 2_000  # for plain Python, whose tasks are counted one by one
+SPARE_LOOPS_A_TASK = 2_000  # for Python's own loops, which are counted task by task
 
 
 class MutantRequest(NamedTuple):
@@ -67,7 +73,7 @@ class MutantRunner(Generic[R]):
         parent = self._open_parent()
         self._loops_to_open = switch.stop_watching().loops
         self.parent = clock.within(shard, parent)
-        self.baselines = [baseline(task, self.parent) for task in tasks]
+        self.baselines = [settled_baseline(task, self.parent) for task in tasks]
 
     def add(self, task: SolverTask[R], base: Baseline[R]) -> int:
         """One more task, with the parent's baseline on it. Returns its number."""
@@ -183,8 +189,12 @@ class MutantRunner(Generic[R]):
         for number in tasks:
             if self._spares(results.values(), number):
                 continue
-            spare = switch.LOOPS_LEFT.value if self.sources.compiled else SPARE_LOOPS_A_TASK
-            _limit_loops(self.baselines[number].loops, spare)
+            base = self.baselines[number]
+            if self.sources.compiled:
+                _limit_loops(base.loops, spare=switch.LOOPS_LEFT.value)
+                switch.SWITCH.interpreted_left = LOOPS * base.interpreted + SPARE_LOOPS_A_TASK
+            else:
+                _limit_loops(base.loops, SPARE_LOOPS_A_TASK)
             results[number] = self._tasks[number](solver)
         return results
 

@@ -44,6 +44,8 @@ class _Switch:
     compiler_depth: int = 0  # above zero while numba is at work
     has_compiled: bool = False  # since `watch`, numba has compiled something that no cache held
     compiles_barred: bool = False  # to compile is to give up
+    # Of Python's own iterations, which can each cost a million of compiled code's.
+    interpreted_left: int = NO_LOOP_LIMIT
     stops_by_raising: bool = False  # a runaway ends its call, and not its process
     on_text: set[int] = field(default_factory=set)  # sites that ran, but must not be edited
 
@@ -56,6 +58,7 @@ class Watched(NamedTuple):
 
     reached: frozenset[int]  # site numbers
     loops: int
+    interpreted: int  # those of them that Python made
     compiled: bool
     ran: frozenset[int]  # those reached, and those that worked on text
 
@@ -69,6 +72,9 @@ def tick() -> None:
     """Count one loop iteration."""
     if not SWITCH.compiler_depth:  # a count must not depend on what numba's cache holds
         LOOPS_LEFT.value -= 1
+        SWITCH.interpreted_left -= 1
+    if SWITCH.interpreted_left < 0:
+        give_up(Lost.runaway)
     if LOOPS_LEFT.value >= 0:
         return
     if SWITCH.stops_by_raising and LOOPS_LEFT.value > -_SWALLOWED:
@@ -138,7 +144,7 @@ def watch() -> None:
     SWITCH.active = [partial(_first_visit, number) for number in range(count)]
     SWITCH.has_compiled = False
     SWITCH.on_text = set()
-    LOOPS_LEFT.value = NO_LOOP_LIMIT
+    LOOPS_LEFT.value = SWITCH.interpreted_left = NO_LOOP_LIMIT
 
 
 def _first_visit(number: int, a: Any, b: Any) -> Any:
@@ -164,4 +170,5 @@ def stop_watching() -> Watched:
     ctypes.memset(SITE_STATES, OFF, count)
     SWITCH.active = [function_of(choice.original, "a, b") for choice in SWITCH.choices]
     loops = NO_LOOP_LIMIT - LOOPS_LEFT.value
-    return Watched(reached, loops, SWITCH.has_compiled, reached | SWITCH.on_text)
+    interpreted = NO_LOOP_LIMIT - SWITCH.interpreted_left
+    return Watched(reached, loops, interpreted, SWITCH.has_compiled, reached | SWITCH.on_text)
