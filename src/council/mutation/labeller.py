@@ -127,10 +127,9 @@ def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) ->
     return in_session(partial(label_all, card, shard, questions, requests, cache))
 
 
-def _spares(questions: Sequence[Question], results: Collection[ProbeResult], number: int) -> bool:
-    """Nothing outranks a fault, and a costly probe is for an item that has shown nothing so far."""
-    truths = {result.truth for result in results}
-    return "faulty" in truths or ("crashed" in truths and questions[number].costly)
+def _is_settled(results: Collection[ProbeResult]) -> bool:
+    """No other probe can outrank a fault."""
+    return any(result.truth == "faulty" for result in results)
 
 
 def _label_source(
@@ -141,8 +140,8 @@ def _label_source(
     cache: Path,
 ) -> Labels:
     tasks = [question.task for question in questions]
-    runner = MutantRunner(card, shard, tasks, cache, partial(_spares, questions))
-    grown = _add_grown(card, shard, runner, questions) if tasks else {}
+    runner = MutantRunner(card, shard, tasks, cache, lambda so_far, _: _is_settled(so_far))
+    grown = _add_grown(card, shard, runner) if tasks else {}
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     to_run = []
     for item, numbers in requests:
@@ -168,16 +167,13 @@ def _label_source(
     )
 
 
-def _add_grown(
-    card: Card, shard: Shard, runner: MutantRunner[ProbeResult], questions: list[Question]
-) -> dict[int, list[int]]:
+def _add_grown(card: Card, shard: Shard, runner: MutantRunner[ProbeResult]) -> dict[int, list[int]]:
     """Add the grown probes that reach more code. Returns their numbers for each site."""
     by_site: dict[int, list[int]] = {}
     for grown in grow(card, shard, runner, _answer):
         question = _question(grown.probe, grown.solutions, costly=True)
         if question is None:
             continue
-        questions.append(question)
         number = runner.add(question.task, replace(grown.baseline, result=_AS_THE_PARENT))
         for site in grown.sites:
             by_site.setdefault(site, []).append(number)
@@ -218,7 +214,7 @@ def _label_wrapped(
         results: list[ProbeResult] = []
         for number in request.tasks:
             is_moot = item.kind == "twin" and questions[number].costly  # its label is known
-            if not (is_moot or _spares(questions, results, number)):
+            if not (is_moot or _is_settled(results)):
                 results.append(questions[number].task(solver))
         return results
 

@@ -22,11 +22,13 @@ from council.domains.particles.probes import Batch, Bodies, probe
 
 # Every number here is a convention.
 NODES = 160  # in the mesh and the crowd that every fault may face
+FAST_NODES = 1_100  # in those of a fast solver: an index so large shows an error of a thousandth
+FEW_NODES = 27
 GROWING_NODES = [20 * 2**doublings for doublings in range(12)]
 PLAIN_LONG_RUN, FAST_LONG_RUN = 2_112, 16_512  # steps: past 2¹¹ and 2¹⁴
 GROWING_STEPS = (8_448, 33_792, 135_168)
 STEPS, STRIDE = 20, 4  # of a large scene
-LONG_STRIDE = 32
+LONG_STRIDE, LONGEST_STRIDE = 32, 600
 PHASE_A_STEP = 0.1  # ω·dt in a crowd, whose nodes must travel far in few steps
 CROWD_SPEEDS = 2  # times the usual speed, on each axis
 GAS, PILE = 0.3, 1.2  # a typical radius, over the spacing
@@ -39,9 +41,14 @@ _Maker = Callable[[ParticleCard, int], Batch]
 
 def costly_probes(card: ParticleCard, fast: bool) -> Iterator[Probe]:
     card = card.resolved
-    batches = [_mesh(card, NODES)]
+    batches = [_mesh(card, NODES), _waking_mesh(card, FEW_NODES)]
+    if fast:
+        batches.append(_uniform_mesh(card, FAST_NODES))
+        batches.append(replace(_mesh(card, 3), steps=LONGEST_STRIDE + 3, stride=LONGEST_STRIDE))
     if "contact" in card.features:
         batches.append(_crowd(GAS, card, NODES))
+    if "contact" in card.features and fast:
+        batches.append(replace(_crowd(GAS, card, FAST_NODES), steps=2 * STRIDE))
     batches.append(_long(card, FAST_LONG_RUN if fast else PLAIN_LONG_RUN, both=fast))
     return (probe(card, batch) for batch in batches)
 
@@ -153,6 +160,23 @@ def _uniform_mesh(card: ParticleCard, nodes: int) -> Batch:
     constants = springs.stiffness, springs.damping, springs.rest_length, springs.cubic
     alike = Springs(springs.pairs, *(each[first] for each in constants))
     return replace(batch, scenes=(replace(scene, springs=alike),))
+
+
+def _waking_mesh(card: ParticleCard, nodes: int) -> Batch:
+    """At rest but for two kicked nodes, so that still ones stand beside moving ones."""
+    batch = _mesh(card, nodes)
+    (scene,) = batch.scenes
+    x, springs = scene.position, scene.springs
+    lengths = np.linalg.norm(x[springs.pairs[:, 1]] - x[springs.pairs[:, 0]], axis=1)
+    soft = np.arange(len(lengths)) % 3 == 0
+    calm = Scene(
+        scene.mass,
+        x,
+        scene.velocity * np.isin(np.arange(nodes), (1, 12))[:, None],
+        Springs(springs.pairs, springs.stiffness * soft, springs.damping * soft, lengths),
+        replace(scene.tethers, anchor=Signal.polynomial(x)),
+    )
+    return replace(batch, scenes=(calm,), steps=3 * STEPS)
 
 
 def _crowd(radius: float, card: ParticleCard, nodes: int) -> Batch:

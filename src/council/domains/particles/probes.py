@@ -28,7 +28,7 @@ _MANY_SCENES = 19  # past the 8 or 16 that share a processor's lanes
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    scenes: tuple[Scene, ...]  # one goes through `simulate`, and more through `simulate_batch`
+    scenes: tuple[Scene, ...]  # several, or a stride, go through `simulate_batch`
     dt: float
     steps: int
     stride: int = 1
@@ -36,7 +36,7 @@ class Batch:
 
     @property
     def runs(self) -> tuple[Run, ...]:
-        alone = len(self.scenes) == 1
+        alone = len(self.scenes) == 1 and self.stride == 1
         return tuple(
             Run(scene, self.dt, self.steps, self.stride, alone=alone) for scene in self.scenes
         )
@@ -58,6 +58,8 @@ def _odd_batches(card: ParticleCard) -> Iterator[Batch]:
     smooth = frozenset(card.features) - {"contact"}
     yield Batch((rescaled(body(3, smooth), length=1 / _SHORTER),), dt, 8)
     yield Batch(tuple(body(2, smooth) for _ in range(_MANY_SCENES)), dt, 2)
+    # Each scene's inputs change piece at times of their own.
+    yield Batch(tuple(rescaled(body(2, smooth), time=time) for time in (1, 0.7, 0.45)), dt, 24, 5)
 
 
 def _rigged_batches(card: ParticleCard) -> Iterator[Batch]:
