@@ -215,3 +215,47 @@ def test_each_call_has_its_own_time_and_a_library_s_loop_is_counted(project, cac
     monkeypatch.setattr(clock, "seconds_allowed", lambda card, steps=0: 0.25)
     assert in_session(run) == [0] * 4
     assert in_session(endless) == [Lost.runaway]
+
+
+DRIVEN_FROM_PYTHON = """\
+import numpy as np
+from numba import njit
+
+
+@njit
+def work(turns):
+    total = 0.0
+    for turn in range(turns):
+        total += turn
+    return total
+
+
+def simulate(scene, dt, steps):
+    bursts, total = 0, 0.0
+    while bursts < 3:
+        if steps == 777:  # which no warm-up asks for
+            total += work(0 if total else 10**7)
+        bursts += 1
+    return np.full((2, steps + 1, *scene.position.shape), total)
+"""
+
+
+def test_a_late_compile_is_made_once_and_pythons_loops_have_their_own_limit(project, cache):
+    card = project.write(DRIVEN_FROM_PYTHON)
+    scene = next(batches(card)).scenes[0]
+    endless = project.mutant(card, "bursts += 1 → pass")
+
+    def run():
+        runner = MutantRunner(
+            card, SOURCE, [lambda solver: solver.simulate(scene, 0.01, 777)], cache
+        )
+        (base,) = runner.baselines
+        return (
+            base.compiled,
+            base.interpreted,
+            base.loops,
+            runner.run([MutantRequest(endless, [0])]),
+        )
+
+    # The compiled loops alone would allow it 10⁸ turns, and the clock would stop it first.
+    assert in_session(run) == (False, 3, 10**7 + 3, [Lost.runaway])
