@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from adapters import motions
 
+from council.contract.seat import Run
 from council.domains.particles.probes import batches
 from council.mutation import clock
 from council.mutation.isolation import Lost, planted
@@ -247,7 +248,7 @@ def test_a_late_compile_is_made_once_and_pythons_loops_have_their_own_limit(proj
 
     def run():
         runner = MutantRunner(
-            card, SOURCE, [lambda solver: solver.simulate(scene, 0.01, 777)], cache
+            card, SOURCE, [lambda solver: solver.solve(Run(scene, 0.01, 777))], cache
         )
         (base,) = runner.baselines
         return (
