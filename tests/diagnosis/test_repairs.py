@@ -41,6 +41,8 @@ def edited(body):
         ("return np.max(x / 2)", "return np.max(abs(x / 2))"),
         ("return 0.5 * a * x", "return 0.5 * abs(a) * x"),
         ("rate = 2 * x; return x + 1", "return x + 1 + a * rate"),
+        ("half = x[0] + a; return abs(x[0])", "return abs(half)"),
+        ("return np.array([3 / 4, 0, 0])", "return np.array([0, 3 / 4, 0])"),
     ],
 )
 def test_the_cure_is_listed(slip, cure):

@@ -94,9 +94,12 @@ def unsigned(place: Place, names: dict[str, Kind], negative: Collection[str]) ->
 
 
 def using_unread(place: Place, names: dict[str, Kind], unread: Collection[str]) -> Edits:
-    """A quantity that is computed and never read may belong to a term that is missing."""
+    """A quantity that is computed and never read may belong in another's place, or be a term."""
     reals = [name for name, kind in names.items() if kind.sort == "real" and "." not in name]
     forgotten = [name for name in reals if name in unread]
+    is_read = isinstance(getattr(place.node, "ctx", None), ast.Load)
+    if is_read and isinstance(place.node, ast.Subscript):  # a name has its own edits
+        yield from ((EXCHANGED, name) for name in forgotten)
     if not (forgotten and isinstance(place.node, ast.BinOp) and place.field == "value"):
         return
     text = ast.unparse(place.node)
@@ -177,6 +180,9 @@ def _of_operation(node: ast.expr) -> Edits:
         case ast.Tuple(elts=parts):
             for exchanged in _exchanged(parts):
                 yield REMOVED, ast.unparse(ast.Tuple(exchanged, ast.Load()))
+        case ast.List(elts=parts):  # as in a row of a tableau
+            for exchanged in _exchanged(parts):
+                yield EXCHANGED, ast.unparse(ast.List(exchanged, ast.Load()))
         case ast.Attribute(value=inner, attr="T") | ast.Subscript(value=inner):
             yield REMOVED, ast.unparse(inner)
 
