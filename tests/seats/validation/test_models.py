@@ -53,6 +53,17 @@ def test_the_manuals_relaxation_finds_the_true_material(relaxation, name):
     assert stress.error == pytest.approx(stress.u_d, rel=0.2), "the noise is all that is left"
 
 
+def test_samples_at_which_two_repeats_agree_do_not_rule_the_fit(relaxation, tmp_path):
+    rows = np.loadtxt(tmp_path / "slow.csv", delimiter=",", skiprows=1)
+    gap = np.where(np.arange(len(rows)) % 10, 0.1, 0)  # they agree where both are 0.1 too high
+    for name, sign in (("one.csv", 1), ("two.csv", -1)):
+        repeat = rows + np.outer(0.1 - gap + sign * gap, [0, 0, 1, 0])
+        np.savetxt(tmp_path / name, repeat, "%.5f", ",", header="t,strain,stress,u", comments="")
+    declared = relaxation("[slow.csv]", "[one.csv, two.csv]")
+    [found] = run(solver("ode-rk4"), relax=declared).experiments
+    assert found.parameters[0].value == pytest.approx(20, abs=0.2)
+
+
 def test_another_material_does_not_conform(relaxation, tmp_path):
     record_relaxation(tmp_path, tau=3.0)
     assert run(solver("ode-rk4"), relax=relaxation()).outcome == "fail"

@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 
 from council.contract.arrays import Array
 from council.seats.runner import NoFigure
+from council.seats.validation.batch import rms
 from council.seats.validation.forward_model import ForwardModel
 from council.seats.validation.measurements import MeasuredReading
 
@@ -85,9 +86,15 @@ def calibrate(model: ForwardModel, start: Array, dt: float) -> Calibration:
 
 
 def _spread(reading: MeasuredReading) -> Array:
-    """The uncertainty by which each figure is weighted."""
-    least = reading.floor or LEAST_SHARE * reading.u_d.mean()
-    return np.maximum(reading.u_d, least)
+    """The uncertainty by which each figure is weighted.
+
+    A trace's scatter is pooled. Otherwise the samples at which a few repeats happen to agree would
+    rule the fit, and their agreement would pass for its precision.
+    """
+    pooled = rms(np.linalg.norm(reading.scatter, axis=1))
+    spread = np.hypot(np.full(len(reading.value), pooled), reading.stated)
+    least = reading.floor or LEAST_SHARE * spread.mean()
+    return np.asarray(np.maximum(spread, least))
 
 
 def _require_same_signs(model: ForwardModel, value: Array) -> None:

@@ -19,6 +19,7 @@ from council.seats.validation.measurements import read_measurements
 from council.seats.validation.resolve import resolve
 from council.seats.validation.result import Compared, Comparison, Coverage, Validation, check_id
 
+_VERBS = {"conform": "conforms", "not conform": "does not conform", "undecided": "is undecided"}
 _OUTCOMES: dict[str, Outcome] = {
     "conform": "pass",
     "not conform": "fail",
@@ -164,7 +165,7 @@ def _check(comparison: Comparison) -> Check:
         limit=rule.limit,
         unit=comparison.unit,
         limit_origin=rule.origin,
-        message=f"{figures}; against a limit of {limit} the decision is {rule.decision}{doubt}.",
+        message=f"{figures}; against a limit of {limit} it {_VERBS[rule.decision]}{doubt}.",
         cause=cause,
         details={
             "u_val": comparison.u_val,
