@@ -54,7 +54,7 @@ def test_a_fault_reads_well_in_a_test_and_in_a_notebook():
     (id, finding), *_ = verdict.findings()
     assert not verdict and id == "manufactured/order-conditions"
     assert finding.message in repr(verdict)
-    with pytest.raises(AssertionError, match=r"(?s)Stage 2 is at t.*case found: y' = cos 2t"):
+    with pytest.raises(AssertionError, match=r"(?s)Stage 2 is at t.*case found: y' = cos\(2t"):
         verdict.require_pass()
     page = verdict._repr_html_()
     assert "&lt;late&gt; failed" in page and "<late>" not in page and "Stage 2" in page

@@ -7,7 +7,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from experiments import EXACT, TRUE_ROWS, run, weighed
+import yaml
+from experiments import EXACT, TRUE_ROWS, documented, record_relaxation, run, weighed
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -25,7 +26,9 @@ from council.report.sheets import sheets
 from council.report.terminal import summarise
 from council.report.verdict import Verdict
 from council.report.weakest import weakest
+from council.seats.validation.experiment import Experiment
 from council.seats.validation.result import Validation
+from council.transports.load import bundled_card, open_solver
 from council.words import percent, printable
 
 FIGURE = Figure(
@@ -160,6 +163,23 @@ def test_junit_is_not_green_where_only_agreement_passed():
     made = verdict({seat: [check(outcome="not-applicable")] for seat in VOTING[:3]})
     [error] = ElementTree.fromstring(render("junit.xml", verdict=made)).iter("error")
     assert "agreement with other engines" in error.get("message")
+
+
+def test_the_terminal_gives_an_experiments_parameters_and_errors(tmp_path, capsys):
+    record_relaxation(tmp_path)
+    declared = yaml.safe_load(documented("A stress-relaxation test")[0]) | {"draws": 32}
+    found = run(open_solver(bundled_card("ode-rk4")), relax=Experiment(**declared).within(tmp_path))
+    summarise(verdict().model_copy(update={"validation": found}), tmp_path)
+    terminal = " ".join(capsys.readouterr().out.split())
+    assert "relax is calibrated to E0 = 20 kPa" in terminal
+    assert re.search(r"by E = 0.0\d+ ± .* 0.2 kPa it conforms", terminal)
+
+
+def test_the_terminal_gives_the_steps_cost_only_where_no_fault_distorts_it(tmp_path, capsys):
+    cost = check("step-cost", "not-applicable", reason="reported", message="It is cheap.")
+    for made, shown in ((verdict(), True), (mixed(), False)):
+        summarise(made.model_copy(update={"probes": [cost]}), tmp_path)
+        assert ("It is cheap." in capsys.readouterr().out) == shown
 
 
 def test_the_summaries_give_findings_changes_and_the_reports_path(tmp_path, capsys):

@@ -130,7 +130,7 @@ def test_every_probe_is_live_on_the_textbook_schemes(scheme, dtype):
     [
         ("drag", "coast", "A free mass loses 9.5% of its speed a second"),
         ("world-damping", "moving-anchor", "As if the anchor had no velocity"),
-        ("late-anchor", "moving-anchor", "as if the anchor were read 1 dt late"),
+        ("late-anchor", "moving-anchor", "as if the anchor were read at t − 1 dt"),
         ("speed-limit", "speed-clamp", "Speed is clamped at 400 m/s"),
         ("swapped", "tether", "does not swing"),
         ("first-mass", "spring", "as if the stiffness were 133 N/m"),
@@ -140,7 +140,7 @@ def test_every_probe_is_live_on_the_textbook_schemes(scheme, dtype):
 def test_a_fault_is_named_in_physical_words(fault, probe, words):
     check = failures(zoo.solver(2, fault))[probe]
     assert words in check.message
-    assert check.cause.startswith("adapter or solver: ")
+    assert check.cause.startswith("in the adapter or the solver, ")
     assert check.replay
 
 
@@ -153,7 +153,9 @@ def test_a_fault_is_named_in_physical_words(fault, probe, words):
         ("x + dt * v", "x + np.clip(dt * v, -1, 1)", "speed-clamp", "clamped at 256 m/s"),
         ("x + dt * v", "x + dt * v; v = v * (1.001, 1.001, 1.001)", "coast", "A free mass gains"),
         ("x + dt * v", "x + dt * v; v = v * (1.001, 1, 0.99936)", "coast", "turns aside"),
-        ("tethers.anchor(t)", "tethers.anchor(t + 2 * dt)", "moving-anchor", "2 dt early"),
+        ("tethers.anchor(t)", "tethers.anchor(t + 2 * dt)", "moving-anchor", "at t + 2 dt"),
+        ("vs.append(v)", "vs[1:] = [v] * (step + 1)", "constant-force", "without a copy"),
+        ("d / length[:, None]", "d / springs.rest_length[:, None]", "spring", "is lopsided"),
         ("x + dt * v", "x + dt * v * np.nan", "coast", "NaN"),
     ],
 )

@@ -26,6 +26,7 @@ def test_backward_euler_loses_what_theory_says(phase):
     assert cost.details["period"] == pytest.approx(phase / math.atan(phase) - 1, rel=1e-4)
     assert cost.details["stiffness"] == pytest.approx(0, abs=1e-9)
     assert "loses" in cost.message and "every step tried" in cost.message
+    assert "with a damper of" in cost.message
 
 
 @pytest.mark.parametrize("features", [["springs"], ["tethers"]])

@@ -12,9 +12,11 @@ from council.report import account, trust
 from council.report.changes import changes
 from council.report.plain import Line, what_is_wrong
 from council.report.verdict import Verdict
-from council.words import count, printable
+from council.seats.validation.result import Validation
+from council.words import amount, count, printable
 
 _SHOWN_CHANGES = 12  # as many as fit on a screen, by convention. The report has the rest
+_SHOWN_FIGURES = 6  # likewise
 _OUTCOMES = {"pass": "bold green", "fail": "bold red"}
 _CODE = {"code": "", "gone": "red", "come": "green"}
 
@@ -39,7 +41,9 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
 
 def _lines(verdict: Verdict, baseline: Verdict | None) -> Iterator[Line]:
     yield from what_is_wrong(verdict)
-    if verdict.reported():
+    if verdict.validation.experiments:
+        yield from _part("Against the experiments", _compared(verdict.validation))
+    if verdict.reported() and verdict.outcome != "fail":  # a fault distorts these figures
         yield from _part("What its step costs", verdict.reported())
     yield from _part("What to do next", account.next_steps(verdict))
     if verdict.power:
@@ -50,6 +54,20 @@ def _lines(verdict: Verdict, baseline: Verdict | None) -> Iterator[Line]:
         found = changes(baseline, verdict)
         shown = [f"{each.what}: {each.before} -> {each.after}" for each in found[:_SHOWN_CHANGES]]
         yield from _part(f"Since version {baseline.version}: {count(len(found), 'change')}", shown)
+
+
+def _compared(validation: Validation) -> Iterator[str]:
+    """The figures and the fitted parameters, or their tally where they are many."""
+    if len(validation.checks) > _SHOWN_FIGURES:
+        yield validation.message
+        return
+    for experiment in validation.experiments:
+        fitted = [
+            f"{each.name} = {amount(each.value, each.unit)}" for each in experiment.parameters
+        ]
+        if fitted:
+            yield f"{experiment.name} is calibrated to {', '.join(fitted)}."
+    yield from dict.fromkeys(check.message for check in validation.checks)
 
 
 def _part(heading: str, sentences: Iterable[str]) -> Iterator[Line]:

@@ -6,6 +6,7 @@ from integrators import checks, findings, integrator
 
 from council.contract.examine import examine
 from council.domains.ode.card import OdeCard
+from council.domains.ode.cases import EQUATIONS, Schoolbook
 from council.domains.ode.planning import controlled
 from council.domains.ode.seats.manufactured import order
 from council.domains.ode.selftest import self_test
@@ -177,3 +178,19 @@ def test_an_adaptive_run_gives_no_figure_for_the_miss_of_a_condition():
     solver = integrator("bs23", "y + h / 2 * k1", "y + h / 4 * k1")
     message = findings(solver, "short")["manufactured/order-conditions"].message
     assert "is missed, for an error of" in message
+
+
+def test_a_step_that_collapses_is_no_largest_step_and_reaches_the_seats():
+    def solve(problem, times):
+        for call in range(10**6):
+            problem.f(times[0] + 0.5 + call * 1e-7, problem.y0)
+
+    solver, pair = OdeSolver(solve, OdeCard(python="mine.py", adaptive=True)), Pair()
+    with pytest.raises(Runaway, match=r"It had come to t = 0.5\d*, on the way from 0 to 2$"):
+        solver.solve(controlled(solver.card, pair, pair.start(), np.array([0.0, 2.0]), 1e-3))
+    assert [check.id for check in self_test(solver)] == ["constant-rate"]
+
+
+def test_no_small_equation_hides_a_wrong_time_at_its_start():
+    for number, equation in enumerate(EQUATIONS):
+        assert Schoolbook(number).dfdt(0.0, np.array(equation.y0)).all() == bool(equation.clock)

@@ -71,7 +71,7 @@ def test_a_command_that_breaks_the_protocol_is_told_how(line, error, words):
     ("solve", "words"),
     [
         (lambda p, times: np.zeros((2, len(times))), "a row for each time"),
-        (lambda p, times: np.zeros((len(times), 2)), "row 0 must be problem.y0"),
+        (lambda p, times: np.zeros((len(times), 2)), "row 0 must be problem.y0.*update in place"),
         (
             lambda p, times: p.f(p.y0, times[0]),
             r"test_reaching.py:\d+: .*the arguments are \(t, y\)",

@@ -50,7 +50,7 @@ LISTED = 6  # components
 
 class _Equation(NamedTuple):
     text: str
-    clock: float  # the weight of cos(2t) in the rate
+    clock: float  # the weight of cos(2t + 1), none of whose derivatives vanishes at t = 0
     linear: float  # of y
     square: float  # of y²
     y0: tuple[float, ...] = (0.8,)
@@ -59,11 +59,11 @@ class _Equation(NamedTuple):
 # From the simplest on. The last has each component driven by the other.
 EQUATIONS = (
     _Equation("y' = −y", 0, -1, 0),
-    _Equation("y' = cos 2t", 1, 0, 0),
+    _Equation("y' = cos(2t + 1)", 1, 0, 0),
     _Equation("y' = −y²", 0, 0, -1),
-    _Equation("y' = cos 2t − y", 1, -1, 0),
-    _Equation("y' = cos 2t − y²", 1, 0, -1),
-    _Equation("u' = cos 2t − v², v' = cos 2t − u²", 1, 0, -1, (0.8, -0.5)),
+    _Equation("y' = cos(2t + 1) − y", 1, -1, 0),
+    _Equation("y' = cos(2t + 1) − y²", 1, 0, -1),
+    _Equation("u' = cos(2t + 1) − v², v' = cos(2t + 1) − u²", 1, 0, -1, (0.8, -0.5)),
 )
 
 
@@ -73,14 +73,14 @@ class Schoolbook(System):
 
     def f(self, t: float, y: Array) -> Array:
         terms, other = EQUATIONS[self.number], y[::-1]
-        return terms.clock * np.cos(2 * t) + (terms.linear + terms.square * other) * other
+        return terms.clock * np.cos(2 * t + 1) + (terms.linear + terms.square * other) * other
 
     def jacobian(self, t: float, y: Array) -> Array:
         terms = EQUATIONS[self.number]
         return np.diag(terms.linear + 2 * terms.square * y)[::-1].copy()
 
     def dfdt(self, t: float, y: Array) -> Array:
-        return np.full(len(y), -2 * EQUATIONS[self.number].clock * np.sin(2 * t))
+        return np.full(len(y), -2 * EQUATIONS[self.number].clock * np.sin(2 * t + 1))
 
 
 def opening(card: OdeCard, run: OdeRun) -> OdeRun:

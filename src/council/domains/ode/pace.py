@@ -26,6 +26,14 @@ def held_step(clock: Array) -> float | None:
     return None
 
 
+def largest_step(clock: Array, start: float, calls: int) -> float | None:
+    """The held step, unless the solver has come so far that earlier steps were longer."""
+    step = held_step(clock)
+    if step is None or abs(clock[-1] - start) > step * calls:
+        return None
+    return step
+
+
 def only_halves_or_doubles(clock: Array) -> bool:
     """Whether the later gaps between calls are the earlier ones, times powers of two."""
     gaps = np.abs(np.diff(clock))
@@ -35,7 +43,7 @@ def only_halves_or_doubles(clock: Array) -> bool:
     return bool(len(later) and np.isin(later, earlier).mean() >= NEARLY_ALL)
 
 
-def progress(clock: Array, times: Array) -> str:
+def progress(clock: Array, times: Array, calls: int) -> str:
     """What an adaptive solver was doing when it was stopped, to follow a full stop."""
     last = clock[-LAST_CALLS:]
     if not np.isfinite(last[-1]):
@@ -43,7 +51,7 @@ def progress(clock: Array, times: Array) -> str:
     place = f"t = {last[-1]:.7g}, on the way from {times[0]:.7g} to {times[-1]:.7g}"
     if np.ptp(last) <= STANDSTILL * abs(times[-1] - times[0]):
         return f"It stood still at {place}"
-    step = held_step(clock)
+    step = largest_step(clock, times[0], calls)
     if step is None:
         return f"It had come to {place}"
     return (

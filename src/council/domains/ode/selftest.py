@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from council.contract.seat import Trial
 from council.contract.solver import Solver
 from council.domains.ode.card import OdeCard
 from council.domains.ode.planning import controlled, either, rounding
-from council.domains.ode.run import OdeSolution
+from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.singles import singles_hint
 from council.domains.ode.systems import Pair
 from council.domains.ode.trees import Trees
@@ -26,7 +27,8 @@ def self_test(solver: Solver) -> list[Check]:
     checks = examine([_constant_rate(solver.card)], solver)
     for number, check in enumerate(checks):
         if check.outcome == "fail":
-            checks[number] = check.model_copy(update={"cause": f"adapter or solver: {check.cause}"})
+            cause = f"in the adapter or the solver, {check.cause}"
+            checks[number] = check.model_copy(update={"cause": cause})
     return checks
 
 
@@ -36,6 +38,8 @@ def _require_interface(solver: Solver) -> None:
     if card.adaptive:
         run = controlled(card, pair, pair.start(), TIMES, 1e-3)
     try:
+        if card.adaptive and _step_collapses(solver, run):
+            return  # the adapter works, and the seats can lead to the faulty line
         solution = solver.solve(run)
     except Unsupported:
         return  # a refusal is an answer, and the checks that meet it will say so
@@ -44,10 +48,20 @@ def _require_interface(solver: Solver) -> None:
     gap = float(np.abs(solution.y[0] - run.y0).max())
     if not gap <= rounding(card, 1) + run.atol:
         remedy = singles_hint(card, solution.y, gap).rstrip(".")
+        remedy = remedy or (
+            "Record the state before the first step. If you do, look for an update in place, "
+            "such as `z -= ...`, of an array that was never copied from that row"
+        )
         raise SolverError(
             f"row 0 must be problem.y0, but it is {solution.y[0].tolist()} for {run.y0.tolist()}. "
-            + (remedy or "Record a copy of the state before the first step")
+            + remedy
         )
+
+
+def _step_collapses(solver: Solver, run: OdeRun) -> bool:
+    """Whether it calls f without end, and no built-in largest step explains that."""
+    solution = solver.solve(replace(run, may_fail=True))
+    return solution.calls > run.most_calls and solution.held_step is None
 
 
 def _constant_rate(card: OdeCard) -> Trial:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from council.contract.arrays import Array
 from council.contract.solver import Solver, call_adapter
 from council.domains.ode.card import OdeCard
-from council.domains.ode.pace import LAST_CALLS, held_step, progress
+from council.domains.ode.pace import LAST_CALLS, largest_step, progress
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.errors import Runaway, SolverError
 
@@ -88,7 +88,7 @@ class OdeSolver(Solver[OdeCard, OdeRun, OdeSolution]):
         solution = problem._solution(y)
         if solution.calls > run.most_calls:  # whatever the solver made of being told so
             clock = np.array(problem._clock)
-            held = held_step(clock) if run.adaptive else None
+            held = largest_step(clock, run.times[0], solution.calls) if run.adaptive else None
             solution = replace(solution, y=run.blank().y, held_step=held)
             failure = Runaway(_why_stopped(run, clock))
         if failure and not run.may_fail:
@@ -119,4 +119,5 @@ def _why_stopped(run: OdeRun, clock: Array) -> str:
         )
     if not len(clock):
         return count
-    return f"{count}, where some {run.steps:,} steps should do. {progress(clock, run.times)}"
+    doing = progress(clock, run.times, run.most_calls)
+    return f"{count}, where some {run.steps:,} steps should do. {doing}"

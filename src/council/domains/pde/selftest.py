@@ -45,5 +45,5 @@ def _start(study: PdeStudy, scene: Scene) -> Trial:
         what = "After no step, it is off its initial data by {} of half the range"
         return Check.against(error, START, "", "convention", what, signal=1)
 
-    cause = "adapter or solver: values that belong to other points, or a step where none is asked"
+    cause = "values that belong to other points, or a step where none is asked"
     return Trial("start", scene.name, [run], judge, cause)

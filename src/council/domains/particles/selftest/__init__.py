@@ -1,7 +1,7 @@
 """The first thing asked of a solver: whether its adapter works, and what simple scenes show.
 
 From outside, a fault of the adapter and a fault of the solver look the same. So the probes'
-findings say "adapter or solver", and never block a seat.
+findings name both, and never block a seat.
 """
 
 from __future__ import annotations
@@ -40,7 +40,8 @@ def self_test(solver: Solver) -> list[Check]:
         if watched.error:
             raise type(watched.error)(f'on the scene "{trial.scene}", {watched.error}')
         if check.outcome == "fail":
-            check = check.model_copy(update={"cause": f"adapter or solver: {check.cause}"})
+            cause = f"in the adapter or the solver, {check.cause}"
+            check = check.model_copy(update={"cause": cause})
         checks.append(check)
     return [*checks, step_cost(solver)]
 

@@ -96,6 +96,8 @@ def _largest_stable_step(solver: Solver, own: OwnStep) -> tuple[float | None, st
     """The step is doubled until a swing grows, and the last interval is then bisected."""
     card, envelope = own.card, own.card.envelope
     subject = f"One {own.mounts[0].removesuffix('s')}"
+    if own.point.damping:
+        subject += f" with a damper of {own.point.damping:.3g} N·s/m"
     longest = max(LONGEST_PHASE / own.point.frequency, PAST_ITS_OWN * own.dt)
     if card.substep:
         longest = min(longest, max(own.dt, MOST_SUBSTEPS * card.substep))

@@ -24,6 +24,7 @@ STEP_MARGIN = 2  # convention: a limit, over the estimate of a first-order schem
 CROSSING_ERRORS = 4  # a period is twice the time between two crossings, and each is rounded
 TIMED_PERIODS = 1.25  # convention: long enough for two crossings, even of a slow swing
 SAME_LAG = 0.25  # convention: within this share, a lag is named as that of world damping
+LOPSIDED = 0.02  # convention: of a period, by which a linear swing may miss its first crossing
 SERIES_TERMS = 30  # drag·t is at most about 1, so the last is far under a double's last bit
 
 
@@ -106,8 +107,12 @@ def _flight(
         error = np.abs(v - exact_v).max()
         limit = bound.velocity + change * run.dt * (drag + 1 / t[-1])
         what = f"For {name}, the velocity is off by {{}}"
-        if error > limit:
+        if np.abs(v[-1] - exact_v[-1]).max() > limit:
             what = f"{words(t[-1], v[-1], exact_v[-1])}: the velocity is off by {{}}"
+        elif error > limit:
+            what = f"For {name}, the last velocity is right and an earlier one is off by {{}}"
+            if (v[1:] == v[-1]).all():
+                what = f"As if one array were recorded without a copy, {what[0].lower()}{what[1:]}"
         velocity = Check.against(error, limit, "m/s", "derived", what, signal=_peak(exact_v))
         if velocity.outcome == "fail":
             seen = np.linalg.norm(v, axis=1)
@@ -189,8 +194,16 @@ def _swing(card: ParticleCard, id: str, scene: Scene, stretch: Callable[[Array],
         seen = 2 * np.ptp(crossings)
         what = f"On {name} the period of {period:.3g} s is off by {{}}"
         if abs(seen - period) > limit:
-            stiffness = point.mass * ((2 * math.pi / seen) ** 2 + drag**2 / 4)
-            what += f", as if the stiffness were {stiffness:.3g} N/m"
+            rate = 2 * math.pi / seen
+            first_crossing = math.atan2(rate, -drag / 2) / rate  # of a linear swing at that rate
+            if abs(crossings[0] - first_crossing) <= LOPSIDED * seen + run.dt + blur:
+                stiffness = point.mass * (rate**2 + drag**2 / 4)
+                what += f", as if the stiffness were {stiffness:.3g} N/m"
+            else:
+                what = (
+                    f"On {name} the swing is lopsided, which no other stiffness explains: "
+                    f"twice its far half misses the period of {period:.3g} s by {{}}"
+                )
         check = Check.against(abs(seen - period), limit, "s", "derived", what, signal=period)
         return check.showing(figure) if check.outcome == "fail" else check
 
@@ -239,8 +252,8 @@ def moving_anchor(card: ParticleCard) -> Trial:
         if abs(settled - against_world) < SAME_LAG * against_world:
             what = f"As if the anchor had no velocity, {name} falls up to {{}} behind"
         elif abs(settled) > max(limit, abs(dragged)):
-            when = f"{abs(settled) / (speed * dt):.2g} dt {'late' if settled > 0 else 'early'}"
-            what += f", as if the anchor were read {when}"
+            when = f"t {'−' if settled > 0 else '+'} {abs(settled) / (speed * dt):.2g} dt"
+            what += f", as if the anchor were read at {when}"
         check = Check.against(_peak(gap), limit, "m", "derived", what, signal=against_world)
         if card.drag:  # otherwise the limit is the rounding bound alone
             check = by_convention(check)
