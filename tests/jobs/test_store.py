@@ -1,5 +1,6 @@
 """One job at a time, outside Snakemake: what is stored, what is refused, and what is pruned."""
 
+import fcntl
 import json
 import os
 import pickle
@@ -13,8 +14,10 @@ from pathlib import Path
 import pytest
 from projects import QUICK, edit, execute, planned, project, run, write
 
+from council.jobs import compiled
 from council.jobs.compiled import discard_damaged
 from council.jobs.files import COMPILED, HOME, PACKAGE
+from council.jobs.handover import SERVER
 from council.jobs.inputs.digests import Digests
 from council.jobs.store import KEPT, Job, Store
 
@@ -129,3 +132,24 @@ def test_compiled_code_that_is_cut_short_anywhere_is_discarded():
         (COMPILED / f"{length}.nbi").write_bytes(whole[:length])
     discard_damaged(Digests())
     assert [path.read_bytes() for path in COMPILED.iterdir()] == [whole]
+
+
+def test_only_the_twins_compiled_code_passes_from_one_project_to_another(tmp_path, monkeypatch):
+    (tmp_path / "installation").mkdir()
+    monkeypatch.setattr(compiled, "INSTALLATION_CACHE", tmp_path / "installation")
+    for name in ("twins-done", "twins-busy", "a-solver"):
+        write(COMPILED / name, {"lock": "", "0/code.nbc": name})
+    with (COMPILED / "twins-busy/lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        compiled.keep_twins()
+    shutil.rmtree(COMPILED)
+    compiled.borrow_twins()
+    assert [path.read_text() for path in COMPILED.glob("*/0/*")] == ["twins-done"]
+
+
+def test_a_job_whose_warm_process_has_gone_runs_by_itself(tmp_path, monkeypatch):
+    project(".")
+    monkeypatch.setenv(SERVER, str(tmp_path))
+    job = planned()
+    assert not execute(job).returncode
+    assert planned().result.exists()
