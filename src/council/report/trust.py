@@ -67,7 +67,7 @@ def _unreached(files: Sequence[Unreached]) -> str:
     named = [stretches(each, _LINES) for each in files[:_FILES]]
     if len(files) > _FILES:
         named.append(count(len(files) - _FILES, "more file"))
-    return f"No scene that faults were tried on ran this code: {'; '.join(named)}."
+    return f"While faults were planted, no scene ran this code: {'; '.join(named)}."
 
 
 def stretches(code: Unreached, most: int | None = None) -> str:
