@@ -87,13 +87,13 @@ def test_forces_that_double_from_step_5000_are_flagged(checks, features):
     assert outcome(checks, solver_of(sound, features), RESTART, "standard") == "pass"
 
 
-def test_a_solver_may_refuse_a_crowd(checks):
+def test_a_solver_may_refuse_the_larger_crowd(checks):
     def simulate(scene, dt, steps):
         if len(scene.mass) > 512:
             raise Unsupported("over 512 nodes")
         return sound(scene, dt, steps)
 
-    assert outcome(checks, solver_of(simulate, ["springs"]), COPIES) == "not-applicable"
+    assert outcome(checks, solver_of(simulate, ["springs"]), COPIES) == "pass"
 
 
 def new_trials(card):
