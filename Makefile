@@ -23,7 +23,7 @@ lint: .venv/test.stamp
 
 bench: run
 	$(BIN)/pip install --quiet --editable '.[peers]'
-	for name in tissue tissue_scaling transports tables mutation excluded rerun; do \
+	for name in tissue tissue_scaling waits rerun transports tables mutation excluded; do \
 		$(BIN)/python scripts/benchmarks/$$name.py || exit; \
 	done
 	$(BIN)/python scripts/benchmarks/report.py results/*/verdict.json

@@ -21,6 +21,5 @@ dependencies:
       - salib==1.6.0
       - scipy==1.17.1
       - snakemake==9.27.2
-      - sympy==1.14.0
       - typer==0.35.0
       - yamlcore==0.1.1

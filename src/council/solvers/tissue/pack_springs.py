@@ -7,10 +7,7 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
 from council.solvers.tissue.arithmetic import Format
-from council.solvers.tissue.block import (
-    CACHED,
-    Int32s,
-)
+from council.solvers.tissue.block import CACHED, Int32s
 from council.solvers.tissue.bundles import of_one_scene
 from council.solvers.tissue.places import CELLS, VECTORS
 from council.solvers.tissue.tables import as_tables, zero_tables
@@ -34,7 +31,7 @@ def springs_side_by_side(
     numbers: Format, values: Array, scene: Scene, members: Indices
 ) -> PackedSprings:
     pairs, width = scene.springs.pairs, numbers.width
-    order, *tiling = one_tile(pairs, len(scene.mass) * width)
+    order, *tiling = one_tile(np.minimum(*pairs.T), len(scene.mass) * width)
     tables = as_tables(values, members, width, numbers.dtype)
     return PackedSprings(tables, _joined(*pairs[order].T * width), _NO_FAR, order * width, *tiling)
 
@@ -43,11 +40,13 @@ def springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -
     size, width = len(scene.mass), numbers.width
     members, first, far = of_one_scene(scene.springs.pairs, size, width)
     is_loose = far.shape[1] > 1
-    if is_loose:
+    if size <= width:
+        order, *tiling = one_tile(first, size)
+    elif is_loose:
         reach = np.minimum(first, far.min(axis=1)), np.maximum(first, far.max(axis=1))
+        order, *tiling = tiled(first, reach, size, width, threads)
     else:
-        reach = first, far[:, 0] + width - 1
-    order, *tiling = tiled(first, reach, size, width, threads)
+        order, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
     table, places = _bundled(values, members.take(order, axis=0), numbers.dtype)
     if not is_loose:
         return PackedSprings(table, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)

@@ -16,12 +16,12 @@ class Tiling(NamedTuple):
     shares: Indices
 
 
-def one_tile(pairs: Indices, slots: int) -> Tiling:
-    """For scenes side by side, which are small."""
-    by_node = np.minimum(*pairs.T).argsort(kind="stable")
+def one_tile(near: Indices, slots: int) -> Tiling:
+    """For a small block, from a node at which each bundle starts."""
+    by_node = near.argsort(kind="stable")
     # This parts neighbours, since a sum into a node is slow soon after another.
-    order = by_node[(np.arange(len(pairs)) * _GOLDEN % 1).argsort()]
-    return Tiling(order, np.array([[0, 0], [len(pairs), slots]]), np.array([0, 1]))
+    order = by_node[(np.arange(len(near)) * _GOLDEN % 1).argsort()]
+    return Tiling(order, np.array([[0, 0], [len(near), slots]]), np.array([0, 1]))
 
 
 def tiled(
