@@ -72,7 +72,7 @@ def length_of(metres):
 class Oracle(tissue_oracle.Oracle):
     """It takes the order of a step, the sums and the rule's thresholds from the 64-bit one."""
 
-    length_quantum, last_bit = Q, 2.0**-23
+    length_quantum, last_bit, dither = Q, 2.0**-23, 0.25
 
     def __init__(self, scene, dt, damping="body", clamp=None):
         self.scene, self.dt, self.body, self.clamp = scene, dt, damping == "body", clamp

@@ -81,7 +81,7 @@ def points(values):
 
 
 class Oracle:
-    length_quantum, last_bit = 2.0**-BITS, 0.0
+    length_quantum, last_bit, dither = 2.0**-BITS, 0.0, 0.0
 
     def __init__(self, scene, dt, damping="body", clamp=None):
         self.scene, self.dt, self.body, self.clamp = scene, dt, damping == "body", clamp
@@ -125,8 +125,10 @@ class Oracle:
         k += max((a for loop, a in areas if i in loop), default=0) + scene.contact.stiffness * dt
         stiffness, damping = k * dt / m, c / m
         noise = sqrt(1 + len(own)) * quantum / m + (q + blur) * (stiffness / dt + damping)
-        decay = max(scene.tethers.damping[i] * dt / m, 0.006 * sqrt(stiffness), 2.0**-20)
-        still = 2 * q / dt + noise / decay
+        decay = max(scene.tethers.damping[i] * dt / m, 0.006 * sqrt(stiffness))
+        if not scene.tethers.damping[i]:
+            decay = max(decay, self.dither * sqrt(decay))
+        still = 2 * q / dt + noise / max(decay, 2.0**-20)
         return still, still * (sqrt(stiffness) + damping) + noise + q
 
     def velocity(self, i):

@@ -74,6 +74,24 @@ def test_ten_thousand_starts_come_to_exact_rest(numbers, nodes, count, dt):
     assert limit.max() < GRAINS[numbers][-1]
 
 
+@pytest.mark.parametrize("nodes", [2, 4])
+def test_any_chain_that_is_damped_at_one_tether_rests(solver, nodes):
+    rng, index, scenes = np.random.default_rng(nodes), np.arange(nodes), []
+    for ratio in np.geomspace(0.05, 1.5, 96):
+        k = rng.uniform(200, 600)
+        springs = Springs(np.c_[index[:-1], index[1:]], k, ratio * np.sqrt(k), 0.3)
+        tethers = Tethers(k * (index == 0), 2 * ratio * np.sqrt(k) * (index == 0), 0)
+        x, v = np.outer(index, [0, 0, -0.3]), np.outer(rng.normal(0, 0.1, nodes), [0, 0, 1])
+        scenes.append(Scene(rng.uniform(0.5, 2, nodes), x, v, springs, tethers, [0, 0, -9.81]))
+    assert not solver.simulate_batch(scenes, DT, 200_000, 200_000).velocities[:, -1].any()
+
+
+def test_32_bits_keep_an_undamped_swing_of_a_tenth_of_a_millimetre():
+    scene = Scene(1, [[1e-4, 0, 0]], tethers=Tethers(100, 0, 0))
+    x, _ = FORMATS["tissue-32"].simulate(scene, DT, 10_000)
+    assert x[-200:].max() == pytest.approx(1e-4, rel=0.05)
+
+
 def test_a_chain_that_hangs_from_one_tether_rests():
     x = np.c_[np.zeros((4, 2)), -np.arange(4)]
     springs = Springs([[0, 1], [1, 2], [2, 3]], 400, 10, 1)

@@ -28,6 +28,7 @@ class Format(NamedTuple):
     speed_quantum: float  # m/s; times the scene's mass unit, the quantum of an impulse
     mass_ratio: float  # a node heavier than this many of the lightest has a lower speed limit
     last_bit: float  # the share of a length or a force that rounding may lose, beyond a quantum
+    dither: float  # how surely rounding errors average out over a slow decay; see `rest.py`
     most_area: float  # m², of a ring at rest
     holds: str  # its limits, for a refusal
     in_own_units: Callable[[Constants, float], Constants]  # from SI units, at a step of dt

@@ -82,8 +82,8 @@ def derive(
             damping=total[:, 1] / mass,
             own_damping=tethers[:, 1] / mass,
             dt=dt,
-            quantum=numbers.quantum,
-            blur=numbers.last_bit * longest,
+            numbers=numbers,
+            longest=longest,
         )
         nodes[:, STILL] = still * held(tethers.sum(axis=1) > 0, pairs, first.rings.nodes)
         whole_scene[:, LARGEST_STILL, 0] = nodes[:, STILL].max(axis=1)

@@ -44,6 +44,7 @@ FORMAT = Format(
     speed_quantum=QUANTUM / 2,
     mass_ratio=MASS_RATIO,
     last_bit=0.0,
+    dither=0.0,  # its quanta are so fine that the worst case costs nothing
     most_area=2.0**26,  # up to which a ring's excess area is exact
     holds=(
         f"{LIMIT:g} m and {LIMIT:g} m/s on each axis, anchors included, and the momentum of at "

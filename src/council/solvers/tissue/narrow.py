@@ -89,6 +89,7 @@ FORMAT = Format(
     speed_quantum=SPEED_QUANTUM,
     mass_ratio=MASS_RATIO,
     last_bit=2.0**-23,
+    dither=0.25,  # a convention; hanging chains still come to rest at four times this
     most_area=2.0**11,  # more than a ring in range can span
     holds=(
         f"{LIMIT * QUANTUM:g} m on each axis, anchors included, and the momentum at "

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices
-from council.solvers.tissue.arithmetic import mul, times
+from council.solvers.tissue.arithmetic import Format, mul, times
 from council.solvers.tissue.block import ANCHOR_RATE, BALANCED, INVERSE_MASS, MASS, STILL, VELOCITY
 from council.solvers.tissue.lanes import KERNEL, Lanes, Vector, Whole, largest, real, where, whole
 from council.solvers.tissue.memory import read, read_vector
@@ -29,18 +29,22 @@ def thresholds(
     damping: Array,
     own_damping: Array,
     dt: float,
-    quantum: float,
-    blur: Array,
+    numbers: Format,
+    longest: Array,
 ) -> tuple[Array, Array]:
     """The speed under which a node is still, and the change in it that counts as balanced.
 
     `kick` is the velocity that a step's rounded impulses can leave. `stiffness` is K dt² / m and
     `damping` C dt / m, each summed over all that acts on the node; `own_damping` is its tether's.
-    A position has the `quantum`, and a spring's length may be off by `blur` more.
+    `longest` is the scene's longest spring, whose length is rounded the most.
     """
+    quantum, blur = numbers.quantum, numbers.last_bit * longest
     phase = np.sqrt(stiffness)  # ω dt
     noise = kick + (quantum + blur) * (stiffness / dt + damping)
     decay = np.maximum(own_damping, 2 * LEAST_DAMPING_RATIO * phase)
+    # A damper of its own can be rounded away step after step. A node without one is only shaken
+    # by its neighbours, whose errors add up as a random walk and so sustain less.
+    decay = np.where(own_damping > 0, decay, np.maximum(decay, numbers.dither * np.sqrt(decay)))
     # Slower than the first term a node barely moves; slower than the second it is barely damped.
     still = 2 * quantum / dt + noise / np.maximum(decay, 2.0**-20)
     return still, still * (phase + damping) + noise + quantum
