@@ -126,7 +126,7 @@ class Oracle:
         stiffness, damping = k * dt / m, c / m
         noise = sqrt(1 + len(own)) * quantum / m + (q + blur) * (stiffness / dt + damping)
         decay = max(scene.tethers.damping[i] * dt / m, 0.006 * sqrt(stiffness))
-        if not scene.tethers.damping[i]:
+        if own or not scene.tethers.damping[i]:
             decay = max(decay, self.dither * sqrt(decay))
         still = 2 * q / dt + noise / max(decay, 2.0**-20)
         return still, still * (sqrt(stiffness) + damping) + noise + q

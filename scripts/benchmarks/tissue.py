@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import get_context
@@ -111,10 +112,12 @@ def report(name: str, peers: list[str], release: Path) -> None:
 def main(names: list[str]) -> None:
     peers = [peer for peer in PEERS if find_spec(peer)]
     print("Not installed:", ", ".join(sorted(set(PEERS) - set(peers))) or "none")
-    with tempfile.TemporaryDirectory() as release:
-        unpack_release(Path(release))
+    # In a folder with no config, since the release could not read today's.
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        release = Path(scratch, "release")
+        unpack_release(release)
         for name in names:
-            report(name, peers, Path(release))
+            report(name, peers, release)
 
 
 if __name__ == "__main__":

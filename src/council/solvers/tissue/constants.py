@@ -83,6 +83,7 @@ def derive(
             own_damping=tethers[:, 1] / mass,
             dt=dt,
             numbers=numbers,
+            degree=degree,
             longest=longest,
         )
         nodes[:, STILL] = still * held(tethers.sum(axis=1) > 0, pairs, first.rings.nodes)

@@ -30,21 +30,23 @@ def thresholds(
     own_damping: Array,
     dt: float,
     numbers: Format,
+    degree: Indices,
     longest: Array,
 ) -> tuple[Array, Array]:
     """The speed under which a node is still, and the change in it that counts as balanced.
 
     `kick` is the velocity that a step's rounded impulses can leave. `stiffness` is K dt² / m and
     `damping` C dt / m, each summed over all that acts on the node; `own_damping` is its tether's.
-    `longest` is the scene's longest spring, whose length is rounded the most.
+    `degree` counts its springs. The scene's `longest` spring has the most rounded length.
     """
     quantum, blur = numbers.quantum, numbers.last_bit * longest
     phase = np.sqrt(stiffness)  # ω dt
     noise = kick + (quantum + blur) * (stiffness / dt + damping)
     decay = np.maximum(own_damping, 2 * LEAST_DAMPING_RATIO * phase)
-    # A damper of its own can be rounded away step after step. A node without one is only shaken
-    # by its neighbours, whose errors add up as a random walk and so sustain less.
-    decay = np.where(own_damping > 0, decay, np.maximum(decay, numbers.dither * np.sqrt(decay)))
+    # A lone node's damper can be rounded away step after step. Elsewhere the errors add up as a
+    # random walk, and so sustain less.
+    is_lone = (own_damping > 0) & (degree == 0)
+    decay = np.where(is_lone, decay, np.maximum(decay, numbers.dither * np.sqrt(decay)))
     # Slower than the first term a node barely moves; slower than the second it is barely damped.
     still = 2 * quantum / dt + noise / np.maximum(decay, 2.0**-20)
     return still, still * (phase + damping) + noise + quantum
