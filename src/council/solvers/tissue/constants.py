@@ -100,7 +100,8 @@ def _given(scenes: Sequence[Scene]) -> Array:
 
 
 def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
-    table = np.zeros((len(scenes), BALANCED + 1, mass.shape[1]))
+    table = np.empty((len(scenes), BALANCED + 1, mass.shape[1]))  # its first rows are not used
+    table[:, RADIUS:] = 0
     table[:, TETHER_STIFFNESS] = np.array([scene.tethers.stiffness for scene in scenes]) * dt
     table[:, TETHER_DAMPING] = np.array([scene.tethers.damping for scene in scenes]) * dt
     table[:, MASS], table[:, INVERSE_MASS] = mass, 1 / mass

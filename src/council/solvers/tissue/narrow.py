@@ -70,11 +70,12 @@ def _in_own_units(constants: Constants, dt: float) -> Constants:
     for table, row, factor in units:
         if row < table.shape[1]:
             table[:, row] *= factor
-            if not np.abs(table[:, row]).max(initial=0) < _LARGEST:
-                raise Unsupported(
-                    "the scene's masses, stiffnesses and step lie too far apart for tissue-32; "
-                    "bring them nearer together, or use tissue"
-                )
+    for table in whole_scene, nodes[:, block.TETHER_STIFFNESS :], springs, rings:
+        if table.size and not (table.max() < _LARGEST and table.min() > -_LARGEST):
+            raise Unsupported(
+                "the scene's masses, stiffnesses and step lie too far apart for tissue-32; "
+                "bring them nearer together, or use tissue"
+            )
     return constants
 
 

@@ -32,8 +32,12 @@ def springs_side_by_side(
 ) -> PackedSprings:
     pairs, width = scene.springs.pairs, numbers.width
     order, *tiling = one_tile(np.minimum(*pairs.T), len(scene.mass) * width)
-    tables = as_tables(values, members, width, numbers.dtype)
-    return PackedSprings(tables, _joined(*pairs[order].T * width), _NO_FAR, order * width, *tiling)
+    # Like springs that are listed together share a place, which leaves more cache for the nodes.
+    starts = np.ones(len(pairs), bool)
+    starts[1:] = (values[..., 1:] != values[..., :-1]).any(axis=(0, 1))
+    tables = as_tables(values[..., starts], members, width, numbers.dtype)
+    places = (starts.cumsum() - 1)[order] * width
+    return PackedSprings(tables, _joined(*pairs[order].T * width), _NO_FAR, places, *tiling)
 
 
 def springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -> PackedSprings:
