@@ -27,7 +27,7 @@ _STATELESS = {
     *("council", "llvmlite", "numba", "numpy", "scipy", "__future__", "abc", "bisect", "cmath"),
     *("collections", "concurrent", "contextlib", "copy", "dataclasses", "enum", "functools"),
     *("hashlib", "itertools", "marshal", "math", "numbers", "operator", "os", "pathlib"),
-    *("sys", "types", "typing"),
+    *("sys", "threading", "types", "typing"),
 }
 # Hidden generators and compiled integrators, and ways to write outside an array.
 _UNSEEN = re.compile(

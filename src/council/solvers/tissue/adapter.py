@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import cache
 from itertools import chain
 from math import inf
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numba
@@ -103,8 +105,11 @@ def _as_numbered(scenes: Sequence[Scene], job: _Job) -> tuple[Array, Array, np.n
     starts = range(0, count, chunk)
     threads_a_scene = max(min(threads // len(starts), size // SHARE), 1)
 
+    # Threads that pack small scenes at once spend their time handing each other Python's lock.
+    packing = Lock() if size < SHARE else nullcontext()
+
     def run_chunk(start: int) -> None:
-        with np.errstate(all="ignore"):  # the kernel refuses what is not finite
+        with packing, np.errstate(all="ignore"):  # the kernel refuses what is not finite
             blocks = pack(job.numbers, scenes[start : start + chunk], job.dt, threads_a_scene)
         for block in blocks:
             own = slice(start, start + block.scenes)
