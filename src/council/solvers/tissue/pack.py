@@ -1,6 +1,9 @@
 """Lay scenes of one topology out as blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,9 +21,11 @@ from council.solvers.tissue.block import (
     Track,
 )
 from council.solvers.tissue.constants import derive
-from council.solvers.tissue.pack_springs import springs_of_one, springs_side_by_side
+from council.solvers.tissue.pack_springs import lay_out, springs_of_one, springs_side_by_side
 from council.solvers.tissue.places import CELLS, VECTORS
 from council.solvers.tissue.tables import aligned, as_tables, fill, zero_tables
+
+T = TypeVar("T")
 
 _NO_RADIUS = -(2.0**40)  # of a spare slot, so that it touches nothing in either format's units
 _EMPTY = np.empty((0, 0))
@@ -32,6 +37,7 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
     width, own = numbers.width, numbers.dtype
     side_by_side = width if len(scenes) > 1 else 1
     features = frozenset().union(*(scene.features for scene in scenes))
+    layout = _begun(partial(lay_out, numbers, scenes[0], threads), at_once=threads > 1)
     constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
     first, count = scenes[0], -(-len(scenes) // side_by_side)
     members = np.minimum(np.arange(count * side_by_side), len(scenes) - 1).reshape(count, -1)
@@ -48,7 +54,7 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
     if side_by_side > 1:
         springs = springs_side_by_side(numbers, constants.springs, first, members)
     else:
-        springs = springs_of_one(numbers, constants.springs[0], first, threads)
+        springs = springs_of_one(numbers, constants.springs[0], layout())
     records = aligned((count, nodes.shape[2] if springs.far.size else 0, VECTORS, CELLS), own)
 
     rings = radii = np.empty((count, 0, 0), own)
@@ -73,6 +79,16 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
         Block._make((*each, *shared, "cubic" in features, "contact" in features))
         for each in zip(*tables, anchors, forces, indenters, strict=True)
     ]
+
+
+def _begun(work: Callable[[], T], at_once: bool) -> Callable[[], T]:
+    """A function that gives the work's result. Another thread may start on it at once."""
+    if not at_once:
+        return work
+    pool = ThreadPoolExecutor(1)
+    begun = pool.submit(work)
+    pool.shutdown(wait=False)
+    return begun.result
 
 
 def _tracks(signals: Sequence[Signal], members: Indices, width: int) -> list[Track]:

@@ -27,6 +27,16 @@ class PackedSprings(NamedTuple):
     shares: Indices
 
 
+class Layout(NamedTuple):
+    """Where one scene's springs go, whatever their constants."""
+
+    members: Int32s  # as in `Bundles`
+    joined: Int32s
+    far: Int32s
+    tiles: Indices
+    shares: Indices
+
+
 def springs_side_by_side(
     numbers: Format, values: Array, scene: Scene, members: Indices
 ) -> PackedSprings:
@@ -40,7 +50,7 @@ def springs_side_by_side(
     return PackedSprings(tables, _joined(*pairs[order].T * width), _NO_FAR, places, *tiling)
 
 
-def springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -> PackedSprings:
+def lay_out(numbers: Format, scene: Scene, threads: int) -> Layout:
     size, width = len(scene.mass), numbers.width
     members, first, far = of_one_scene(scene.springs.pairs, size, width)
     is_loose = far.shape[1] > 1
@@ -51,12 +61,17 @@ def springs_of_one(numbers: Format, values: Array, scene: Scene, threads: int) -
         order, *tiling = tiled(first, reach, size, width, threads)
     else:
         order, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
-    table, places = _bundled(values, members.take(order, axis=0), numbers.dtype)
+    members = members.take(order, axis=0)
     if not is_loose:
-        return PackedSprings(table, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
-    offsets = far.take(order, axis=0) * np.int32(VECTORS * CELLS * table.itemsize)
-    joined = _joined(first[order], np.arange(len(order)))
-    return PackedSprings(table, joined, offsets, places, *tiling)
+        return Layout(members, _joined(first[order], far[order, 0]), _NO_FAR, *tiling)
+    record = VECTORS * CELLS * np.dtype(numbers.dtype).itemsize  # bytes
+    offsets = far.take(order, axis=0) * np.int32(record)
+    return Layout(members, _joined(first[order], np.arange(len(order))), offsets, *tiling)
+
+
+def springs_of_one(numbers: Format, values: Array, layout: Layout) -> PackedSprings:
+    table, places = _bundled(values, layout.members, numbers.dtype)
+    return PackedSprings(table, layout.joined, layout.far, places, layout.tiles, layout.shares)
 
 
 def _joined(near: Indices, far: Indices) -> Int32s:

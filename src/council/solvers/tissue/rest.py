@@ -43,8 +43,8 @@ def thresholds(
     phase = np.sqrt(stiffness)  # ω dt
     noise = kick + (quantum + blur) * (stiffness / dt + damping)
     decay = np.maximum(own_damping, 2 * LEAST_DAMPING_RATIO * phase)
-    # A lone node's damper can be rounded away step after step. Elsewhere the errors add up as a
-    # random walk, and so sustain less.
+    # A lone node's damper can be rounded away step after step. Elsewhere the errors partly cancel,
+    # so their sum grows as the root of their number.
     is_lone = (own_damping > 0) & (degree == 0)
     decay = np.where(is_lone, decay, np.maximum(decay, numbers.dither * np.sqrt(decay)))
     # Slower than the first term a node barely moves; slower than the second it is barely damped.
