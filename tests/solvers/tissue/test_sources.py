@@ -12,6 +12,8 @@ import pytest
 from tissue_scenes import FEATURES
 
 import council
+from council.mutation.footprint import restorer
+from council.mutation.sources import Sources
 from council.transports.load import bundled_card
 
 FEATURE_FILES = bundled_card("tissue").feature_files
@@ -109,3 +111,8 @@ def test_the_cache_serves_an_unchanged_package_and_no_other(copy):
     assert run(copy, FALL) == [-1, 0]
     force.write_text(source, encoding="utf-8")
     assert run(copy, FALL) == [1, 1]
+
+
+def test_its_mutants_may_share_a_process(numbers):
+    """One word in a comment can forbid that, and triple the cost of a run."""
+    assert restorer(Sources(bundled_card(numbers)), {}) is not None
