@@ -47,9 +47,11 @@ def of_one_scene(pairs: Indices, nodes: int, width: int) -> Bundles:
     room = int(_LOOSE_COST * -(-len(pairs) // width))
     members, ends = np.zeros((room, width), np.int32), np.zeros((room, 2), np.int64)
     count = _find_runs(by_lower_end, np.zeros(nodes, np.int64), members, ends)
-    if count <= room:
+    in_runs = count <= room
+    # Called either way, so that no later scene, and no planted fault, waits for a compile.
+    _even_out(near, far, owned, 0 if in_runs else _PASSES)
+    if in_runs:
         return Bundles(members[:count], ends[:count, 0], ends[:count, 1:])
-    _even_out(near, far, owned)
     return _loose(near, far, owned, width)
 
 
@@ -76,9 +78,9 @@ def _dealing(near: Indices, far: Indices, next_bundle: Indices, bundles: Bundles
         members[bundle, lane], others[bundle, lane] = spring + 1, far[spring]
 
 
-def _evening_out(near: Indices, far: Indices, owned: Indices) -> None:
+def _evening_out(near: Indices, far: Indices, owned: Indices, passes: int) -> None:
     """Turn springs round until neighbours own about as many, which leaves few lanes inert."""
-    for _ in range(_PASSES):
+    for _ in range(passes):
         for spring in range(len(near)):
             i, j = near[spring], far[spring]
             if owned[i] > owned[j] + 1:
