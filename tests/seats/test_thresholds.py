@@ -12,11 +12,14 @@ from hypothesis import strategies as st
 from council import Unsupported
 from council.contract.examine import examine
 from council.contract.particles.card import FORCE_TERMS
+from council.contract.particles.envelope import excess
 from council.domains.particles import textbook, twins
 from council.domains.particles.seats.metamorphic import crowds, far, late
 from council.domains.particles.solver import ParticleSolver
 from council.domains.particles.threshold_faults import threshold_faults
+from council.seats.shared.refinement import Ladder
 from council.seats.shared.scales import SceneScales
+from council.transports.load import bundled_card, open_solver
 
 EULER = np.array([[0], [1.0]]), np.array([[0], [1.0]])
 RESTART, COPIES = "metamorphic.restart", "metamorphic.copies"
@@ -132,3 +135,16 @@ def test_no_twin_fails_them_or_is_left_undecided(features, planar, position, pha
     trials = [replace(trial, id=str(n)) for n, trial in enumerate(new_trials(twin.card))]
     found = examine(trials, twin.make(None))
     assert [c.message for c in found if c.outcome not in ("pass", "not-applicable")] == []
+
+
+@pytest.mark.parametrize("effort", ["short", "standard"])
+def test_the_late_restart_stays_within_a_clamped_solvers_envelope(effort):
+    card = bundled_card("dead-zone")
+    (run,) = late.restarted_late(SceneScales(card, effort)).runs
+    assert excess(card, run, open_solver(card).solve(run)) == ""
+
+
+def test_a_coarse_grid_keeps_the_whole_time_of_a_short_ladder():
+    for name, is_halved in ("tissue", True), ("tissue-32", False), ("dead-zone", False):
+        ladder = Ladder.of(SceneScales(bundled_card(name), "short"))
+        assert (ladder.halved_if_short().rows < ladder.rows) == is_halved

@@ -34,6 +34,7 @@ ORDER_SLACK = 0.5  # convention: how far under the declared order a drift may fa
 SLOWEST_ORDER = 0.5  # convention: an error that falls more slowly is not seen to vanish
 # Convention: an error is held against this many coarser levels, since one may be small by luck.
 LOOK_BACK = 3
+_FINE_GRID = 2.0**-24  # of a swing: a fixed-point quantum under this has more digits than a single
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ class Ladder:
         With few digits or a high order, it takes the whole time to lift the error above rounding.
         """
         card = self.scales.card
-        if self.scales.full or card.has_few_digits or card.order > 4:
+        coarse_grid = card.grid and card.grid.position > _FINE_GRID * self.scales.swing
+        if self.scales.full or card.has_few_digits or coarse_grid or card.order > 4:
             return self
         return replace(self, rows=self.rows // 2)
 

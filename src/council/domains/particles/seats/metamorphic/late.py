@@ -43,8 +43,10 @@ def restarted_late(scales: SceneScales) -> Trial:
     phase = PACE * math.sqrt(steps) if scales.features & {"springs", "tethers"} else FREE_PHASE
     phase = min(phase, scales.frequency * dt * steps)
     slower = scales.frequency * dt * steps / phase
-    # At half the size, a body that is barely damped stays within the envelope's displacement.
-    scene = rescaled(_lasting(scales, phase), length=1 / 2, time=slower)
+    size = 1 / 2
+    if card.envelope.displacement:  # a driven body swings the wider, the less it is damped
+        size *= min(DAMPED_PHASE / phase, 1)
+    scene = rescaled(_lasting(scales, phase), length=size, time=slower)
     whole = Run(scene, dt, wait + COMPARED, STRIDE)
 
     slip = clock_slip(scales, wait) / slower
