@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from tissue_scenes import DT
 
 from council import Contact, Scene, Unsupported
-from council.domains.particles.seats import conservation, differential, metamorphic
+from council.contract.parts import controls
 from council.solvers import tissue
 from council.solvers.tissue import neighbours
 from council.solvers.tissue.block import NODE_ROWS, POSITION, RADIUS
@@ -68,13 +68,11 @@ def test_a_heap_is_listed_whole_or_refused(monkeypatch):
         tissue.simulate(Scene(1, np.zeros((200, 3)), contact=Contact(1, 1)), DT, 1)
 
 
-@pytest.mark.parametrize("seat", [conservation.SEAT, differential.SEAT, metamorphic.SEAT])
-def test_no_mutant_has_to_compile_the_search(seat):
-    """The warm-up does not reach it, so each mutant would then need a process of its own."""
-    scenes = [
-        run.scene for trial in seat.plan(bundled_card("tissue"), "short") for run in trial.runs
-    ]
-    assert max(len(scene.mass) for scene in scenes if scene.contact.stiffness) <= neighbours.FEW
+def test_no_mutant_has_to_compile_the_search():
+    """The warm-up reaches it, or each mutant would need a process of its own."""
+    card = bundled_card("tissue")
+    scenes = [run.scene for runs in controls(card).warm_up(card) for run in runs]
+    assert max(len(scene.mass) for scene in scenes if scene.contact.stiffness) > neighbours.FEW
 
 
 def test_a_start_out_of_range_is_refused_before_any_search():

@@ -12,8 +12,6 @@ import pytest
 from tissue_scenes import FEATURES
 
 import council
-from council.mutation.footprint import restorer
-from council.mutation.sources import Sources
 from council.transports.load import bundled_card
 
 FEATURE_FILES = bundled_card("tissue").feature_files
@@ -113,6 +111,17 @@ def test_the_cache_serves_an_unchanged_package_and_no_other(copy):
     assert run(copy, FALL) == [1, 1]
 
 
-def test_its_mutants_may_share_a_process(numbers):
+SHARES = """
+import json
+from council.mutation.footprint import restorer
+from council.mutation.sources import Sources
+from council.transports.load import bundled_card, open_solver
+card = bundled_card(%r)
+solver = open_solver(card)
+print(json.dumps(restorer(Sources(card), {}) is not None))
+"""
+
+
+def test_its_mutants_may_share_a_process(copy, numbers):
     """One word in a comment can forbid that, and triple the cost of a run."""
-    assert restorer(Sources(bundled_card(numbers)), {}) is not None
+    assert run(copy, SHARES % numbers) is True
