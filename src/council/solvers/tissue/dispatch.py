@@ -18,9 +18,9 @@ import numba
 from numba.core.registry import cpu_target
 from numba.extending import overload
 
-from council.solvers.tissue.lanes import ENTRY, KERNEL, LaneType
+from council.solvers.tissue.lanes import ENTRY, KERNEL, LANES_32, LANES_64, LaneType
 
-_FORMATS = {8: "fixed", 16: "narrow"}  # the module that defines the operations, by its lanes
+_FORMATS = {LANES_64: "fixed", LANES_32: "narrow"}  # the module that defines the operations
 
 
 def operation(name: str, meaning: str) -> Any:

@@ -12,6 +12,7 @@ from numba import njit
 from council.solvers.tissue.arithmetic import Format, FormatLimits, rough_square
 from council.solvers.tissue.lanes import (
     KERNEL,
+    LANES_64,
     Lanes,
     Vector,
     anywhere,
@@ -37,7 +38,7 @@ FORMAT = Format(
     name="tissue",
     dtype=np.float64,
     whole_dtype=np.float64,
-    width=8,
+    width=LANES_64,
     length_unit=1.0,
     quantum=QUANTUM,
     limit=LIMIT,

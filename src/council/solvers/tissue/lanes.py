@@ -1,8 +1,8 @@
 """Numbers side by side as one numba value, and the machine instructions that act on them.
 
-The 64-bit format has eight lanes, all of doubles. The 32-bit format has sixteen, of three kinds:
-*whole* numbers are int32, *real* ones are singles, and inputs are doubles. LLVM splits the lanes to
-suit the CPU, and every instruction is defined by IEEE 754, so results do not depend on the CPU.
+The 64-bit format's lanes are all doubles. The 32-bit format has twice as many, of three kinds:
+*whole* numbers are int32, *real* ones are singles, and inputs are doubles. The number of lanes
+suits the CPU. Every instruction is defined by IEEE 754, so results do not depend on it.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
@@ -37,9 +38,12 @@ Whole: TypeAlias = Any  # a vector of positions, momenta or impulses, whose sums
 
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
 _MACHINE = {"f64": ir.DoubleType(), "f32": ir.FloatType(), "i32": INT32, "i1": ir.IntType(1)}
-_REAL = {8: "f64", 16: "f32"}  # by the number of lanes
-_WHOLE = {8: "f64", 16: "i32"}
-_REGISTER = 512  # bits
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+# Bits. AVX has only sixteen registers, and a law spills from them if each value takes two.
+_REGISTER = 256 if "+avx" in _FEATURES and "+avx512f" not in _FEATURES else 512
+LANES_64, LANES_32 = _REGISTER // 64, _REGISTER // 32
+_REAL = {LANES_64: "f64", LANES_32: "f32"}
+_WHOLE = {LANES_64: "f64", LANES_32: "i32"}
 _LEAST_INT32 = -(2.0**31)
 
 
@@ -318,9 +322,9 @@ def _greater(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(_llvm("smax")(builder, *patterns), a.type)
 
 
-def _greater_magnitude(context: Any, builder: Any, a: Any, b: Any) -> Any:
+def _greater_magnitude(builder: Any, a: Any, b: Any) -> Any:
     """AVX-512 has one instruction for these three: `vrange`, on all lanes, without the sign."""
-    if "+avx512dq" not in context.codegen().magic_tuple()[2]:
+    if "+avx512dq" not in _FEATURES:
         return _greater(builder, _ABS(builder, a), _ABS(builder, b))
     name = "llvm.x86.avx512.mask.range." + {8: "pd.512", 16: "ps.512"}[a.type.count]
     settings = INT32(0b1011), a.type(None), ir.IntType(a.type.count)(-1), INT32(4)
@@ -336,7 +340,7 @@ def largest(typing: Any, value: Any) -> Any:
         rows = [_converted(builder, row, result.row) for row in rows_of(builder, value, values[0])]
         if len(rows) == 1:
             return _ABS(builder, rows[0])
-        return reduce(partial(_greater_magnitude, context, builder), rows)
+        return reduce(partial(_greater_magnitude, builder), rows)
 
     return result(value), lower
 

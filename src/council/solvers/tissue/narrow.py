@@ -1,4 +1,4 @@
-"""The 32-bit format, in which sixteen lanes fit where the 64-bit one has eight.
+"""The 32-bit format, which has twice the lanes of the 64-bit one.
 
 Positions, momenta and impulses are int32, so their sums are exact. Every value between them is a
 single: a 24-bit integer and a shift, to which each operation rounds once, to nearest with ties to
@@ -16,6 +16,7 @@ from council.solvers.tissue.arithmetic import Format, FormatLimits
 from council.solvers.tissue.block import Constants
 from council.solvers.tissue.lanes import (
     KERNEL,
+    LANES_32,
     Lanes,
     Vector,
     Whole,
@@ -83,7 +84,7 @@ FORMAT = Format(
     name="tissue-32",
     dtype=np.float32,
     whole_dtype=np.int32,
-    width=16,
+    width=LANES_32,
     length_unit=QUANTUM,
     quantum=QUANTUM,
     limit=LIMIT * QUANTUM,

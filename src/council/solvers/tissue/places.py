@@ -55,13 +55,15 @@ class Access:
     def load(self) -> list[Any]:
         """A row for each axis."""
         if self.in_records:
-            return self._load_records()
+            return self._load_records(0)
         return [self._load_row(axis) for axis in range(self.kind.axes)]
 
     def load_two(self) -> list[Any]:
         """The rows of this vector, and then of the next."""
         if not self.in_records:
             return [self._load_row(axis) for axis in range(6)]
+        if self.kind.width == CELLS:  # a register holds only one of the vectors
+            return self._load_records(0) + self._load_records(1)
         width, machine = self.kind.width, ir.VectorType(self.kind.row.element, 2 * CELLS)
         loaded = [self._load(record, machine) for record in self._records()]
         # Each half of the lanes gives rows in which the two vectors take turns, four lanes each.
@@ -137,11 +139,11 @@ class Access:
                 parts.append((cell, part))
         return parts
 
-    def _records(self) -> list[Any]:
-        """A pointer to each lane's vector."""
+    def _records(self, later: int = 0) -> list[Any]:
+        """A pointer to each lane's vector, or to one so many `later` in its record."""
         builder, cell = self.builder, int(self.kind.element[1:]) // 8  # bytes
         record = INT64(VECTORS * CELLS * cell)
-        vector = builder.udiv(self.row, INT64(3))
+        vector = builder.add(builder.udiv(self.row, INT64(3)), INT64(later))
         check_bounds(self.context, builder, [vector], INT64(VECTORS))
         data = builder.bitcast(self.data, cgutils.voidptr_t)
         start = builder.gep(data, [builder.mul(vector, INT64(CELLS * cell))])
@@ -151,9 +153,9 @@ class Access:
             offsets = [builder.mul(slot, record) for slot in self._slots(self.shape[0])]
         return [builder.gep(start, [offset]) for offset in offsets]
 
-    def _load_records(self) -> list[Any]:
+    def _load_records(self, later: int) -> list[Any]:
         machine = ir.VectorType(self.kind.row.element, CELLS)
-        loaded = [self._load(record, machine) for record in self._records()]
+        loaded = [self._load(record, machine) for record in self._records(later)]
         return self._transposed([self._end_to_end(loaded[k::CELLS]) for k in range(CELLS)])[:3]
 
     def _record_parts(self, rows: list[Any]) -> list[tuple[Any, Any]]:

@@ -68,6 +68,8 @@ def pull_springs(
         later_d, later_w = _relative_motion(nodes, loose, bundles, bundle + 2)
         next_length, guess = nearest_root(next_d, guess), guess_root(later_d)
         n, inverse = direction(d, inverse), reciprocal(next_length)
+        if loose is None:  # in a table it has loads of its own, so no register need keep it
+            _, w = _relative_motion(nodes, loose, bundles, bundle)
 
         tension, size = _tension(springs, places[bundle], length, component(w, n), cubic, quantum)
         impulse = along(tension, n, quantum)
