@@ -13,6 +13,7 @@ from tissue_scenes import DT, FEATURES, FORMATS, body, resumed
 
 from council import Scene, Signal, Springs, Tethers
 from council.solvers.tissue import arithmetic, fixed, narrow, pack, pack_springs
+from council.solvers.tissue.lanes import LANES_64
 from council.solvers.tissue.memory import read_vector, write
 
 ORACLES = {"tissue": oracle, "tissue-32": tissue_32_oracle}
@@ -115,7 +116,7 @@ def test_a_gram_beside_a_tonne(numbers):
 
 @njit
 def _norms(table):
-    for slot in range(0, table.shape[1], 8):
+    for slot in range(0, table.shape[1], LANES_64):
         write(table, 3, slot, arithmetic.norm(read_vector(table, 0, slot)))
 
 

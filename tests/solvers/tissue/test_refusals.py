@@ -16,6 +16,7 @@ from council import Contact, Rings, Scene, Signal, Springs, Tethers, Unsupported
 from council.errors import InputError
 from council.solvers import tissue
 from council.solvers.tissue import bits_32
+from council.solvers.tissue.lanes import LANES_64
 from council.solvers.tissue.memory import read_vector, write
 
 X = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0]])
@@ -198,7 +199,7 @@ def _copy(table, row, slot):
 
 @pytest.mark.parametrize(("row", "slot"), [(1, 0), (-1, 0), (0, 9), (0, -1)])
 def test_lanes_honour_numbas_bounds_checks(row, slot):
-    table = np.zeros((3, 16))
+    table = np.zeros((3, 8 + LANES_64))
     _copy(table, 0, 8)
     with pytest.raises(IndexError):
         _copy(table, row, slot)

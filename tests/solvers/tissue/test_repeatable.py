@@ -127,17 +127,25 @@ def test_threads_work_in_a_forked_child(monkeypatch):
     assert child.exitcode == 0 and answers.get() == PINNED["tissue"]["small"]
 
 
-@pytest.mark.parametrize("cpu", ["generic", "x86-64-v3"])
-def test_any_cpu(cpu):
-    """The first has two lanes and no fused multiply-add on x86; the second is AVX2."""
+ON_ANOTHER_CPU = """
+import json, tissue_scenes
+from council.solvers.tissue import fixed
+print(json.dumps([fixed.FORMAT.width, tissue_scenes.digests()]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("cpu", "features", "lanes"), [("generic", "", 8), ("x86-64-v3", "+avx,+avx2", 4)]
+)
+def test_any_cpu(cpu, features, lanes):
+    """The first has AVX-512's lanes, but on x86 no fused multiply-add. The second is AVX2."""
     if cpu != "generic" and not binding.get_host_cpu_features().get("avx2"):
         pytest.skip(f"{platform.machine()} here cannot run AVX2")
-    environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""}
-    program = "import json, tissue_scenes; print(json.dumps(tissue_scenes.digests()))"
+    environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
     output = subprocess.check_output(
-        [sys.executable, "-c", program], env=environment, cwd=Path(__file__).parents[2]
+        [sys.executable, "-c", ON_ANOTHER_CPU], env=environment, cwd=Path(__file__).parents[2]
     )
-    assert json.loads(output) == PINNED
+    assert json.loads(output) == [lanes, PINNED]
 
 
 @pytest.mark.parametrize("name", SCENES)

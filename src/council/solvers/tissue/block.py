@@ -44,7 +44,6 @@ class Constants(NamedTuple):
     springs: Array
     rings: Array
     indenter_radii: Array
-    given: Array
     degree: int
 
 

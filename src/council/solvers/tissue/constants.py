@@ -16,23 +16,22 @@ from council.solvers.tissue.block import (
     CUBIC,
     CUBIC_RANGE,
     DAMPING,
-    GIVEN_MASS,
     IMPULSE_QUANTUM,
     INVERSE_MASS,
     LARGEST_STILL,
     MASS,
     OVERFLOW,
-    POSITION,
     RADIUS,
     REST_LENGTH,
     STIFFNESS,
     STILL,
     TETHER_DAMPING,
     TETHER_STIFFNESS,
-    VELOCITY,
     Constants,
+    Int32s,
 )
 from council.solvers.tissue.cubic import cubic_range
+from council.solvers.tissue.dispatch import entry
 from council.solvers.tissue.rest import held, thresholds
 
 MOST_NODES = 2**24  # so that 32 bits count the bytes of their records
@@ -44,9 +43,8 @@ def derive(
     """In SI units."""
     if len(scenes[0].mass) > MOST_NODES:
         raise Unsupported(f"{numbers.name} holds at most {MOST_NODES:,} nodes; divide the scene")
-    first, given = scenes[0], _given(scenes)
-    count, _, size = given.shape
-    mass, pairs = given[:, GIVEN_MASS], first.springs.pairs
+    first, mass = scenes[0], np.array([scene.mass for scene in scenes])
+    (count, size), pairs = mass.shape, first.springs.pairs
     nodes = _nodes(scenes, mass, dt)
     unit = np.minimum(mass.max(axis=1), numbers.mass_ratio * mass.min(axis=1))[:, None]
     quantum = np.ldexp(numbers.speed_quantum, np.frexp(unit)[1])
@@ -69,9 +67,8 @@ def derive(
         radii = _lengths(numbers, "radius", [[contact.indenter_radius] for contact in contacts])
         others += whole_scene[:, CONTACT_STIFFNESS]
 
-    degree = np.bincount(pairs.ravel(), minlength=size)
     tethers = nodes[:, TETHER_STIFFNESS : TETHER_DAMPING + 1]
-    coupling = _at_nodes(springs[:, :REST_LENGTH], pairs, size, quantum)
+    degree, coupling = _at_nodes(springs, pairs, size, quantum)
     _require_stable((tethers + coupling / 3) / mass[:, None], dt)
     if "tethers" in features:
         total = tethers + coupling
@@ -88,15 +85,7 @@ def derive(
         )
         nodes[:, STILL] = still * held(tethers.sum(axis=1) > 0, pairs, first.rings.nodes)
         whole_scene[:, LARGEST_STILL, 0] = nodes[:, STILL].max(axis=1)
-    return Constants(whole_scene, nodes, springs, rings, radii, given, int(degree.max()))
-
-
-def _given(scenes: Sequence[Scene]) -> Array:
-    table = np.empty((len(scenes), GIVEN_MASS + 1, len(scenes[0].mass)))
-    table[:, POSITION:VELOCITY] = np.array([s.position for s in scenes]).transpose(0, 2, 1)
-    table[:, VELOCITY:GIVEN_MASS] = np.array([s.velocity for s in scenes]).transpose(0, 2, 1)
-    table[:, GIVEN_MASS] = [scene.mass for scene in scenes]
-    return table
+    return Constants(whole_scene, nodes, springs, rings, radii, int(degree.max()))
 
 
 def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
@@ -111,14 +100,18 @@ def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
 def _springs(
     numbers: Format, scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array
 ) -> Array:
-    parts = [scene.springs for scene in scenes]
-    table = np.empty((len(parts), CUBIC_RANGE + 1 if cubic else CUBIC, len(parts[0].pairs)))
+    rows = []
+    for scene in scenes:
+        part = scene.springs
+        rows += part.stiffness, part.damping, part.rest_length
+        if cubic:
+            rows += part.cubic, part.cubic  # the second makes room for the range
+    table = np.array(rows).reshape(len(scenes), len(rows) // len(scenes), -1)
     if table.size:
-        table[:, :CUBIC] = [(part.stiffness, part.damping, part.rest_length) for part in parts]
         table[:, STIFFNESS : DAMPING + 1] *= dt
         table[:, REST_LENGTH] = _lengths(numbers, "rest length", table[:, REST_LENGTH], spans=4)
     if cubic:
-        table[:, CUBIC] = np.array([part.cubic for part in parts]) * dt
+        table[:, CUBIC] *= dt
         table[:, CUBIC_RANGE] = cubic_range(table[:, CUBIC], quantum)
     return table
 
@@ -127,7 +120,10 @@ def _lengths(numbers: Format, name: str, metres: object, spans: int = 1) -> Arra
     """Rounded. They may be `spans` times the limit of a position."""
     lengths = np.asarray(metres)
     _require_at_most(numbers, name, lengths, spans * numbers.limit, "m")
-    return np.rint(lengths / numbers.quantum) * numbers.quantum
+    quanta = lengths / numbers.quantum
+    np.rint(quanta, out=quanta)
+    quanta *= numbers.quantum
+    return quanta
 
 
 def _require_at_most(numbers: Format, name: str, values: Array, limit: float, unit: str) -> None:
@@ -138,13 +134,27 @@ def _require_at_most(numbers: Format, name: str, values: Array, limit: float, un
         )
 
 
-def _at_nodes(values: Array, pairs: Indices, nodes: int, quantum: Array) -> Array:
-    """Sum (scenes, 2, springs) over each node's springs, on a grid so that order cannot matter."""
-    grid = quantum[:, None]
-    rows = np.arange(0, 2 * len(values) * nodes, nodes)[:, None]
-    whole = np.rint(values / grid).ravel()
-    sums = [np.bincount((rows + end).ravel(), whole, len(rows) * nodes) for end in pairs.T]
-    return (sums[0] + sums[1]).reshape(-1, 2, nodes) * grid
+def _at_nodes(springs: Array, pairs: Indices, nodes: int, quantum: Array) -> tuple[Indices, Array]:
+    """The number of each node's springs, and (scenes, 2, nodes) their stiffness and damping."""
+    degree, sums = np.zeros(nodes, np.int64), np.zeros((2, len(springs), REST_LENGTH, nodes))
+    _add_up(springs, pairs.astype(np.int32, order="C"), quantum, degree, sums)
+    return degree, (sums[0] + sums[1]) * quantum[:, None]
+
+
+def _adding_up(springs: Array, pairs: Int32s, quantum: Array, degree: Indices, sums: Array) -> None:
+    """At the first ends and at the second, in whole quanta so that order cannot matter."""
+    for spring in range(len(pairs)):
+        i, j = pairs[spring, 0], pairs[spring, 1]
+        degree[i] += 1
+        degree[j] += 1
+        for scene in range(len(springs)):
+            for row in range(REST_LENGTH):
+                whole = np.rint(springs[scene, row, spring] / quantum[scene, 0])
+                sums[0, scene, row, i] += whole
+                sums[1, scene, row, j] += whole
+
+
+_add_up = entry(_adding_up)
 
 
 def _require_stable(rates: Array, dt: float) -> None:

@@ -40,8 +40,8 @@ INT32, INT64 = ir.IntType(32), ir.IntType(64)
 _MACHINE = {"f64": ir.DoubleType(), "f32": ir.FloatType(), "i32": INT32, "i1": ir.IntType(1)}
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 # Bits. AVX has only sixteen registers, and a law spills from them if each value takes two.
-_REGISTER = 256 if "+avx" in _FEATURES and "+avx512f" not in _FEATURES else 512
-LANES_64, LANES_32 = _REGISTER // 64, _REGISTER // 32
+REGISTER = 256 if "+avx" in _FEATURES and "+avx512f" not in _FEATURES else 512
+LANES_64, LANES_32 = REGISTER // 64, REGISTER // 32
 _REAL = {LANES_64: "f64", LANES_32: "f32"}
 _WHOLE = {LANES_64: "f64", LANES_32: "i32"}
 _LEAST_INT32 = -(2.0**31)
@@ -71,7 +71,7 @@ def _model(manager: Any, kind: LaneType) -> Any:
 
 def width_of(kind: Any) -> int:
     """The lanes of the format to which a value or a table belongs."""
-    return kind.width if isinstance(kind, LaneType) else _REGISTER // kind.dtype.bitwidth
+    return kind.width if isinstance(kind, LaneType) else REGISTER // kind.dtype.bitwidth
 
 
 def real_kind(like: Any, axes: int = 1) -> LaneType:
@@ -317,7 +317,7 @@ def anywhere(typing: Any, mask: Any) -> Any:
 
 def _greater(builder: Any, a: Any, b: Any) -> Any:
     """Compares bit patterns, among which a positive NaN is the greatest."""
-    row = ir.VectorType(ir.IntType(_REGISTER // a.type.count), a.type.count)
+    row = ir.VectorType(ir.IntType(REGISTER // a.type.count), a.type.count)
     patterns = builder.bitcast(a, row), builder.bitcast(b, row)
     return builder.bitcast(_llvm("smax")(builder, *patterns), a.type)
 

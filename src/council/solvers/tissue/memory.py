@@ -17,6 +17,7 @@ from numba.core import cgutils
 from council.solvers.tissue.lanes import (
     INT32,
     INT64,
+    REGISTER,
     LaneType,
     call,
     intrinsic,
@@ -153,6 +154,8 @@ def prefetch(typing: Any, table: Any, row: Any, slot: Any) -> Any:
     """Ask for a vector before it is needed. This cannot fault."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        if REGISTER < 512:  # at under a cache line a read, the CPU keeps ahead by itself
+            return
         array = context.make_array(table)(context, builder, values[0])
         size = builder.extract_value(array.shape, 1)
         for axis in range(3):

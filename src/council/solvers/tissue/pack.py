@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
 from council.contract.particles.signal import Signal
 from council.solvers.tissue.arithmetic import Format
@@ -15,8 +16,10 @@ from council.solvers.tissue.block import (
     GIVEN_MASS,
     GIVEN_ROWS,
     NODE_ROWS,
+    POSITION,
     RADIUS,
     TETHER_STIFFNESS,
+    VELOCITY,
     Block,
     Track,
 )
@@ -45,8 +48,7 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
     slots = len(first.mass) * side_by_side
 
     whole_scene = as_tables(constants.whole_scene, in_lanes, width, np.float64)
-    given = as_tables(constants.given, members, width, np.float64, GIVEN_ROWS)
-    given[:, GIVEN_MASS, slots:] = 1
+    given = _given(scenes, members, width)
     nodes = zero_tables(count, NODE_ROWS, slots, width, own)
     fill(nodes[:, TETHER_STIFFNESS:], constants.nodes[:, TETHER_STIFFNESS:], members)
     nodes[:, RADIUS, slots:] = _NO_RADIUS
@@ -89,6 +91,16 @@ def _begun(work: Callable[[], T], at_once: bool) -> Callable[[], T]:
     begun = pool.submit(work)
     pool.shutdown(wait=False)
     return begun.result
+
+
+def _given(scenes: Sequence[Scene], members: Indices, width: int) -> Array:
+    slots = len(scenes[0].mass) * members.shape[1]
+    tables = zero_tables(len(members), GIVEN_ROWS, slots, width, np.float64)
+    fill(tables[:, POSITION:], np.array([scene.position for scene in scenes]).mT, members)
+    fill(tables[:, VELOCITY:], np.array([scene.velocity for scene in scenes]).mT, members)
+    fill(tables[:, GIVEN_MASS:], np.array([scene.mass for scene in scenes])[:, None], members)
+    tables[:, GIVEN_MASS, slots:] = 1
+    return tables
 
 
 def _tracks(signals: Sequence[Signal], members: Indices, width: int) -> list[Track]:

@@ -1,11 +1,11 @@
 """Lay the springs of a block out."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.particles.scene import Indices, Scene
+from council.contract.particles.scene import Indices, Scene, Springs
 from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import CACHED, Int32s
 from council.solvers.tissue.bundles import of_one_scene
@@ -13,6 +13,7 @@ from council.solvers.tissue.places import CELLS, VECTORS
 from council.solvers.tissue.tables import as_tables, zero_tables
 from council.solvers.tissue.tiles import one_tile, tiled
 
+_FEW = 8  # nodes, for which tiles are not worth working out
 _NO_FAR = np.empty((0, 0), np.int32)
 
 
@@ -28,11 +29,12 @@ class PackedSprings(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Where one scene's springs go, whatever their constants."""
+    """Where one scene's springs go. All but the first are the parts of a `Block`."""
 
-    members: Int32s  # as in `Bundles`
+    members: Indices  # as in `Bundles`, for each place
     joined: Int32s
     far: Int32s
+    places: Indices
     tiles: Indices
     shares: Indices
 
@@ -54,24 +56,29 @@ def lay_out(numbers: Format, scene: Scene, threads: int) -> Layout:
     size, width = len(scene.mass), numbers.width
     members, first, far = of_one_scene(scene.springs.pairs, size, width)
     is_loose = far.shape[1] > 1
-    if size <= width:
+    if size <= _FEW:
         order, *tiling = one_tile(first, size)
     elif is_loose:
         reach = np.minimum(first, far.min(axis=1)), np.maximum(first, far.max(axis=1))
         order, *tiling = tiled(first, reach, size, width, threads)
     else:
         order, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
-    members = members.take(order, axis=0)
+    members, places = _placed(scene.springs, members.take(order, axis=0))
     if not is_loose:
-        return Layout(members, _joined(first[order], far[order, 0]), _NO_FAR, *tiling)
+        return Layout(members, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
     record = VECTORS * CELLS * np.dtype(numbers.dtype).itemsize  # bytes
     offsets = far.take(order, axis=0) * np.int32(record)
-    return Layout(members, _joined(first[order], np.arange(len(order))), offsets, *tiling)
+    return Layout(members, _joined(first[order], np.arange(len(order))), offsets, places, *tiling)
 
 
 def springs_of_one(numbers: Format, values: Array, layout: Layout) -> PackedSprings:
-    table, places = _bundled(values, layout.members, numbers.dtype)
-    return PackedSprings(table, layout.joined, layout.far, places, layout.tiles, layout.shares)
+    members = layout.members.ravel()
+    table = zero_tables(1, len(values), len(members), numbers.width, numbers.dtype)
+    padded = np.zeros((len(values), values.shape[1] + 1), numbers.dtype)
+    padded[:, 1:] = values
+    for row, constants in zip(table[0], padded, strict=True):
+        constants.take(members, out=row[: len(members)], mode="clip")
+    return PackedSprings(table, *layout[1:])
 
 
 def _joined(near: Indices, far: Indices) -> Int32s:
@@ -81,21 +88,18 @@ def _joined(near: Indices, far: Indices) -> Int32s:
     return ends
 
 
-def _bundled(values: Array, members: Int32s, dtype: Any) -> tuple[Array, Indices]:
-    """One scene's table of springs, and the place in it of each bundle."""
+def _placed(springs: Springs, members: Int32s) -> tuple[Indices, Indices]:
+    """The members at each place in one scene's table of springs, and the place of each bundle."""
     count, width = members.shape
-    padded = np.zeros((len(values), values.shape[1] + 1), dtype)
-    padded[:, 1:] = values
     places = np.arange(count)
     if count > CACHED:
         # Where springs are listed in a few groups of like constants, like bundles share a place.
-        starts = np.append(False, (padded[:, 1:] != padded[:, :-1]).any(axis=0))
+        starts = np.zeros(len(springs.pairs) + 1, bool)
+        starts[1] = True  # after the inert spring
+        for constants in springs.stiffness, springs.damping, springs.rest_length, springs.cubic:
+            starts[2:] |= constants[1:] != constants[:-1]
         if np.count_nonzero(starts) <= np.iinfo(np.uint8).max:
             kinds = starts.cumsum(dtype=np.uint8).take(members).view(f"V{width}").ravel()
             _, chosen, places = np.unique(kinds, return_index=True, return_inverse=True)
             members = members[chosen]
-    table = zero_tables(1, len(values), members.size, width, dtype)
-    chosen = members.ravel().astype(np.intp)
-    for row, constants in zip(table[0], padded, strict=True):
-        constants.take(chosen, out=row[: members.size], mode="clip")
-    return table, places * width
+    return members.astype(np.intp), places * width

@@ -66,11 +66,13 @@ def pull_springs(
         if streams:
             prefetch(springs, STIFFNESS, places[bundle] + _AHEAD * width(nodes))
         later_d, later_w = _relative_motion(nodes, loose, bundles, bundle + 2)
-        next_length, guess = nearest_root(next_d, guess), guess_root(later_d)
-        n, inverse = direction(d, inverse), reciprocal(next_length)
-        if loose is None:  # in a table it has loads of its own, so no register need keep it
-            _, w = _relative_motion(nodes, loose, bundles, bundle)
+        later_guess = guess_root(later_d)
+        next_length = nearest_root(next_d, guess)
+        next_inverse = reciprocal(next_length)
 
+        if loose is None:  # a table gives velocities by loads of their own, so none need be kept
+            _, w = _relative_motion(nodes, loose, bundles, bundle)
+        n = direction(d, inverse)
         tension, size = _tension(springs, places[bundle], length, component(w, n), cubic, quantum)
         impulse = along(tension, n, quantum)
         i, end = ends(bundles, bundle)
@@ -79,8 +81,8 @@ def pull_springs(
         add(nodes, MOMENTUM, i, impulse)
         load = greater(load, size)
 
-        d, w, length = next_d, next_w, next_length
-        next_d, next_w = later_d, later_w
+        d, w, length, inverse = next_d, next_w, next_length, next_inverse
+        next_d, next_w, guess = later_d, later_w, later_guess
     return load
 
 

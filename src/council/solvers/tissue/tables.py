@@ -12,7 +12,7 @@ _LINE = 64  # bytes of the cache
 
 
 def zero_tables(blocks: int, rows: int, slots: int, width: int, dtype: Any) -> Array:
-    """Tables whose rows start on cache lines, and end in a lane's worth of spare slots or more."""
+    """Tables whose rows are aligned for lanes, and end in a lane's worth of spare slots or more."""
     shape = blocks, rows, (-(-slots // width) + 1 | 1) * width  # odd, to spread over the cache
     return aligned(shape, dtype)
 
@@ -20,14 +20,13 @@ def zero_tables(blocks: int, rows: int, slots: int, width: int, dtype: Any) -> A
 def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     """Zeros that start on a cache line."""
     memory = np.zeros(prod(shape) + _LINE, dtype)
-    start = -memory.ctypes.data % _LINE // memory.itemsize
-    return memory[start : start + prod(shape)].reshape(shape)
+    return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % _LINE)
 
 
-def as_tables(values: Array, members: Indices, width: int, dtype: Any, rows: int = 0) -> Array:
+def as_tables(values: Array, members: Indices, width: int, dtype: Any) -> Array:
     """(scenes, rows, items) as a table for each block."""
     slots = values.shape[2] * members.shape[1]
-    tables = zero_tables(len(members), rows or values.shape[1], slots, width, dtype)
+    tables = zero_tables(len(members), values.shape[1], slots, width, dtype)
     fill(tables, values, members)
     return tables
 

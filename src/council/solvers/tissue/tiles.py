@@ -33,8 +33,7 @@ def tiled(
     bundles that reach from one share into another.
     """
     group = first // width
-    depths = np.bincount(group, minlength=-(-slots // width))
-    work = (depths + 1).cumsum()
+    work = (np.bincount(group, minlength=-(-slots // width)) + 1).cumsum()
     share = (work - 1) * threads // work[-1]
     starts_share = np.append(True, share[1:] != share[:-1])
     starts_tile = starts_share | (np.arange(len(work)) % TILE == 0)
@@ -53,6 +52,7 @@ def tiled(
     tiles[1:, 1] = np.append(ready * width, slots)
     shares = np.append(tile_of_group[starts_share], len(tiles) - 1)
     shares[0] = 0
-    # Each group's first bundle, then its second, which also parts the sums into one node.
-    rank = np.arange(len(group)) - (depths.cumsum() - depths)[group]
-    return Tiling((tile * depths.max() + rank).argsort(kind="stable"), tiles, shares)
+    # Bundles of one span read memory in order, and do not sum into the same nodes.
+    span = reach[1] - first
+    turn = (tile * (slots + width) + span) * TILE + group % TILE
+    return Tiling(turn.argsort(), tiles, shares)
