@@ -100,7 +100,7 @@ def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
 def _springs(
     numbers: Format, scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array
 ) -> Array:
-    rows = []
+    rows: list[Array] = []
     for scene in scenes:
         part = scene.springs
         rows += part.stiffness, part.damping, part.rest_length

@@ -63,12 +63,12 @@ def lay_out(numbers: Format, scene: Scene, threads: int) -> Layout:
         order, *tiling = tiled(first, reach, size, width, threads)
     else:
         order, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
-    members, places = _placed(scene.springs, members.take(order, axis=0))
+    placed, places = _placed(scene.springs, members.take(order, axis=0))
     if not is_loose:
-        return Layout(members, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
+        return Layout(placed, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
     record = VECTORS * CELLS * np.dtype(numbers.dtype).itemsize  # bytes
     offsets = far.take(order, axis=0) * np.int32(record)
-    return Layout(members, _joined(first[order], np.arange(len(order))), offsets, places, *tiling)
+    return Layout(placed, _joined(first[order], np.arange(len(order))), offsets, places, *tiling)
 
 
 def springs_of_one(numbers: Format, values: Array, layout: Layout) -> PackedSprings:
