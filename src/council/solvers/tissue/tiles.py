@@ -53,6 +53,5 @@ def tiled(
     shares = np.append(tile_of_group[starts_share], len(tiles) - 1)
     shares[0] = 0
     # Bundles of one span read memory in order, and do not sum into the same nodes.
-    span = reach[1] - first
-    turn = (tile * (slots + width) + span) * TILE + group % TILE
-    return Tiling(turn.argsort(), tiles, shares)
+    turn = tile * (slots + width) + reach[1] - first
+    return Tiling(turn.argsort(kind="stable"), tiles, shares)
