@@ -15,6 +15,10 @@ class SolverError(Exception):
     traceback = ""  # through its own code and its libraries, where Python raised
 
 
+class WrongStart(SolverError):
+    """A solver's first row is not the start that it was given."""
+
+
 class Runaway(SolverError):
     """A solver was stopped at its limit of processor time or memory."""
 

@@ -17,7 +17,7 @@ from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.singles import singles_hint
 from council.domains.ode.systems import Pair
 from council.domains.ode.trees import Trees
-from council.errors import SolverError, Unsupported
+from council.errors import SolverError, Unsupported, WrongStart
 
 TIMES = np.linspace(0, 1, 9)
 
@@ -52,7 +52,7 @@ def _require_interface(solver: Solver) -> None:
             "Record the state before the first step. If you do, look for an update in place, "
             "such as `z -= ...`, of an array that was never copied from that row"
         )
-        raise SolverError(
+        raise WrongStart(
             f"row 0 must be problem.y0, but it is {solution.y[0].tolist()} for {run.y0.tolist()}. "
             + remedy
         )

@@ -14,7 +14,7 @@ from council.contract.rounding import QUANTA_A_STEP, resolution
 from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.domains.particles.selftest import scales
-from council.errors import SolverError, Unsupported
+from council.errors import SolverError, Unsupported, WrongStart
 from council.seats.shared.rigs import upward
 
 NAME = "four nodes with every declared feature"
@@ -47,10 +47,10 @@ def _require_start(card: ParticleCard, scene: Scene, answer: Trajectory) -> None
         wrong = ~close.all(axis=1)
         if wrong.any():
             node = wrong.argmax()
-            raise SolverError(
+            raise WrongStart(
                 f"row 0 of the {name} must be the start, but node {node} has "
-                f"{rows[0, node].tolist()} for {given[node].tolist()}. Record the state before "
-                "the first step; if the solver rounds it, say so in the card's `numbers`"
+                f"{rows[0, node].tolist()} for {given[node].tolist()}. Record a copy of the state "
+                "before the first step; if the solver rounds it, say so in the card's `numbers`"
             )
 
 

@@ -169,7 +169,7 @@ def _diagnosis(fits: Sequence[Fit]) -> str:
     sentence = f"It errs as if {clauses[0]}."
     if len(clauses) > 1:
         sentence += f" This problem cannot tell that from: {'; '.join(clauses[1:3])}."
-    return sentence
+    return f"{sentence} {first.slip.caveat}".rstrip()
 
 
 def place_of_largest(run: PdeRun, gaps: PdeSolution) -> str:

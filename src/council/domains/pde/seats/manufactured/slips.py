@@ -20,6 +20,8 @@ from council.words import listed
 
 RESULT = "result"  # the part of a bias that lies in the values that come back, and needs no run
 NEAR = 0.2  # a convention: sizes that differ by this share are told as one
+# Whatever is wrong at a wall spreads inward in much the same pattern.
+_ONE_WALL = "Another slip at that wall can look the same."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Slip(NamedTuple):
     effects: tuple[Effect, ...]
     # From their fitted sizes: a clause to follow "as if". It is empty where they make no sense.
     say: Callable[[Sequence[float]], str]
+    caveat: str = ""
 
 
 class Slips:
@@ -145,7 +148,7 @@ class Slips:
             if self._order == 0:
                 if problem.walls[side] == "robin":
                     yield self._exchange(side, name)
-                yield Slip((gain,), partial(_scaled, f"the data of {name}"))
+                yield Slip((gain,), partial(_scaled, f"the data of {name}"), _ONE_WALL)
             elif self._order == 1:
                 yield Slip((moved,), partial(self._wall_moved, name, axis, span))
             yield Slip((gain, moved), partial(self._at_fault, [side]))
@@ -161,7 +164,7 @@ class Slips:
         biases = []
         for field in self._fields:
             biases.append(Bias(side, field, partial(shapes.exchange, self._problem, side, field)))
-        return Slip((Effect(tuple(biases)),), partial(_resized, f"the alpha of {name}"))
+        return Slip((Effect(tuple(biases)),), partial(_resized, f"the alpha of {name}"), _ONE_WALL)
 
     def _needed_later(self, name: str, part: str, fields: Sequence[str]) -> None:
         moving = any(waves.wavenumbers[:, -1].any() for waves in self._problem.waves.values())
