@@ -27,6 +27,7 @@ class Glimpse(NamedTuple):
 
     run: BaseRun
     finer: BaseRun | None = None  # the solver's own answer to this stands for the truth
+    cheaper: Glimpse | None = None  # it takes this one's place, for a slow solver
 
 
 class Motion(Record):

@@ -53,6 +53,7 @@ class Task(NamedTuple, Generic[R]):
     work: Callable[[Solver], R]
     most_operations: int  # past which an edit is stopped
     cost: float  # of each operation, with the parent's share of all else that the task does
+    total: float  # what the unchanged solver costs
 
 
 class Bench:
@@ -116,7 +117,7 @@ class Bench:
             return None
         result, operations, cost = found
         most = LOOPS * operations + SPARE_OPERATIONS_A_STEP * steps
-        return result, Task(work, most, cost / max(operations, steps, 1))
+        return result, Task(work, most, cost / max(operations, steps, 1), cost)
 
     @property
     def _operation(self) -> float:
@@ -132,6 +133,7 @@ class Bench:
 
         def watch() -> Seen:
             seen = Seen()
+            self._rebuilder.note = None if edit else seen.note
             with seen.watching({str(path): file for file, path in self._sources.files.items()}):
                 for task in tasks:
                     self.run(edit, task)
@@ -139,7 +141,7 @@ class Bench:
                 for task in later:
                     self.run(edit, task)
             seen.later_lines = seen.lines.keys() - early_lines
-            seen.kinds = dict(seen.kinds)
+            seen.names, seen.expressions = dict(seen.names), dict(seen.expressions)
             self._spent = min(self._spent, MOST_FOR_MEASURING)
             return seen
 

@@ -7,22 +7,21 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
-
-from council.contract.arrays import Array
 from council.diagnosis.bench import Bench
-from council.diagnosis.ranks import ADDED, CHANGED
+from council.diagnosis.missing_parts import is_term
+from council.diagnosis.ranks import ADDED, CHANGED, REMOVED
 from council.diagnosis.repairs import editable
-from council.diagnosis.screen import NOISE, Baseline, Errors
+from council.diagnosis.scope import Scopes
+from council.diagnosis.screen import Baseline
 from council.diagnosis.trees import Place, Repair
-from council.diagnosis.value_edits import idle_number, is_term
-from council.diagnosis.values import Seen
+from council.diagnosis.value_edits import idle_number, picks
 from council.mutation import operators
 
 # Every number here is a convention.
 NUDGE = 1e-3  # of a number, to learn how the error follows it
 LEFT_OVER = 0.5  # of the error, at most, for the fit to go on
 ITERATIONS = 6  # of the secant method
+SETTLED = 1e-9  # of the number: after a smaller correction the fit ends
 DIGITS = (1, 2, 3, 4, 6, 8, 10, 12, 15)  # to which a fitted number is offered
 DENOMINATORS = (4, 12, 100)  # up to which it is offered as a fraction
 
@@ -36,6 +35,10 @@ class Dial(NamedTuple):
     idle: int | None  # the value at which it is better left out
     term: str = ""
 
+    @property
+    def rank(self) -> int:
+        return REMOVED if self.term else CHANGED
+
     def at(self, number: str) -> Repair:
         if self.term:
             return Repair(self.file, self.node, f"{number} * ({self.term})", ADDED)
@@ -43,67 +46,51 @@ class Dial(NamedTuple):
 
 
 class Fit(NamedTuple):
-    left: float  # the share of the error that the best number leaves
+    unexplained: float  # the share of the first glimpse's error that the best number leaves
     repairs: list[Repair]
 
 
-def dials(file: str, places: list[Place], seen: Seen) -> Iterator[Dial]:
-    for number, place in editable(file, places, seen):
+def dials(file: str, places: list[Place], scopes: Scopes) -> Iterator[Dial]:
+    for number, place in editable(file, places, scopes.seen):
         if not isinstance(place.node, ast.expr):
             continue
         value = operators.number(place.node)
-        text = ast.unparse(place.node)
         if value is not None:
-            if place.field not in ("slice", "lower", "upper", "step"):
+            if not picks(place):
                 yield Dial(file, number, value, idle_number(place))
-        elif is_term(place, seen.in_scope(file, place.functions).get(text)):
-            yield Dial(file, number, 1.0, 1, text)
+        elif is_term(place, scopes.at(file, place).kind(place.node)):
+            yield Dial(file, number, 1.0, 1, ast.unparse(place.node))
 
 
-def fitted(bench: Bench, baselines: Sequence[Baseline], dial: Dial) -> Fit | None:
+def fitted(bench: Bench, baselines: Sequence[Baseline], dial: Dial) -> Fit:
     """The plain numbers near the one that leaves the least error on any of the glimpses."""
     fits = []
     for baseline in baselines:
-        fit = _fit(bench, baseline, dial)
-        if fit:
-            fits.append(fit)
-    if not fits:
-        return None
-    left, value = min(fits)
-    numbers = dict.fromkeys(_plain_numbers(dial, value))
+        fits.append(_fit(bench, baseline, dial))
+        if not fits[0][0] < LEFT_OVER:
+            return Fit(fits[0][0], [])
+    numbers = dict.fromkeys(_plain_numbers(dial, min(fits)[1])) if fits else {}
     idle = f"{dial.idle}", f"{dial.idle}.0"
-    return Fit(left, [dial.at(number) for number in numbers if number not in idle])
+    repairs = [dial.at(number) for number in numbers if number not in idle]
+    return Fit(fits[0][0] if fits else 1, repairs)
 
 
-def _fit(bench: Bench, baseline: Baseline, dial: Dial) -> tuple[float, float] | None:
+def _fit(bench: Bench, baseline: Baseline, dial: Dial) -> tuple[float, float]:
     """The share of the error that is left, and the number that leaves it."""
-    if baseline.parents is None:
-        return None
-    scales = [np.linalg.norm(error) + NOISE for error in baseline.parents]
-
-    def joined(errors: Errors) -> Array:
-        return np.concatenate([error / scale for error, scale in zip(errors, scales, strict=True)])
-
-    before, error_before = float(dial.value), joined(baseline.parents)
-    whole = np.linalg.norm(error_before)
+    before, errors_before = float(dial.value), baseline.parents
     now = before + NUDGE * (abs(before) or 1)
-    fit = None
-    for _ in range(ITERATIONS):
+    fit = 1.0, before
+    for _ in range(ITERATIONS if errors_before else 0):
         errors = bench.run(dial.at(repr(now)), baseline.task)
         if errors is None:
             break
-        error = joined(errors)
-        if error.shape != error_before.shape:  # the number says how many points there are
-            break
-        change = error - error_before
-        if not change.any():
-            break
-        share = -(error @ change) / (change @ change)
-        left = float(np.linalg.norm(error + share * change) / whole)
+        multiple, left = baseline.fit(errors_before, errors)
         if not left < LEFT_OVER:
-            break
-        before, error_before, now = now, error, float(now + share * (now - before))
+            return min(fit, (left, before))
+        before, errors_before, now = now, errors, now + multiple * (now - before)
         fit = left, now
+        if abs(now - before) <= SETTLED * abs(now):
+            break
     return fit
 
 

@@ -72,7 +72,7 @@ def _ways(source: str, place: Place, nodes: list[ast.AST]) -> Iterator[str]:
     lines = source.split("\n")
     node = place.node
     if isinstance(node, ast.stmt):
-        yield from ("\n".join(each) for each in _rearranged(lines, place, nodes[-1]))
+        yield from ("\n".join(each) for each in _rearranged(lines, place, nodes))
     if isinstance(nodes[0], ast.Pass):
         yield "\n".join([*lines[: node.lineno - 1], *lines[node.end_lineno :]])
     start = _offset(lines, node.lineno, node.col_offset)
@@ -85,12 +85,13 @@ def _ways(source: str, place: Place, nodes: list[ast.AST]) -> Iterator[str]:
     yield from (head + text + tail for text in texts)
 
 
-def _rearranged(lines: list[str], place: Place, last: ast.AST) -> Iterator[list[str]]:
+def _rearranged(lines: list[str], place: Place, nodes: list[ast.AST]) -> Iterator[list[str]]:
     """The lines with a statement added, moved, or indented otherwise."""
     node, after = place.node, following(place)
     start, end = node.lineno - 1, node.end_lineno
     margin = lines[start][: node.col_offset]
-    yield [*lines[:end], margin + ast.unparse(last), *lines[end:]]
+    yield [*lines[:end], margin + ast.unparse(nodes[-1]), *lines[end:]]
+    yield [*lines[:start], margin + ast.unparse(nodes[0]), *lines[start:]]
     if after:
         second, rest = lines[after.lineno - 1 : after.end_lineno], lines[after.end_lineno :]
         between = lines[end : after.lineno - 1]

@@ -8,18 +8,18 @@ from functools import partial
 from typing import NamedTuple
 
 from council.diagnosis import fitting
+from council.diagnosis.agenda import Agenda, Entry
 from council.diagnosis.bench import Bench
 from council.diagnosis.ranks import ADDED, FAR_FETCHED
 from council.diagnosis.repairs import repairs
-from council.diagnosis.screen import BETTER, Screen, score
+from council.diagnosis.scope import Scopes
+from council.diagnosis.screen import BETTER, Screen, Screening, screened
 from council.diagnosis.trees import Place, Repair, parsed, places, replaced
 from council.diagnosis.values import Seen
 from council.mutation.operators import callee
 
 # Every number here is a convention.
-FOR_FITS = 0.2  # of what is left of the budget
-FOCUS = 3  # statements whose edits are tried early
-AHEAD = 2.5  # by so many ranks
+ROUND = 350_000  # in the bench's units: after so much, the edits that wait are put in order again
 TOGETHER = 250  # edits in one child
 FIRST_EDITS = 6  # of those that help, which get a second edit in the same statement
 # The scores of edits that do no better on the screens.
@@ -29,6 +29,7 @@ _LIMITERS = ("min", "max", "minimum", "maximum", "clip", "where", "round")
 
 class Candidate(NamedTuple):
     score: float  # negative where it does better on the screens; lower is more promising
+    ties: tuple[float, ...]
     repair: Repair
 
 
@@ -47,29 +48,34 @@ class Ranking:
         self._trees = trees
         self._places = {file: places(tree) for file, tree in trees.items()}
         self._bench, self._seen, self._shown = bench, seen, shown
+        self._scopes = Scopes(trees, seen)
         self._screens = screens if shown else screens[:1]
+        self._agenda = Agenda(self._places)
+        for file, own in self._places.items():
+            self._agenda.add(fitting.dials(file, own, self._scopes))
+            self._agenda.add(repairs(file, own, self._scopes))
 
     def of_single_edits(self, down_to: float) -> list[Candidate]:
-        edits: list[Repair] = []
-        dials: list[fitting.Dial] = []
-        for file, own in self._places.items():
-            edits += repairs(file, own, self._seen)
-            dials += fitting.dials(file, own, self._seen)
-        dials.sort(key=lambda dial: bool(dial.term))
-        fit = partial(fitting.fitted, self._bench, [screen[0] for screen in self._screens])
-        fits = list(self._bench.each(dials, fit, TOGETHER, self._bench.left * (1 - FOR_FITS)))
-        fits.sort(key=lambda each: each[1].left)
-        for _, found in reversed(fits):
-            edits[:0] = found.repairs
+        """Each call goes on where the last one stopped."""
+        candidates = []
+        while self._agenda and self._bench.left > down_to:
+            batch = self._agenda.first(TOGETHER)
+            pause = max(down_to, self._bench.left - ROUND)
+            last = batch[0]  # even if its child is lost
+            for last, found in self._bench.each(batch, self._tried, TOGETHER, pause):
+                if self._shown:
+                    self._agenda.learn(last, found.unexplained)
+                if isinstance(found, fitting.Fit):
+                    self._agenda.add(found.repairs, fitted=True)
+                elif isinstance(last, Repair):
+                    candidates += self._candidates([(last, found)])
+            self._agenda.drop(batch.index(last) + 1)
+        return sorted(candidates)
 
-        # Where a number fits the error, some other edit of that statement may fit it better.
-        fitting_best = dict.fromkeys(self._statement(dial) for dial, _ in fits)
-        focus = list(fitting_best)[:FOCUS]
-        edits.sort(key=lambda repair: repair.rank - AHEAD * (self._statement(repair) in focus))
-        return self._screened(edits, down_to)
-
-    def _statement(self, edit: Repair | fitting.Dial) -> ast.stmt:
-        return self._places[edit.file][edit.node].statement
+    def _tried(self, entry: Entry) -> fitting.Fit | Screening:
+        if isinstance(entry, Repair):
+            return screened(self._bench, self._screens, entry)
+        return fitting.fitted(self._bench, [screen[0] for screen in self._screens], entry)
 
     def of_second_edits(self, helpful: Sequence[Candidate], down_to: float) -> list[Candidate]:
         """Those that do better than any single edit. Each rewrites one statement in two places."""
@@ -79,7 +85,9 @@ class Ranking:
             edits += self._after(first)
         edits.sort(key=lambda repair: repair.rank)
         best = helpful[0].score if helpful else 0
-        return [each for each in self._screened(edits, down_to) if each.score < best]
+        screen = partial(screened, self._bench, self._screens)
+        results = self._bench.each(dict.fromkeys(edits), screen, TOGETHER, down_to)
+        return sorted(each for each in self._candidates(results) if each.score < best)
 
     def _after(self, first: Repair) -> list[Repair]:
         tree, before = self._trees[first.file], self._places[first.file]
@@ -91,7 +99,7 @@ class Ranking:
         edits = []
         with replaced(place, parsed(place, first.text)):
             within = [each for each in places(tree) if each.statement is statement]
-            for second in list(repairs(first.file, within, self._seen)):
+            for second in list(repairs(first.file, within, self._scopes)):
                 other = within[second.node]
                 if other.node is not statement and second.rank <= ADDED:
                     with replaced(other, parsed(other, second.text)):
@@ -100,17 +108,14 @@ class Ranking:
                     edits.append(Repair(first.file, number, text, rank))
         return edits
 
-    def _screened(self, edits: Iterable[Repair], down_to: float) -> list[Candidate]:
-        def scored(repair: Repair) -> tuple[float | None]:
-            return (score(self._bench, self._screens, repair),)
-
+    def _candidates(self, results: Iterable[tuple[Repair, Screening]]) -> list[Candidate]:
         candidates = []
-        for repair, (found,) in self._bench.each(dict.fromkeys(edits), scored, TOGETHER, down_to):
+        for repair, (score, _) in results:
             self.tried += 1
-            if found is not None:
-                ties = repair.rank, round(abs(found), 2), self._growth(repair), len(repair.text)
-                candidates.append((self._promise(found, repair), ties, repair))
-        return [Candidate(promise, repair) for promise, _, repair in sorted(candidates)]
+            if score is not None:
+                ties = repair.rank, round(abs(score), 2), self._growth(repair), len(repair.text)
+                candidates.append(Candidate(self._promise(score, repair), ties, repair))
+        return candidates
 
     def _growth(self, repair: Repair) -> int:
         """The characters that it adds, so that `a - 2 * b` goes before `a + -2 * b`."""

@@ -9,7 +9,7 @@ import __future__
 
 import ast
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
@@ -20,6 +20,7 @@ from typing import Any
 
 from council.contract.card import Card
 from council.contract.solver import Solver
+from council.diagnosis.noting import NOTE, note_values
 from council.diagnosis.trees import Repair, parsed, places, replaced
 from council.modules import top_folder
 from council.mutation.sites import after_docstring
@@ -43,17 +44,19 @@ class Rebuilder:
         assert card.python
         self.operations = 0  # that the solver's own code has made
         self.most_operations = float("inf")
+        self.note: Callable[..., Any] | None = None  # it hears of every value, and bars any edit
         self._card = card
         self._source = card.python
         self._paths = sources.files
         self._places = {}
         self._code: dict[Path, dict[ast.stmt, CodeType]] = {}
+        self._noting_code: dict[Path, dict[ast.stmt, CodeType]] = {}
         for file, path in sources.files.items():
-            tree = ast.parse(sources.text[path])
+            tree, noting = ast.parse(sources.text[path]), ast.parse(sources.text[path])
             self._places[file] = places(tree)
-            zero_filled(tree)
-            _count_operations(tree.body)
-            self._code[path] = {top: _compiled([top], path) for top in tree.body}
+            self._code[path] = _runnable(tree, path)
+            note_values(file, noting)
+            self._noting_code[path] = _runnable(noting, path)
         self._edited: dict[ast.stmt, CodeType] = {}
         self._specs: dict[str, ModuleSpec | None] = {}
 
@@ -130,13 +133,21 @@ class Rebuilder:
     def exec_module(self, module: ModuleType) -> None:
         namespace = vars(module)
         namespace[_TICK] = self._tick
-        for top, code in self._code[resolved(namespace["__file__"])].items():
+        namespace[NOTE] = self.note
+        files = self._noting_code if self.note else self._code
+        for top, code in files[resolved(namespace["__file__"])].items():
             exec(self._edited.get(top, code), namespace)
 
     def _tick(self, operations: int) -> None:
         self.operations += operations
         if self.operations > self.most_operations:
             raise Stopped
+
+
+def _runnable(tree: ast.Module, path: Path) -> dict[ast.stmt, CodeType]:
+    zero_filled(tree)
+    _count_operations(tree.body)
+    return {top: _compiled([top], path) for top in tree.body}
 
 
 def _compiled(statements: list[ast.stmt], path: Path) -> CodeType:

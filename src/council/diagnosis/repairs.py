@@ -6,14 +6,14 @@ Text is edited only where it is a key or is compared, so no path can change.
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain
 
-from council.diagnosis.ranks import (
-    EXCHANGED,
-    Edits,
-)
+from council.diagnosis.missing_parts import of_missing_part
+from council.diagnosis.missing_statements import of_missing_statement
+from council.diagnosis.ranks import CHANGED, EXCHANGED, Edits
+from council.diagnosis.scope import Scope, Scopes, words
 from council.diagnosis.statement_edits import (
     MOVABLE,
     numbers_exchanged,
@@ -22,39 +22,54 @@ from council.diagnosis.statement_edits import (
     renamed,
 )
 from council.diagnosis.trees import Place, Repair
-from council.diagnosis.value_edits import of_value, unsigned, using_unread
+from council.diagnosis.value_edits import of_value
 from council.diagnosis.values import Seen
 from council.mutation import operators
+
+# Working code seldom holds a value that it never reads. These conventions move an edit's rank.
+USES_THE_FORGOTTEN = -3
+LEAVES_A_NAME_UNREAD = 1
 
 _LEFT_ALONE = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Global | ast.Nonlocal
 _NOT_RUN = ("annotation", "returns", "decorator_list")
 
 
-def repairs(file: str, places: list[Place], seen: Seen) -> Iterator[Repair]:
+def repairs(file: str, places: list[Place], scopes: Scopes) -> Iterator[Repair]:
     """Of every place that the solver was seen to run."""
     keys = [place for place in places if _is_key(place)]
-    unread = cache(_unread)
-    for number, place in editable(file, places, seen):
-        names = seen.in_scope(file, place.functions)
-        node = place.node
-        edits: Edits = chain(
-            unsigned(place, names, seen.negative),
-            of_value(place, names),
-            using_unread(place, names, unread(place.top)),
-        )
-        if isinstance(node, ast.stmt):
-            edits = chain(of_statement(node), renamed(node, names), numbers_exchanged(node))
-        elif _is_key(place):
-            edits = _other_keys(place, keys, seen)
-        texts = {ast.unparse(node)}
+    for number, place in editable(file, places, scopes.seen):
+        scope, own = scopes.at(file, place), ast.unparse(place.node)
+        edits = _other_keys(place, keys, scopes.seen) if _is_key(place) else _of_place(place, scope)
+        ranks: dict[str, int] = {}
         for rank, text in edits:
-            if text not in texts:
-                texts.add(text)
-                yield Repair(file, number, text, rank)
-        if isinstance(node, MOVABLE) and place.functions:
-            for rank, statements, replaced in of_order(place, names):
+            ranks[text] = min(rank, ranks.get(text, rank))
+        ranks.pop(own, None)
+        for text, rank in ranks.items():
+            yield Repair(file, number, text, max(rank + _by_names(own, text, scope), CHANGED))
+        if isinstance(place.node, MOVABLE) and place.functions:
+            for rank, statements, replaced in of_order(place):
                 text = "\n".join(map(ast.unparse, statements))
                 yield Repair(file, number, text, rank, replaced)
+
+
+def _of_place(place: Place, scope: Scope) -> Edits:
+    node = place.node
+    if not isinstance(node, ast.stmt):
+        return chain(of_value(place, scope), of_missing_part(place, scope))
+    edits = chain(of_statement(node), renamed(node, scope), numbers_exchanged(node))
+    if place.functions and isinstance(node, MOVABLE | ast.Return):
+        return chain(edits, of_missing_statement(place, scope))
+    return edits
+
+
+def _by_names(old: str, new: str, scope: Scope) -> int:
+    before, after = Counter(words(old)), Counter(words(new))
+    if not scope.forgotten_words.isdisjoint(after - before):
+        return USES_THE_FORGOTTEN
+    for name, times in (before - after).items():
+        if name in scope.names and 0 < scope.reads[name] <= times:
+            return LEAVES_A_NAME_UNREAD
+    return 0
 
 
 def editable(file: str, places: list[Place], seen: Seen) -> Iterator[tuple[int, Place]]:
@@ -67,15 +82,6 @@ def editable(file: str, places: list[Place], seen: Seen) -> Iterator[tuple[int, 
             skipped.add(node.operand)  # the sign is part of the number
         if node not in skipped and _was_run(file, place.statement, seen):
             yield number, place
-
-
-def _unread(definition: ast.stmt) -> set[str]:
-    """The names that a function or a class assigns, and never reads."""
-    if not isinstance(definition, ast.FunctionDef | ast.ClassDef):
-        return set()
-    uses = [node for node in ast.walk(definition) if isinstance(node, ast.Name)]
-    read = {use.id for use in uses if isinstance(use.ctx, ast.Load)}
-    return {use.id for use in uses} - read - {"_"}
 
 
 def _is_main_block(node: ast.AST) -> bool:

@@ -7,13 +7,14 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from council.contract import parts
 from council.contract.arrays import Array
 from council.contract.card import Card
-from council.contract.cases import Glimpse, Truth
+from council.contract.cases import Cases, Glimpse, Truth
 from council.contract.run import BaseRun
 from council.contract.solver import Solver
 from council.diagnosis.bench import Bench, Task
@@ -24,6 +25,7 @@ from council.errors import SolverError, Unsupported
 BETTER = math.log(0.7)  # a score below this is an improvement
 FAR_WORSE = math.log(30)  # no cure makes an error so much larger, unless it makes another smaller
 MORE_POINTS = 1.5  # times the unchanged solver's, that a cure may return
+DEAR = 1500  # in the bench's units: a glimpse that costs more is not exchanged for a finer one
 NOISE = 1e-13  # of a solution's size: errors below this are all alike
 
 Errors = list[Array]  # for each array of a solution, its error over the true one's size
@@ -43,6 +45,28 @@ class Baseline:
             before = np.linalg.norm(self.parents[number]) if self.parents else 1
             gains.append(math.log((np.linalg.norm(error) + NOISE) / (before + NOISE)))
         return gains
+
+    def fit(self, before: Errors | None, after: Errors) -> tuple[float, float]:
+        """The multiple of that change which, added to `after`, leaves the least error.
+
+        With it comes the share of the unchanged solver's error that is then left.
+        """
+        if not (self.parents and before) or list(map(len, after)) != list(map(len, before)):
+            return 0, 1
+        error = self._joined(after)
+        change = error - self._joined(before)
+        size = change @ change
+        if not 0 < size < math.inf:
+            return 0, 1
+        multiple = float(-(error @ change) / size)
+        left = np.linalg.norm(error + multiple * change)
+        return multiple, float(left / (np.linalg.norm(self._joined(self.parents)) or 1))
+
+    def _joined(self, errors: Errors) -> Array:
+        """Each array counts alike."""
+        assert self.parents
+        scales = [np.linalg.norm(error) + NOISE for error in self.parents]
+        return np.concatenate([error / scale for error, scale in zip(errors, scales, strict=True)])
 
     def is_outgrown_by(self, errors: Errors) -> bool:
         """A finer grid than was asked for makes any error smaller."""
@@ -64,13 +88,25 @@ def screens(
         screen = []
         for glimpse in cases.glimpses(card, run, findings):
             with suppress(SolverError, Unsupported):
-                work = partial(_errors, glimpse, cases.truth(card, glimpse.run))
-                measured = bench.measured(work, glimpse.run.steps)
-                if measured:
-                    screen.append(Baseline(measured[1], measured[0]))
+                baseline = _baseline(card, cases, bench, glimpse)
+                if baseline:
+                    screen.append(baseline)
         if screen:
             found.append(screen)
     return found
+
+
+def _baseline(card: Card, cases: Cases, bench: Bench, glimpse: Glimpse) -> Baseline | None:
+    """The cheapest comes first, so that a slow solver never meets the others."""
+    cheaper = None
+    if glimpse.cheaper:
+        with suppress(SolverError, Unsupported):
+            cheaper = _baseline(card, cases, bench, glimpse.cheaper)
+    if cheaper and cheaper.parents and cheaper.task.total > DEAR:
+        return cheaper
+    work = partial(_errors, glimpse, cases.truth(card, glimpse.run))
+    measured = bench.measured(work, glimpse.run.steps)
+    return Baseline(measured[1], measured[0]) if measured else None
 
 
 def _errors(glimpse: Glimpse, truth: Truth, solver: Solver) -> Errors | None:
@@ -85,21 +121,27 @@ def _errors(glimpse: Glimpse, truth: Truth, solver: Solver) -> Errors | None:
     return errors if all(math.isfinite(np.linalg.norm(each)) for each in errors) else None
 
 
-def score(bench: Bench, screens: Sequence[Screen], repair: Repair) -> float | None:
-    """The mean logarithm of the errors over the unchanged solver's. None if it can be no cure.
+class Screening(NamedTuple):
+    # The mean logarithm of the errors over the unchanged solver's. None if it can be no cure.
+    score: float | None
+    unexplained: float  # the least that it leaves on the first problem; see `Baseline.fit`
 
-    Only an edit that does better on the first problem meets the others.
-    """
+
+def screened(bench: Bench, screens: Sequence[Screen], repair: Repair) -> Screening:
+    """Only an edit that does better on the first problem meets the others."""
     gains: list[float] = []
+    unexplained = 1.0
     for screen in screens:
         for baseline in screen:
             errors = bench.run(repair, baseline.task)
             if errors is None or baseline.is_outgrown_by(errors):
-                return None
+                return Screening(None, unexplained)
+            if screen is screens[0]:
+                unexplained = min(unexplained, baseline.fit(baseline.parents, errors)[1])
             own = baseline.gains(errors)
             if max(own) > FAR_WORSE and min(own) > BETTER:
-                return None
+                return Screening(None, unexplained)
             gains += own
         if min(gains) > BETTER:
             break
-    return float(np.mean(gains)) if gains else 0.0
+    return Screening(float(np.mean(gains)) if gains else 0.0, unexplained)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -32,9 +32,10 @@ from council.mutation.sources import Sources
 from council.words import count
 
 # Every number here is a convention.
-BUDGET = 7_000_000  # in the bench's units. With one more run of the checks, it is about 10 s
-KEPT_FROM_SCREENS = 0.35  # of the budget, for all that follows the screening of single edits
-FOR_GATES = 0.12  # of the budget, for each list of candidates
+BUDGET = 12_000_000  # in the bench's units, so about 10 s. Most searches end well before
+# Of the budget, what is left as each stage of screening ends. Its best edits then face the gates.
+STAGES = (0.75, 0.4)
+FOR_GATES = 0.1  # of the budget, for each list of candidates
 NEARLY_AS_WELL = 0.5  # of the score of the edit that got through first
 FOR_RIVALS = 0.1  # of the budget, for other lines once one edit has got through the gates
 MOST_SCREENS = 3
@@ -73,6 +74,7 @@ class _Search:
         self._brief, self._card = brief, brief.card
         self._sources, self._cache = sources, cache
         self._confirmed: dict[Repair, Confirmation | None] = {}
+        self._gated: set[Repair] = set()
         self._bench = Bench(brief.card, sources, BUDGET)
         self._gates = Gates(brief, self._bench)
         self._bypasses: Bypasses  # once the unchanged solver has been watched
@@ -99,10 +101,14 @@ class _Search:
         self._bypasses = Bypasses(self._bench, glimpses, self._places)
         ranking = Ranking(self._bench, screens, seen, self._brief.shown, self._trees)
 
-        candidates = ranking.of_single_edits(BUDGET * KEPT_FROM_SCREENS)
-        better = [each for each in candidates if each.score < 0]
-        found = self._best(better, BUDGET * FOR_GATES)
-        if not found and self._brief.shown:
+        candidates: list[Candidate] = []
+        for left in STAGES if self._brief.shown else STAGES[:1]:
+            candidates = sorted(candidates + ranking.of_single_edits(BUDGET * left))
+            better = [each for each in candidates if each.score < 0]
+            found = self._best(better, BUDGET * FOR_GATES)
+            if found:
+                return found
+        if self._brief.shown:
             twice = ranking.of_second_edits(better, BUDGET * FOR_GATES)
             found = self._best(twice, BUDGET * FOR_GATES)
         if not found:
@@ -117,7 +123,7 @@ class _Search:
 
     def _best(self, candidates: list[Candidate], most: float) -> Found | None:
         """`most` is what the gates may cost before an edit gets through."""
-        waiting = iter(candidates)
+        waiting = (each for each in candidates if each.repair not in self._gated)
         down_to = max(self._bench.left - most, 0)
         passed: list[Repair] = []
         while len(self._confirmed) < MOST_CONFIRMATIONS:
@@ -160,14 +166,11 @@ class _Search:
         """The first edits that pass and those that do nearly as well, the likeliest first."""
         passed: list[Candidate] = []
 
-        def passes(candidate: Candidate) -> bool | None:
-            return self._gates.let_through(candidate.repair) or None
-
         while not passed:
             batch = list(islice(waiting, GATED_TOGETHER))
             if not batch or self._bench.left <= down_to:
                 return []
-            passed += [each for each, _ in self._bench.each(batch, passes, GATED_TOGETHER, down_to)]
+            passed += self._let_through(batch, down_to)
 
         def rivals() -> Iterator[Candidate]:
             for candidate in waiting:
@@ -178,10 +181,19 @@ class _Search:
                     yield candidate
 
         down_to = self._bench.left - BUDGET * FOR_RIVALS
-        for candidate, _ in self._bench.each(rivals(), passes, GATED_TOGETHER, down_to):
+        for candidate in self._let_through(rivals(), down_to):
             passed.append(candidate)
         passed.sort(key=lambda each: (bool(self._bypasses.of(each.repair)), each.repair.rank))
         return [each.repair for each in passed]
+
+    def _let_through(self, candidates: Iterable[Candidate], down_to: float) -> Iterator[Candidate]:
+        def passes(candidate: Candidate) -> bool:
+            return self._gates.let_through(candidate.repair)
+
+        for candidate, passed in self._bench.each(candidates, passes, GATED_TOGETHER, down_to):
+            self._gated.add(candidate.repair)
+            if passed:
+                yield candidate
 
     def _line(self, repair: Repair) -> tuple[str, int]:
         return repair.file, self._places[repair.file][repair.node].node.lineno

@@ -6,18 +6,13 @@ import ast
 import copy
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import combinations, pairwise
 
-from council.diagnosis.ranks import (
-    ADDED,
-    ARRAY_ADDED,
-    CHANGED,
-    EXCHANGED,
-    REMOVED,
-    Edits,
-)
+from council.diagnosis.mirrors import mirror_images
+from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, REMOVED, Edits
+from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place, following, places, replaced
-from council.diagnosis.values import REAL, Kind, near
 from council.mutation import operators
 
 _SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Break | ast.Continue
@@ -25,8 +20,8 @@ MOVABLE = _SIMPLE | ast.If | ast.For | ast.While
 _UPDATES = ("=", "+=", "-=", "*=", "/=")
 
 
-def of_order(place: Place, names: dict[str, Kind]) -> Iterator[tuple[int, list[ast.stmt], int]]:
-    """Statements that stand in the wrong order or block, or are missing at the end of a loop.
+def of_order(place: Place) -> Iterator[tuple[int, list[ast.stmt], int]]:
+    """Statements that stand in the wrong order or block.
 
     Each edit comes with its rank, and with the number of statements that it replaces.
     """
@@ -38,18 +33,12 @@ def of_order(place: Place, names: dict[str, Kind]) -> Iterator[tuple[int, list[a
         if isinstance(after, _SIMPLE):
             changed.body = [*node.body, after]
             yield EXCHANGED, [changed], 2
+        if isinstance(node, ast.If | ast.While):
+            other = ast.While if isinstance(node, ast.If) else ast.If
+            yield EXCHANGED, [other(node.test, node.body, [])], 1
         if len(node.body) > 1 and isinstance(node.body[-1], _SIMPLE):
             changed.body = node.body[:-1]
             yield EXCHANGED, [changed, node.body[-1]], 1
-    if after is None and isinstance(place.holder, ast.For | ast.While):
-        for name, kind in names.items():
-            alike = near(names, kind)
-            if kind.sort != "real" or name not in alike:
-                continue
-            alike.remove(name)
-            update = "+=" if kind == REAL else "="  # a clock moves on, and a state is kept
-            for other in alike:
-                yield ARRAY_ADDED, [node, *ast.parse(f"{name} {update} {other}").body], 1
 
 
 def of_statement(node: ast.stmt) -> Edits:
@@ -64,30 +53,33 @@ def of_statement(node: ast.stmt) -> Edits:
             else:
                 yield ADDED, f"{left} = None"
     if isinstance(node, _SIMPLE):
-        yield CHANGED, "pass"
+        yield REMOVED, "pass"
 
 
-def renamed(node: ast.stmt, names: dict[str, Kind]) -> Edits:
+def renamed(node: ast.stmt, scope: Scope) -> Edits:
     """A name that is wrong throughout a statement, or two that are exchanged throughout it."""
     if not isinstance(node, _SIMPLE | ast.Return):
         return
-    uses = [each for each in ast.walk(node) if isinstance(each, ast.Name) and each.id in names]
-    used = Counter(use.id for use in uses)
+    yield from ((REMOVED, text) for text in mirror_images(node, scope))
+    uses = {}
+    for place in places(ast.Module([node], [])):
+        if isinstance(place.node, ast.Name | ast.Attribute):
+            uses[place] = ast.unparse(place.node)
+    used = Counter(name for name in uses.values() if name in scope.names)
+    stored = {name for place, name in uses.items() if isinstance(place.node.ctx, ast.Store)}
     renamings = []
     for one, other in combinations(used, 2):
-        if names[one] == names[other]:
+        if scope.names[one] == scope.names[other]:
             renamings.append({one: other, other: one})
     for name, times in used.items():
-        stored = any(use.id == name and isinstance(use.ctx, ast.Store) for use in uses)
-        if times > 1 or stored:
-            renamings += [{name: other} for other in near(names, names[name])]
-    before = [use.id for use in uses]
+        if times > 1 or name in stored:
+            renamings += [{name: other} for other in scope.near(scope.names[name])]
     for renaming in renamings:
-        for use, name in zip(uses, before, strict=True):
-            use.id = renaming.get(name, name)
-        text = ast.unparse(node)
-        for use, name in zip(uses, before, strict=True):
-            use.id = name
+        with ExitStack() as edits:
+            for place, name in uses.items():
+                if name in renaming:
+                    edits.enter_context(replaced(place, [ast.Name(renaming[name])]))
+            text = ast.unparse(node)
         yield REMOVED, text
 
 

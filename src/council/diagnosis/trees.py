@@ -29,6 +29,7 @@ class Place:
     statement: ast.stmt  # the innermost that it is part of
     top: ast.stmt  # the outermost
     functions: tuple[str, ...]  # the names of those that it stands in, the innermost last
+    loop: ast.stmt | None  # the innermost that it stands in
 
 
 def places(tree: ast.Module) -> list[Place]:
@@ -36,13 +37,17 @@ def places(tree: ast.Module) -> list[Place]:
 
     def visit(holder: ast.AST, around: Place | None) -> None:
         functions = around.functions if around else ()
+        loop = around.loop if around else None
         if isinstance(holder, ast.FunctionDef):
             functions += (holder.name,)
+        if isinstance(holder, ast.For | ast.While):
+            loop = holder
         for field, node in _children(holder):
             if isinstance(node, ast.stmt):
-                here = Place(node, holder, field, node, around.top if around else node, functions)
+                top = around.top if around else node
+                here = Place(node, holder, field, node, top, functions, loop)
             elif around:
-                here = Place(node, holder, field, around.statement, around.top, functions)
+                here = Place(node, holder, field, around.statement, around.top, functions, loop)
             else:
                 continue
             if isinstance(node, ast.stmt | ast.expr):
@@ -68,6 +73,9 @@ def parsed(place: Place, text: str) -> list[Any]:
     """The nodes that are to stand in that place."""
     if isinstance(place.node, ast.stmt):
         return ast.parse(text).body
+    if isinstance(getattr(place.node, "ctx", None), ast.Store):
+        assignment: Any = ast.parse(f"{text} = 0").body[0]
+        return list(assignment.targets)
     return [ast.parse(text, mode="eval").body]
 
 

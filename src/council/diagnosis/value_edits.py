@@ -1,27 +1,19 @@
-"""Edits of one expression: a number, a name, an operation, or something that it lacks."""
+"""Edits of one expression that is wrong as it stands: its number, name, operation or indices."""
 
 from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterator
-from itertools import combinations, pairwise
+from collections.abc import Iterator
+from itertools import pairwise
 
-from council.diagnosis.ranks import (
-    ADDED,
-    ARRAY_ADDED,
-    CHANGED,
-    EXCHANGED,
-    FAR_FETCHED,
-    REMOVED,
-    Edits,
-)
+from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, FAR_FETCHED, REMOVED, Edits
+from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place
-from council.diagnosis.values import REAL, WHOLE, Kind, near
+from council.diagnosis.values import REAL, WHOLE
 from council.mutation import operators
 
 _SMALL = 0.05  # a number below this may be orders of magnitude off; a convention
-_NORMS = ("max", "amax", "sum", "mean")
 _FURTHER_FORMS: dict[type, tuple[str, ...]] = {
     ast.Add: ("a", "b"),
     ast.Sub: ("b - a", "a", "b"),
@@ -30,6 +22,7 @@ _FURTHER_FORMS: dict[type, tuple[str, ...]] = {
     ast.FloorDiv: ("a / b",),
     ast.Pow: ("a ** -b", "a * b", "a"),
     ast.MatMult: ("b @ a", "a * b"),
+    ast.BitXor: ("a ** b",),
 }
 _MISTAKEN = (
     ("min", "max"),
@@ -37,82 +30,66 @@ _MISTAKEN = (
     ("argmin", "argmax"),
     ("add", "subtract"),
     ("sin", "cos"),
-    ("floor", "ceil"),
+    ("floor", "ceil", "rint"),
+    ("int", "round"),
     ("any", "all"),
     ("sum", "mean", "max"),
     ("zeros", "ones"),
     ("zeros_like", "ones_like"),
     ("float32", "float64"),
+    ("int", "float"),
     ("asarray", "array"),
+    ("tile", "repeat"),
+    ("append", "appendleft"),
+    ("pop", "popleft"),
+    ("tril", "triu"),
+    ("fft", "ifft"),
+    ("fft2", "ifft2"),
+    ("real", "imag"),
 )
+# Arguments whose default is often not what was meant, by the function that takes them.
+_KEYWORDS = {
+    "axis": (("0", "1", "-1"), ("roll", "sum", "mean", "norm", "diff", "cumsum", "max", "repeat")),
+    "endpoint": (("False",), ("linspace",)),
+    "indexing": (("'ij'",), ("meshgrid",)),
+    "keepdims": (("True",), ("sum", "mean", "norm")),
+    "order": (("'F'",), ("ravel", "reshape", "flatten")),
+}
+_OTHER_TEXT = {"ij": "xy", "xy": "ij", "F": "C", "C": "F", "left": "right", "right": "left"}
 
 
-def of_value(place: Place, names: dict[str, Kind]) -> Edits:
+def of_value(place: Place, scope: Scope) -> Edits:
     node = place.node
-    if isinstance(node, ast.Slice | ast.Starred) or _holds_slice(node):
-        return
-    if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+    if isinstance(node, ast.Subscript):
+        yield from _shifted(node)
+    if not is_read(place):
         return
     if isinstance(place.holder, ast.Expr):  # its value is thrown away, so only a call will do
         yield from (edit for edit in _of_operation(node) if edit[0] == EXCHANGED)
         return
     value = operators.number(node)
     if value is not None:
-        yield from _of_number(place, value, names)
+        yield from _of_number(place, value, scope)
         return
     yield from _of_operation(node)
-    yield from _of_name(node, names)
+    yield from _of_name(node, scope)
+    yield from _of_keywords(place)
+    yield from _lookalikes(node, scope)
     # With two branches, a fixed test would hide the faulty one, and mend nothing.
     if place.field == "test" and not getattr(place.holder, "orelse", None):
         yield from ((FAR_FETCHED, "True"), (REMOVED, "False"))
-    text = f"({ast.unparse(node)})"
-    kind = WHOLE if _is_count(node, names) else names.get(ast.unparse(node))
-    if _counts(place, kind):
-        yield from ((REMOVED, f"{text} + 1"), (REMOVED, f"{text} - 1"))
-    elif is_term(place, kind):
-        yield from _of_term(text, kind, names)
-        if kind == REAL and place.field == "args":  # a stage's time, as in `t + c * h`
-            for one, other in combinations(near(names, REAL), 2):
-                yield ADDED, f"{text} + {one} * {other}"
-    if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and _is_kept(place):
-        yield REMOVED, f"{text}.copy()"
-    is_matrix = kind and len(kind.shape) == 2 and kind.shape[0] == kind.shape[1]
-    if is_matrix or (isinstance(node, ast.Call) and place.field != "func"):
-        yield ADDED, f"{text}.T"
 
 
-def unsigned(place: Place, names: dict[str, Kind], negative: Collection[str]) -> Edits:
-    """A missing `abs`: of a number that was seen to be negative, or of what a norm is taken of."""
-    node, holder = place.node, place.holder
-    if not isinstance(node, ast.expr) or isinstance(getattr(node, "ctx", None), ast.Store):
-        return
-    text = ast.unparse(node)
-    in_norm = isinstance(holder, ast.Call) and operators.callee(holder) in _NORMS
-    is_signed = text in negative and names.get(text) == REAL
-    if is_signed or (in_norm and is_term(place, names.get(text))):
-        yield CHANGED, f"abs({text})"
+def is_read(place: Place) -> bool:
+    """Whether it is an expression that gives a value of its own."""
+    node = place.node
+    parts = node.elts if isinstance(node, ast.Tuple) else [node]
+    if isinstance(node, ast.Starred) or any(isinstance(part, ast.Slice) for part in parts):
+        return False
+    return not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
 
 
-def using_unread(place: Place, names: dict[str, Kind], unread: Collection[str]) -> Edits:
-    """A quantity that is computed and never read may belong in another's place, or be a term."""
-    reals = [name for name, kind in names.items() if kind.sort == "real" and "." not in name]
-    forgotten = [name for name in reals if name in unread]
-    is_read = isinstance(getattr(place.node, "ctx", None), ast.Load)
-    if is_read and isinstance(place.node, ast.Subscript):  # a name has its own edits
-        yield from ((EXCHANGED, name) for name in forgotten)
-    if not (forgotten and isinstance(place.node, ast.BinOp) and place.field == "value"):
-        return
-    text = ast.unparse(place.node)
-    for name in forgotten:
-        for term in (name, *(f"{factor} * {name}" for factor in reals if factor != name)):
-            yield from ((REMOVED, f"({text}) + {term}"), (REMOVED, f"({text}) - {term}"))
-
-
-def _holds_slice(node: ast.expr) -> bool:
-    return isinstance(node, ast.Tuple) and any(isinstance(each, ast.Slice) for each in node.elts)
-
-
-def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
+def _of_number(place: Place, value: float, scope: Scope) -> Edits:
     changed = [eval(edit.form, {"a": value}) for edit in operators.constant(value)]
     changed += [value - 1, -value, value * 2, type(value)(0), type(value)(1)]
     if isinstance(value, float) or value % 2 == 0:
@@ -121,7 +98,8 @@ def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
         changed.append(value / 2)
     if 0 < value < _SMALL:  # a tolerance or a guard
         changed += [float(f"{value * factor:.12g}") for factor in (1e-3, 1e-6, 1e-9)]
-    if isinstance(value, int) and place.field == "args" and value > 1:  # a count of iterations
+    is_limit = place.field in ("args", "defaults", "value")
+    if isinstance(value, int) and is_limit and value >= 1:  # such as a count of iterations
         changed += [value * 10, value * 100]
     for number in changed:
         if number != idle_number(place):
@@ -130,12 +108,21 @@ def _of_number(place: Place, value: float, names: dict[str, Kind]) -> Edits:
     for position, (one, other) in enumerate(pairwise(digits)):
         if (one + other).isdigit() and "0" not in (one, other):
             yield EXCHANGED, digits[:position] + other + one + digits[position + 2 :]
-    for name, kind in names.items():
-        if kind in (REAL, WHOLE) and name.count(".") <= 1:
-            yield REMOVED if isinstance(place.holder, ast.Compare) else ADDED, name
+    is_index = picks(place)
+    for name, kind in scope.names.items():
+        if name.count(".") <= 1 and (kind == WHOLE or (kind == REAL and not is_index)):
+            yield REMOVED if is_index or isinstance(place.holder, ast.Compare) else ADDED, name
     if isinstance(value, float):
-        for name in near(names, REAL):
+        for name in scope.near(REAL):
             yield ADDED, f"{value!r} * {name}"
+
+
+def picks(place: Place) -> bool:
+    """Whether it is an index, or a part of one."""
+    if place.field in ("slice", "lower", "upper", "step"):
+        return True
+    subscripts = [node for node in ast.walk(place.statement) if isinstance(node, ast.Subscript)]
+    return any(place.holder is each.slice for each in subscripts)
 
 
 def idle_number(place: Place) -> int | None:
@@ -215,7 +202,7 @@ def _exchanged(parts: list[ast.expr]) -> Iterator[list[ast.expr]]:
         yield [*parts[:position], second, first, *parts[position + 2 :]]
 
 
-def _of_name(node: ast.expr, names: dict[str, Kind]) -> Edits:
+def _of_name(node: ast.expr, scope: Scope) -> Edits:
     """Another name for a value of the same kind, or for a function that is often mistaken."""
     if not isinstance(node, ast.Name | ast.Attribute):
         return
@@ -224,73 +211,63 @@ def _of_name(node: ast.expr, names: dict[str, Kind]) -> Edits:
     for group in _MISTAKEN:
         if last in group:
             yield from ((CHANGED, f"{owner}{dot}{other}") for other in group)
-    kind = names.get(text)
-    if kind is None:
-        return
-    for name, other in names.items():
+    kind = scope.names.get(text)
+    for name, other in scope.names.items():
         is_near = name.rpartition(".")[0] in ("", "self", owner)
-        if is_near and other == kind:
+        if other == kind and (is_near or name in scope.expressions or name in scope.forgotten):
             yield EXCHANGED, name
 
 
-def _is_count(node: ast.expr, names: dict[str, Kind]) -> bool:
-    """Such as `len(x)`, `x.size`, `x.shape[0]` or `cells[0]`."""
-    match node:
-        case ast.Call(func=ast.Name(id="len")) | ast.Attribute(attr="size"):
-            return True
-        case ast.Subscript(value=ast.Attribute(attr="shape"), slice=ast.Constant()):
-            return True
-        case ast.Subscript(value=ast.Name(id=name), slice=ast.Constant()) if name in names:
-            return names[name].sort == "whole" and len(names[name].shape) == 1
-    return False
+def _of_keywords(place: Place) -> Edits:
+    node = place.node
+    is_option = isinstance(node, ast.Constant) and isinstance(place.holder, ast.keyword)
+    if is_option and node.value in _OTHER_TEXT:
+        yield CHANGED, repr(_OTHER_TEXT[node.value])
+    if not isinstance(node, ast.Call):
+        return
+    for given in node.keywords:
+        kept = [each for each in node.keywords if each is not given]
+        yield REMOVED, ast.unparse(ast.Call(node.func, node.args, kept))
+    for name, (values, functions) in _KEYWORDS.items():
+        if operators.callee(node) in functions and name not in [each.arg for each in node.keywords]:
+            for value in values:
+                keywords = [*node.keywords, ast.keyword(name, ast.Name(value))]
+                yield EXCHANGED, ast.unparse(ast.Call(node.func, node.args, keywords))
 
 
-def _counts(place: Place, kind: Kind | None) -> bool:
-    """Whether it is a whole number that picks or counts, and so may be off by one."""
-    in_range = isinstance(place.holder, ast.Call) and operators.callee(place.holder) == "range"
-    is_index = place.field in ("slice", "lower", "upper") and not isinstance(place.node, ast.Tuple)
-    return kind == WHOLE or is_index or (in_range and place.field == "args")
-
-
-def is_term(place: Place, kind: Kind | None) -> bool:
-    """Whether it is a real quantity that stands whole: added, assigned, returned or passed on."""
-    node, holder = place.node, place.holder
-    if not (kind.sort == "real" if kind else operators.is_quantity(node)):
-        return False
-    if isinstance(holder, ast.BinOp):
-        is_divisor = isinstance(holder.op, ast.Div) and place.field == "right"
-        return isinstance(holder.op, ast.Add | ast.Sub) or is_divisor
-    if isinstance(holder, ast.Expr | ast.Attribute | ast.Subscript):
-        return False
-    return place.field in ("value", "args", "elts", "elt", "left", "comparators", "body", "orelse")
-
-
-def _of_term(text: str, kind: Kind | None, names: dict[str, Kind]) -> Edits:
-    yield ADDED, operators.SIGN.form.replace("a", text)
-    for form in ("0.5 * {}", "2 * {}", "abs({})", "{} ** 2", "{} ** 0.5"):
-        yield ADDED, form.format(text)
-    for name in near(names, REAL):
-        yield ADDED, f"{name} * {text}"
-        yield ADDED, f"{text} / {name}"
-        if kind in (REAL, None):
-            rank = ADDED if kind else ARRAY_ADDED
-            for term in (f"+ {name}", f"- {name}", f"+ 0.5 * {name}"):
-                yield rank, f"{text} {term}"
-    rows = {each.shape[0] for each in names.values() if len(each.shape) > 1}
-    for name, other in names.items():
-        if other.sort != "real" or not other.shape or name.count(".") > 1:
+def _lookalikes(node: ast.expr, scope: Scope) -> Edits:
+    """Another of the function's own expressions: one that holds this one, or is held like it."""
+    kind, text = scope.kind(node), ast.unparse(node)
+    if kind is None or kind.sort not in ("real", "whole"):
+        return
+    if isinstance(node, ast.Subscript):  # a value that has a name, such as a newer state
+        yield from ((REMOVED, name) for name in scope.near(kind))
+    for other_text, other in scope.nodes.items():
+        if scope.expressions[other_text] != kind:
             continue
-        rank = FAR_FETCHED if "." in name.removeprefix("self.") else ARRAY_ADDED
-        is_by_row = len(other.shape) == 1 and other.shape[0] in rows
-        for factor in (name, f"{name}[:, None]") if is_by_row else (name,):
-            yield rank, f"{factor} * {text}"
-            yield rank, f"{text} / {factor}"
-        if kind in (other, None):
-            yield rank, f"{text} + {name}"
-            yield rank, f"{text} - {name}"
+        if isinstance(other, ast.BinOp) and text in map(ast.unparse, (other.left, other.right)):
+            yield ADDED, other_text
+        elif isinstance(other, ast.Subscript) and isinstance(node, ast.Subscript):
+            if ast.unparse(other.value) == ast.unparse(node.value):
+                yield REMOVED, other_text
+        elif isinstance(other, ast.Subscript) and isinstance(node, ast.Name):
+            yield ADDED, other_text
 
 
-def _is_kept(place: Place) -> bool:
-    """Whether the value itself is stored or handed on, so that a later write could reach it."""
-    stored = isinstance(place.holder, ast.Assign | ast.Return) and place.field == "value"
-    return stored or place.field in ("elts", "args")
+def _shifted(node: ast.Subscript) -> Edits:
+    """A slice that lies one place off, as `1:-1` does from `:-2` and `2:`, or runs one too far."""
+    parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    for position, part in enumerate(parts):
+        if not isinstance(part, ast.Slice) or part.step:
+            continue
+        low, high = (operators.number(end) if end else 0 for end in (part.lower, part.upper))
+        if low is None or high is None or high > 0:
+            continue
+        for rank, below, above in ((EXCHANGED, 1, 1), (EXCHANGED, -1, -1), (REMOVED, 1, -1)):
+            if low + below >= 0 >= high + above:
+                ends = [ast.Constant(end) if end else None for end in (low + below, high + above)]
+                moved = [*parts[:position], ast.Slice(*ends), *parts[position + 1 :]]
+                index = ast.Tuple(moved) if len(moved) > 1 else moved[0]
+                yield rank, ast.unparse(ast.Subscript(node.value, index))
+    if len(parts) == 2:
+        yield EXCHANGED, ast.unparse(ast.Subscript(node.value, ast.Tuple(parts[::-1])))

@@ -2,54 +2,70 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_LOOKS = 20  # at each function's values as it returns; a convention
+_LOOKS = 20  # at each function's values as it returns, and at each expression; a convention
 _MOST_KEYS = 32  # a larger dict is data, and its keys are no names; a convention
-_DEPTH = 2  # of attributes, as in `scene.springs.damping`
+_DEPTH = 3  # of attributes, as in `self.scene.springs.damping`
 MODULE = "<module>"
+
+Where = tuple[str, str]  # a file, and the name of a function in it
 
 
 class Kind(NamedTuple):
     """Values of one kind could have been mistaken for each other."""
 
-    sort: str  # "real", "whole", "truth", or "function"
+    sort: str  # "real", "whole", "truth", "function", or the name of a class
     shape: tuple[int, ...] = ()
 
 
 REAL = Kind("real")
 WHOLE = Kind("whole")
+FUNCTION = Kind("function")
 _SORTS = {"f": "real", "c": "real", "i": "whole", "u": "whole", "b": "truth"}
+Kinds = dict[str, Kind]
 
 
 @dataclass
 class Seen:
     lines: Counter[tuple[str, int]] = field(default_factory=Counter)  # runs, by file and line
     later_lines: set[tuple[str, int]] = field(default_factory=set)  # that only a failing scene ran
-    # By file and function, the kind of each name, and of each dotted name that it leads to.
-    kinds: dict[tuple[str, str], dict[str, Kind]] = field(default_factory=lambda: defaultdict(dict))
+    # Of each name, and of each dotted name that it leads to.
+    names: dict[Where, Kinds] = field(default_factory=lambda: defaultdict(dict))
+    expressions: dict[Where, Kinds] = field(default_factory=lambda: defaultdict(dict))
     keys: list[tuple[str, ...]] = field(default_factory=list)  # of each small dict that it held
-    negative: set[str] = field(default_factory=set)  # the names that held a negative float
+    negative: set[str] = field(default_factory=set)  # the texts that stood for a negative float
+    nonzero: set[str] = field(default_factory=set)  # the names that held more than zeros
+    # For an object that was called, its other methods that take the same arguments.
+    methods: dict[str, list[str]] = field(default_factory=dict)
     raised: tuple[str, int] | None = None  # the innermost line of the last exception
+    _looks: Counter[tuple[str, ...]] = field(default_factory=Counter)
 
-    def in_scope(self, file: str, functions: tuple[str, ...]) -> dict[str, Kind]:
-        names: dict[str, Kind] = {}
-        for function in (MODULE, *functions):
-            names |= self.kinds.get((file, function), {})
-        return names
+    def note(self, file: str, function: str, text: str, value: Any) -> Any:
+        """The `value` of the expression with that text, which is handed back."""
+        self._looks[file, function, text] += 1
+        if self._looks[file, function, text] <= _LOOKS:
+            kind = _kind(value)
+            if kind:
+                self.expressions[file, function].setdefault(text, kind)
+            if isinstance(value, float) and value < 0:
+                self.negative.add(text)
+            if kind == FUNCTION and text not in self.methods:
+                self.methods[text] = _methods_like(value)
+        return value
 
     @contextmanager
     def watching(self, files: Mapping[str, str]) -> Iterator[None]:
         """`files` gives the name for each path that is watched."""
-        looks: Counter[tuple[str, str]] = Counter()
         last_error = None
 
         def on_event(frame: FrameType, event: str, argument: Any) -> Any:
@@ -57,17 +73,13 @@ class Seen:
             file = files.get(frame.f_code.co_filename)
             if file is None:
                 return None
-            scope = file, frame.f_code.co_name
             if event == "line":
                 self.lines[file, frame.f_lineno] += 1
             elif event == "exception" and argument[1] is not last_error:
                 last_error = argument[1]
                 self.raised = file, frame.f_lineno
-            elif event == "return" and (looks[scope] < _LOOKS or scope[1] == MODULE):
-                looks[scope] += 1
-                self.kinds[scope] = dict(_kinds(frame.f_locals)) | self.kinds[scope]
-                self.negative.update(_negative(frame.f_locals))
-                self.keys += [keys for keys in _keys(frame.f_locals) if keys not in self.keys]
+            elif event == "return":
+                self._look((file, frame.f_code.co_name), frame)
             return on_event
 
         sys.settrace(on_event)
@@ -76,35 +88,33 @@ class Seen:
         finally:
             sys.settrace(None)
 
+    def _look(self, where: Where, frame: FrameType) -> None:
+        self._looks[where] += 1
+        if self._looks[where] > _LOOKS and where[1] != MODULE:
+            return
+        for name, value in _named(frame.f_locals):
+            kind = _kind(value)
+            if kind is None:
+                continue
+            self.names[where].setdefault(name, kind)
+            if not isinstance(value, np.ndarray | np.generic | int | float) or np.any(value):
+                self.nonzero.add(name)
+            if isinstance(value, dict) and len(value) <= _MOST_KEYS:
+                keys = tuple(key for key in value if isinstance(key, str))
+                if keys not in self.keys:
+                    self.keys.append(keys)
 
-def near(names: dict[str, Kind], kind: Kind) -> list[str]:
-    """The plain names of that kind, and the object's own."""
-    return [name for name in names if names[name] == kind and "." not in name.removeprefix("self.")]
 
-
-def _kinds(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Kind]]:
+def _named(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """With their attributes. Only an object's own methods see its private ones."""
+    hidden = "__" if prefix in ("", "self.") else "_"
     for name, value in list(values.items()):
-        if not name.isidentifier() or name.startswith("__") or (prefix and name.startswith("_")):
+        is_plain = isinstance(name, str) and name.isidentifier() and not name.startswith(hidden)
+        if not is_plain or isinstance(value, ModuleType | type):
             continue
-        kind = _kind(value)
-        if kind:
-            yield prefix + name, kind
-        elif prefix.count(".") < _DEPTH and not isinstance(value, ModuleType | type):
-            yield from _kinds(getattr(value, "__dict__", {}), f"{prefix}{name}.")
-
-
-def _negative(values: Mapping[str, Any]) -> list[str]:
-    return [name for name, value in values.items() if isinstance(value, float) and value < 0]
-
-
-def _keys(values: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
-    """Of the dicts among the values, and among their attributes."""
-    for name, value in list(values.items()):
-        if name.startswith("__") or isinstance(value, ModuleType | type):
-            continue
-        for held in (value, *getattr(value, "__dict__", {}).values()):
-            if isinstance(held, dict) and len(held) <= _MOST_KEYS:
-                yield tuple(key for key in held if isinstance(key, str))
+        yield prefix + name, value
+        if prefix.count(".") < _DEPTH and not callable(value):
+            yield from _named(getattr(value, "__dict__", {}), f"{prefix}{name}.")
 
 
 def _kind(value: object) -> Kind | None:
@@ -115,6 +125,21 @@ def _kind(value: object) -> Kind | None:
         array = np.asarray(value)
         sort = _SORTS.get(array.dtype.kind)
         return Kind(sort, array.shape) if sort else None
-    if callable(value) and not isinstance(value, type):
-        return Kind("function")
-    return None
+    if value is None or isinstance(value, ModuleType | type):
+        return None
+    return FUNCTION if callable(value) else Kind(type(value).__name__)
+
+
+def _methods_like(called: Callable[..., Any]) -> list[str]:
+    names = []
+    own = inspect.getattr_static(type(called), "__call__", None)
+    for name, method in vars(type(called)).items():
+        if inspect.isfunction(own) and inspect.isfunction(method) and not name.startswith("_"):
+            with suppress(ValueError):
+                if _arguments(method) == _arguments(own):
+                    names.append(name)
+    return names
+
+
+def _arguments(function: Callable[..., Any]) -> list[str]:
+    return list(inspect.signature(function).parameters)

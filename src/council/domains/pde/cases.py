@@ -55,11 +55,35 @@ def opening(card: PdeCard, run: PdeRun) -> PdeRun:
 
 def glimpses(card: PdeCard, run: PdeRun, findings: Collection[str]) -> Iterator[Glimpse]:
     if "manufactured/time" in findings:  # the error in space would hide that in time
-        yield Glimpse(run, replace(run, dt=run.dt / 2, steps=2 * run.steps))
-    yield Glimpse(run)
+        yield _in_time(card, run)
+    yield _against_waves(card, run)
     short = SHORT_STEP / run.problem.rate
     if run.dt > math.sqrt(LONG_STEP / SHORT_STEP) * short:
-        yield Glimpse(replace(run, dt=short))
+        yield _against_waves(card, replace(run, dt=short))
+
+
+def _in_time(card: PdeCard, run: PdeRun) -> Glimpse:
+    coarser = _coarser(card, run)
+    finer = replace(run, dt=run.dt / 2, steps=2 * run.steps)
+    return Glimpse(run, finer, _in_time(card, coarser) if coarser else None)
+
+
+def _against_waves(card: PdeCard, run: PdeRun) -> Glimpse:
+    """Between walls, half as many cells resolve waves of twice the length just as well."""
+    coarser = _coarser(card, run)
+    if coarser is None:
+        return Glimpse(run)
+    if any(run.problem.periodic):
+        return Glimpse(run, cheaper=Glimpse(coarser))
+    scales = np.array([*[2.0] * len(run.cells), 4.0])  # diffusion is four times as slow
+    shifts = np.append(run.problem.lows, 0) * (1 - scales)
+    longer = run.problem.with_waves(lambda waves: waves.moved(scales, shifts))
+    return Glimpse(run, cheaper=_against_waves(card, replace(coarser, problem=longer)))
+
+
+def _coarser(card: PdeCard, run: PdeRun) -> PdeRun | None:
+    cells = tuple(count // 2 for count in run.cells)
+    return replace(run, cells=cells) if min(cells) >= card.min_cells else None
 
 
 def truth(card: PdeCard, run: PdeRun) -> Truth:
