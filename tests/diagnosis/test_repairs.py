@@ -1,32 +1,50 @@
 """The cure of each ordinary slip is among the edits that are listed."""
 
 import ast
+import copy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from council.diagnosis.ranks import REMOVED
+from council import Signal
+from council.diagnosis.noting import NOTE, note_values
+from council.diagnosis.ranks import ADDED, ARRAY_ADDED, REMOVED
 from council.diagnosis.repairs import repairs
+from council.diagnosis.scope import Scopes, words
 from council.diagnosis.trees import parsed, places, replaced
 from council.diagnosis.values import Seen
 
+VECTORS = np.arange(12.0).reshape(4, 3)
+SCENE = SimpleNamespace(
+    anchor=Signal.polynomial(VECTORS, VECTORS), pinned=np.arange(4) == 0, gravity=VECTORS[1]
+)
+ARGUMENTS = {"x": np.arange(4.0), "a": -0.5, "cells": (4,), "v": VECTORS, "scene": SCENE}
 
-def edited(body):
-    """The last statement of `body`, with each of its commoner edits."""
-    source = f"def step(x, a, cells):\n    {body}\n"
-    names = {"np": np}
-    exec(compile(source, "step.py", "exec"), names)
-    seen = Seen()
+
+def edited(body, rank=REMOVED):
+    """The `body` of a function, with each of its edits up to that rank."""
+    given = {name: value for name, value in ARGUMENTS.items() if name in words(body)}
+    source = f"def step({', '.join(given)}):\n    {body}\n"
+    seen, noting = Seen(), ast.parse(source)
+    note_values("step.py", noting)
+    names = {"np": np, NOTE: seen.note}
+    exec(compile(noting, "step.py", "exec"), names)
     with seen.watching({"step.py": "step.py"}):
-        names["step"](np.arange(4.0), -0.5, (4,))
+        names["step"](**copy.deepcopy(given))
     tree = ast.parse(source)
     own, found = places(tree), set()
-    for repair in list(repairs("step.py", own, seen)):
+    for repair in list(repairs("step.py", own, Scopes({"step.py": tree}, seen))):
         place = own[repair.node]
         with replaced(place, parsed(place, repair.text), repair.statements):
-            if repair.rank <= REMOVED:
-                found.add(ast.unparse(tree.body[0].body[-1]))
+            compile(ast.fix_missing_locations(tree), "step.py", "exec")
+            if repair.rank <= rank:
+                found.add(ast.unparse(tree.body[0].body))
     return found
+
+
+def plain(body):
+    return ast.unparse(ast.parse(f"def step():\n    {body}").body[0].body)
 
 
 @pytest.mark.parametrize(
@@ -40,16 +58,61 @@ def edited(body):
         ("return 3 * x[-2] - 5 * x[-1]", "return 5 * x[-2] - 3 * x[-1]"),
         ("return np.max(x / 2)", "return np.max(abs(x / 2))"),
         ("return 0.5 * a * x", "return 0.5 * abs(a) * x"),
-        ("rate = 2 * x; return x + 1", "return x + 1 + a * rate"),
-        ("half = x[0] + a; return abs(x[0])", "return abs(half)"),
+        ("rate = 2 * x; return x + 1", "rate = 2 * x; return x + 1 + rate"),
+        ("half = x[0] + a; return abs(x[0])", "half = x[0] + a; return abs(half)"),
         ("return np.array([3 / 4, 0, 0])", "return np.array([0, 3 / 4, 0])"),
+        ("return np.roll(v, 1)", "return np.roll(v, 1, axis=0)"),
+        ("return np.linspace(0, 1, 4)", "return np.linspace(0, 1, 4, endpoint=False)"),
+        ("return np.tile(x, 3)", "return np.repeat(x, 3)"),
+        ("return x[2:] - x[1:-1]", "return x[2:] - x[:-2]"),
+        ("x[1:] += a", "x[:-1] += a"),
+        ("if a < 0: a += 0.1", "while a < 0: a += 0.1"),
+        (
+            "return scene.anchor(a) + 2 * v",
+            "return scene.anchor(a) + 2 * (v - scene.anchor.rate(a))",
+        ),
+        ("return scene.anchor(a)", "return scene.anchor(a) + scene.gravity"),
+        ("return scene.anchor(a)", "return scene.anchor(a) * ~scene.pinned[:, None]"),
+        ("w = scene.anchor(a)", "w = scene.anchor(a); w[scene.pinned] = 0"),
+        ("x[0] = a", "x = x.copy(); x[0] = a"),
     ],
 )
 def test_the_cure_is_listed(slip, cure):
-    assert cure in edited(slip)
+    assert plain(cure) in edited(slip)
+
+
+PAIR = "i, j = 0, 1; "
+LOOP = "\n    for n in range(2):\n        "
+
+
+@pytest.mark.parametrize(
+    ("slip", "cure", "rank"),
+    [
+        (PAIR + "return 2 * x[i], j", PAIR + "return x[i] + x[j], j", ADDED),
+        (PAIR + "return 3 * v[j], i", PAIR + "return 3 * (v[j] - v[i]), i", ARRAY_ADDED),
+        (PAIR + "v[i] += x[j]", PAIR + "v[i] += x[j]; v[j] -= x[j]", ADDED),
+        (PAIR + "v[i, j] += a * x[j]", PAIR + "v[i, j] += a * x[j] / x[i]", ARRAY_ADDED),
+        ("x[0] = x[1] + a", "x[0] = x[1] + a; x[-1] = x[-2] + a", ADDED),
+        (f"pass{LOOP}x += a", f"pass{LOOP}x[:] = 0; x += a", ADDED),
+        (f"t = 0.0{LOOP}x += t * a", f"t = 0.0{LOOP}x += t * a; t += a", ADDED),
+        (
+            f"pass{LOOP}y = 2 * x; x.max(), y; n",
+            f"pass{LOOP}y = 2 * x; x.max(), y; x = y; n",
+            ADDED,
+        ),
+    ],
+)
+def test_what_is_missing_is_supplied(slip, cure, rank):
+    assert plain(cure) in edited(slip, rank)
+
+
+def test_an_edit_that_leaves_a_value_unread_comes_later():
+    found = edited("y = 2 * x; z = 3 * x; return y + z + z", rank=1)
+    assert plain("y = 2 * x; z = 3 * x; return y + y + z") in found
+    assert plain("y = 2 * x; z = 3 * x; return z + z + z") not in found
 
 
 def test_a_call_is_deleted_and_never_cut_down_to_an_idle_value():
-    found = edited("np.add.at(x, 0, a)")
+    found = edited("np.add.at(x, 0, a)", ADDED)
     assert {"pass", "np.subtract.at(x, 0, a)"} <= found
     assert not found & {"x", "a", "np.add"}

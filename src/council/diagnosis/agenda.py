@@ -18,8 +18,13 @@ Entry = Repair | Dial
 
 # Every number here is a convention.
 SAMPLED = 2  # of each statement's entries, which go before all others
-AHEAD = 3  # ranks, for the statement that matches the error best
+AHEAD = 3  # in lateness: the statement that matches best gets 2³ times the turns of the worst
 PERFECT = 0.02  # of the error: matches that leave less are all alike
+
+
+def lateness(rank: int, turn: int) -> float:
+    """A statement with hundreds of edits, such as a tableau, must not keep the others waiting."""
+    return rank / 2 + math.log2(SAMPLED + turn)
 
 
 class Agenda:
@@ -48,7 +53,7 @@ class Agenda:
         def place(entry: Entry) -> tuple[bool, float, int]:
             match = self._matches.get(self._statement(entry), 0) / best
             turn = self._turns[entry]
-            return turn >= SAMPLED, round(entry.rank - AHEAD * match), turn
+            return turn >= SAMPLED, round(lateness(entry.rank, turn) - AHEAD * match), turn
 
         self._waiting.sort(key=place)
         return self._waiting[:count]

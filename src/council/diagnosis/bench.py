@@ -25,7 +25,6 @@ from council.errors import InputError
 from council.launcher import inside
 from council.mutation.clock import GRACE
 from council.mutation.isolation import Lost, allow, planted
-from council.mutation.runner import LOOPS
 from council.mutation.sources import Sources
 from council.transports.load import open_solver
 
@@ -37,8 +36,9 @@ REBUILD = 600  # compiling an edit, and importing the solver again
 CALL = 0.3  # of any function, in Python or in a library
 OPERATION = 0.5  # in the solver's own code
 SCALAR_OPERATION = 0.1  # in code that was written for numba, and so works on single numbers
-# Beside `LOOPS` times the parent's, an edit may make so many operations for each step of a task,
-# since a parent that raises at once makes none. A convention.
+# An edit may make so many times the parent's operations, and some more for each step of a task,
+# since a parent that raises at once makes none. Both are conventions.
+LOOPS = 6
 SPARE_OPERATIONS_A_STEP = 1000
 # The clock is the last resort, for time that goes inside one call of a library. It allows so many
 # seconds, and ten times what the operations that are allowed should take. Both are conventions.

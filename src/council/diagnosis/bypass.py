@@ -35,9 +35,7 @@ class Bypasses:
 
     def _switched_off(self, repair: Repair) -> list[Lead]:
         edited = self._places[repair.file][repair.node]
-        # A better number may also leave a branch idle, such as that of a rejected step.
-        if repair.text != "pass" and not isinstance(edited.statement, ast.If | ast.While):
-            return []
+        is_switch = repair.text == "pass" or isinstance(edited.statement, ast.If | ast.While)
         after = self._bench.watched(self._glimpses, edit=repair).lines
         if not after:  # its process was lost
             return []
@@ -47,9 +45,17 @@ class Bypasses:
             for number, place in enumerate(own):
                 if place.node is place.statement and place.node not in rewritten:
                     line = file, place.node.lineno
-                    if _is_idle(place, self._before[line], after[line]):
+                    is_idle = _is_idle(place, self._before[line], after[line])
+                    # A better number may also leave a rare branch idle, as that of a rejected step.
+                    if is_idle and (is_switch or self._is_usual_branch(file, place)):
                         leads.append(Lead(file=file, node=number, evidence="bypassed"))
         return leads
+
+    def _is_usual_branch(self, file: str, place: Place) -> bool:
+        if not isinstance(place.holder, ast.If):
+            return False
+        tests = self._before[file, place.holder.lineno]
+        return self._before[file, place.node.lineno] > SELDOM * tests
 
 
 def _is_idle(place: Place, before: int, after: int) -> bool:

@@ -20,9 +20,11 @@ from council.mutation import operators
 # Every number here is a convention.
 NUDGE = 1e-3  # of a number, to learn how the error follows it
 LEFT_OVER = 0.5  # of the error, at most, for the fit to go on
+GOOD = 0.1  # of the error: fits that leave less must agree on the number
 ITERATIONS = 6  # of the secant method
 SETTLED = 1e-9  # of the number: after a smaller correction the fit ends
 DIGITS = (1, 2, 3, 4, 6, 8, 10, 12, 15)  # to which a fitted number is offered
+PLAIN_CHARACTERS = 7  # a longer fitted number may only make up for a slip beside it
 DENOMINATORS = (4, 12, 100)  # up to which it is offered as a fraction
 
 
@@ -42,11 +44,12 @@ class Dial(NamedTuple):
     def at(self, number: str) -> Repair:
         if self.term:
             return Repair(self.file, self.node, f"{number} * ({self.term})", ADDED)
-        return Repair(self.file, self.node, number, CHANGED)
+        is_plain = len(number.strip("-(0.)")) <= PLAIN_CHARACTERS
+        return Repair(self.file, self.node, number, CHANGED if is_plain else REMOVED)
 
 
 class Fit(NamedTuple):
-    unexplained: float  # the share of the first glimpse's error that the best number leaves
+    unexplained: float  # the share of the error that the best number leaves
     repairs: list[Repair]
 
 
@@ -69,10 +72,15 @@ def fitted(bench: Bench, baselines: Sequence[Baseline], dial: Dial) -> Fit:
         fits.append(_fit(bench, baseline, dial))
         if not fits[0][0] < LEFT_OVER:
             return Fit(fits[0][0], [])
-    numbers = dict.fromkeys(_plain_numbers(dial, min(fits)[1])) if fits else {}
+    if not fits:
+        return Fit(1, [])
+    least, best = min(fits)
+    for left, value in fits:  # on a small problem, almost any number can fit by chance
+        if left < GOOD and abs(value - best) > LEFT_OVER * abs(best - dial.value):
+            return Fit(1, [])
+    numbers = dict.fromkeys(_plain_numbers(dial, best))
     idle = f"{dial.idle}", f"{dial.idle}.0"
-    repairs = [dial.at(number) for number in numbers if number not in idle]
-    return Fit(fits[0][0] if fits else 1, repairs)
+    return Fit(least, [dial.at(number) for number in numbers if number not in idle])
 
 
 def _fit(bench: Bench, baseline: Baseline, dial: Dial) -> tuple[float, float]:

@@ -6,7 +6,15 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
-from council.diagnosis.ranks import ADDED, ARRAY_ADDED, CHANGED, FAR_FETCHED, REMOVED, Edits
+from council.diagnosis.ranks import (
+    ADDED,
+    ARRAY_ADDED,
+    CHANGED,
+    EXCHANGED,
+    FAR_FETCHED,
+    REMOVED,
+    Edits,
+)
 from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place
 from council.diagnosis.value_edits import is_read
@@ -34,7 +42,7 @@ def of_missing_part(place: Place, scope: Scope) -> Edits:
         yield CHANGED, f"abs({text})"
     may_be_shared = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
     if kind.shape and may_be_shared and _is_kept(place):
-        yield REMOVED, f"{text}.copy()"
+        yield EXCHANGED, f"{text}.copy()"
     if len(kind.shape) == 2 and kind.shape[0] == kind.shape[1]:
         yield ADDED, f"{text}.T"
     if not isinstance(place.holder, ast.Attribute | ast.Subscript):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from council.diagnosis import fitting
-from council.diagnosis.agenda import Agenda, Entry
+from council.diagnosis.agenda import Agenda, Entry, lateness
 from council.diagnosis.bench import Bench
 from council.diagnosis.ranks import ADDED, FAR_FETCHED
 from council.diagnosis.repairs import repairs
@@ -72,6 +73,17 @@ class Ranking:
             self._agenda.drop(batch.index(last) + 1)
         return sorted(candidates)
 
+    def in_turns(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """Where the screens cannot choose, the statements take turns."""
+        turns: Counter[ast.stmt] = Counter()
+        places = {}
+        for candidate in candidates:
+            repair = candidate.repair
+            statement = self._places[repair.file][repair.node].statement
+            places[candidate] = candidate.score, lateness(repair.rank, turns[statement])
+            turns[statement] += 1
+        return sorted(candidates, key=places.__getitem__)
+
     def _tried(self, entry: Entry) -> fitting.Fit | Screening:
         if isinstance(entry, Repair):
             return screened(self._bench, self._screens, entry)
@@ -126,7 +138,8 @@ class Ranking:
     def _promise(self, score: float, repair: Repair) -> float:
         """Rounded, so that the rank decides between edits that do alike.
 
-        A fault that the screens do not show lies most often in a decision, or behind one.
+        A fault that the screens do not show lies most often in a decision, or behind one, or else
+        its cure changes nothing on them.
         """
         if score < BETTER / 2:
             return round(score, 1)
@@ -134,7 +147,7 @@ class Ranking:
         is_behind = (repair.file, place.statement.lineno) in self._seen.later_lines
         if score > -BETTER:
             return WORSE
-        return SUSPICIOUS if is_behind or _decides(place) else UNCHANGED
+        return SUSPICIOUS if is_behind or score == 0 or _decides(place) else UNCHANGED
 
 
 def _decides(place: Place) -> bool:

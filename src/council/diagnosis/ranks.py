@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-CHANGED = 0  # an operator or a number is wrong, or a statement should not be there
-EXCHANGED = 1  # one name stands for another, or two things stand in each other's place
-REMOVED = 2  # a part of an expression should not be there, or a copy or an offset of 1 is missing
+CHANGED = 0  # an operator or a number is wrong
+EXCHANGED = 1  # one name stands for another, two stand in each other's place, or a copy is missing
+REMOVED = 2  # a statement or a part of one should not be there, or an offset of 1 is missing
 ADDED = 3  # something small is missing: a sign, a half, a step
 ARRAY_ADDED = 4  # an array is missing as a factor or a term
 FAR_FETCHED = 5  # so is one that has no name of its own yet

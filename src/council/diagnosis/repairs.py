@@ -27,7 +27,7 @@ from council.diagnosis.values import Seen
 from council.mutation import operators
 
 # Working code seldom holds a value that it never reads. These conventions move an edit's rank.
-USES_THE_FORGOTTEN = -3
+USES_THE_FORGOTTEN = -2
 LEAVES_A_NAME_UNREAD = 1
 
 _LEFT_ALONE = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Global | ast.Nonlocal

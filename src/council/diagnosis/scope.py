@@ -77,7 +77,8 @@ class Scopes:
         for name in sorted(names, key=lambda name: name.count(".")):  # the shortest way to each
             word = _last_word(name)
             is_unread = word not in self._attributes if "." in name else name in unread
-            if is_unread and name in seen.nonzero and word not in words:
+            is_setting = names[name] == REAL and "." in name.removeprefix("self.")  # as `atol` is
+            if is_unread and name in seen.nonzero and word not in words and not is_setting:
                 forgotten[name] = names[name]
                 words.add(word)
         scope = Scope(names, expressions, forgotten, seen.negative, reads)

@@ -114,7 +114,8 @@ class _Search:
         if not found:
             # Where the fault shows in the screens, an edit that leaves it there is hardly a cure.
             most = BUDGET * FOR_GATES if self._brief.case else self._bench.left
-            found = self._best([each for each in candidates if each.score >= 0], most)
+            others = [each for each in candidates if each.score >= 0]
+            found = self._best(ranking.in_turns(others), most)
         found = found or self._partial_cure(better)
         if found:
             return found

@@ -132,6 +132,17 @@ FAULTS = {
         "manufactured/fronts",
         ["equal and opposite", "It follows one such turn alone", "signs cancel"],
     ),
+    "a norm of signed errors": (
+        (
+            "bs23",
+            "np.max(np.abs(estimate) /",
+            "np.max(estimate /",
+            "(error + 1e-12)",
+            "max(error, 1e-12)",
+        ),
+        "metamorphic/relabelling",
+        ["With y negated", "overlooks a sign"],
+    ),
     "tolerances exchanged": (
         ("bs23", "problem.atol + problem.rtol", "problem.rtol + problem.atol"),
         "manufactured/atol",

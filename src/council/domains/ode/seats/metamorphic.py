@@ -22,11 +22,12 @@ from council.domains.ode.planning import (
     stepped,
 )
 from council.domains.ode.run import OdeRun, OdeSolution
-from council.domains.ode.system import Affine, Joined, Retimed
+from council.domains.ode.system import Affine, Joined, Linear, Retimed
 from council.domains.ode.systems import Lorenz96, Pair
 
 SCENE = "a forced nonlinear pair"
 STEPS, ADAPTIVE_ROWS = 16, 2  # over one unit of time
+SINGLE_SPAN = 3.0  # of y' = −y: long enough for an unchecked step to grow
 # Here a comparison of times that is relative, as in `isclose`, takes the start for the end.
 FAR_SHIFT = 1e6
 SHIFTS = ByFormat((-10.0, -1.0, 1000.0, FAR_SHIFT), (-10.0, -1.0))  # singles are coarse at t = 1000
@@ -45,20 +46,19 @@ class Relations:
     card: OdeCard
     base: OdeRun
     rougher: OdeRun  # its difference from `base` measures the method's own error
+    scene: str
     gain: float = 1.0  # from that difference to the error
 
     @classmethod
-    def of(cls, card: OdeCard) -> Relations:
-        y0, rows = np.array([0.9, 0.5]), ADAPTIVE_ROWS if card.adaptive else STEPS
-        base = either(card, Pair(), y0, np.linspace(0, 1, rows + 1))
+    def of(cls, card: OdeCard, base: OdeRun, scene: str) -> Relations:
         if card.adaptive:
             # Loose enough to double the step, or a controller that only doubles it changes nothing.
             power = max(estimate_power(card), (card.order or 0) + 1)
             looser = max(min(2**power * base.rtol, LOOSEST), 3 * base.rtol)
             # An error that follows the tolerance is about half of what this gain makes of it.
             gain = 2 / (looser / base.rtol - 1)
-            return cls(card, base, replace(base, rtol=looser, atol=looser), gain)
-        return cls(card, base, stepped(card, Pair(), y0, base.times[::2]))
+            return cls(card, base, replace(base, rtol=looser, atol=looser), scene, gain)
+        return cls(card, base, stepped(card, base.system, base.y0, base.times[::2]), scene)
 
     def trial(
         self,
@@ -78,7 +78,7 @@ class Relations:
             what = f"{change}, the solution differs by {{}}"
             return Check.against(gap, limit, "", "convention", what, signal=base.motion)
 
-        return Trial(id, SCENE, [self.rougher, self.base, other], judge, cause)
+        return Trial(id, self.scene, [self.rougher, self.base, other], judge, cause)
 
     def _limit(self, other: OdeRun, calls: int, own_error: float) -> float:
         start = abs(other.times[0])
@@ -107,10 +107,13 @@ class Relations:
 
 
 def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
-    relations = Relations.of(card)
-    yield _repeat(card, relations.base)
+    rows = ADAPTIVE_ROWS if card.adaptive else STEPS
+    base = either(card, Pair(), np.array([0.9, 0.5]), np.linspace(0, 1, rows + 1))
+    relations = Relations.of(card, base, SCENE)
+    yield _repeat(card, base)
     yield from _clocks(relations)
     yield from _variables(relations, effort)
+    yield from _signs(card)
     yield from _restarts(relations, effort)
 
 
@@ -166,6 +169,20 @@ def _variables(relations: Relations, effort: Effort) -> Iterator[Trial]:
     change = f"Beside {others} components that do not touch it"
     cause = "an index or a buffer that does not hold a larger system"
     yield relations.trial("company", change, cause, crowded, lambda rows: rows[:, others:])
+
+
+def _signs(card: OdeCard) -> Iterator[Trial]:
+    """With one component, no other's error can stand in for one whose sign is overlooked.
+
+    Each sign is the base in turn, since a base that errs widely has a wide limit.
+    """
+    if not card.adaptive:
+        return
+    cause = "an error norm that overlooks a sign, such as max(e) for max(abs(e))"
+    for sign in (1, -1):
+        base = either(card, Linear(-np.eye(1)), sign * np.ones(1), np.array([0, SINGLE_SPAN]))
+        relations = Relations.of(card, base, "y' = −y")
+        yield relations.mapped("relabelling", "With y negated", cause, -np.eye(1))
 
 
 def _restarts(relations: Relations, effort: Effort) -> Iterator[Trial]:
