@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from council.errors import InputError
-from council.stats.convergence import convergence
+from council.stats.convergence import convergence, convergences, fine_to_coarse
 
 
 def test_an_exactly_second_order_series_in_any_row_order():
@@ -83,6 +83,14 @@ def test_thirteen_grids_whose_orders_wander_get_a_wide_band(orders):
     study = convergence(h, values)
     assert study.orders == approx(orders)
     assert study.band >= 3 / (2 ** min(orders[:6]) - 1) * (1 - 1e-9)
+
+
+def test_many_series_of_mixed_lengths_are_each_studied_as_if_alone():
+    random, series = np.random.default_rng(0), []
+    for grids in random.choice([3, 4, 40], 90):
+        h = 1.2 ** np.arange(grids)
+        series.append(fine_to_coarse(h, h ** random.choice([-1, 0, 0.7, 2.3]), None))
+    assert convergences(series) == [convergence(*each) for each in series]
 
 
 def test_coarse_grids_outside_the_asymptotic_range_do_not_widen_the_band():

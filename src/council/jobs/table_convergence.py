@@ -10,7 +10,7 @@ from pandas import DataFrame, Series
 
 from council.errors import InputError
 from council.jobs.table_config import TableConfig
-from council.stats.convergence import Convergence, convergence
+from council.stats.convergence import Convergence, convergences, fine_to_coarse
 from council.tables import Column
 
 MAX_STALLED = 5  # the stalled series that get a note each; a convention
@@ -41,15 +41,15 @@ def studies(
         frame = frame.assign(series="value")
     steps = _steps(frame, config).to_numpy()
     values = frame["value"].to_numpy()
-    found = {}
+    series = {}
     for name, rows in frame.groupby("series", observed=True).indices.items():
         rows = rows[~np.isnan(values[rows])]
         try:
-            found[name] = convergence(
-                steps[rows], values[rows], formal_order=config.order, exact=config.exact
-            )
+            series[name] = fine_to_coarse(steps[rows], values[rows], config.exact)
         except InputError as error:
             raise InputError(f"series {name!r}: {error}") from None
+    each = convergences(list(series.values()), formal_order=config.order, exact=config.exact)
+    found = dict(zip(series, each, strict=True))
 
     notes = _stalled_norms(found, config)
     if config.dimension:

@@ -7,7 +7,9 @@ so that a diverging series is never mistaken for a converging one.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -27,6 +29,8 @@ _SAME_STEP = 1e-9  # relative; a convention for steps that differ only by roundi
 _SAME_RATIO = 1e-12  # the same for two ratios of steps
 _NEAR_ZERO = 1e-100  # stands in for an order of zero, at which the equation has only a limit
 _NO_ORDER = 1e-6  # equal differences give an order of zero, to within their rounding
+
+Series = tuple[list[float], list[float]]  # the steps and the values, fine to coarse
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,16 +71,33 @@ def convergence(
 
     Differences up to `floor` count as zero.
     """
-    steps, f = _fine_to_coarse(h, values, fewest=3 if exact is None else 2)
+    series = fine_to_coarse(h, values, exact)
+    return convergences([series], formal_order=formal_order, floor=floor, exact=exact)[0]
+
+
+def convergences(
+    series: Sequence[Series],
+    *,
+    formal_order: float | None = None,
+    floor: float = 0.0,
+    exact: float | None = None,
+) -> list[Convergence]:
+    """As `convergence`, and faster for many series. Each comes from `fine_to_coarse`."""
     if exact is not None:
-        study = _against_exact(steps, f, exact, floor)
+        studies = [_against_exact(h, f, exact, floor) for h, f in series]
     else:
-        study = _of_three_finest(steps, f, formal_order, floor)
-        if len(f) > 3 and study.kind != "constant":
-            study = _with_all_steps(study, formal_order)
-    if formal_order is None:
-        return study
-    return replace(study, formal_order=formal_order, meets_order=_meets(study, formal_order))
+        studies = [_of_three_finest(h, f, formal_order, floor) for h, f in series]
+        long = [
+            i for i, study in enumerate(studies) if len(study.h) > 3 and study.kind != "constant"
+        ]
+        fits = fit_values([studies[i].h for i in long], [studies[i].values for i in long])
+        for index, fit in zip(long, fits, strict=True):
+            studies[index] = _with_all_steps(studies[index], fit, formal_order)
+    if formal_order is not None:
+        for index, study in enumerate(studies):
+            meets_order = _meets(study, formal_order)
+            studies[index] = replace(study, formal_order=formal_order, meets_order=meets_order)
+    return studies
 
 
 def _meets(study: Convergence, formal_order: float) -> bool | None:
@@ -127,13 +148,14 @@ def _of_three_finest(
     return replace(study, kind="oscillating", policy=policy, band=max(band, spread / 2))
 
 
-def _with_all_steps(study: Convergence, formal_order: float | None) -> Convergence:
+def _with_all_steps(
+    study: Convergence, fit: PowerLaw | None, formal_order: float | None
+) -> Convergence:
     """Three values fit some order whatever they are, so the next ones must confirm it.
 
     The coarser half of the orders may lie outside the asymptotic range, and is not asked to.
     """
     h, f = study.h, study.values
-    fit = fit_values(h, f)
     study = replace(study, fit=fit)
     if study.order is None or study.band is None:
         return study
@@ -203,23 +225,23 @@ def _stall(
     return abs(error) if abs(order) < STALLED else None
 
 
-def _fine_to_coarse(
-    h: ArrayLike, values: ArrayLike, fewest: int
-) -> tuple[list[float], list[float]]:
+def fine_to_coarse(h: ArrayLike, values: ArrayLike, exact: float | None) -> Series:
+    """The series in order. Raises an `InputError` if it cannot be studied."""
+    fewest = 3 if exact is None else 2
     steps, f = np.asarray(h, dtype=float), np.asarray(values, dtype=float)
     if steps.ndim != 1 or steps.shape != f.shape or len(steps) < fewest:
         raise InputError(
             "an order needs a value at each of three or more steps, or two with the option "
             f"`exact`; there are {steps.size} steps and {f.size} values"
         )
-    if not (np.isfinite(steps).all() and np.isfinite(f).all() and steps.min() > 0):
-        raise InputError("give finite values, and steps h above zero")
     rank = steps.argsort()
-    steps, f = steps[rank], f[rank]
-    same = steps[1:] <= steps[:-1] * (1 + _SAME_STEP)
-    if same.any():
-        raise InputError(f"the step h = {steps[same.argmax()]:g} comes twice; keep one value of it")
-    return steps.tolist(), f.tolist()
+    sorted_steps, sorted_values = steps[rank].tolist(), f[rank].tolist()
+    if not all(map(math.isfinite, sorted_steps + sorted_values)) or sorted_steps[0] <= 0:
+        raise InputError("give finite values, and steps h above zero")
+    for finer, coarser in pairwise(sorted_steps):
+        if coarser <= finer * (1 + _SAME_STEP):
+            raise InputError(f"the step h = {finer:g} comes twice; keep one value of it")
+    return sorted_steps, sorted_values
 
 
 def _order(h: list[float], f: list[float], floor: float) -> float | None:

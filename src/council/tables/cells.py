@@ -98,6 +98,16 @@ def numbers(cells: Iterable[str], mark: str, *, stated: bool) -> NDArray[np.floa
 
 
 def _number(text: str, mark: str, stated: bool) -> float:
+    other = _OTHER_MARK[mark]
+    if other in text or "_" in text:
+        return _typed_number(text, mark, stated)
+    try:  # nearly every cell is this plain
+        return float(text.replace(mark, "."))
+    except ValueError:
+        return _typed_number(text, mark, stated)
+
+
+def _typed_number(text: str, mark: str, stated: bool) -> float:
     text = _plain(text)
     if text.lower() in MISSING:
         return math.nan
