@@ -1,13 +1,13 @@
 """How often each interval holds the truth, and each test accuses sound data, in seeded simulations.
 
-python scripts/benchmarks/interval_coverage.py [--studies N] [STATISTIC ...]
+python scripts/benchmarks/interval_coverage.py [--studies N] [--held-out] [STATISTIC ...]
 
 The file is not called coverage.py, since numba would import that in place of the package.
 """
 
 import argparse
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -20,7 +20,7 @@ from council.stats.bland_altman import bland_altman
 from council.stats.condorcet import condorcet
 from council.stats.convergence import convergence
 from council.stats.dependence import dependence
-from council.stats.independent_votes import rule_errors
+from council.stats.independent_votes import ALL, MAJORITY, rule_errors
 from council.stats.mandel import mandel
 from council.stats.rates import Interval, rate_over_sites
 from council.stats.youden import youden
@@ -34,13 +34,23 @@ class Share:
     figure: str
     claim: float
     found: float
+    attainable: bool = True  # by some interval that goes by the count of events
 
     def mark(self) -> str:
         excess = self.found - self.claim
         if abs(excess) <= TOLERANCE:
             return ""
         is_coverage = self.claim > 0.5
-        return "miss, safe" if (excess > 0) == is_coverage else "MISS, UNSAFE"
+        if (excess > 0) != is_coverage:
+            return "MISS, UNSAFE"
+        return "miss, safe" if self.attainable else "miss, unattainable"
+
+
+def is_attainable(sites: int, chance: float) -> bool:
+    """Whether any range of counts of an event has a probability near enough to 95%. Exact."""
+    up_to = binom.cdf(np.arange(-1, sites + 1), sites, chance)
+    ranges = up_to[:, None] - up_to
+    return bool((abs(ranges - COVERS) <= TOLERANCE).any())
 
 
 def shares(claims: dict[str, float], hits: ArrayLike) -> list[Share]:
@@ -53,13 +63,29 @@ def holds(interval: Interval, truth: float) -> bool:
     return interval[0] <= truth <= interval[1]
 
 
-def rates(random: Generator, studies: int, sites: int, truth: float, even: bool) -> list[Share]:
-    """Each site has a rate of its own, and 8 items, or else 1 to 16."""
+def rates(
+    random: Generator, studies: int, sites: int, truth: float, even: bool, alike: float = 2
+) -> list[Share]:
+    """Each site has 8 items, or else 1 to 16, and its own rate; `alike` draws these together."""
     hits = []
     for _ in range(studies):
         site = np.arange(sites).repeat(8 if even else random.integers(1, 17, sites))
-        chances = random.beta(2 * truth, 2 * (1 - truth), sites)[site]
+        chances = random.beta(alike * truth, alike * (1 - truth), sites)[site]
         found = rate_over_sites(random.random(len(site)) < chances, site)
+        hits.append(holds((found.low, found.high), truth))
+    return shares({"rate": COVERS}, hits)
+
+
+def mixed_rates(random: Generator, studies: int, sites: int, ladders: float) -> list[Share]:
+    """Lone items with a rate of 97%, and some `ladders`, on which 2 to 6 of 6 rungs hit."""
+    lone = 1 - ladders
+    truth = (0.97 * lone + 4 * ladders) / (lone + 6 * ladders)
+    hits = []
+    for _ in range(studies):
+        is_ladder = random.random(sites) < ladders
+        counts = np.where(is_ladder, random.integers(2, 7, sites), random.random(sites) < 0.97)
+        site, rung = np.nonzero(np.arange(6) < np.where(is_ladder, 6, 1)[:, None])
+        found = rate_over_sites(rung < counts[site], site)
         hits.append(holds((found.low, found.high), truth))
     return shares({"rate": COVERS}, hits)
 
@@ -74,24 +100,31 @@ def _errors(
     return drawn[site] < rate, site
 
 
-def _true_gaps(members: int, rate: float, phi: float) -> NDArray[np.float64]:
+def _true_chances(members: int, rate: float, phi: float) -> NDArray[np.float64]:
+    """That the majority, all and any err."""
     wrong, copies = np.arange(members + 1), np.sqrt(phi)
     own = (1 - copies) * rate
     mass = rate * binom.pmf(wrong, members, copies + own)
     mass += (1 - rate) * binom.pmf(wrong, members, own)
-    return rule_errors(wrong, members)[:3] @ (mass - binom.pmf(wrong, members, rate))
+    return rule_errors(wrong, members)[:3] @ mass
 
 
 def gaps(
     random: Generator, studies: int, sites: int, rungs: int, members: int, rate: float, phi: float
 ) -> list[Share]:
-    truths, hits = _true_gaps(members, rate, phi), []
+    chances = _true_chances(members, rate, phi)
+    truths = chances - _true_chances(members, rate, phi=0)
+    hits = []
     for _ in range(studies):
         errors, site = _errors(random, sites, rungs, members, rate, phi)
         null = condorcet(errors, sites=site)
         intervals = [gap.gap_interval for gap in (null.majority, null.all_wrong, null.any_wrong)]
         hits.append(list(map(holds, intervals, truths)))
-    return shares(dict.fromkeys(["majority", "all", "any"], COVERS), hits)
+    majority, all_wrong, any_wrong = shares(dict.fromkeys(["majority", "all", "any"], COVERS), hits)
+    if members % 2:  # else a tie counts half, and the majority's errors are no binomial count
+        majority = replace(majority, attainable=is_attainable(sites, chances[MAJORITY]))
+    all_wrong = replace(all_wrong, attainable=is_attainable(sites, chances[ALL]))
+    return [majority, all_wrong, any_wrong]
 
 
 def coincidences(
@@ -106,11 +139,17 @@ def coincidences(
 
 
 def sizes(
-    random: Generator, studies: int, sites: int, rungs: int, members: int, phi: float
+    random: Generator,
+    studies: int,
+    sites: int,
+    rungs: int,
+    members: int,
+    phi: float,
+    rate: float = 0.25,
 ) -> list[Share]:
     truth, hits = members / (1 + (members - 1) * phi), []
     for seed in range(studies):
-        found = dependence(*_errors(random, sites, rungs, members, 0.25, phi), seed)
+        found = dependence(*_errors(random, sites, rungs, members, rate, phi), seed)
         if found.n_eff_interval and found.n_eff_eigen_interval:
             intervals = found.n_eff_interval, found.n_eff_eigen_interval
             hits.append([holds(interval, truth) for interval in intervals])
@@ -175,7 +214,8 @@ def grid(**levels: list[object]) -> list[dict[str, object]]:
 
 
 PANELS = grid(sites=[30, 150, 1000], rungs=[1]) + grid(sites=[80], rungs=[4])
-SIMULATIONS: dict[str, tuple[Callable[..., list[Share]], list[dict[str, object]]]] = {
+Simulation = tuple[Callable[..., list[Share]], list[dict[str, object]]]
+SIMULATIONS: dict[str, Simulation] = {
     "rate": (rates, grid(sites=[10, 30, 100], truth=[0.5, 0.8, 0.95], even=[True, False])),
     "condorcet": (
         gaps,
@@ -211,9 +251,30 @@ SIMULATIONS: dict[str, tuple[Callable[..., list[Share]], list[dict[str, object]]
     ),
 }
 
+# These played no part in choosing the methods.
+HELD_OUT: dict[str, Simulation] = {
+    "rate": (
+        rates,
+        grid(sites=[15, 50, 200], truth=[0.65, 0.9, 0.98], even=[False], alike=[0.5, 5]),
+    ),
+    "mixed": (mixed_rates, grid(sites=[20, 60, 300], ladders=[0.15, 0.5])),
+    "condorcet": (
+        gaps,
+        grid(sites=[45, 250], rungs=[2], members=[4, 9], rate=[0.12, 0.35], phi=[0.05, 0.45]),
+    ),
+    "knight-leveson": (
+        coincidences,
+        grid(sites=[45, 250], rungs=[1, 3], members=[4, 6], rate=[0.03, 0.12]),
+    ),
+    "n_eff": (
+        sizes,
+        grid(sites=[45, 250], rungs=[2], members=[3, 6], phi=[0.05, 0.45], rate=[0.15]),
+    ),
+}
 
-def lines(statistic: str, studies: int, seed: int) -> Iterator[str]:
-    simulate, settings = SIMULATIONS[statistic]
+
+def lines(statistic: str, simulation: Simulation, studies: int, seed: int) -> Iterator[str]:
+    simulate, settings = simulation
     for setting in settings:
         found = simulate(np.random.default_rng(seed), studies, **setting)
         data = ", ".join(f"{name} {value}" for name, value in setting.items())
@@ -226,8 +287,10 @@ if __name__ == "__main__":
     parser.add_argument("statistics", nargs="*", help=f"of {', '.join(SIMULATIONS)}")
     parser.add_argument("--studies", type=int, default=2000)  # a standard error of half a point
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--held-out", action="store_true", help="use the held-out settings")
     options = parser.parse_args()
+    simulations = HELD_OUT if options.held_out else SIMULATIONS
     print("| statistic | data | found (claim) |\n|---|---|---|")
-    for name in options.statistics or SIMULATIONS:
-        for line in lines(name, options.studies, options.seed):
+    for name in options.statistics or simulations:
+        for line in lines(name, simulations[name], options.studies, options.seed):
             print(line, flush=True)

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from panels import correlated
 from pydantic import TypeAdapter
 from pytest import approx
-from scipy.stats import hypergeom
+from scipy.stats import binom, hypergeom
 
 from council.errors import InputError
 from council.stats.ballots import Ballots
@@ -103,11 +103,11 @@ def test_a_votes_influence_is_how_far_the_null_moves_when_it_is_turned():
 
 
 @pytest.mark.parametrize("both", [5, 7, 9])
-def test_the_p_of_two_members_coincidences_is_near_that_of_fishers_exact_test(both):
+def test_the_p_of_two_members_coincidences_is_near_that_of_fishers_mid_p_test(both):
     errors = np.zeros((200, 2))
     errors[:20, 0] = errors[20 - both : 60 - both, 1] = 1
-    exact = hypergeom.sf(both - 1, 200, 20, 40)
-    assert 0.9 * exact < study_errors(errors).null.coincidence.p_value < 1.5 * exact
+    mid_p = hypergeom.sf([both - 1, both], 200, 20, 40).mean()
+    assert 0.9 * mid_p < study_errors(errors).null.coincidence.p_value < 1.5 * mid_p
 
 
 def test_difficulty_alone_opens_a_gap_that_its_bins_close():
@@ -181,7 +181,8 @@ def test_rates_are_exact_and_rungs_of_one_site_count_once():
     assert (rate(5, 10).low, rate(5, 10).high) == approx((0.1871, 0.8129), abs=5e-5)
     assert (rate(0, 0).value, rate(0, 0).low, rate(0, 0).high) == (None, 0, 1)
     site = np.arange(800) // 8
-    assert rate_over_sites(site < 20, site).high == approx(rate(20, 100).high, abs=0.002)
+    high = rate_over_sites(site < 20, site).high
+    assert binom.cdf([19, 20], 100, high).mean() == approx(0.025)
     assert rate_over_sites(site < 0, site).high == rate(0, 100).high
 
 
@@ -192,6 +193,18 @@ def test_no_rate_over_sites_is_bounded_better_than_a_perfect_one(hits):
     found = rate_over_sites(hits.ravel(), site)
     assert rate_over_sites(site >= 0, site).low + 1e-12 >= found.low <= found.value
     assert rate_over_sites(site < 0, site).high - 1e-12 <= found.high >= found.value
+
+
+def test_a_large_site_that_happens_to_have_no_miss_does_not_narrow_the_interval():
+    site = np.arange(40).repeat([1, 15] * 20)
+    hits = ~np.isin(site, [0, 2, 4, 6])  # four small sites fail
+    assert rate_over_sites(hits, site).low < 0.87
+
+
+def test_errors_that_never_overlap_still_allow_an_unseen_site_at_which_all_err():
+    errors = np.r_[np.eye(5), np.zeros((45, 5))]
+    low, high = study_errors(errors).null.any_wrong.gap_interval
+    assert low < -0.25 and 0 < high < 1 / 50
 
 
 def test_knight_and_leveson_is_withheld_where_dependence_lowers_its_count():

@@ -15,6 +15,7 @@ from council.stats.rates import LOWER_QUANTILE, Interval
 
 DRAWS = 999  # a convention: with the estimate itself they make a thousand
 BLOCKS = 400  # a convention, which bounds the cost of a draw
+FEW = 5  # a convention: events at fewer sites than this do not show their own spread
 
 Codes = NDArray[np.intp]
 
@@ -33,18 +34,22 @@ class Bootstrap:
     """A draw is a row of weights on blocks, so a statistic of sums needs one pass over the items.
 
     Each site is a block. Where there are more sites than blocks they are pooled at random, which
-    leaves the variance of any sum as it was.
+    leaves the variance of any sum as it was. The weights are Rubin's (1981): none is zero.
+
+    No draw can hold a kind of site that was never seen. So the last weight is for one more, which
+    the caller supplies, and which joins half of the draws. For a share, that is the mid-p interval.
     """
 
     block: Codes  # (items,)
-    weights: Floats  # (draws, blocks)
+    weights: Floats  # (draws, blocks + 1)
 
     @classmethod
     def over(cls, sites: Codes, seed: int, blocks: int = BLOCKS, draws: int = DRAWS) -> Bootstrap:
         random = np.random.default_rng(seed)
         count = int(sites.max()) + 1
         blocks = min(blocks, count)
-        weights = random.multinomial(blocks, np.full(blocks, 1 / blocks), draws).astype(float)
+        weights = random.exponential(size=(draws, blocks + 1))
+        weights[::2, -1] = 0
         block_of_site = random.permutation(count) % blocks
         return cls(block_of_site[sites], weights)
 
@@ -59,7 +64,7 @@ class Bootstrap:
 
         Few blocks make the draws too narrow. So it is less than 2.5%, by what Student's t asks.
         """
-        blocks = self.weights.shape[1]
+        blocks = self.weights.shape[1] - 1
         if blocks < 2:
             return 0.0
         student_t = scipy.special.stdtrit(blocks - 1, LOWER_QUANTILE)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from council.errors import InputError
 from council.stats.bootstrap import Codes, group_codes
-from council.stats.dependence import FEW, error_matrix
+from council.stats.dependence import error_matrix
 from council.stats.independent_votes import (
     ALL,
     ANY,
@@ -22,7 +22,8 @@ from council.stats.independent_votes import (
     rule_errors,
 )
 from council.stats.inputs import Floats
-from council.stats.rates import Interval, mid_p_interval
+from council.stats.rates import Interval
+from council.stats.share_gap import gap_interval, is_rare
 
 # Dependence makes two or more err more often only while the others' odds of erring sum to under 1.
 # Beyond that it makes them do so less often. At this sum the test has lost half of its signal.
@@ -80,16 +81,21 @@ def condorcet(
     voters = (~np.isnan(table)).sum(axis=1)
     if not (len(table) and voters.all()):
         raise InputError("the null needs one or more items, and a vote on each")
-    observed = rule_errors((table == 1).sum(axis=1), voters)
+    wrong = (table == 1).sum(axis=1)
+    observed = rule_errors(wrong, voters)
     stratum = np.zeros(len(table), np.intp)
     if strata is not None:
         stratum = group_codes("strata", strata, len(table))
     null = independent_votes(table, stratum)
     site = group_codes("sites", sites, len(table))
-    rare = len(np.unique(site[observed[TWO_OR_MORE] > 0])) < FEW
 
     def gap(rule: int) -> Gap:
-        return _gap(observed[rule], null.chances[rule], null.influence[rule], site, rare)
+        seen, expected = float(observed[rule].mean()), float(null.chances[rule].mean())
+        if rule == ANY and is_rare(observed[TWO_OR_MORE], site):
+            interval = _any_by_overlap(wrong, int(voters.max()), null, site)
+        else:
+            interval = gap_interval(observed[rule], null.fitted(rule), site, null.correlation(rule))
+        return Gap(seen, expected, seen - expected, interval)
 
     test = _coincidence(observed[TWO_OR_MORE], null, site)
     if _is_blind(table, voters) and (test.p_value or 0) > _LEVEL:
@@ -104,46 +110,24 @@ def _is_blind(table: Floats, voters: Codes) -> bool:
     return bool(others * wrong > _BLIND * (1 - wrong))
 
 
-def _gap(observed: Floats, chances: Floats, influence: Floats, site: Codes, rare: bool) -> Gap:
-    """The interval of a difference of two correlated shares, from an interval of each.
+def _any_by_overlap(wrong: Codes, voters: int, null: IndependentVotes, site: Codes) -> Interval:
+    """The rates fix the number of errors, so any errs less often only as far as errors overlap.
 
-    It follows Newcombe (Stat. Med. 17, 2635, 1998) and Zou and Donner (Stat. Med. 27, 1693, 2008).
-    Where coincident errors are `rare` the votes cannot show the correlation, so it is left out.
+    Where overlaps are rare, it is their count that is uncertain.
     """
-    seen, expected = float(observed.mean()), float(chances.mean())
-    of_seen = np.bincount(site, observed - seen) / len(site)
-    of_expected = np.bincount(site, chances + influence - expected) / len(site)
-    spreads = float(np.linalg.norm(of_seen) * np.linalg.norm(of_expected))
-    correlation = 0.0
-    if not rare and 0 < seen < 1 and spreads:
-        correlation = min(float(of_seen @ of_expected) / spreads, 1)
-
-    def reach(first: float, second: float) -> float:
-        return math.sqrt((first - second) ** 2 + 2 * (1 - correlation) * first * second)
-
-    seen_down, seen_up = _margins(seen, of_seen)
-    expected_down, expected_up = _margins(expected, of_expected)
-    gap = seen - expected
-    low, high = gap - reach(seen_down, expected_up), gap + reach(seen_up, expected_down)
-    return Gap(seen, expected, gap, (low, high))
-
-
-def _margins(share: float, by_site: Floats) -> Interval:
-    """How far a share may be too high, and too low. `by_site` is what each site moves it by."""
-    sites = len(by_site)
-    size = float(sites)  # where the variance says nothing, each site counts once
-    variance = float(by_site @ by_site)
-    if sites > 1 and variance > _NO_VARIANCE * (share / sites) ** 2 > 0 and share < 1:
-        size = share * (1 - share) / variance * (sites - 1) / sites
-    low, high = mid_p_interval(share, size)
-    return share - low, high - share
+    most = max(voters - 1, 1)  # overlaps on one item
+    overlaps = np.maximum(wrong - 1, 0) / most
+    fitted = (wrong - null.fitted(ANY)) / most
+    low, high = gap_interval(overlaps, fitted, site, null.correlation(TWO_OR_MORE))
+    return max(-most * high, -1.0), min(-most * low, 1.0)
 
 
 def _coincidence(twice: Floats, null: IndependentVotes, site: Codes) -> Coincidence:
     """The rates are fitted to the same votes, which takes variance from the count (Pierce, Ann.
     Stat. 10, 475, 1982). Sites add some (Rao and Scott, Biometrics 48, 577, 1992).
 
-    The tail is that of a Poisson count, scaled to that variance. It holds where few are expected.
+    The tail is the mid-p one of a Poisson count, scaled to that variance. It holds where few are
+    expected.
     """
     chances = null.chances[TWO_OR_MORE]
     observed, expected = int(twice.sum()), float(chances.sum())
@@ -155,11 +139,11 @@ def _coincidence(twice: Floats, null: IndependentVotes, site: Codes) -> Coincide
     if variance <= _NO_VARIANCE or not observed:
         return Coincidence(observed, expected, z, 1.0)
 
-    residuals = twice - chances - null.influence[TWO_OR_MORE]
+    residuals = twice - null.fitted(TWO_OR_MORE)
     by_site = np.bincount(site, residuals)
-    design_effect = max(float(by_site @ by_site) / max(residuals @ residuals, _NO_VARIANCE), 1)
+    without_sites = max(float(residuals @ residuals), _NO_VARIANCE)
+    design_effect = max(float(by_site @ by_site) / without_sites, 1)
     scale = design_effect * variance / expected
-    # The count moves in steps of about the design effect, and the tail starts half a step below it.
-    start = max(observed - design_effect / 2, 0) / scale
-    tail = scipy.special.gammainc(start + 0.5, expected / scale)
-    return Coincidence(observed, expected, z, float(tail))
+    as_many = scipy.special.gammainc(observed / scale, expected / scale)
+    more = scipy.special.gammainc(observed / scale + 1, expected / scale)
+    return Coincidence(observed, expected, z, float(as_many + more) / 2)

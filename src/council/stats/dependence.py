@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from council.errors import InputError
-from council.stats.bootstrap import BLOCKS, DRAWS, Bootstrap, Codes, group_codes
+from council.stats.bootstrap import BLOCKS, DRAWS, FEW, Bootstrap, Codes, group_codes
 from council.stats.inputs import Floats, matrix
 from council.stats.rates import Interval
 
 MAX_MEMBERS = 1000  # a convention: the φ matrix grows with the square of this
-FEW = 5  # a convention: errors at fewer sites than this give no estimate
 _NO_VARIANCE = 1e-12  # a convention: a variance below this share of the mean square is rounding
 
 # Conventions that bound the memory and the time of the bootstrap.
@@ -90,14 +89,12 @@ def dependence(errors: ArrayLike, sites: ArrayLike | None = None, seed: int = 0)
         return replace(result, reason=f"there are fewer than {FEW} separate errors")
     if np.isnan(_mean(phi)):
         return replace(result, reason="no two members judged enough of the same items")
-    sites_with_coincidences = len(np.unique(site[wrong > 1]))
-    return _estimated(result, table, phi, site, rare=sites_with_coincidences < FEW, seed=seed)
+    return _estimated(result, table, phi, site, seed)
 
 
 def _estimated(
-    result: Dependence, table: Floats, phi: Floats, site: Codes, rare: bool, seed: int
+    result: Dependence, table: Floats, phi: Floats, site: Codes, seed: int
 ) -> Dependence:
-    """`result` with its estimates. `rare` says that two members seldom err on the same item."""
     k = result.k
     mean = float(_mean(phi))
     largest = float(_largest(phi))
@@ -106,22 +103,17 @@ def _estimated(
     blocks = min(BLOCKS, max(_FEWEST_BLOCKS, _NUMBERS // numbers_in_a_block))
     draws = DRAWS if k <= _MANY_MEMBERS else _FEWER_DRAWS
     bootstrap = Bootstrap.over(site, seed, blocks, draws)
-    moments = np.stack([_moments(table[items]) for items in bootstrap.members()])
-    # No draw can hold a kind of item that was never seen, so a small sample looks too independent.
-    # For the upper ends, let the draws meet one more site, at which every member errs, much as
-    # Clopper and Pearson's upper bound counts one more event.
+    moments = [_moments(table[items]) for items in bootstrap.members()]
+    # A small sample looks too independent, for want of a site at which every member errs.
     items_in_a_site = round(len(table) / result.sites)
-    unseen = _moments(np.full((items_in_a_site, k), np.nanmax(table)))
-    weights = np.c_[bootstrap.weights, np.random.default_rng(seed).poisson(1, draws)]
-    high_means, high_roots = _draws(np.concatenate([moments, unseen[None]]), weights)
-    means, roots = (high_means, high_roots) if rare else _draws(moments, bootstrap.weights)
+    moments.append(_moments(np.full((items_in_a_site, k), np.nanmax(table))))
+    means, roots = _draws(np.stack(moments), bootstrap.weights)
 
-    low, _ = bootstrap.interval(means, mean)
-    _, high = bootstrap.interval(high_means, mean)
+    low, high = bootstrap.interval(means, mean)
     # Noise alone raises λ_max, and resampling raises it again; take the second rise off twice.
     rise = np.median(roots) - largest
-    least, _ = bootstrap.interval(roots - 2 * rise, largest)
-    _, most = bootstrap.interval(high_roots - 2 * rise, largest)
+    least, most = bootstrap.interval(roots - 2 * rise, largest)
+    most = max(most, 1 + (k - 1) * high)  # λ_max is never below Kish's divisor
     beyond = min((means <= 0).sum(), (means >= 0).sum())
     return replace(
         result,

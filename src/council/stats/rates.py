@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,10 @@ Interval = tuple[float, float]
 LOWER_QUANTILE = 0.025
 UPPER_QUANTILE = 0.975
 _FINEST_SHARE = 1e-15  # to which the end of an interval is found; near the rounding of 1
+
+# A tail counts this part of the chance of the observed count itself (Lancaster, 1961).
+MID_P = 0.5
+LUMPY = 5 / 7  # for a count of few values: a tail of 5% then never holds more than 7%
 
 
 @dataclass(frozen=True)
@@ -38,57 +43,98 @@ def rate(count: int, total: int) -> Rate:
 def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
     """As `rate`, for items that go together within a site, such as the rungs of a ladder.
 
-    The interval is that of a smaller sample with the same variance, made smaller again where few
-    sites estimate that variance (Korn and Graubard, 1998). The variance is the jackknife's, and
-    unequal sites count as fewer, or large ones would narrow it (Bell and McCaffrey, 2002).
+    The interval is the mid-p one of a smaller sample with the same variance, made smaller again
+    where few sites estimate that variance (Korn and Graubard, 1998). It covers about 95%, where
+    the exact one covers more.
     """
     hit = np.asarray(hits, dtype=bool)
     site = np.unique(np.asarray(sites), return_inverse=True)[1]
+    items, counts = np.bincount(site), np.bincount(site, hit)
     count, total = int(hit.sum()), len(hit)
-    groups = int(site.max(initial=-1)) + 1
-    if groups == total:
-        return rate(count, total)
-    share = count / total
-    size = float(groups)  # where all items agree the variance says nothing: each site counts once
-    if 0 < count < total and groups > 1:
-        size = _effective_size(hit, site, groups)
-    low, high = _exact(share * size, size)
-    # A kind of site that was never met may fail as a whole, however well the others did.
-    unseen = rate(0, groups).high
-    return Rate(count, total, share, min(low, 1 - unseen), max(high, unseen))
+    unseen = unseen_share(len(items))
+    if count in (0, total) or len(items) == 1:  # the variance says nothing: a site counts once
+        share = count / total if total else None
+        low, high = _exact((share or 0) * len(items), len(items))
+        return Rate(count, total, share, low, high)
 
-
-def _effective_size(hit: NDArray[np.bool_], site: NDArray[np.intp], groups: int) -> float:
-    share, total = hit.mean(), len(hit)
-    items = np.bincount(site)
-    as_one = total**2 / (items**2).sum()  # the sample's size, were all items of a site the same
-    without_site = np.bincount(site, hit - share) / (total - items)  # how far the share then moves
-    variance = (without_site**2).sum() * (groups - 1) / groups
-    size = share * (1 - share) / max(variance, share * (1 - share) / total)
+    all_or_none = bool(((counts == 0) | (counts == items)).all())
+    as_one = total**2 / int(items @ items)  # the sample's size, were all items of a site the same
+    size = as_one
+    if not all_or_none:
+        size = min(_jackknife_size(counts, items), _correlation_size(counts, items), total)
+        size = max(size, as_one)
     t_items, t_sites = scipy.special.stdtrit([total - 1, max(as_one - 1, 1)], UPPER_QUANTILE)
-    size *= (t_items / t_sites) ** 2
-    return float(max(size, as_one))
+    cautious_size = max(size * (t_items / t_sites) ** 2, as_one)
+
+    def lowest(share: float) -> float:
+        bound = mid_p_bound(share, cautious_size)
+        if bound < unseen:
+            bound = rare_bound(share, size, len(items), LUMPY if all_or_none else MID_P)
+        return min(bound, 1 - unseen)
+
+    share = count / total
+    return Rate(count, total, share, lowest(share), 1 - lowest(1 - share))
 
 
-def mid_p_interval(share: float, size: float) -> Interval:
-    """Lancaster's (1961) interval, which covers 95% on average where the exact one covers more.
+def _jackknife_size(counts: NDArray[np.number], items: NDArray[np.intp]) -> float:
+    """The number of independent items whose share varies as much, by leaving out each site."""
+    sites, total = len(items), items.sum()
+    share = counts.sum() / total
+    moves = (counts - share * items) / (total - items)
+    variance = moves @ moves * (sites - 1) / sites
+    return float(share * (1 - share) / variance) if variance else math.inf
 
-    An outcome that never occurred keeps its exact bound, as in `rate`.
+
+def _correlation_size(counts: NDArray[np.number], items: NDArray[np.intp]) -> float:
+    """The same by Kish's design effect, from how often the items of one site disagree.
+
+    Unlike the jackknife, it is not flattered when the largest sites happen to have no miss.
     """
+    sites, total = len(items), items.sum()
+    share = counts.sum() / total
+    within = (counts * (items - counts) / items).sum() / (total - sites)
+    as_one = total**2 / (items @ items)
+    # The share's variance is a part of pq: 1 / as_one, less what disagreement within sites saves.
+    saved = within / (share * (1 - share)) * (1 / as_one - 1 / total)
+    if saved >= 1 / as_one:
+        return math.inf
+    return float((1 - saved) / (1 / as_one - saved))
 
-    def lowest(count: float, others: float) -> float:
-        def excess(chance: float) -> float:
-            tails = scipy.special.betainc([count, count + 1], [others + 1, others], chance)
-            return float(tails.mean()) - LOWER_QUANTILE
 
-        if not count:
-            return 0.0
-        if not others:
-            return float(LOWER_QUANTILE ** (1 / count))
-        return float(scipy.optimize.brentq(excess, 0, 1, xtol=_FINEST_SHARE))
+def unseen_share(sites: int) -> float:
+    """How common a kind of site can be, and yet be absent from so many. No interval excludes it."""
+    return _exact(0, sites)[1]
 
+
+def rare_bound(share: float, size: float, sites: int, own_part: float = LUMPY) -> float:
+    """The lower end for a rare outcome.
+
+    A truth below `unseen_share` is never missed from the other side, so this side may take the
+    whole 5%, as in Sterne's (1954) interval.
+    """
+    one_sided = mid_p_bound(share, size, 2 * LOWER_QUANTILE, own_part)
+    return min(one_sided, unseen_share(sites))
+
+
+def mid_p_bound(
+    share: float, size: float, tail: float = LOWER_QUANTILE, own_part: float = MID_P
+) -> float:
+    """The lowest chance under which `share` of `size` items is not in the upper `tail`.
+
+    An outcome that always occurred keeps its exact bound, as in `rate`.
+    """
     count, others = share * size, (1 - share) * size
-    return min(lowest(count, others), share), max(1 - lowest(others, count), share)
+    if not count:
+        return 0.0
+    if not others:
+        return float(tail ** (1 / count))
+
+    def excess(chance: float) -> float:
+        as_many = scipy.special.betainc(count, others + 1, chance)
+        more = scipy.special.betainc(count + 1, others, chance)
+        return float(own_part * as_many + (1 - own_part) * more - tail)
+
+    return min(float(scipy.optimize.brentq(excess, 0, 1, xtol=_FINEST_SHARE)), share)
 
 
 def _exact(count: float, total: float) -> Interval:
