@@ -1,6 +1,6 @@
 """How often each interval holds the truth, and each test accuses sound data, in seeded simulations.
 
-python scripts/benchmarks/interval_coverage.py [--studies N] [--held-out] [STATISTIC ...]
+python scripts/benchmarks/interval_coverage.py [--studies N] [--settings NAME] [STATISTIC ...]
 
 The file is not called coverage.py, since numba would import that in place of the package.
 """
@@ -251,8 +251,8 @@ SIMULATIONS: dict[str, Simulation] = {
     ),
 }
 
-# These played no part in choosing the methods.
-HELD_OUT: dict[str, Simulation] = {
+# Harder cases, on which earlier methods covered too little.
+FURTHER: dict[str, Simulation] = {
     "rate": (
         rates,
         grid(sites=[15, 50, 200], truth=[0.65, 0.9, 0.98], even=[False], alike=[0.5, 5]),
@@ -272,6 +272,25 @@ HELD_OUT: dict[str, Simulation] = {
     ),
 }
 
+# These played no part in choosing the methods.
+HELD_OUT: dict[str, Simulation] = {
+    "rate": (rates, grid(sites=[20, 70], truth=[0.7, 0.88, 0.97], even=[False], alike=[1, 8])),
+    "mixed": (mixed_rates, grid(sites=[35, 120], ladders=[0.1, 0.3])),
+    "condorcet": (
+        gaps,
+        grid(sites=[60, 200], rungs=[3], members=[3, 7], rate=[0.08, 0.3], phi=[0.1, 0.55]),
+    ),
+    "knight-leveson": (
+        coincidences,
+        grid(sites=[55, 300], rungs=[2], members=[2, 5], rate=[0.04, 0.1]),
+    ),
+    "n_eff": (
+        sizes,
+        grid(sites=[40, 120], rungs=[3], members=[4, 7], phi=[0.07, 0.5], rate=[0.2]),
+    ),
+}
+SETTINGS = {"main": SIMULATIONS, "further": FURTHER, "held-out": HELD_OUT}
+
 
 def lines(statistic: str, simulation: Simulation, studies: int, seed: int) -> Iterator[str]:
     simulate, settings = simulation
@@ -287,9 +306,9 @@ if __name__ == "__main__":
     parser.add_argument("statistics", nargs="*", help=f"of {', '.join(SIMULATIONS)}")
     parser.add_argument("--studies", type=int, default=2000)  # a standard error of half a point
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--held-out", action="store_true", help="use the held-out settings")
+    parser.add_argument("--settings", choices=SETTINGS, default="main")
     options = parser.parse_args()
-    simulations = HELD_OUT if options.held_out else SIMULATIONS
+    simulations = SETTINGS[options.settings]
     print("| statistic | data | found (claim) |\n|---|---|---|")
     for name in options.statistics or simulations:
         for line in lines(name, simulations[name], options.studies, options.seed):

@@ -101,7 +101,7 @@ def test_a_table_that_cannot_be_analysed_says_why(run, kind, text, message):
 
 def test_a_column_of_remarks_is_no_rater_but_a_steady_dissenter_is(run):
     result = run("panel", "item,a,b,c,text\n1,1,1.0,0,Is it red?\n2,1,1,0,Is it blue?")
-    assert result.panel.raters == ["a", "b", "c"] and result.notes[0].endswith("others: text.")
+    assert result.panel.raters == ["a", "b", "c"] and result.notes[0].endswith("figures: text.")
 
 
 VOTES = ["item,gold,a,b", "1,yes,yes,no", "2,no,no,no", "3,yes,no,yes", "4,no,yes,NA"]
@@ -244,3 +244,28 @@ def test_degenerate_numbers_give_strict_json_or_a_clear_error(run, kind, cells, 
     else:
         assert TableResult.model_validate_json(result.model_dump_json()) == result
         assert printed(result)
+
+
+@pytest.mark.parametrize(
+    ("kind", "plain", "header", "cells"),
+    [
+        ("agreement", "subject,a,b\n1,1,2\n2,5,3", "Difference (mm)", ["-1", "2"]),
+        ("mandel", "lab,r1,r2\nA,1,2\nB,2,4", "Mean,SD", ["1.5,0.71", "3,1.41"]),
+        ("convergence", "h,error\n4,16\n2,4\n1,1", "order", ["-", "2", "2"]),
+    ],
+)
+def test_a_column_that_is_worked_out_from_the_values_is_left_out(run, kind, plain, header, cells):
+    rows = zip(plain.splitlines(), [header, *cells], strict=True)
+    found = run(kind, "\n".join(map(",".join, rows)))
+    assert getattr(found, kind) == getattr(run(kind, plain), kind)
+    assert "Left out" in found.notes[0]
+
+
+@pytest.mark.parametrize("text", ["h,e\n1/8,1.5\n1/16,1\n1/32,1", "h;e\n1/8;1,5\n1/16;1\n1/32;1"])
+def test_a_step_may_be_a_fraction(run, text):
+    assert run("convergence", text).convergence["e"].h == [1 / 32, 1 / 16, 1 / 8]
+
+
+def test_a_wide_table_with_none_of_our_names_is_told_the_one_option_that_it_needs(run):
+    with pytest.raises(InputError, match="--column 'subject=Patient no'"):
+        run("agreement", "Patient no,old,new\n1,1,2\n2,5,3")

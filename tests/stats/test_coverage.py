@@ -19,6 +19,10 @@ def simulated(statistic, studies, *setting):
     ("statistic", "studies", "setting"),
     [
         ("condorcet", 400, (80, 4, 5, 0.25, 0.3)),
+        ("condorcet", 400, (45, 1, 9, 0.12, 0.45)),
+        ("rate", 500, (10, 0.5, False)),
+        ("rate", 1000, (30, 0.95, False)),
+        ("knight-leveson", 600, (30, 1, 7, 0.05)),
         ("knight-leveson", 600, (400, 4, 7, 0.2)),
         ("n_eff", 400, (30, 1, 5, 0.3)),
         ("bland-altman", 400, (20, 4, 0.7, 0)),
@@ -41,8 +45,6 @@ def test_a_share_is_within_three_standard_errors_of_its_claim(statistic, studies
 @pytest.mark.parametrize(
     ("statistic", "setting"),
     [
-        ("rate", (10, 0.5, False)),
-        ("rate", (10, 0.8, True)),
         ("condorcet", (30, 1, 5, 0.05, 0.3)),
         ("band", (3, 1.3, 0.02, False)),
         ("band", (4, 2.0, 0.02, False)),

@@ -37,6 +37,14 @@ def test_independent_members_give_k_and_clones_give_one():
     assert clones.p_value < 0.05 < free.p_value
 
 
+def test_two_camps_lower_the_whole_interval_of_the_second_estimate():
+    random = RANDOM(0)
+    errors = np.c_[correlated(random, 2000, 3, 0.8), correlated(random, 2000, 3, 0)]
+    found = dependence(errors)
+    low, high = found.n_eff_eigen_interval
+    assert low < 6 / (1 + 2 * 0.8) < high < found.n_eff_interval[0]
+
+
 def test_specialists_are_capped_at_k_and_called_complementary():
     found = dependence(np.tile(np.eye(4), (30, 1)))
     assert (found.mean_phi, found.n_eff, found.complementary) == (approx(-1 / 3), 4, True)

@@ -82,7 +82,9 @@ def _against(bounds: Mapping[str, float], check: Check) -> tuple[float, Status, 
     bound = bounds.get(check.unit)
     if bound is None:
         return inf, "worsened", f"It also fails by {figure}; give a bound for each unit."
-    excess = check.measured - bound if check.bound == "at most" else bound - check.measured
+    excess = check.measured - bound
+    if check.bound != "at most":
+        excess = -excess
     if excess <= 0:
         return excess, "accepted", f"{figure} is within the accepted bound of {bound:g}."
     return excess, "worsened", f"{figure} is past the accepted bound of {bound:g}, so it fails."

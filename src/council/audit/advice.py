@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from council.audit.independence_records import ErrorType, SeatPair
 from council.stats.dependence import Dependence
@@ -46,33 +47,45 @@ def headline(dependence: Dependence, council: Rate, on_faults: bool) -> str:
 def advise(accept: ErrorType, reject: ErrorType, pairs: Sequence[SeatPair]) -> list[str]:
     if not accept.council.total:
         return ["No fault was voted on, so nothing is known of how the seats overlap."]
-    rejecting = [
-        f"{seat.name} rejects {seat.errors.count} of {seat.errors.total} correct twins: "
-        "look at its limits before trusting its findings."
-        for seat in reject.seats.members
-        if seat.errors.count
-    ]
-    return [*_overlaps(pairs), *_contributions(accept), *_coverage(accept), *rejecting]
+    return [*_overlaps(pairs), *_contributions(accept), *_coverage(accept), *_rejections(reject)]
+
+
+def _rejections(reject: ErrorType) -> Iterator[str]:
+    for seat in reject.seats.members:
+        if seat.errors.count:
+            yield (
+                f"{seat.name} rejects {seat.errors.count} of {seat.errors.total} correct twins: "
+                "look at its limits before trusting its findings."
+            )
 
 
 def _overlaps(pairs: Sequence[SeatPair]) -> Iterator[str]:
-    measured = [pair for pair in pairs if pair.phi_false_accept is not None]
-    close = [pair for pair in measured if (pair.phi_false_accept or 0) >= OVERLAP]
-    for pair in sorted(close, key=lambda pair: -(pair.phi_false_accept or 0)):
-        shared = [name for name, items in pair.declared if items]
-        if pair.code:
-            shared.insert(0, "code")
+    measured = []
+    for pair in pairs:
+        if pair.phi_false_accept is not None:
+            measured.append((pair.phi_false_accept, pair))
+    if not measured:
+        return
+    measured.sort(key=itemgetter(0), reverse=True)
+    phi, pair = measured[0]
+    if phi < OVERLAP:
         yield (
-            f"{pair.first} and {pair.second} tend to miss the same faults "
-            f"(φ = {pair.phi_false_accept:.2f}; shared: {', '.join(shared) or 'nothing known'}): "
-            "do not count their passes as two."
-        )
-    if measured and not close:
-        pair = max(measured, key=lambda pair: pair.phi_false_accept or 0)
-        yield (
-            f"{pair.first} and {pair.second} overlap most (φ = {pair.phi_false_accept:.2f}), and "
+            f"{pair.first} and {pair.second} overlap most (φ = {phi:.2f}), and "
             f"no pair reaches {OVERLAP}."
         )
+    for phi, pair in measured:
+        if phi >= OVERLAP:
+            yield (
+                f"{pair.first} and {pair.second} tend to miss the same faults "
+                f"(φ = {phi:.2f}; shared: {_shared(pair)}): do not count their passes as two."
+            )
+
+
+def _shared(pair: SeatPair) -> str:
+    channels = [name for name, items in pair.declared if items]
+    if pair.code:
+        channels.insert(0, "code")
+    return ", ".join(channels) or "nothing known"
 
 
 def _contributions(accept: ErrorType) -> Iterator[str]:

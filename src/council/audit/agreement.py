@@ -14,6 +14,7 @@ from council.contract.record import Record
 from council.errors import InputError
 from council.stats.bland_altman import BlandAltman, bland_altman, method_agreement
 from council.stats.dependence import Dependence, dependence
+from council.stats.inputs import Floats
 from council.stats.mandel import Material, mandel
 from council.stats.panel_size import MeanError, mean_error_by_size
 from council.stats.youden import Youden, youden
@@ -65,10 +66,7 @@ def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
     for quantity in subject.quantities:
         readings = frame[frame["measurand"] == quantity.name]
         measurands.append(_measurand(quantity, readings, subject.engine, youden_scenes))
-    relative = frame.assign(error=frame["error"] / frame["reference"]).pivot(
-        index=["measurand", "scene", "replicate"], columns="engine", values="error"
-    )
-    errors = relative[engines].to_numpy()
+    errors = _relative_errors(frame, engines)
     return Agreement(
         subject=subject.engine,
         dt=subject.dt,
@@ -83,6 +81,14 @@ def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
         conditions=subject.conditions,
         figures=_joined_figures(everyone),
     )
+
+
+def _relative_errors(frame: DataFrame, engines: list[str]) -> Floats:
+    """A column for each engine. The replicates of one reading are consecutive rows."""
+    relative = frame.assign(error=frame["error"] / frame["reference"])
+    readings = ["measurand", "scene", "replicate"]
+    by_engine = relative.pivot(index=readings, columns="engine", values="error")
+    return by_engine[engines].to_numpy()
 
 
 def _scenes(labs: Sequence[Measurements]) -> list[str]:
@@ -155,9 +161,8 @@ def _measurand(
 
 def _against_peers(frame: DataFrame, subject: str) -> list[BlandAltman]:
     """Engines share each perturbation, so here every replicate is a paired subject of its own."""
-    values = frame.assign(value=frame["reference"] + frame["error"]).pivot(
-        index=["scene", "replicate"], columns="engine", values="value"
-    )
+    readings = frame.assign(value=frame["reference"] + frame["error"])
+    values = readings.pivot(index=["scene", "replicate"], columns="engine", values="value")
     if subject not in values:
         return []
     pairs = []

@@ -175,13 +175,13 @@ _KINDS: dict[Kind, _Kind] = {
         _agreement,
         (Column("subject", "label"), Column("method", "label"), _VALUE, _REPLICATE),
         ("subject", "method", "replicate"),
-        Wide(("method",), "value"),
+        Wide(("method",), "value", ("difference", "diff", "mean", "average")),
     ),
     "mandel": _Kind(
         _mandel,
         (Column("material", "label", optional=True), Column("lab", "label"), _VALUE, _REPLICATE),
         ("material", "lab", "replicate"),
-        Wide(("material", "lab", "replicate"), "value"),
+        Wide(("material", "lab", "replicate"), "value", ("mean", "average", "sd", "std", "stdev")),
     ),
     "youden": _Kind(
         _youden,
@@ -203,6 +203,6 @@ _KINDS: dict[Kind, _Kind] = {
         _convergence,
         (_VALUE, Column("series", "label", optional=True)),
         ("series", "h", "cells"),
-        Wide(("series",), "value"),
+        Wide(("series",), "value", ("order", "observed order", "eoc", "convergence rate")),
     ),
 }

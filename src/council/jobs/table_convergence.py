@@ -30,7 +30,10 @@ def step_columns(config: TableConfig) -> list[Column]:
             Column("h", "label", optional=True, blanks=True),
         ]
     advice = f"For counts of cells, {_AS_CELLS}"
-    return [Column("h", advice=advice), Column("cells", "label", optional=True, blanks=True)]
+    return [
+        Column("h", "step", advice=advice),
+        Column("cells", "label", optional=True, blanks=True),
+    ]
 
 
 def studies(

@@ -71,9 +71,7 @@ def members(title: str, noun: str, study: ErrorStudy) -> list[TextGrid]:
         [member.name, member.errors, member.alone_right, member.alone_wrong]
         for member in study.members
     )
-    return grid(
-        title, [noun, "Errors (interval of at least 95%)", "Alone right", "Alone wrong"], rows
-    )
+    return grid(title, [noun, "Errors (95% interval)", "Alone right", "Alone wrong"], rows)
 
 
 def kappas(found: Mapping[str, Kappa | None]) -> list[TextGrid]:

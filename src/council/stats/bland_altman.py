@@ -198,10 +198,7 @@ def _compare(
     sd = math.sqrt(found.variance)
     lower, upper = _around(found.bias, multiplier * sd)
     # The test can miss a weak pairing. The paired method's intervals hold with or without one.
-    intervals = _intervals(of_pairs or found, multiplier, formula)
-    bias_interval, lower_interval, upper_interval = map(
-        _with, intervals, (found.bias, lower, upper)
-    )
+    of_bias, of_lower, of_upper = _intervals(of_pairs or found, multiplier, formula)
 
     means, differences = _mean_and_difference(*found.points)
     kept = _thinned(differences)
@@ -211,12 +208,12 @@ def _compare(
         unpaired=measured_by_either - subjects,
         multiplier=multiplier,
         bias=found.bias,
-        bias_interval=bias_interval,
+        bias_interval=_with(of_bias, found.bias),
         sd=sd,
         limits=(lower, upper),
         limit_se=_limit_se(of_pairs or found, multiplier, formula),
-        lower_interval=lower_interval,
-        upper_interval=upper_interval,
+        lower_interval=_with(of_lower, lower),
+        upper_interval=_with(of_upper, upper),
         within_sd=(_within_sd(first_shared), _within_sd(second_shared)),
         trend=_trend(*found.subjects),
         means=means[kept].tolist(),

@@ -15,7 +15,6 @@ from council.stats.rates import LOWER_QUANTILE, Interval
 
 DRAWS = 999  # a convention: with the estimate itself they make a thousand
 BLOCKS = 400  # a convention, which bounds the cost of a draw
-FEW = 5  # a convention: events at fewer sites than this do not show their own spread
 
 Codes = NDArray[np.intp]
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from council.errors import InputError
 from council.stats.bootstrap import Codes, group_codes
-from council.stats.dependence import error_matrix
+from council.stats.dependence import FEW, error_matrix
 from council.stats.independent_votes import (
     ALL,
     ANY,
@@ -23,7 +23,7 @@ from council.stats.independent_votes import (
 )
 from council.stats.inputs import Floats
 from council.stats.rates import Interval
-from council.stats.share_gap import gap_interval, is_rare
+from council.stats.share_gap import gap_interval
 
 # Dependence makes two or more err more often only while the others' odds of erring sum to under 1.
 # Beyond that it makes them do so less often. At this sum the test has lost half of its signal.
@@ -88,13 +88,14 @@ def condorcet(
         stratum = group_codes("strata", strata, len(table))
     null = independent_votes(table, stratum)
     site = group_codes("sites", sites, len(table))
+    seldom_overlap = len(np.unique(site[wrong > 1])) < FEW
 
     def gap(rule: int) -> Gap:
         seen, expected = float(observed[rule].mean()), float(null.chances[rule].mean())
-        if rule == ANY and is_rare(observed[TWO_OR_MORE], site):
+        if rule == ANY and seldom_overlap:
             interval = _any_by_overlap(wrong, int(voters.max()), null, site)
         else:
-            interval = gap_interval(observed[rule], null.fitted(rule), site, null.correlation(rule))
+            interval = gap_interval(observed[rule], null.fitted(rule), site)
         return Gap(seen, expected, seen - expected, interval)
 
     test = _coincidence(observed[TWO_OR_MORE], null, site)
@@ -118,7 +119,7 @@ def _any_by_overlap(wrong: Codes, voters: int, null: IndependentVotes, site: Cod
     most = max(voters - 1, 1)  # overlaps on one item
     overlaps = np.maximum(wrong - 1, 0) / most
     fitted = (wrong - null.fitted(ANY)) / most
-    low, high = gap_interval(overlaps, fitted, site, null.correlation(TWO_OR_MORE))
+    low, high = gap_interval(overlaps, fitted, site)
     return max(-most * high, -1.0), min(-most * low, 1.0)
 
 

@@ -87,9 +87,7 @@ def convergences(
         studies = [_against_exact(h, f, exact, floor) for h, f in series]
     else:
         studies = [_of_three_finest(h, f, formal_order, floor) for h, f in series]
-        long = [
-            i for i, study in enumerate(studies) if len(study.h) > 3 and study.kind != "constant"
-        ]
+        long = [index for index, study in enumerate(studies) if _has_steps_to_spare(study)]
         fits = fit_values([studies[i].h for i in long], [studies[i].values for i in long])
         for index, fit in zip(long, fits, strict=True):
             studies[index] = _with_all_steps(studies[index], fit, formal_order)
@@ -98,6 +96,10 @@ def convergences(
             meets_order = _meets(study, formal_order)
             studies[index] = replace(study, formal_order=formal_order, meets_order=meets_order)
     return studies
+
+
+def _has_steps_to_spare(study: Convergence) -> bool:
+    return len(study.h) > 3 and study.kind != "constant"
 
 
 def _meets(study: Convergence, formal_order: float) -> bool | None:

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from council.errors import InputError
-from council.stats.bootstrap import BLOCKS, DRAWS, FEW, Bootstrap, Codes, group_codes
+from council.stats.bootstrap import BLOCKS, DRAWS, Bootstrap, Codes, group_codes
 from council.stats.inputs import Floats, matrix
 from council.stats.rates import Interval
 
 MAX_MEMBERS = 1000  # a convention: the φ matrix grows with the square of this
+FEW = 5  # a convention: errors at fewer sites than this give no estimate
 _NO_VARIANCE = 1e-12  # a convention: a variance below this share of the mean square is rounding
 
 # Conventions that bound the memory and the time of the bootstrap.
@@ -110,10 +111,7 @@ def _estimated(
     means, roots = _draws(np.stack(moments), bootstrap.weights)
 
     low, high = bootstrap.interval(means, mean)
-    # Noise alone raises λ_max, and resampling raises it again; take the second rise off twice.
-    rise = np.median(roots) - largest
-    least, most = bootstrap.interval(roots - 2 * rise, largest)
-    most = max(most, 1 + (k - 1) * high)  # λ_max is never below Kish's divisor
+    least, most = _root_interval(bootstrap, 1 + (k - 1) * means, roots, 1 + (k - 1) * mean, largest)
     beyond = min((means <= 0).sum(), (means >= 0).sum())
     return replace(
         result,
@@ -127,6 +125,24 @@ def _estimated(
         participation=float(k * k / (_filled(phi) ** 2).sum()),
         complementary=mean < 0,
     )
+
+
+def _root_interval(
+    bootstrap: Bootstrap, divisors: Floats, roots: Floats, divisor: float, root: float
+) -> Interval:
+    """The interval of λ_max, from its draws and those of Kish's divisor, 1 + (k - 1) φ̄.
+
+    λ_max is that divisor plus an excess, which is never negative. Camps among the members give an
+    excess, but so does noise, and resampling adds noise again. So the lower end counts only the
+    excess that is sure, and the upper end takes the second rise off twice.
+    """
+    low, high = bootstrap.interval(divisors, divisor)
+    excess = root - divisor
+    _, noisy_excess = bootstrap.interval(roots - divisors, excess)
+    sure_excess = max(2 * excess - noisy_excess, 0)
+    rise = np.median(roots) - root
+    _, most = bootstrap.interval(roots - 2 * rise, root)
+    return min(low + sure_excess, root), max(most, high)
 
 
 def _draws(moments: Floats, weights: Floats) -> tuple[Floats, Floats]:

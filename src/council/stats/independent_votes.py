@@ -30,13 +30,6 @@ class IndependentVotes:
         """Each item's part in the expected count."""
         return np.add(self.chances[rule], self.influence[rule])
 
-    def correlation(self, rule: int) -> float:
-        """Of the observed count with the expected one, if the members do err apart."""
-        variance = self.chances[rule] @ (1 - self.chances[rule])
-        if self.explained[rule] >= variance:
-            return float(variance > 0)
-        return float(np.sqrt(self.explained[rule] / variance))
-
 
 def rule_errors(wrong: ArrayLike, voters: ArrayLike) -> Floats:
     """Whether the majority, all, any, and two or more err, along a new first axis."""

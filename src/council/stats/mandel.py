@@ -118,11 +118,15 @@ def _material(name: str, labs: list[str], count: Floats, mean: Floats, var: Floa
 
     grand = float(count @ mean / count.sum())
     within = pooled_variance(count, var)
-    between = None
+    repeatability = between_labs = reproducibility = None
+    if within is not None:
+        repeatability = math.sqrt(within)
     if within is not None and p > 1:
         size = (count.sum() - count @ count / count.sum()) / (p - 1)
         mean_square = count @ (mean - grand) ** 2 / (p - 1)
         between = max(float((mean_square - within) / size), 0.0)
+        between_labs = math.sqrt(between)
+        reproducibility = math.sqrt(between + within)
 
     h_limits = np.array([critical[0].h], dtype=float)
     k_limits = np.array([critical[0].k], dtype=float)
@@ -143,9 +147,9 @@ def _material(name: str, labs: list[str], count: Floats, mean: Floats, var: Floa
         beyond_k=list(compress(labs, k > k_limits)),
         mean=grand,
         sd_of_means=spread,
-        repeatability=None if within is None else math.sqrt(within),
-        between_labs=None if between is None else math.sqrt(between),
-        reproducibility=None if between is None else math.sqrt(between + (within or 0)),
+        repeatability=repeatability,
+        between_labs=between_labs,
+        reproducibility=reproducibility,
         h_limits=_defined(h_limits) if unequal else [],
         k_limits=_defined(k_limits) if unequal else [],
     )

@@ -51,17 +51,18 @@ def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
     site = np.unique(np.asarray(sites), return_inverse=True)[1]
     items, counts = np.bincount(site), np.bincount(site, hit)
     count, total = int(hit.sum()), len(hit)
-    unseen = unseen_share(len(items))
-    if count in (0, total) or len(items) == 1:  # the variance says nothing: a site counts once
-        share = count / total if total else None
-        low, high = _exact((share or 0) * len(items), len(items))
-        return Rate(count, total, share, low, high)
-
-    all_or_none = bool(((counts == 0) | (counts == items)).all())
+    if not total:
+        return rate(0, 0)
+    share = count / total
     as_one = total**2 / int(items @ items)  # the sample's size, were all items of a site the same
+    if count in (0, total) or len(items) == 1:  # the variance says nothing
+        return Rate(count, total, share, *_exact(share * as_one, as_one))
+
+    unseen = unseen_share(as_one)
+    all_or_none = bool(((counts == 0) | (counts == items)).all())
     size = as_one
     if not all_or_none:
-        size = min(_jackknife_size(counts, items), _correlation_size(counts, items), total)
+        size = min(_jackknife_size(counts, items), _correlation_size(counts, items, as_one), total)
         size = max(size, as_one)
     t_items, t_sites = scipy.special.stdtrit([total - 1, max(as_one - 1, 1)], UPPER_QUANTILE)
     cautious_size = max(size * (t_items / t_sites) ** 2, as_one)
@@ -69,10 +70,9 @@ def rate_over_sites(hits: ArrayLike, sites: ArrayLike) -> Rate:
     def lowest(share: float) -> float:
         bound = mid_p_bound(share, cautious_size)
         if bound < unseen:
-            bound = rare_bound(share, size, len(items), LUMPY if all_or_none else MID_P)
+            bound = rare_bound(share, size, as_one, LUMPY if all_or_none else MID_P)
         return min(bound, 1 - unseen)
 
-    share = count / total
     return Rate(count, total, share, lowest(share), 1 - lowest(1 - share))
 
 
@@ -85,7 +85,7 @@ def _jackknife_size(counts: NDArray[np.number], items: NDArray[np.intp]) -> floa
     return float(share * (1 - share) / variance) if variance else math.inf
 
 
-def _correlation_size(counts: NDArray[np.number], items: NDArray[np.intp]) -> float:
+def _correlation_size(counts: NDArray[np.number], items: NDArray[np.intp], as_one: float) -> float:
     """The same by Kish's design effect, from how often the items of one site disagree.
 
     Unlike the jackknife, it is not flattered when the largest sites happen to have no miss.
@@ -93,7 +93,6 @@ def _correlation_size(counts: NDArray[np.number], items: NDArray[np.intp]) -> fl
     sites, total = len(items), items.sum()
     share = counts.sum() / total
     within = (counts * (items - counts) / items).sum() / (total - sites)
-    as_one = total**2 / (items @ items)
     # The share's variance is a part of pq: 1 / as_one, less what disagreement within sites saves.
     saved = within / (share * (1 - share)) * (1 / as_one - 1 / total)
     if saved >= 1 / as_one:
@@ -101,12 +100,12 @@ def _correlation_size(counts: NDArray[np.number], items: NDArray[np.intp]) -> fl
     return float((1 - saved) / (1 / as_one - saved))
 
 
-def unseen_share(sites: int) -> float:
+def unseen_share(sites: float) -> float:
     """How common a kind of site can be, and yet be absent from so many. No interval excludes it."""
     return _exact(0, sites)[1]
 
 
-def rare_bound(share: float, size: float, sites: int, own_part: float = LUMPY) -> float:
+def rare_bound(share: float, size: float, sites: float, own_part: float = LUMPY) -> float:
     """The lower end for a rare outcome.
 
     A truth below `unseen_share` is never missed from the other side, so this side may take the

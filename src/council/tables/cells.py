@@ -132,6 +132,14 @@ def _float(text: str) -> float:
         return _float(f"{mantissa}e{exponent}")
 
 
+def as_decimal(text: str, mark: str) -> str:
+    """1/16 as 0.0625, and any other text as it is."""
+    fraction = re.fullmatch(r"\s*1\s*/\s*([1-9]\d*)\s*", text) if "/" in text else None
+    if not fraction:
+        return text
+    return f"{1 / float(fraction[1]):.17e}".replace(".", mark)
+
+
 def is_number(text: str) -> bool:
     try:
         _float(_plain(text))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -26,7 +27,8 @@ _COUNTED = re.compile(
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["number", "count", "label"] = "number"  # in a count, 1,600 is no fraction
+    # In a count, 1,600 is no fraction. A step may be written as 1/16.
+    kind: Literal["number", "count", "step", "label"] = "number"
     optional: bool = False  # the file may lack it
     blanks: bool = False  # its cells may be empty; they become NaN, and a note names them
     counter: bool = False  # it only numbers repeats, so rows may repeat in a file without it
@@ -39,13 +41,16 @@ class Wide:
 
     keys: tuple[str, ...]
     value: str
+    derived: tuple[str, ...] = ()  # the headers of columns that people work out from the values
 
 
 @dataclass(frozen=True)
 class Layout:
     places: dict[str, list[int]]  # of each of our columns; only a wide table's values have several
     key: str | None = None  # what the headers of a wide table's values stand for
-    aside: list[int] = field(default_factory=list)  # a wide table's columns of remarks
+    aside: list[int] = field(
+        default_factory=list
+    )  # a wide table's columns of remarks and derived figures
 
     def describe(self, grid: Grid) -> str:
         if not self.key:
@@ -53,7 +58,7 @@ class Layout:
         *_, spread = self.places.values()
         text = f"Read as a wide table, with a column for each {self.key}: {_listed(grid, spread)}."
         if self.aside:
-            text += f" Left out, as holding nothing like the others: {_listed(grid, self.aside)}."
+            text += f" Left out, as remarks or derived figures: {_listed(grid, self.aside)}."
         return text
 
 
@@ -79,8 +84,21 @@ def lay_out(
         layout = _spread(grid, layout.places, columns, wide)
     found = {*layout.places, layout.key}
     absent = [column for column in columns if column.name not in found]
-    _require(grid, [column for column in absent if not column.optional])
+    needed = [column for column in absent if not column.optional]
+    if wide and needed and not layout.places:
+        needed[-1] = replace(needed[-1], advice=_wide_advice(grid, needed, wide))
+    _require(grid, needed)
     return layout
+
+
+def _wide_advice(grid: Grid, needed: Sequence[Column], wide: Wide) -> str:
+    """For a file with none of our names, which need not rename them all."""
+    row_name = next(column.name for column in needed if column.name != wide.value)
+    option = shlex.quote(f"{row_name}={grid.header[0] or 'THEIRS'}")
+    return (
+        f"With a column for each {wide.keys[0]}, only the {row_name} needs naming, as in "
+        f"--column {option}"
+    )
 
 
 def _called(grid: Grid, name: str) -> list[int]:
@@ -92,7 +110,7 @@ def _called(grid: Grid, name: str) -> list[int]:
             exact.append(place)
         elif header_key(text) == key:
             alike.append(place)
-        elif header_key(split_unit(text)[0]) == key:
+        elif _name(text) == key:
             with_unit.append(place)
     return exact or alike or with_unit
 
@@ -135,9 +153,17 @@ def _spread(
         if column.blanks and column.name in places:
             truths.append(places[column.name][0])
     aside = remarks(grid, others, value.kind, truths)
+    derived = [place for place in others if _name(grid.header[place]) in wide.derived]
+    if set(others) - {*aside, *derived}:  # with no other values, they are the values
+        aside = sorted({*aside, *derived})
     spread = [place for place in others if place not in aside]
     key = _key(lacking, [grid.header[place] for place in spread])
     return Layout(places | {wide.value: spread}, key, aside)
+
+
+def _name(header: str) -> str:
+    without_unit, _ = split_unit(header)
+    return header_key(without_unit)
 
 
 def _key(lacking: list[Column], headers: list[str]) -> str:
@@ -145,7 +171,7 @@ def _key(lacking: list[Column], headers: list[str]) -> str:
     for column in lacking:
         if not column.optional:
             return column.name
-    keys = [header_key(split_unit(header)[0]) for header in headers]
+    keys = [_name(header) for header in headers]
     counted = all(map(_COUNTED.fullmatch, keys))
     if all(map(str.isdecimal, keys)):  # 1, 10 and 100 are levels
         counted = sorted(map(int, keys)) == list(range(1, len(keys) + 1))

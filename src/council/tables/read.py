@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from council.errors import InputError
-from council.tables.cells import UnreadableCell, decimal_mark, labels, numbers
+from council.tables.cells import UnreadableCell, as_decimal, decimal_mark, labels, numbers
 from council.tables.grid import QUOTED_CELL, Grid, read_grid
 from council.tables.habits import row_of_units, unify_spellings
 from council.tables.header import split_unit
@@ -73,7 +73,9 @@ def read_table(
         keys = [column for column in columns if column.name in unique]
         _require_keys(grid, frame, keys, layout)
     except InputError as error:
-        hint = f" {described} If it is not one, {RENAME}." if described else ""
+        hint = ""
+        if described:
+            hint = f" {described} The option `ignore` leaves one out. If it is not wide, {RENAME}."
         raise InputError(f"{path}: {error}.{hint}") from None
     if described:
         notes.insert(0, described)
@@ -163,7 +165,7 @@ def _frame(
 def _guess_mark(grid: Grid, columns: list[Column], places: Mapping[str, list[int]]) -> str:
     numeric: list[int] = []
     for column in columns:
-        if column.kind == "number":
+        if column.kind in ("number", "step"):
             numeric += places[column.name]
     return decimal_mark(grid.cells(numeric), grid.separator)
 
@@ -173,6 +175,8 @@ def _values(
 ) -> pd.Categorical | NDArray[np.float64]:
     """The cells at `places`, row by row, as labels or as numbers."""
     cells = grid.cells(places)
+    if column.kind == "step":
+        cells = (as_decimal(text, mark) for text in cells)
     try:
         if column.kind == "label":
             return labels(cells)
