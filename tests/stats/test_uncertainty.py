@@ -13,8 +13,8 @@ from council.stats.uncertainty import (
     effective_degrees,
     first_order,
     linearise,
-    monte_carlo,
     shortest_interval,
+    sobol_draws,
 )
 
 
@@ -31,7 +31,7 @@ def agrees(found, published):
 def propagate(model, rows):
     inputs = [Quantity(row.mean, row.sd, row.distribution) for row in rows.itertuples()]
     value, jacobian = linearise(model, rows["mean"].to_numpy(), rows.sd.to_numpy() / 4)
-    return value[0], first_order(jacobian, inputs)[0], monte_carlo(model, inputs, 2**19)[:, 0]
+    return value[0], first_order(jacobian, inputs)[0], model(sobol_draws(inputs, 2**19))[:, 0]
 
 
 @needs_data
@@ -63,7 +63,7 @@ def test_the_mass_calibration_where_first_order_falls_short():
     ("shape", "reach"), [("normal", math.inf), ("uniform", 3**0.5), ("triangular", 6**0.5)]
 )
 def test_every_distribution_has_the_stated_mean_and_uncertainty(shape, reach):
-    drawn = monte_carlo(lambda x: x, [Quantity(5, 2, shape)], 4096)
+    drawn = sobol_draws([Quantity(5, 2, shape)], 4096)
     assert (drawn.mean(), drawn.std()) == pytest.approx((5, 2), rel=2e-3)
     assert np.abs(drawn - 5).max() <= 2 * reach
 

@@ -10,7 +10,7 @@ from pandas import DataFrame, Series
 
 from council.errors import InputError
 from council.jobs.table_config import TableConfig
-from council.stats.convergence import Convergence, convergences, fine_to_coarse
+from council.stats.convergence import Convergence, Refinement, convergences, fine_to_coarse
 from council.tables import Column
 
 MAX_STALLED = 5  # the stalled series that get a note each; a convention
@@ -43,14 +43,7 @@ def studies(
     if "series" not in frame:
         frame = frame.assign(series="value")
     steps = _steps(frame, config).to_numpy()
-    values = frame["value"].to_numpy()
-    series = {}
-    for name, rows in frame.groupby("series", observed=True).indices.items():
-        rows = rows[~np.isnan(values[rows])]
-        try:
-            series[name] = fine_to_coarse(steps[rows], values[rows], config.exact)
-        except InputError as error:
-            raise InputError(f"series {name!r}: {error}") from None
+    series = _series(frame, steps, config.exact)
     each = convergences(list(series.values()), formal_order=config.order, exact=config.exact)
     found = dict(zip(series, each, strict=True))
 
@@ -60,6 +53,20 @@ def studies(
     elif not step_unit:
         notes += _question_counts(found, steps, config)
     return found, notes
+
+
+def _series(frame: DataFrame, steps: np.ndarray, exact: float | None) -> dict[str, Refinement]:
+    values = frame["value"].to_numpy()
+    series = {}
+    grids: dict[tuple[float, ...], list[float]] = {}  # series with the same steps share one list
+    for name, rows in frame.groupby("series", observed=True).indices.items():
+        rows = rows[~np.isnan(values[rows])]
+        try:
+            h, f = fine_to_coarse(steps[rows], values[rows], exact)
+        except InputError as error:
+            raise InputError(f"series {name!r}: {error}") from None
+        series[name] = grids.setdefault(tuple(h), h), f
+    return series
 
 
 def _steps(frame: DataFrame, config: TableConfig) -> Series:

@@ -7,6 +7,7 @@ so that a diverging series is never mistaken for a converging one.
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -30,7 +31,7 @@ _SAME_RATIO = 1e-12  # the same for two ratios of steps
 _NEAR_ZERO = 1e-100  # stands in for an order of zero, at which the equation has only a limit
 _NO_ORDER = 1e-6  # equal differences give an order of zero, to within their rounding
 
-Series = tuple[list[float], list[float]]  # the steps and the values, fine to coarse
+Refinement = tuple[list[float], list[float]]  # the steps and the values, fine to coarse
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +77,7 @@ def convergence(
 
 
 def convergences(
-    series: Sequence[Series],
+    series: Sequence[Refinement],
     *,
     formal_order: float | None = None,
     floor: float = 0.0,
@@ -131,7 +132,7 @@ def _of_three_finest(
         steps,
         f,
         "monotone",
-        policy,
+        sys.intern(policy),  # thousands of series may share it
         orders,
         order,
         extrapolated=f[0] - fine,
@@ -227,7 +228,7 @@ def _stall(
     return abs(error) if abs(order) < STALLED else None
 
 
-def fine_to_coarse(h: ArrayLike, values: ArrayLike, exact: float | None) -> Series:
+def fine_to_coarse(h: ArrayLike, values: ArrayLike, exact: float | None) -> Refinement:
     """The series in order. Raises an `InputError` if it cannot be studied."""
     fewest = 3 if exact is None else 2
     steps, f = np.asarray(h, dtype=float), np.asarray(values, dtype=float)

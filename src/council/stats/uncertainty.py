@@ -44,10 +44,6 @@ def first_order(jacobian: Floats, quantities: Sequence[Quantity]) -> Floats:
     return np.linalg.norm(jacobian * [each.uncertainty for each in quantities], axis=1)
 
 
-def monte_carlo(model: Model, quantities: Sequence[Quantity], draws: int) -> Floats:
-    return model(sobol_draws(quantities, draws))
-
-
 def sobol_draws(quantities: Sequence[Quantity], draws: int) -> Floats:
     """The first `draws` points, rounded up to a power of two, of one seeded Sobol sequence."""
     sequence = qmc.Sobol(len(quantities), bits=52, rng=0)  # as many bits as a double's fraction
