@@ -137,6 +137,16 @@ def test_what_is_broken_exits_2_and_leaves_no_old_verdict(checked, file, old, ne
     assert not (checked / "results/mine").exists()
 
 
+def test_a_wrong_first_row_is_traced_to_its_line(tmp_path):
+    assert run(tmp_path, "init", ".", "--template", "ode").returncode == 0
+    edit(tmp_path / "solver.py", "y[0] = problem.y0", "y[0] = -problem.y0")
+    done = run(tmp_path, "check", "mine")
+    assert done.returncode == 2
+    assert "row 0 must be problem.y0" in done.stderr
+    assert re.search(r"solver\.py:\d+\. With this edit", done.stderr)
+    assert "+    y[0] = problem.y0" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [

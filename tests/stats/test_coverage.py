@@ -21,7 +21,6 @@ def simulated(statistic, studies, *setting):
         ("condorcet", 400, (80, 4, 5, 0.25, 0.3)),
         ("condorcet", 400, (45, 1, 9, 0.12, 0.45)),
         ("rate", 500, (10, 0.5, False)),
-        ("rate", 1000, (30, 0.95, False)),
         ("knight-leveson", 600, (30, 1, 7, 0.05)),
         ("knight-leveson", 600, (400, 4, 7, 0.2)),
         ("n_eff", 400, (30, 1, 5, 0.3)),
@@ -46,6 +45,8 @@ def test_a_share_is_within_three_standard_errors_of_its_claim(statistic, studies
     ("statistic", "setting"),
     [
         ("condorcet", (30, 1, 5, 0.05, 0.3)),
+        ("rate", (30, 0.95, False)),
+        ("rate", (10, 0.8, True)),
         ("band", (3, 1.3, 0.02, False)),
         ("band", (4, 2.0, 0.02, False)),
     ],

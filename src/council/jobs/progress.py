@@ -168,7 +168,9 @@ def _show_progress(process: subprocess.Popen[bytes], pending: list[Path]) -> Non
         total = len(pending)
         whole = bar.add_task("all jobs", total=total)
         tasks: dict[Path, TaskID] = {}
-        while not _ended(process):
+        ended = False
+        while not ended:
+            ended = _ended(process)  # the last jobs are still to be shown
             started = [folder for folder in pending if (folder / PROGRESS).exists()]
             for folder in started:
                 if folder not in tasks:
