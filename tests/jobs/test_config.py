@@ -32,6 +32,12 @@ def read(text):
     return read_project()
 
 
+def test_a_file_may_have_a_long_path():
+    path = "deep/" * 60 + "own.py"
+    write(".", {path: ""})
+    assert read(MINE + f"seats: [{path}]").seats == {"own": Path(path)}
+
+
 def test_the_shortest_card_is_enough_and_1e4_is_a_number():
     found = read(MINE + "    envelope: {position: 1e4, speed: 500}\n    options: {h: 1e-3, n: 010}")
     assert list(found.subjects) == ["mine"]
@@ -63,6 +69,9 @@ def test_a_name_stays_as_it_was_written(name):
         (MINE + "    library: a.so", "give exactly one of"),
         (MINE + "    experiments: [beam]", "declare beam under `experiments`, or choose from"),
         (MINE + "accepted: none.yaml", "line 6: accepted: there is no file none.yaml"),
+        (MINE + f"accepted: {'é' * 200}", "accepted: there is no file é"),
+        (MINE + r'conda: "\U00110000"', "escape that is no character"),
+        (MINE + r'conda: "\U99999999"', "escape that is no character"),
         (MINE + "seats: [none.py]", "seats.0: there is no file none.py"),
         (MINE + "engines: [rk4, rk5]", "engines.1: no bundled solver is called 'rk5'"),
         (MINE.replace("python: mine.py", "command: a 'b"), "No closing quotation"),

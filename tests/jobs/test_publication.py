@@ -163,3 +163,11 @@ def test_no_order_of_events_loses_a_users_file(tmp_path_factory, actions):
                 publication.publish(stored(str(turn), files), folder)
                 assert files_in(folder, but=[".published"]).keys() == names | theirs.keys()
             assert {name: (folder / name).read_text() for name in theirs} == theirs
+
+
+def test_a_report_still_goes_stale_after_plots_were_added_beside_it(checked, monkeypatch):
+    monkeypatch.chdir(checked)
+    folder = Path("results/mine")
+    publication.add({"plot.svg": b"<svg/>"}, folder)
+    publication.withdraw_stale(set(), {folder})
+    assert not (folder / "verdict.json").exists()

@@ -1,3 +1,4 @@
+import json
 import sys
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import zoo
 
 from council.contract.examine import examine
 from council.errors import InputError
+from council.jobs.examining import examined
+from council.jobs.runner import _as_json
 from council.jobs.seat_code import seat_code
 from council.jobs.seat_file import load_seat, new_seat
 
@@ -79,6 +82,13 @@ def test_an_existing_seat_is_kept():
         ("yield Trial(", "Trial(", "must yield 1 to"),
         ("yield Trial(", "while True: yield Trial(", "must yield 1 to"),
         ('yield Trial("my-check", ', 'yield ("my-check", ', "must yield Trial"),
+        ("families=()", 'families=(), channels="mine"', "give `channels` as Channels"),
+        ("yield Trial(", 'yield Trial("a", scene, [run], judge)\n    Trial(', "`scene`.* as text"),
+        (
+            "return Check.against",
+            'return Check(outcome="pass", message="").showing(n="x") or Check.against',
+            r"details\.n",
+        ),
         ("[run], judge", "[scene], judge", "must each be a run"),
         ("return Check.against", "Check.against", "must return a Check, not None"),
         (
@@ -96,7 +106,34 @@ def test_a_broken_seat_is_refused_with_its_place(old, new, message):
     assert "own.py" in str(raised.value)
 
 
+FAILING = """
+import numpy as np
+from council import Check, Run, Scene, Seat, Trial
+
+scene = Scene(1, np.zeros((1, 3)), 1)
+
+def judge(motions):
+    moved = any(motion.positions.any() for motion in motions)
+    return Check(outcome="fail" if moved else "pass", message="")
+
+SEAT = Seat("", "", "", lambda card, effort: [Trial("still", "a node", RUNS, judge)], ())
+"""
+
+
+@pytest.mark.parametrize(
+    "runs", ["(Run(scene, 2**-7, n) for n in [4])", "[Run(scene, np.float32(2**-7), np.int64(4))]"]
+)
+def test_runs_from_a_generator_or_with_numpys_numbers_are_judged_and_stored(runs):
+    Path("own.py").write_text(FAILING.replace("RUNS", runs))
+    seat = load_seat(Path("own.py"))
+    stored = json.loads(_as_json(lambda: examined(seat, zoo.solver(1), sets_threads=False)))
+    (check,) = stored["checks"]
+    assert check["outcome"] == "fail"
+    assert (check["replay"]["dt"], check["replay"]["steps"], stored["steps"]) == (2**-7, 4, 4)
+
+
 def test_a_missing_file_names_the_remedy():
+    seat_code(Path("absent.py"), zoo.card(1))  # `council grade` asks this first
     with pytest.raises(InputError, match="council new-seat"):
         load_seat(Path("absent.py"))
 

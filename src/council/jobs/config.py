@@ -152,7 +152,8 @@ class _Sections:
 
     def file(self, place: Place, name: str) -> Path:
         home = HOME if _is_bundled(self.documents[str(place[0])]) else Path()
-        if len(name) > 255 or not (home / name).is_file():
+        # Path.is_file raises on a text too long to be a name.
+        if not os.path.isfile(home / name):  # noqa: PTH113
             raise self.error(
                 place, f"there is no file {name} in {home.resolve()}; correct the path"
             )

@@ -94,6 +94,8 @@ def read_text(content: str | bytes, source: str) -> Document:
         raise InputError(f"{source}{line}: {error.problem}; correct the YAML there") from None
     except yaml.YAMLError:
         raise InputError(f"{source} is not plain text; save it as UTF-8") from None
+    except (ValueError, OverflowError):
+        raise InputError(f"{source} has a \\U escape that is no character; correct it") from None
     except RecursionError:
         raise InputError(f"{source} nests deeper than {MAX_DEPTH} levels; flatten it") from None
 

@@ -63,8 +63,10 @@ def publish(result: Path, folder: Path) -> None:
 def add(files: Mapping[str, bytes], folder: Path) -> None:
     """Write files that no job stored into a folder of the user's choice."""
     earlier = _ours(folder)
+    claims = _read_mark(folder).claims if earlier else []  # a report there must still go stale
     _write(folder, files, earlier)
-    _mark(folder, earlier | {name: digest_bytes(content) for name, content in files.items()}, [])
+    added = {name: digest_bytes(content) for name, content in files.items()}
+    _mark(folder, earlier | added, claims)
 
 
 def is_published(result: Path, folder: Path) -> bool:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib.util import cache_from_source
+from numbers import Integral, Real
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, get_type_hints
@@ -114,7 +115,16 @@ def _launched(
 
 
 def _as_json(work: Callable[[], Any]) -> bytes:
-    return to_json(work(), inf_nan_mode="null")
+    return to_json(work(), inf_nan_mode="null", fallback=_python_number)
+
+
+def _python_number(value: object) -> int | float:
+    """A user's seat may give its runs NumPy's own numbers."""
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value)
+    raise TypeError(f"a result cannot hold {value!r:.60}")
 
 
 def _bound(name: str, context: JobContext, arguments: Mapping[str, Any]) -> Callable[[], Any]:

@@ -34,7 +34,7 @@ def seat_code(path: Path, card: Card, imports: ImportFinder | None = None) -> Co
 def _names(file: Path, name: str) -> bool:
     try:
         nodes = ast.walk(ast.parse(file.read_bytes()))
-    except (SyntaxError, ValueError):  # the job that imports it will say why
+    except (OSError, SyntaxError, ValueError):  # the job that imports it will say why
         return False
     for node in nodes:
         if isinstance(node, ast.alias) and node.name == name:

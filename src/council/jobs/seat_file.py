@@ -17,7 +17,7 @@ from council.contract.card import Card, card_type
 from council.contract.check import Check
 from council.contract.domain import DEFAULT, DOMAINS
 from council.contract.run import BaseRun
-from council.contract.seat import BUILT_IN, Effort, Seat, Trial
+from council.contract.seat import BUILT_IN, Channels, Effort, Seat, Trial
 from council.errors import InputError
 from council.modules import PACKAGE
 
@@ -60,6 +60,8 @@ def load_seat(path: Path) -> Seat:
         raise InputError(f"{path} must define SEAT = Seat(...); `council new-seat` shows how")
     if not (isinstance(seat.question, str) and isinstance(seat.blind_spot, str)):
         raise InputError(f"{path}: give `question` and `blind_spot` as text")
+    if not isinstance(seat.channels, Channels):
+        raise InputError(f"{path}: give `channels` as Channels(...), from council.contract.seat")
     if seat.domain not in DOMAINS:
         raise InputError(f"{path}: `domain` is {seat.domain!r}; choose from {DOMAINS}")
     cards = card_type(seat.domain)
@@ -79,7 +81,7 @@ def load_seat(path: Path) -> Seat:
             if not 0 < len(trials) <= MOST_TRIALS:
                 raise InputError(f"`plan` must yield 1 to {MOST_TRIALS:,} trials")
             guarded = [_guarded(trial, path, card, effort, 0) for trial in trials]
-            _require_affordable([run for trial in trials for run in trial.runs], effort)
+            _require_affordable([run for trial in guarded for run in trial.runs], effort)
             return guarded
 
     return replace(seat, name=path.stem, plan=plan)
@@ -92,9 +94,12 @@ def _unfinished(path: Path) -> str:
 def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) -> Trial:
     if not (isinstance(trial, Trial) and isinstance(trial.id, str) and trial.id):
         raise InputError(f"`plan` must yield Trial(id, scene, runs, judge), not {trial!r:.60}")
+    if not (isinstance(trial.scene, str) and isinstance(trial.cause, str)):
+        raise InputError(f"give the `scene` and `cause` of {trial.id} as text, for people to read")
     if turn > MOST_ROUNDS:
         raise InputError(f"{trial.id} goes on for over {MOST_ROUNDS} rounds; return a Check")
-    for run in trial.runs:
+    runs = tuple(trial.runs)  # a generator would be used up here, and leave the judge nothing
+    for run in runs:
         if not (isinstance(run, BaseRun) and card.domain == run.DOMAIN):
             raise InputError(
                 f"the runs of {trial.id} must each be a run of `domain: {card.domain}`"
@@ -104,7 +109,7 @@ def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) ->
             raise InputError(
                 f"{trial.id} names the engine {run.engine!r}; choose from {card.REFERENCES}"
             )
-    _require_affordable(trial.runs, effort)
+    _require_affordable(runs, effort)
 
     def judge(trajectories: Sequence[Any]) -> Check | Trial:
         with _blamed_on(path):
@@ -116,9 +121,9 @@ def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) ->
                 return _guarded(said, path, card, effort, turn + 1)
             if not isinstance(said, Check):
                 raise InputError(f"the judge of {trial.id} must return a Check, not {said!r:.60}")
-            return said
+            return Check.model_validate(dict(said))  # `showing` takes its values unchecked
 
-    return replace(trial, judge=judge)
+    return replace(trial, runs=runs, judge=judge)
 
 
 def _require_affordable(runs: Sequence[BaseRun], effort: Effort) -> None:
