@@ -26,6 +26,10 @@ def is_council_core(file: Path) -> bool:
     return PACKAGE in file.parents and bundled_folder(file) is None
 
 
+def is_installed(path: str) -> bool:
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
 def statements(node: ast.AST) -> Iterator[ast.AST]:
     """It and every statement in it. They are a tenth of all that `ast.walk` visits."""
     yield node

@@ -82,7 +82,7 @@ def test_an_existing_seat_is_kept():
         ("yield Trial(", "Trial(", "must yield 1 to"),
         ("yield Trial(", "while True: yield Trial(", "must yield 1 to"),
         ('yield Trial("my-check", ', 'yield ("my-check", ', "must yield Trial"),
-        ("families=()", 'families=(), channels="mine"', "give `channels` as Channels"),
+        ("channels=Channels(", "channels=dict(", "give `channels` as Channels"),
         ("yield Trial(", 'yield Trial("a", scene, [run], judge)\n    Trial(', "`scene`.* as text"),
         (
             "return Check.against",

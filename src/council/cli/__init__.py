@@ -49,7 +49,8 @@ def init(
     """Make a working project with an example solver."""
     if template not in TEMPLATES:
         raise InputError(f"there is no template {template!r}; choose from {', '.join(TEMPLATES)}")
-    source, common = TEMPLATES[template], PACKAGE / "templates" / "project"
+    source = TEMPLATES[template]
+    common = PACKAGE / "templates" / "project"
     files = [p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts]
     copies = {directory / path.relative_to(source): path for path in files}
     for name, own in (("Snakefile", "Snakefile"), (".gitignore", "gitignore")):
@@ -57,7 +58,8 @@ def init(
             print(f"Kept your {directory / name}; {common / own} shows what it could add.")
         else:
             copies[directory / name] = common / own
-    if taken := sorted(path for path in copies if os.path.lexists(path)):
+    taken = sorted(path for path in copies if os.path.lexists(path))
+    if taken:
         raise InputError(f"{taken[0]} exists already; give another directory")
     for copy, original in copies.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -103,7 +105,8 @@ def check(
     from council.jobs.progress import run_check
     from council.jobs.publication import is_published, publish
 
-    request, baseline = {"solver": solver}, None
+    request = {"solver": solver}
+    baseline = None
     if since:
         from council.report.verdict import Verdict
 

@@ -27,6 +27,7 @@ Reason = Literal[
 ]
 
 _WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "pass", "not-applicable")
+_TINY_SHARE = 1e-7  # of the effect under test; a smaller miss may be a guard's. A convention
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
@@ -104,17 +105,18 @@ class Check(Record):
         through, so it gives no pass.
         """
         outcome: Outcome = "pass" if measured <= limit else "fail"
-        message = f"{what.format(f'{measured:.3g} {unit}'.strip())} (limit {limit:.3g})."
-        if outcome == "fail" and origin == "derived" and measured < 1e-7 * signal:
+        amount = f"{measured:.3g} {unit}".strip()
+        message = f"{what.format(amount)} (limit {limit:.3g})."
+        if outcome == "fail" and origin == "derived" and measured < _TINY_SHARE * signal:
             message += (
                 " That is tiny: if it comes from an epsilon guard or an iteration, "
                 "state a `tolerance` on the card."
             )
         if outcome == "pass" and not limit < signal / 2:
             outcome = "inconclusive"
+            effect = f"{signal:.3g} {unit}".strip()
             message += (
-                f" But the whole effect under test is only {f'{signal:.3g} {unit}'.strip()}, "
-                "so that limit shows nothing."
+                f" But the whole effect under test is only {effect}, so that limit shows nothing."
             )
         return cls(
             outcome=outcome,
@@ -140,7 +142,8 @@ def decisive(checks: Iterable[Check]) -> Check:
         used = 0.0
         if check.outcome == "pass" and check.measured and check.limit:
             used = check.measured / check.limit
-            used = used if check.bound == "at most" else 1 / used
+            if check.bound == "at least":
+                used = 1 / used
         return _WORST_FIRST.index(check.outcome), -used
 
     return min(checks, key=rank)

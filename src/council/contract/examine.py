@@ -96,7 +96,9 @@ def _answer(group: list[BaseRun], solver: Solver, reference: Reference | None) -
         halves = group[: len(group) // 2], group[len(group) // 2 :]
         parts = [answer for half in halves for answer in _answer(half, solver, reference)]
         blamed = any(isinstance(part, type(error)) for part in parts)
-        return parts if blamed or isinstance(error, Unsupported) else [error] * len(group)
+        if blamed or isinstance(error, Unsupported):
+            return parts
+        return [error] * len(group)
 
 
 def _judge(trial: Trial, answers: Sequence[Answer], card: Card) -> Check | Trial:

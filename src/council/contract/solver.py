@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from council.contract.card import Card
 from council.contract.run import BaseRun, Solution
 from council.errors import SolverError, Unsupported
-from council.modules import is_council_core
+from council.modules import is_council_core, is_installed
 
 C = TypeVar("C", bound=Card)
 R = TypeVar("R", bound=BaseRun)
@@ -82,8 +82,8 @@ def _place(error: BaseException) -> str:
         file = Path(frame.f_code.co_filename)
         if not is_council_core(file):
             lines.append((file, line))
-    own = [(file, line) for file, line in lines if "site-packages" not in file.parts]
     if not lines:
         return ""
+    own = [(file, line) for file, line in lines if not is_installed(str(file))]
     file, line = (own or lines)[-1]
     return f" at {file.name}:{line}"

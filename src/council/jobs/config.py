@@ -26,6 +26,7 @@ from council.transports.load import bundled_card, open_solver
 
 DEFAULT = Path("config", "config.yaml")
 BUNDLED_EXPERIMENTS = HOME / "config" / "experiments"
+# No seat may have these names. The last are steps of the store, as each seat is.
 TAKEN = (
     *RESERVED,
     "self-test",
@@ -35,7 +36,7 @@ TAKEN = (
     "diagnosis",
     "influences",
     "own-tests",
-)  # steps of the store too
+)
 T = TypeVar("T")
 
 
@@ -76,7 +77,9 @@ def read_project(
 
     `alone` leaves out the working directory's, which under another workflow is that one's.
     """
-    paths = [DEFAULT] * (DEFAULT.exists() and not alone) + list(files)
+    paths = list(files)
+    if DEFAULT.exists() and not alone:
+        paths.insert(0, DEFAULT)
     if not (paths or overrides.keys() & {"solvers", "tables"}):
         paths = [HOME / DEFAULT]
     sections: dict[str, Document] = {}
@@ -141,11 +144,14 @@ class _Sections:
         return self.documents[str(place[0])].error(place, message)
 
     def section(self, key: str, kind: Any) -> Any:
-        given = key in self.documents and self.documents[key].data[key] is not None
-        return self.documents[key].parse(kind, (key,)) if given else {}
+        if key not in self.documents or self.documents[key].data[key] is None:
+            return {}
+        return self.documents[key].parse(kind, (key,))
 
     def plain(self, key: str, data: Any = None) -> Any:
-        data = self.section(key, Any) if data is None else data
+        """The section, or `data` in its stead, as `Config` declares it."""
+        if data is None:
+            data = self.section(key, Any)
         if data == {}:
             return Config.model_fields[key].default
         return getattr(self.documents[key].parse(Config, data={key: data}), key)
@@ -161,20 +167,24 @@ class _Sections:
 
     def included(self, key: str, kind: type[T]) -> T | None:
         """A section that may name a file in place of its content, which may repeat the key."""
-        if not (given := self.section(key, Any)):
+        given = self.section(key, Any)
+        if not given:
             return None
         if not isinstance(given, str):
             return self.section(key, kind)
         document = read_document(self.file((key,), given))
         repeats = document.parse(dict[str, Any]).keys() == {key}
-        named = key in self.section("solvers", dict[str, Any])
-        return document.parse(kind, (key,) if repeats and not named else ())
+        names_a_solver = key in self.section("solvers", dict[str, Any])
+        if repeats and not names_a_solver:
+            return document.parse(kind, (key,))
+        return document.parse(kind)
 
     def distinct(self, key: str, named: dict[str, T]) -> dict[str, T]:
         folded: dict[str, str] = {}
         for name in named:
-            if (twin := folded.setdefault(name.casefold(), name)) != name:
-                raise self.error((key, name), f"some disks cannot tell it from {twin}; rename one")
+            first = folded.setdefault(name.casefold(), name)
+            if first != name:
+                raise self.error((key, name), f"some disks cannot tell it from {first}; rename one")
         return named
 
     def solvers(self) -> dict[str, Any]:
@@ -262,5 +272,8 @@ def _experiment_in(path: Path) -> Experiment:
 
 def _overlaid(base: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
     """A record within a card, such as the envelope, keeps the keys that are not given."""
-    both = [k for k in keys if isinstance(keys[k], dict) and isinstance(base.get(k), dict)]
-    return base | keys | {key: base[key] | keys[key] for key in both}
+    overlaid = base | keys
+    for key, given in keys.items():
+        if isinstance(given, dict) and isinstance(base.get(key), dict):
+            overlaid[key] = base[key] | given
+    return overlaid

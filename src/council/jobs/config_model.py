@@ -17,14 +17,18 @@ from council.jobs.table_config import TableConfig
 from council.seats.validation.experiment import Experiment, IntendedUse
 from council.transports.load import bundled_card
 
+# Conventions, far above what a project needs.
 MOST_SOLVERS = 100
+MOST_TABLES = 1000
+MOST_SEATS = 20
+_LONGEST_NAME = 100  # bytes
 
 
 def _folder_name(name: str) -> str:
-    if not re.fullmatch(r"[^\W_]([\w .+-]*[\w+])?", name) or len(name.encode()) > 100:
+    if not re.fullmatch(r"[^\W_]([\w .+-]*[\w+])?", name) or len(name.encode()) > _LONGEST_NAME:
         raise ValueError(
-            "a name becomes a folder; give up to 100 letters, digits, spaces and . _ + -, "
-            "starting with a letter or digit"
+            f"a name becomes a folder; give up to {_LONGEST_NAME} letters, digits, spaces and "
+            ". _ + -, starting with a letter or digit"
         )
     if name.lower() in ("store", "tables", "plots", "index.html", "readme.md"):
         raise ValueError(f"results/{name} has another use; choose another name")
@@ -67,11 +71,10 @@ class Config(Record):
     experiments: dict[Name, Experiment | str] = {}  # in place, or in a YAML file
     validation: IntendedUse | str = IntendedUse()  # in place, or in a YAML file
     accepted: AcceptedFindings | str | None = None  # in place, or in a YAML file
-    tables: Annotated[dict[Name, TableConfig], Field(max_length=1000)] = {}
-    seats: Annotated[tuple[str, ...], Field(max_length=20)] = ()  # Python files that define SEAT
-    engines: Annotated[
-        tuple[Engine, ...], Field(min_length=2)
-    ] = ()  # for the agreement, if not the usual
+    tables: Annotated[dict[Name, TableConfig], Field(max_length=MOST_TABLES)] = {}
+    seats: Annotated[tuple[str, ...], Field(max_length=MOST_SEATS)] = ()  # files that define SEAT
+    # For the agreement, if not the usual ones.
+    engines: Annotated[tuple[Engine, ...], Field(min_length=2)] = ()
     mutation: MutationConfig = MutationConfig()
     conda: str | None = None  # an environment file, in place of the bundled one
 

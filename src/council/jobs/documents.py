@@ -65,7 +65,9 @@ class Document:
             problems: dict[Place, str] = {}
             for detail in invalid.errors():
                 key, advice = _explain(detail, data, kind)
-                problems[key] = f"{problems[key]}; or: {advice}" if key in problems else advice
+                if key in problems:
+                    advice = f"{problems[key]}; or: {advice}"
+                problems[key] = advice
             errors = [str(self.error(place + key, advice)) for key, advice in problems.items()]
             raise InputError("\n".join(errors[:_SHOWN_ERRORS])) from None
         for key in _truths_read_as_numbers(data, adapter.dump_python(record), place):
@@ -195,8 +197,9 @@ def _explain(detail: ErrorDetails, data: Any, kind: Any) -> tuple[Place, str]:
     if detail["type"] in ("tuple_type", "list_type"):
         return place, "give a list, as in [a, b]"
     advice = detail["msg"].removeprefix("Value error, ").replace("Input should be", "give")
-    plain = not isinstance(detail["input"], dict | list) and detail["type"] != "value_error"
-    return place, f"{advice}, not {detail['input']!r:.60}" if plain else advice
+    if isinstance(detail["input"], dict | list) or detail["type"] == "value_error":
+        return place, advice
+    return place, f"{advice}, not {detail['input']!r:.60}"
 
 
 def _keys(kind: Any, place: Place) -> list[str]:

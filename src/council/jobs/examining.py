@@ -33,7 +33,8 @@ def examined(
     extra = features_of(runs) - set(seat.possible_features)
     if extra:
         raise InputError(f"{seat.name} plans scenes with {min(extra)}; add that to its `features`")
-    planned, done = sum(run.steps for run in runs), 0
+    planned = sum(run.steps for run in runs)
+    done = 0
 
     def advance(steps: int) -> None:
         nonlocal done

@@ -54,8 +54,9 @@ def replay(
         raise InputError(_refusal(verdict, finding, list(checks)))
     then: Any = checks[finding]
     parts.cases(card)  # its problems can be read only once it is loaded
-    run, say = parts.adapters(card).read_run(then.replay), parts.wording(card)
-    header = ",".join(say.whole(run, run.blank()).header)
+    run = parts.adapters(card).read_run(then.replay)
+    wording = parts.wording(card)
+    header = ",".join(wording.whole(run, run.blank()).header)
     if save and save.exists() and not _is_saved(save, header):
         raise InputError(f"{save} exists, and is no saved trajectory; give another name")
     if test:
@@ -68,12 +69,13 @@ def replay(
     found = launched(card, again, COMPILED if COMPILED.is_dir() else None)
     _show(console, card, then.scene, run, found)
     if save and found.solution:
-        whole = say.whole(run, found.solution)
+        whole = wording.whole(run, found.solution)
         np.savetxt(save, whole.rows, "%.17g", ",", header=header, comments="")
         console.print(f"{whole.title}: {save}", soft_wrap=True)
     if test:
-        is_lead = verdict.diagnosis and finding in (CASE, verdict.diagnosis.lead)
-        case = verdict.diagnosis.case if verdict.diagnosis and is_lead else None
+        case = None
+        if verdict.diagnosis and finding in (CASE, verdict.diagnosis.lead):
+            case = verdict.diagnosis.case
         regression.write_test(test, verdict.solver, finding, then, case)
         console.print(f"Wrote the test {test}", soft_wrap=True)
 
@@ -113,8 +115,9 @@ def _show(console: Console, card: Card, scene: str, run: BaseRun, found: Replaye
             console.print(printable(found.now.traceback), soft_wrap=True)
     console.print(printable(f"\nScene: {scene}"), style="bold")
     cases = parts.cases(card)
-    for name, text in (cases.parameters(run) if cases else {}).items():
-        console.print(f"  {name}: {text}", soft_wrap=True)
+    if cases:
+        for name, text in cases.parameters(run).items():
+            console.print(f"  {name}: {text}", soft_wrap=True)
     if found.solution is None:
         return
     if cases and found.true:

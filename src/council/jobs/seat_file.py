@@ -23,6 +23,7 @@ from council.modules import PACKAGE
 
 NAME = r"[a-z][a-z0-9_-]{0,40}"
 RESERVED = (*BUILT_IN, "council", "independence")  # other subjects of the report
+# Conventions, so that a seat's mistake cannot keep a run going for ever.
 MOST_TRIALS = 10_000
 MOST_ROUNDS = 100
 MOST_STEPS = {"short": 200_000, "standard": 100_000_000, "thorough": 100_000_000}
@@ -50,9 +51,9 @@ def load_seat(path: Path) -> Seat:
     """The seat takes its file's name. Whatever its code raises becomes an `InputError`."""
     if not path.is_file():
         raise InputError(f"there is no file {path}; `council new-seat NAME` writes one")
-    sys.path += [
-        each for each in (str(path.parent.resolve()), str(Path.cwd())) if each not in sys.path
-    ]
+    for folder in (path.parent.resolve(), Path.cwd()):
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
     sys.dont_write_bytecode = True  # bytecode goes by dates, and would outlive some edits
     with _blamed_on(path):
         seat = runpy.run_path(str(path)).get("SEAT")
@@ -91,12 +92,12 @@ def _unfinished(path: Path) -> str:
     return f"The seat is unfinished, so it has no vote; fill in each TODO in {path.name}."
 
 
-def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) -> Trial:
+def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, rounds: int) -> Trial:
     if not (isinstance(trial, Trial) and isinstance(trial.id, str) and trial.id):
         raise InputError(f"`plan` must yield Trial(id, scene, runs, judge), not {trial!r:.60}")
     if not (isinstance(trial.scene, str) and isinstance(trial.cause, str)):
         raise InputError(f"give the `scene` and `cause` of {trial.id} as text, for people to read")
-    if turn > MOST_ROUNDS:
+    if rounds > MOST_ROUNDS:
         raise InputError(f"{trial.id} goes on for over {MOST_ROUNDS} rounds; return a Check")
     runs = tuple(trial.runs)  # a generator would be used up here, and leave the judge nothing
     for run in runs:
@@ -111,14 +112,14 @@ def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) ->
             )
     _require_affordable(runs, effort)
 
-    def judge(trajectories: Sequence[Any]) -> Check | Trial:
+    def judge(solutions: Sequence[Any]) -> Check | Trial:
         with _blamed_on(path):
             try:
-                said = trial.judge(trajectories)
+                said = trial.judge(solutions)
             except NotImplementedError:
                 return Check(outcome="not-applicable", message=_unfinished(path))
             if isinstance(said, Trial):
-                return _guarded(said, path, card, effort, turn + 1)
+                return _guarded(said, path, card, effort, rounds + 1)
             if not isinstance(said, Check):
                 raise InputError(f"the judge of {trial.id} must return a Check, not {said!r:.60}")
             return Check.model_validate(dict(said))  # `showing` takes its values unchecked
@@ -127,7 +128,8 @@ def _guarded(trial: Trial, path: Path, card: Card, effort: Effort, turn: int) ->
 
 
 def _require_affordable(runs: Sequence[BaseRun], effort: Effort) -> None:
-    if (steps := sum(run.steps for run in set(runs) if not run.engine)) > MOST_STEPS[effort]:
+    steps = sum(run.steps for run in set(runs) if not run.engine)
+    if steps > MOST_STEPS[effort]:
         raise InputError(
             f"its {effort} plan takes {steps:,} steps; plan at most {MOST_STEPS[effort]:,}"
         )
@@ -140,9 +142,8 @@ def _blamed_on(path: Path) -> Iterator[None]:
     except SyntaxError as error:
         raise InputError(f"{error.filename or path}:{error.lineno}: {error.msg}") from None
     except (Exception, SystemExit) as error:
-        own = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
-        ]
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame.lineno for frame in frames if frame.filename == str(path)]
         place = f"{path}:{own[-1]}" if own else path
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"{place}: {kind}{error}") from None

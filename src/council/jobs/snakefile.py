@@ -87,7 +87,7 @@ def _attach(workflow: Workflow, snakemake: Any, is_main: bool) -> None:
         if snakemake.touch:
             raise InputError("--touch cannot make a result current; run the jobs")
         has_jobs = any(True for _ in snakemake.dag.needrun_jobs())
-        if has_jobs or (workflow.checks and workflow.unpublished()):
+        if has_jobs or (workflow.is_check and workflow.unpublished()):
             workflow.start()
             snakemake.iocache.deactivate()  # it remembers the files that were just withdrawn
             pending = workflow.pending()

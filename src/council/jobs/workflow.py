@@ -24,7 +24,7 @@ from council.jobs.store import Job, reachable
 from council.launcher.launch import require_space
 from council.transports.child import NO_SPINNING, THREAD_COUNTS
 
-_SHOWN = Path(".snakemake", "council")
+_CONDA_IMPORTS = Path(".snakemake", "council")
 # A solver's process may be a fork of its job's, so what NumPy reads on import is set for the job.
 _SETTINGS = {
     "PYTHONHASHSEED": "0",
@@ -68,7 +68,9 @@ class Rules:
 
     def command(self, script: str) -> list[str]:
         """A conda environment has its own Python, which is shown this package and no other."""
-        python = [f"PYTHONPATH={_SHOWN.resolve()}", "python"] if self.conda else [sys.executable]
+        python = [sys.executable]
+        if self.conda:
+            python = [f"PYTHONPATH={_CONDA_IMPORTS.resolve()}", "python"]
         settings = [f"{name}={value}" for name, value in _SETTINGS.items()]
         return ["env", *settings, *python, str(HOME / "scripts" / script)]
 
@@ -88,7 +90,7 @@ class Workflow(Rules):
         forced: Callable[[], object] = lambda: False,
     ) -> None:
         super().__init__(project, conda=conda)
-        self.checks, self.forced = bool(check), forced
+        self.is_check, self.forced = bool(check), forced
         self.keys = Keys([project.conda] if conda else [])
         self.examinations = {
             name: plan.Examination(subject, project, self.keys)
@@ -120,7 +122,7 @@ class Workflow(Rules):
 
     def targets(self, wildcards: object) -> list[str]:
         """A check ends in the store, where no other run can come between. Its command publishes."""
-        if self.checks:
+        if self.is_check:
             return [str(job.result) for job in self.published.values()]
         return [str(folder / publication.outputs(folder)[0]) for folder in self.published]
 
@@ -169,14 +171,14 @@ class Workflow(Rules):
         publication.withdraw_stale(frozenset().union(*claims), configured)
         for job in self.jobs.values():
             job.stage()
-        if not self.checks:
+        if not self.is_check:
             borrow_twins()
         self._tidy()
         self.keys.digests.save(only_used=True)
         if self.conda:
-            _SHOWN.mkdir(parents=True, exist_ok=True)
-            (_SHOWN / PACKAGE.name).unlink(missing_ok=True)
-            (_SHOWN / PACKAGE.name).symlink_to(PACKAGE)
+            _CONDA_IMPORTS.mkdir(parents=True, exist_ok=True)
+            (_CONDA_IMPORTS / PACKAGE.name).unlink(missing_ok=True)
+            (_CONDA_IMPORTS / PACKAGE.name).symlink_to(PACKAGE)
 
     def _tidy(self) -> None:
         """Remove what is old or damaged, unless another run may be using it."""

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 from council.launcher.kernel import call, renounce_privileges
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_VERSION = 1  # LANDLOCK_CREATE_RULESET_VERSION
+_PATH_BENEATH = 1  # LANDLOCK_RULE_PATH_BENEATH
 # Landlock's rights. Version 2 added moving between folders, and version 3 truncating.
 _WRITE, _REMOVE_AND_MAKE, _MOVE, _TRUNCATE = 0x2, 0x1FF0, 0x2000, 0x4000
 _OLDEST_VERSION = 2  # an older one would refuse to move a file between two writable folders
@@ -53,7 +55,7 @@ _STARTS = {"os.exec", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Pop
 def by_landlock(writable: Sequence[Path]) -> bool:
     """Confine this process and all that it starts. Returns whether every write is covered."""
     try:
-        version = call("syscall", _CREATE_RULESET, None, 0, 1)
+        version = call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
     except OSError:
         return False
     if version < _OLDEST_VERSION:
@@ -75,7 +77,7 @@ def by_landlock(writable: Sequence[Path]) -> bool:
 def _allow(ruleset: int, path: Path, rights: int) -> None:
     handle = os.open(path, os.O_PATH)
     try:
-        call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0)
+        call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, handle), 0)
     finally:
         os.close(handle)
 

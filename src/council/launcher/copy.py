@@ -86,7 +86,7 @@ class Copy(View):
             copy.symlink_to(entry.path)
         return 0
 
-    def _suspects(self) -> list[Path]:
+    def _maybe_changed(self) -> list[Path]:
         changed = []
         for name, as_copied in self.copied.items():
             if size_and_date(f"{self.layer}/{name}") != as_copied:

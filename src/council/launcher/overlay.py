@@ -69,12 +69,12 @@ class Overlay(View):
         grown = any(len(os.listdir(each)) > count for each, count in self._first.items())  # noqa: PTH208
         return not (grown or self._has_products)
 
-    def _suspects(self, folder: Path = Path()) -> Iterator[Path]:
+    def _maybe_changed(self, folder: Path = Path()) -> Iterator[Path]:
         original, present = (names_in(home / folder) for home in (self._original, self.folder))
         yield from (folder / name for name in original - present)
         for entry in entries_of(self.layer / folder):
             if entry.is_dir(follow_symlinks=False):
-                yield from self._suspects(folder / entry.name)
+                yield from self._maybe_changed(folder / entry.name)
             elif entry.name in original or self._built:
                 yield folder / entry.name
 

@@ -33,7 +33,7 @@ class Use(Enum):
     connects = auto()
 
 
-class Call(NamedTuple):
+class SystemCall(NamedTuple):
     use: Use
     path: int  # which argument. If it is the second, the first is the folder that it starts from
     x86_64: int
@@ -41,27 +41,27 @@ class Call(NamedTuple):
 
 
 _CALLS = {
-    "open": Call(Use.opens, 0, 2, None),
-    "openat": Call(Use.opens, 1, 257, 56),
-    "openat2": Call(Use.opens_with, 1, 437, 437),
-    "stat": Call(Use.finds, 0, 4, None),
-    "lstat": Call(Use.finds, 0, 6, None),
-    "newfstatat": Call(Use.finds, 1, 262, 79),
-    "statx": Call(Use.finds, 1, 332, 291),
-    "access": Call(Use.finds, 0, 21, None),
-    "faccessat": Call(Use.finds, 1, 269, 48),
-    "faccessat2": Call(Use.finds, 1, 439, 439),
-    "readlink": Call(Use.finds, 0, 89, None),
-    "readlinkat": Call(Use.finds, 1, 267, 78),
-    "chdir": Call(Use.finds, 0, 80, 49),
-    "rename": Call(Use.moves, 0, 82, None),
-    "renameat": Call(Use.moves, 1, 264, 38),
-    "renameat2": Call(Use.moves, 1, 316, 276),
-    "link": Call(Use.moves, 0, 86, None),
-    "linkat": Call(Use.moves, 1, 265, 37),
-    "execve": Call(Use.starts, 0, 59, 221),
-    "execveat": Call(Use.starts, 1, 322, 281),
-    "connect": Call(Use.connects, 1, 42, 203),
+    "open": SystemCall(Use.opens, 0, 2, None),
+    "openat": SystemCall(Use.opens, 1, 257, 56),
+    "openat2": SystemCall(Use.opens_with, 1, 437, 437),
+    "stat": SystemCall(Use.finds, 0, 4, None),
+    "lstat": SystemCall(Use.finds, 0, 6, None),
+    "newfstatat": SystemCall(Use.finds, 1, 262, 79),
+    "statx": SystemCall(Use.finds, 1, 332, 291),
+    "access": SystemCall(Use.finds, 0, 21, None),
+    "faccessat": SystemCall(Use.finds, 1, 269, 48),
+    "faccessat2": SystemCall(Use.finds, 1, 439, 439),
+    "readlink": SystemCall(Use.finds, 0, 89, None),
+    "readlinkat": SystemCall(Use.finds, 1, 267, 78),
+    "chdir": SystemCall(Use.finds, 0, 80, 49),
+    "rename": SystemCall(Use.moves, 0, 82, None),
+    "renameat": SystemCall(Use.moves, 1, 264, 38),
+    "renameat2": SystemCall(Use.moves, 1, 316, 276),
+    "link": SystemCall(Use.moves, 0, 86, None),
+    "linkat": SystemCall(Use.moves, 1, 265, 37),
+    "execve": SystemCall(Use.starts, 0, 59, 221),
+    "execveat": SystemCall(Use.starts, 1, 322, 281),
+    "connect": SystemCall(Use.connects, 1, 42, 203),
 }
 _MACHINE = platform.machine()
 # For each processor: its number in seccomp's reports, and the number of the call `seccomp`.
@@ -72,7 +72,8 @@ _IO_URING_SETUP = 425  # a ring opens files unseen. Without one, libraries make 
 _LOAD, _IF_EQUAL, _IF_SET, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _TELL, _REFUSE = 0x7FFF0000, 0x7FC00000, 0x00050000 | errno.ENOSYS
 _RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
-_REPORT = struct.Struct("QIIiIQi4x5Q")
+_REPORT = struct.Struct("QIIiIQi4x5Q")  # it reads the first argument as a folder's number
+_FIRST_ARGUMENT = slice(32, 40)  # the whole of it, where it is an address
 _OLDEST_KERNEL = (5, 5)  # the first that lets a paused call go on
 # Where a filter finds these in the kernel's `struct seccomp_data`, in bytes.
 _CALL_NUMBER, _PROCESSOR, _FOURTH_ARGUMENT = 0, 4, 40
@@ -166,7 +167,7 @@ class AccessTrace:
         id, thread, _, number, processor, _, folder, *others = _REPORT.unpack(report)
         understood = processor == _PROCESSORS[_MACHINE][0]
         if understood:
-            arguments = [int.from_bytes(report[32:40], "little"), *others]
+            arguments = [int.from_bytes(report[_FIRST_ARGUMENT], "little"), *others]
             try:
                 self._record(thread, _BY_NUMBER[number], folder, arguments)
             except OSError as error:  # a bad address or folder fails the call itself too
@@ -176,7 +177,7 @@ class AccessTrace:
         with suppress(OSError):
             fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", id, 0, 0, _CONTINUE))
 
-    def _record(self, thread: int, made: Call, folder: int, arguments: list[int]) -> None:
+    def _record(self, thread: int, made: SystemCall, folder: int, arguments: list[int]) -> None:
         if made.use is Use.connects:
             length = min(arguments[2], _LONGEST_ADDRESS)
             return self._record_connection(_peek(thread, arguments[1], length))
@@ -256,7 +257,7 @@ class AccessTrace:
             self.complete = False
 
 
-def _flags(thread: int, made: Call, arguments: list[int]) -> int:
+def _flags(thread: int, made: SystemCall, arguments: list[int]) -> int:
     """Those of `open`, or those that an `open` to the same effect would have."""
     if made.use is Use.opens:
         return arguments[made.path + 1]

@@ -52,7 +52,7 @@ class View:
         """The real path that one in the view stands for. None elsewhere in the scratch folder."""
         for private, real in ((self.mirror, ""), (str(self.layer), str(self.project))):
             if private and f"{path}/".startswith(f"{private}/"):
-                return real + path.removeprefix(private) or "/"
+                return (real + path.removeprefix(private)) or "/"
         return None if f"{path}/".startswith(f"{self.scratch.parent}/") else path
 
     def through_links(self, path: str) -> str:
@@ -106,11 +106,11 @@ class View:
 
     def adopt(self) -> None:
         """Take the changes so far as the unchanged solver's own, which need no mending."""
-        self._adopted.update(self._suspects())
+        self._adopted.update(self._maybe_changed())
 
     def mend(self) -> None:
         """Put back the project's files, so that what one mutant deletes the next does not miss."""
-        for name in set(self._suspects()) - self._adopted:
+        for name in set(self._maybe_changed()) - self._adopted:
             for home in filter(None, (self._built, self._original)):
                 if os.path.lexists(home / name):
                     with suppress(OSError):
@@ -121,7 +121,7 @@ class View:
         """Whether a quick look shows that nothing has changed."""
         return False
 
-    def _suspects(self) -> Iterable[Path]:
+    def _maybe_changed(self) -> Iterable[Path]:
         """The names of all that may have been changed or deleted."""
         raise NotImplementedError
 

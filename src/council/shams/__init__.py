@@ -1,1 +1,1 @@
-"""The referee's own controls: honest seats as its twins, and shams as its lesions."""
+"""The referee's own controls: honest seats as its twins, and shams as its planted faults."""

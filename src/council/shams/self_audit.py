@@ -1,4 +1,4 @@
-"""The referee as a subject: shams are its lesions, and honest seats are its twins."""
+"""The referee as a subject: shams are its planted faults, and honest seats are its twins."""
 
 from __future__ import annotations
 

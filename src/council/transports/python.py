@@ -22,7 +22,7 @@ from typing import Any
 
 from council.errors import InputError
 from council.launcher.notes import unwatched
-from council.modules import top_folder
+from council.modules import is_installed, top_folder
 
 _GIVEN: ContextVar[Any] = ContextVar("given", default=None)
 # Users' modules, which `sys.modules` holds only while their solver runs.
@@ -236,10 +236,8 @@ def _is_users(spec: ModuleSpec | None) -> bool:
     if not spec.has_location:  # a namespace package has only folders
         places = spec.submodule_search_locations or []
     paths = [Path(place) for place in places if place]
-    return bool(paths) and not any(_is_installed(path) for path in paths)
+    return bool(paths) and not any(_is_library(path) for path in paths)
 
 
-def _is_installed(path: Path) -> bool:
-    if "site-packages" in path.parts or "dist-packages" in path.parts:
-        return True
-    return path.is_relative_to(sysconfig.get_path("stdlib"))
+def _is_library(path: Path) -> bool:
+    return is_installed(str(path)) or path.is_relative_to(sysconfig.get_path("stdlib"))

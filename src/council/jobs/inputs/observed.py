@@ -27,10 +27,11 @@ from pathlib import Path
 from council.jobs.files import MISSING, RESULTS, STORE, digest_bytes
 from council.jobs.inputs import variables
 from council.jobs.inputs.digests import Digests
-from council.jobs.inputs.places import Places, is_installed
+from council.jobs.inputs.places import Places
 from council.launcher.notes import Note
 from council.launcher.trace import AccessTrace
 from council.launcher.view import SHARED_MEMORY, View
+from council.modules import is_installed
 from council.transports.build import is_compiled
 
 ENVIRONMENT = "environment"

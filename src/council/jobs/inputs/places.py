@@ -45,7 +45,3 @@ class Places:
         for mark, home in self._innermost_first:
             text = text.replace(home, mark)
         return text
-
-
-def is_installed(path: str) -> bool:
-    return "/site-packages/" in path or "/dist-packages/" in path

@@ -65,16 +65,21 @@ class Evidence(Record):
     def verdict(self) -> Verdict:
         checks = {seat: examined.checks for seat, examined in self.seats.items()}
         checks["validation"] = self.validation.checks if self.validation else []
-        rulings = self.rulings + (self.audit.rulings if self.audit else [])
-        rulings += [grade_sensitivity(self.sensitivity.locating)] if self.sensitivity else []
+        validation = self.validation
+        if validation:
+            validation = validation.model_copy(update={"influences": self.influences})
+        rulings = list(self.rulings)
+        if self.audit:
+            rulings += self.audit.rulings
+        if self.sensitivity:
+            rulings.append(grade_sensitivity(self.sensitivity.locating))
         verdict = assemble(
             solver=self.name,
             version=self._version(),
             card=self.card,
             seats=self.seats,
             selftest=self.probes,
-            validation=self.validation
-            and self.validation.model_copy(update={"influences": self.influences}),
+            validation=validation,
             sensitivity=self.sensitivity,
             mutation=self._located_power(),
             independence=self.audit.independence if self.audit else None,
@@ -102,10 +107,12 @@ class Evidence(Record):
 
     def _version(self) -> str:
         """The sources, and the project's other files that it was seen to read."""
-        used = [entry for receipt in self.receipts for entry in receipt["used"].items()]
-        read = [entry for entry in used if re.match(r"reads @project/(?!\.)", entry[0])]
-        read = sorted(entry for entry in read if entry[1] != MISSING)
-        return digest_bytes(repr([self.sources, read]).encode())[:8]
+        read = []
+        for receipt in self.receipts:
+            for question, answer in receipt["used"].items():
+                if re.match(r"reads @project/(?!\.)", question) and answer != MISSING:
+                    read.append((question, answer))
+        return digest_bytes(repr([self.sources, sorted(read)]).encode())[:8]
 
 
 def draw(evidence: Evidence) -> list[Picture]:
@@ -116,9 +123,10 @@ def report(
     context: JobContext, evidence: Evidence, pictures: list[Picture], baseline: str | None
 ) -> Verdict:
     """With no `pictures` it is brief, and draws only its findings."""
-    verdict, old = evidence.verdict(), None
+    verdict = evidence.verdict()
     if verdict.suspects:  # a comment moves their lines
         context.quoted += Sources(evidence.card).files.values()
+    old = None
     if baseline:
         old = Verdict.model_validate_json(baseline)
         old = without_private(old, old.card)
