@@ -177,6 +177,11 @@ def test_one_material_in_any_layout(run, text):
     assert (found.labs, found.counts, found.means) == (list("ABC"), [2] * 3, [1.5, 4, 5.5])
 
 
+def test_an_empty_column_of_materials_beside_a_column_for_each_lab(run):
+    (found,) = run("mandel", "material,A,B,C\n,1,2,3\n,3,4,4").mandel
+    assert (found.labs, found.means) == (list("ABC"), [2, 3, 3.5])
+
+
 def test_a_column_for_each_material_with_a_row_for_each_replicate(run):
     found = run("mandel", "lab,lead,zinc\nA,1,10\nA,2,20\nB,3,30\nB,5,50").mandel
     assert {m.name: m.means for m in found} == {"lead": [1.5, 4], "zinc": [15, 40]}

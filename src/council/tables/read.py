@@ -124,7 +124,7 @@ def _require_keys(grid: Grid, frame: pd.DataFrame, keys: list[Column], layout: L
     absent = [key for key in keys if key.name not in own]
     if not any(key.counter for key in absent):
         _require_unique(frame, [key.name for key in keys if key.name in frame])
-    elif len(absent) > 1:
+    elif own and len(absent) > 1:
         refuse_hidden_key(grid, layout, own[0], [key.name for key in absent])
 
 

@@ -88,6 +88,14 @@ def test_a_fault_in_the_solvers_own_code_is_named_and_sized(monkeypatch, term, n
     assert found.terms[0].excess == pytest.approx(size, rel=0.1)
 
 
+def test_an_error_is_located_where_drag_is_the_only_term_to_fit():
+    card = scheme_card("verlet", features=["gravity"])
+    run = runner(card, lambda scene: replace(scene, velocity=1.01 * scene.velocity))
+    location = analyse(card, run.simulate, reference).location
+    assert [term.name for term in location.terms] == ["drag"]
+    assert location.error > location.floor
+
+
 def test_an_error_on_one_node_is_placed_there_and_blamed_on_no_term():
     found = locate("semi-implicit", lambda s: replace(s, mass=s.mass * [1, 1, 1.01, 1]))
     assert (found.term, np.argmax(found.by_node)) == (None, 2)

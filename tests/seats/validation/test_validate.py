@@ -15,6 +15,7 @@ from council.contract.particles.trajectory import Trajectory
 from council.domains.particles.solver import ParticleSolver
 from council.errors import InputError, Unsupported
 from council.seats.validation.experiment import Experiment, IntendedUse
+from council.seats.validation.measurements import read_measurements
 
 
 @pytest.fixture
@@ -104,6 +105,21 @@ def test_a_mistake_is_refused_with_its_remedy(filmed, tmp_path, old, new, messag
 def test_a_bad_table_is_refused(table, rows, message):
     with pytest.raises(InputError, match=f"experiment spring: .*{message}"):
         run(EXACT, spring=weighed(table, rows))
+
+
+@pytest.mark.parametrize("written", ["2.0", "2"])
+def test_a_case_may_be_named_by_a_whole_number_with_a_point(table, written):
+    cases = weighed(table, TRUE_ROWS).cases
+    rows = [(1.5, *truth(0.1)), (written, *truth(0.2))]
+    spring = weighed(table, rows, cases={1.5: cases["light"], 2.0: cases["heavy"]})
+    assert run(EXACT, spring=spring).outcome == "pass"
+
+
+def test_one_column_may_give_both_the_uncertainty_and_the_floor(table):
+    sag = {"kind": "deflection", "unit": "mm", "uncertainty": "decay", "floor": "decay"}
+    light, _ = read_measurements(weighed(table, TRUE_ROWS, measurands={"sag": sag}))
+    _, column, measured = truth(0.1)
+    assert (light.value[0], light.stated, light.floor) == pytest.approx((measured, column, column))
 
 
 def test_a_unit_in_a_header_must_match(table):

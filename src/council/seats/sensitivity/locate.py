@@ -108,8 +108,9 @@ class Locator:
             explained = excess * overlap / np.vdot(limit.value, limit.value)
             terms.append(Term(name=name, excess=excess, explained=min(explained, 1.0)))
         terms.sort(key=lambda term: -term.explained)
-        best, second = terms[:2]
-        clear = best.explained >= max(EXPLAINS, (1 + second.explained) / 2)
+        best, *others = terms
+        next_best = others[0].explained if others else 0.0
+        clear = best.explained >= max(EXPLAINS, (1 + next_best) / 2)
         return best.name if clear else None, terms
 
     def location(self, errors: Array) -> Location:

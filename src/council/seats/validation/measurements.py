@@ -24,6 +24,7 @@ from council.seats.validation.recordings import (
 )
 from council.seats.validation.spec import MeasurandSpec
 from council.tables import Column, read_table
+from council.tables.cells import label
 
 # Every number here is a convention.
 TRACE_POINTS = 200
@@ -103,8 +104,8 @@ def _refuse_copied_rows(experiment: Experiment, readings: list[MeasuredReading])
 
 
 def _columns(name: str, measurand: MeasurandSpec) -> list[str]:
-    cited = measurand.column or name, measurand.uncertainty, measurand.floor
-    return [column for column in cited if isinstance(column, str)]
+    """Those of the table that a measurand reads, each once, with its values first."""
+    return list(dict.fromkeys([measurand.column or name, *measurand.uncertainty_columns]))
 
 
 def _table(experiment: Experiment) -> DataFrame:
@@ -127,7 +128,8 @@ def _from_table(
     observable: Observable, table: DataFrame, file: str, timing: Schedule
 ) -> MeasuredReading:
     measurand = observable.measurand
-    rows = table.loc[table["case"] == observable.case, _columns(observable.name, measurand)]
+    of_case = table["case"] == label(observable.case)  # the reader gives 2.0 as 2
+    rows = table.loc[of_case, _columns(observable.name, measurand)]
     if rows.empty:
         raise InputError(f"{file} has no row with {observable.case} in its column `case`; add one")
     blanks = np.argwhere(rows.isna())

@@ -141,7 +141,7 @@ def _wanted(experiment: Experiment, case: str, recording: Recording) -> list[str
         measurand = experiment.measurands[name]
         columns += _source(name, measurand, recording)[0]
         if not measurand.is_ring_down:
-            columns += [c for c in (measurand.uncertainty, measurand.floor) if isinstance(c, str)]
+            columns += measurand.uncertainty_columns
     for drive in experiment.drives_of(case).values():
         if isinstance(drive, RecordedDrive):
             columns.append(drive.column)

@@ -159,6 +159,10 @@ class MeasurandSpec(Record):
             raise ValueError(f"give a {self.kind} in one of {', '.join(usual)}, or a like unit")
 
     @property
+    def uncertainty_columns(self) -> list[str]:
+        return [each for each in (self.uncertainty, self.floor) if isinstance(each, str)]
+
+    @property
     def is_trace(self) -> bool:
         return self.kind in ("trace", "force-trace")
 
