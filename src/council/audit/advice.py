@@ -7,11 +7,10 @@ from operator import itemgetter
 
 from council.audit.independence_records import ErrorType, SeatPair
 from council.stats.dependence import Dependence
-from council.stats.rates import Rate
+from council.stats.rates import TEST_LEVEL, Rate
 
 OVERLAP = 0.5  # a convention: from this φ on, two seats are said to overlap
 THIN = 0.5  # a convention: a seat or family with more of its faults missed is called out
-_LEVEL = 0.05  # the conventional level of a test
 
 
 def worth(panel: Dependence, members: str) -> str:
@@ -28,7 +27,7 @@ def worth(panel: Dependence, members: str) -> str:
         f"{high:.2f}; k/λ_max gives {panel.n_eff_eigen:.2f})"
     )
     if panel.complementary:
-        significant = (panel.p_value or 1) < _LEVEL
+        significant = (panel.p_value or 1) < TEST_LEVEL
         doubt = "" if significant else ", or independent,"
         text += f"; they are complementary{doubt} and the figure is capped at {panel.k}"
     return text

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 EXACT = "the exact solution"
-ENOUGH = 6  # |h| cannot exceed (p - 1) / √p, so fewer laboratories can barely flag one
+ENOUGH_LABS = 6  # |h| cannot exceed (p - 1) / √p, so fewer laboratories can barely flag one
 _FEWEST_FOR_YOUDEN = 3  # a convention: two laboratories always lie on one line
 
 
@@ -54,7 +54,8 @@ class Agreement(Record):
 
 def compare(subject: Measurements, peers: Sequence[Measurements]) -> Agreement:
     """All must have measured one design. A peer with the subject's name is the subject."""
-    everyone = [subject, *(peer for peer in peers if peer.engine != subject.engine)]
+    others = [peer for peer in peers if peer.engine != subject.engine]
+    everyone = [subject, *others]
     labs = [lab for lab in everyone if lab.scenes]
     if not labs:
         raise InputError("no engine could measure a scene; list others under `engines`")
@@ -186,8 +187,8 @@ def _notes(everyone: Sequence[Measurements], measured: int) -> list[str]:
     for lab in everyone:
         for mounting, reason in lab.skipped.items():
             notes.append(f"{lab.engine} did not measure the {mounting} scenes: {reason}.")
-    if measured < ENOUGH:
+    if measured < ENOUGH_LABS:
         notes.append(
-            f"With {measured} engines Mandel's h can barely flag one; use {ENOUGH} or more."
+            f"With {measured} engines Mandel's h can barely flag one; use {ENOUGH_LABS} or more."
         )
     return notes

@@ -11,7 +11,7 @@ from council.audit.advice import advise, headline
 from council.audit.independence_records import ErrorType, Independence, SeatPair, Slice
 from council.contract.domain import DOMAINS, module_name
 from council.contract.seat import Channels
-from council.mutation.records import Column, Matrix, Row
+from council.mutation.records import FAIL, NOT_APPLICABLE, Column, Matrix, Row
 from council.stats.dependence import dependence
 from council.stats.error_study import study_errors
 from council.stats.inputs import Floats
@@ -68,7 +68,7 @@ def audit(
 
 def _applying_checks(column: Column) -> list[int]:
     """The positions of the seat's checks that apply to the parent."""
-    return [index for index, letter in enumerate(column.parent) if letter != "N"]
+    return [index for index, letter in enumerate(column.parent) if letter != NOT_APPLICABLE]
 
 
 def _kappa(first: np.ndarray, second: np.ndarray) -> Kappa | None:
@@ -113,7 +113,7 @@ def _checks_fired(rows: Sequence[Row], columns: Sequence[Column]) -> tuple[list[
     for row in rows:
         votes.append([row.votes[seat][index] for seat, index in positions])
     letters = np.array(votes, dtype=str)
-    fired = np.where(letters == "N", np.nan, letters == "F")
+    fired = np.where(letters == NOT_APPLICABLE, np.nan, letters == FAIL)
     return names, fired.reshape(len(rows), len(names))
 
 

@@ -208,12 +208,12 @@ def _compare(
         unpaired=measured_by_either - subjects,
         multiplier=multiplier,
         bias=found.bias,
-        bias_interval=_with(of_bias, found.bias),
+        bias_interval=_widened_to(of_bias, found.bias),
         sd=sd,
         limits=(lower, upper),
         limit_se=_limit_se(of_pairs or found, multiplier, formula),
-        lower_interval=_with(of_lower, lower),
-        upper_interval=_with(of_upper, upper),
+        lower_interval=_widened_to(of_lower, lower),
+        upper_interval=_widened_to(of_upper, upper),
         within_sd=(_within_sd(first_shared), _within_sd(second_shared)),
         trend=_trend(*found.subjects),
         means=means[kept].tolist(),
@@ -256,7 +256,7 @@ def _recovered_margins(found: _Differences, multiplier: float) -> Interval:
     return inward, outward
 
 
-def _with(interval: Interval, estimate: float) -> Interval:
+def _widened_to(interval: Interval, estimate: float) -> Interval:
     return min(interval[0], estimate), max(interval[1], estimate)
 
 

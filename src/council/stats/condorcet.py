@@ -22,13 +22,12 @@ from council.stats.independent_votes import (
     rule_errors,
 )
 from council.stats.inputs import Floats
-from council.stats.rates import Interval
+from council.stats.rates import TEST_LEVEL, Interval
 from council.stats.share_gap import gap_interval
 
 # Dependence makes two or more err more often only while the others' odds of erring sum to under 1.
 # Beyond that it makes them do so less often. At this sum the test has lost half of its signal.
 _BLIND = 0.5
-_LEVEL = 0.05  # the conventional level of a test
 _NO_VARIANCE = 1e-12  # a convention: a variance of a count below this is rounding
 
 
@@ -99,7 +98,7 @@ def condorcet(
         return Gap(seen, expected, seen - expected, interval)
 
     test = _coincidence(observed[TWO_OR_MORE], null, site)
-    if _is_blind(table, voters) and (test.p_value or 0) > _LEVEL:
+    if _is_blind(table, voters) and (test.p_value or 0) > TEST_LEVEL:
         reason = "errors are so common that dependence need not raise the count"
         test = Coincidence(test.observed, test.expected, None, None, reason)
     return Condorcet(gap(MAJORITY), gap(ALL), gap(ANY), test)

@@ -14,6 +14,7 @@ Interval = tuple[float, float]
 # The quantiles at the ends of a two-sided 95% interval, the conventional level.
 LOWER_QUANTILE = 0.025
 UPPER_QUANTILE = 0.975
+TEST_LEVEL = 0.05  # the conventional level of a test
 _FINEST_SHARE = 1e-15  # to which the end of an interval is found; near the rounding of 1
 
 # A tail counts this part of the chance of the observed count itself (Lancaster, 1961).
@@ -111,7 +112,7 @@ def rare_bound(share: float, size: float, sites: float, own_part: float = LUMPY)
     A truth below `unseen_share` is never missed from the other side, so this side may take the
     whole 5%, as in Sterne's (1954) interval.
     """
-    one_sided = mid_p_bound(share, size, 2 * LOWER_QUANTILE, own_part)
+    one_sided = mid_p_bound(share, size, TEST_LEVEL, own_part)
     return min(one_sided, unseen_share(sites))
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from council.errors import InputError
-from council.tables.header import HEADER_ROWS, Row, header_index, names_held
+from council.tables.header import HEADER_ROWS, Row, filled_width, header_index, names_held
 from council.tables.packed import PackedColumn
 from council.tables.text import open_text, text_rows
 
@@ -114,18 +114,17 @@ def _choose_sheet(tops: dict[str, list[Row]], names: Collection[str], sheet: str
     found = {}
     for title, top in tops.items():
         found[title] = max((names_held(row, names) for row in top), default=0)
-    best = [title for title, count in found.items() if count == max(found.values())]
-    if len(best) > 1 and found[best[0]]:
+    most = max(found.values())
+    best = [title for title, count in found.items() if count == most]
+    if len(best) > 1 and most:
         raise InputError(f"the sheets {', '.join(best)} all fit; name one with the option `sheet`")
     return best[0]
 
 
 def _collect(rows: Iterator[Row], above: int, separator: str = "") -> Grid:
     first = next(rows)
-    header = [cell.strip() for cell in first]
-    while header and not header[-1]:
-        header.pop()
-    width = len(header)
+    width = filled_width(first)
+    header = [cell.strip() for cell in first[:width]]
     columns = [PackedColumn() for _ in header]
     cells: list[str] = []
     numbers = array("q")

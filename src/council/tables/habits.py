@@ -119,13 +119,13 @@ def unify_spellings(frame: pd.DataFrame, keys: list[str]) -> list[str]:
         joined = frame.assign(**{name: labels(respelt[codes])})
 
         if name in keys and joined.duplicated(keys).sum() > frame.duplicated(keys).sum():
-            verdict = "different, since each has its own rows"
+            counted_as = "different, since each has its own rows"
         else:
-            verdict = "the same"
+            counted_as = "the same"
             frame[name] = joined[name]
         odd = (respelt[:-1] != spellings).argmax()
         notes.append(
             f"In {name}, spellings such as {spellings[odd]!r} and {usual[odd]!r} count as "
-            f"{verdict}."
+            f"{counted_as}."
         )
     return notes

@@ -36,7 +36,7 @@ def names_held(row: Row, names: Collection[str]) -> int:
     return sum(header_key(name) in keys for name in names)
 
 
-def width(row: Row) -> int:
+def filled_width(row: Row) -> int:
     """The number of cells up to the last one that holds something."""
     count = len(row)
     while count and not row[count - 1].strip():
@@ -48,7 +48,8 @@ def usual_width(rows: list[Row]) -> int:
     """The width that holds most cells, so that a long preamble does not outvote a short table."""
     cells: Counter[int] = Counter()
     for row in rows:
-        cells[width(row)] += width(row)
+        width = filled_width(row)
+        cells[width] += width
     return max(cells, key=cells.__getitem__, default=0)
 
 
@@ -59,7 +60,7 @@ def header_index(top: list[Row], names: Collection[str]) -> int:
         raise InputError("is empty; give a row of column names with the data below it")
     held = [names_held(row, names) for row in top]
     if not any(held):
-        return next(index for index, row in enumerate(top) if width(row) >= usual)
+        return next(index for index, row in enumerate(top) if filled_width(row) >= usual)
     return max(range(len(top)), key=lambda index: (held[index], _filled_cells(top[index])))
 
 

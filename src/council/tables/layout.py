@@ -45,18 +45,21 @@ class Wide:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     places: dict[str, list[int]]  # of each of our columns; only a wide table's values have several
     key: str | None = None  # what the headers of a wide table's values stand for
-    aside: list[int] = field(
-        default_factory=list
-    )  # a wide table's columns of remarks and derived figures
+    aside: list[int] = field(default_factory=list)  # its columns of remarks and derived figures
+
+    @property
+    def value_places(self) -> list[int]:
+        """Of a wide table's values, which come last. In a long table it is a single column."""
+        return list(self.places.values())[-1]
 
     def describe(self, grid: Grid) -> str:
         if not self.key:
             return ""
-        *_, spread = self.places.values()
-        text = f"Read as a wide table, with a column for each {self.key}: {_listed(grid, spread)}."
+        headers = _listed(grid, self.value_places)
+        text = f"Read as a wide table, with a column for each {self.key}: {headers}."
         if self.aside:
             text += f" Left out, as remarks or derived figures: {_listed(grid, self.aside)}."
         return text
@@ -78,8 +81,8 @@ def without(grid: Grid, ignored: Collection[str]) -> Grid:
 
 def lay_out(
     grid: Grid, columns: Sequence[Column], wide: Wide | None, rename: Mapping[str, str]
-) -> Layout:
-    layout = Layout(_places(grid, columns, rename))
+) -> TableLayout:
+    layout = TableLayout(_places(grid, columns, rename))
     if wide and wide.value not in layout.places:
         layout = _spread(grid, layout.places, columns, wide)
     found = {*layout.places, layout.key}
@@ -136,13 +139,13 @@ def _places(
 
 def _spread(
     grid: Grid, places: dict[str, list[int]], columns: Sequence[Column], wide: Wide
-) -> Layout:
+) -> TableLayout:
     by_name = {column.name: column for column in columns}
     lacking = [by_name[key] for key in wide.keys if key not in places]
     taken = {found[0] for found in places.values()}
     others = [place for place, text in enumerate(grid.header) if text and place not in taken]
     if not (lacking and others and taken):
-        return Layout(places)
+        return TableLayout(places)
     for place, text in enumerate(grid.header):
         if place and not text and any(map(str.strip, grid.columns[place])):
             raise InputError(f"column {place + 1} holds values but has no name; name it")
@@ -158,7 +161,7 @@ def _spread(
         aside = sorted({*aside, *derived})
     spread = [place for place in others if place not in aside]
     key = _key(lacking, [grid.header[place] for place in spread])
-    return Layout(places | {wide.value: spread}, key, aside)
+    return TableLayout(places | {wide.value: spread}, key, aside)
 
 
 def _name(header: str) -> str:
@@ -181,7 +184,7 @@ def _key(lacking: list[Column], headers: list[str]) -> str:
     return lacking[0].name
 
 
-def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[str]) -> None:
+def refuse_hidden_key(grid: Grid, layout: TableLayout, within: str, absent: Sequence[str]) -> None:
     """Refuse a file in which a column that we do not read may be one of the `absent` keys.
 
     The rows are grouped by the column `within`. Each entry of a key recurs in most of the groups.
@@ -198,7 +201,8 @@ def refuse_hidden_key(grid: Grid, layout: Layout, within: str, absent: Sequence[
         if [place] in named:
             continue
         codes, entries = factorised(grid.columns[place])
-        groups_by_entry = groups.groupby(codes).nunique()[[bool(entry) for entry in entries]]
+        is_filled = [bool(entry) for entry in entries]
+        groups_by_entry = groups.groupby(codes).nunique()[is_filled]
         if len(groups_by_entry) > 1 and (groups_by_entry > count / 2).all():
             raise InputError(
                 f"the column {header!r} has the same entries for each {within}, so it may be the "

@@ -21,7 +21,7 @@ from council.tables.layout import (
     QUOTED_LIST,
     RENAME,
     Column,
-    Layout,
+    TableLayout,
     Wide,
     lay_out,
     refuse_hidden_key,
@@ -68,7 +68,7 @@ def read_table(
         layout = lay_out(grid, columns, wide, rename)
         described = layout.describe(grid)
         grid, units, unit_notes = _take_units(grid, columns, layout)
-        frame, notes = _frame(grid, columns, layout.places, layout.key, decimal)
+        frame, notes = _frame(grid, columns, layout, decimal)
         notes += unify_spellings(frame, [name for name in unique if name in frame])
         keys = [column for column in columns if column.name in unique]
         _require_keys(grid, frame, keys, layout)
@@ -83,7 +83,7 @@ def read_table(
 
 
 def _take_units(
-    grid: Grid, columns: Sequence[Column], layout: Layout
+    grid: Grid, columns: Sequence[Column], layout: TableLayout
 ) -> tuple[Grid, dict[str, str], list[str]]:
     """The grid without its row of units, the unit of each of our columns, and notes."""
     found = [split_unit(header)[1] for header in grid.header]
@@ -118,7 +118,7 @@ def _take_units(
     return grid, units, notes
 
 
-def _require_keys(grid: Grid, frame: pd.DataFrame, keys: list[Column], layout: Layout) -> None:
+def _require_keys(grid: Grid, frame: pd.DataFrame, keys: list[Column], layout: TableLayout) -> None:
     """Rows may repeat only as replicates, in a file that does not number them."""
     own = [key.name for key in keys if key.name in layout.places and key.name in frame]
     absent = [key for key in keys if key.name not in own]
@@ -129,21 +129,18 @@ def _require_keys(grid: Grid, frame: pd.DataFrame, keys: list[Column], layout: L
 
 
 def _frame(
-    grid: Grid,
-    columns: Sequence[Column],
-    places: Mapping[str, list[int]],
-    key: str | None,
-    decimal: str | None,
+    grid: Grid, columns: Sequence[Column], layout: TableLayout, decimal: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The long data frame, and notes. A row of a wide table becomes one row for each value."""
     if not len(grid.rows):
         raise InputError("has no rows below its header; add the data")
+    places = layout.places
     present = [column for column in columns if column.name in places]
     mark = decimal or _guess_mark(grid, present, places)
     naming = [places[column.name][0] for column in present if not column.blanks]
     grid, notes = without_totals(grid, naming, list(chain(*places.values())), mark)
 
-    *_, widest = places.values()  # a wide table's values come last; all else is one column
+    values_in_a_row = len(layout.value_places)
     data = {}
     for column in present:
         own_places = places[column.name]
@@ -153,12 +150,12 @@ def _frame(
             notes.append(f"The column {column.name!r} is empty, and was left out.")
             continue
         notes += _blank_notes(grid, column, own_places, blank)
-        if len(own_places) != len(widest):
-            values = values.repeat(len(widest))
+        if len(own_places) != values_in_a_row:
+            values = values.repeat(values_in_a_row)
         data[column.name] = values
-    if key:
-        data[key] = _headers_as_labels(grid, widest)
-    index = pd.Index(grid.rows.repeat(len(widest)), name="row", copy=False)
+    if layout.key:
+        data[layout.key] = _headers_as_labels(grid, layout.value_places)
+    index = pd.Index(grid.rows.repeat(values_in_a_row), name="row", copy=False)
     return pd.DataFrame(data, index=index, copy=False), notes
 
 

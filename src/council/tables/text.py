@@ -13,7 +13,7 @@ from typing import TextIO
 import charset_normalizer
 
 from council.errors import InputError
-from council.tables.header import HEADER_ROWS, Row, header_index, names_held, width
+from council.tables.header import HEADER_ROWS, Row, filled_width, header_index, names_held
 
 # What Excel and editors write. A short table is too little to tell more code pages apart.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -60,15 +60,15 @@ def open_text(path: Path) -> TextIO:
 
 def _merit(reading: _Reading, names: Collection[str]) -> tuple[int, bool, bool, int]:
     """Spaces also occur within cells, so they win only where no separator does as well."""
-    explicit = reading.separator != SPACES and width(reading.header) > 1
+    explicit = reading.separator != SPACES and filled_width(reading.header) > 1
     held = names_held(reading.header, names)
-    return held, reading.regular, explicit, width(reading.header)
+    return held, reading.regular, explicit, filled_width(reading.header)
 
 
 def _separated(top: list[str], separator: str, names: Collection[str]) -> _Reading:
     rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in top]
     above = header_index(rows, names)
-    lengths = {len(row) for row in rows[above:] if width(row)}
+    lengths = {len(row) for row in rows[above:] if filled_width(row)}
     regular = len(lengths) == 1 and min(lengths) > 1
     return _Reading(separator, above, rows[above], regular)
 
@@ -96,7 +96,7 @@ def _spaced(top: list[str], names: Collection[str]) -> list[_Reading]:
     # The data have the commonest length. In a tie the later line wins, since titles come first.
     columns = max(reversed(counts), key=counts.count, default=0)
     headers = [_spaced_header(line, columns) for line in top]
-    if columns < 2 or not any(map(width, headers)):
+    if columns < 2 or not any(map(filled_width, headers)):
         return []
     above = header_index(headers, names)
     # A comment may use our names and be as wide by chance. The header is the one nearest the data.

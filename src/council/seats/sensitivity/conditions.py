@@ -31,7 +31,7 @@ class InputRange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Oscillators:
+class OscillatorStudy:
     """A tethered node, or a pair on a spring, swinging along a line while the whole drifts."""
 
     scales: SceneScales
@@ -67,7 +67,7 @@ class Oscillators:
             members = np.flatnonzero(levels == level)
             for part in np.array_split(members, math.ceil(len(members) / TOGETHER)):
                 errors[part] = self._errors(self.dts[level], *values[part].T[1:])
-        return np.log10(np.maximum(errors, 2.0**-52 * self.scales.swing))
+        return np.log10(np.maximum(errors, math.ulp(1.0) * self.scales.swing))
 
     def _errors(
         self,
@@ -116,7 +116,7 @@ def conditions(runner: Runner) -> Conditions:
     if not scales.features & {"tethers", "springs"}:
         return Conditions(message="The study of conditions needs tethers or springs.")
     try:
-        influences = _influences(Oscillators(scales, runner))
+        influences = _influences(OscillatorStudy(scales, runner))
     except NoFigure as reason:
         return Conditions(message=str(reason))
     shares = [(each.total.value, each.name) for each in influences if each.total]
@@ -128,7 +128,7 @@ def conditions(runner: Runner) -> Conditions:
     return Conditions(message=message, influences=influences)
 
 
-def _influences(study: Oscillators) -> list[Influence]:
+def _influences(study: OscillatorStudy) -> list[Influence]:
     mu_star, sigma = morris(study.log_error, len(study.spans), PATHS)
     effects = np.array([each.value for each in mu_star])
     kept = np.flatnonzero(effects > SCREEN * effects.max()).tolist()

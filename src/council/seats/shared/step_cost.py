@@ -104,10 +104,11 @@ def _swing(own: OwnStep, mount: Mount) -> Gauge:
 
     def read(motion: Trajectory) -> list[Cost]:
         speeds = pair.relative(motion.velocities)[..., 0]
-        _, before, after = np.stack([pair.stretch(motion.positions), speeds / rate], axis=1) / size
+        stretch = pair.stretch(motion.positions)
+        _, before, after = np.stack([stretch, speeds / rate], axis=1) / size
         before, after = np.clip([before, after], -_HUGE, _HUGE)
         step = after @ np.linalg.pinv(before)
-        too_far = np.abs(pair.stretch(motion.positions)).max() > BLOWN_UP * size
+        too_far = np.abs(stretch).max() > BLOWN_UP * size
         if too_far or _runs_away(step):
             energy = Cost("energy", math.inf, 0.0, "an undamped swing blows up")
             return [energy, Cost("period", None, 0.0, "it has no period")]
@@ -120,8 +121,15 @@ def _swing(own: OwnStep, mount: Mount) -> Gauge:
             return [*costs, Cost("period", None, blur, "its period is under two steps")]
         if not abs(cosine) < 1:
             return [*costs, Cost("period", None, blur, "it does not swing")]
-        phrases = (f"its period is {how}" for how in ("{} too short", "{} too long", "right to {}"))
-        return [*costs, _cost("period", due / math.acos(cosine) - 1, blur, *phrases)]
+        period = _cost(
+            "period",
+            due / math.acos(cosine) - 1,
+            blur,
+            "its period is {} too short",
+            "its period is {} too long",
+            "its period is right to {}",
+        )
+        return [*costs, period]
 
     return Gauge("one undamped oscillator", ("energy", "period"), run, read)
 
@@ -159,9 +167,15 @@ def _sag(own: OwnStep, mount: Mount) -> Iterator[Gauge]:
         # A spring forgets what rounding did within about a radian.
         memory = min(math.ceil(1 / (point.frequency * dt)), run.steps)
         blur = rounding_bound(own.card, replace(run, steps=memory), motion).position / static
-        hows = ("{} too little", "{} too far", "as it should, to {}")
-        phrases = (f"{name} stretches {how}" for how in hows)
-        return [_cost("stiffness", mean / static - 1, blur, *phrases)]
+        stiffness = _cost(
+            "stiffness",
+            mean / static - 1,
+            blur,
+            f"{name} stretches {{}} too little",
+            f"{name} stretches {{}} too far",
+            f"{name} stretches as it should, to {{}}",
+        )
+        return [stiffness]
 
     yield Gauge(name, ("stiffness",), run, read)
 

@@ -22,7 +22,8 @@ from council.seats.validation.ringdown import ring_down
 from council.seats.validation.spec import MeasurandSpec
 
 # Every number here is a convention.
-COARSEST = 4  # u_num comes from runs at dt, 2 dt and this many dt
+COARSENINGS = (2, 4)  # u_num comes from runs at dt, and at these multiples of it
+COARSEST = COARSENINGS[-1]
 FEWEST_INTERVALS = 8  # of the coarsest run
 MOST_STEPS = 200_000  # of one run
 RESOLUTION = 1 / 8  # the default dt times the fastest rate: about 50 steps a swing
@@ -211,12 +212,13 @@ class Batch(ABC):
         measurand = observable.measurand
         times = grid if measurand.is_ring_down else observable.when(self.schedules[observable.case])
         values = setting.at(times) | dict(outputs(times))
+        one = np.ones((setting.draws, len(times)))
         if measurand.of:
             _require_known(observable, names(measurand.of), values)
-            signal = evaluate(measurand.of, values, np.ones((setting.draws, len(times))))
+            signal = evaluate(measurand.of, values, one)
         else:
             _require_known(observable, {observable.name}, values)
-            signal = values[observable.name] * np.ones((setting.draws, len(times)))
+            signal = values[observable.name] * one
         if measurand.is_ring_down:
             signal = ring_down(grid, signal, measurand.window)[measurand.kind][:, None]
         return measurand.conversion.from_si(signal)

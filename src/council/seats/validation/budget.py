@@ -9,7 +9,7 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.seats.validation import sampling
-from council.seats.validation.batch import rms
+from council.seats.validation.batch import COARSENINGS, rms
 from council.seats.validation.calibration import Calibration
 from council.seats.validation.forward_model import ForwardModel
 from council.seats.validation.measurements import MeasuredReading
@@ -38,8 +38,7 @@ class _Simulated:
 def budget(model: ForwardModel, fit: Calibration, dt: float) -> list[Comparison]:
     """The draws are doubled until every figure that makes a check is stable (JCGM 101, 7.9)."""
     value, by_parameters, by_inputs = model.linearised(fit.parameters, dt)
-    point = model.point(fit.parameters)
-    coarse = np.vstack([model.figures(point[None], dt, coarsening) for coarsening in (2, 4)])
+    coarse = model.coarse_figures(fit.parameters, dt)
     refined = np.vstack([value, coarse + (by_parameters @ fit.by_coarsening).T])
     # An input acts twice: on the case itself, and through the parameters that were fitted with it.
     known = first_order(by_inputs + by_parameters @ fit.by_inputs, list(model.uncertain.values()))
@@ -72,7 +71,7 @@ def _numerical(refined: Array, order: int | None) -> tuple[float, str]:
     series = refined[:, 0]
     if refined.shape[1] > 1:
         series = np.cumsum([0, *map(rms, np.diff(refined, axis=0))])
-    study = convergence([1, 2, 4], series, formal_order=order)
+    study = convergence([1, *COARSENINGS], series, formal_order=order)
     band = DOUBTFUL_SAFETY * float(np.ptp(series)) if study.band is None else study.band
     return band / GCI_DIVISOR, study.kind
 

@@ -74,8 +74,7 @@ def calibrate(model: ForwardModel, start: Array, dt: float) -> Calibration:
     remaining = weight * (jacobian @ gain @ (value - measured))
     if np.linalg.norm(remaining) > CONVERGED * np.hypot(1, np.linalg.norm(fit.fun)):
         raise NoFigure("The calibration did not converge. Give guesses nearer the truth.")
-    point = model.point(parameters)[None]
-    coarse = np.vstack([model.figures(point, dt, coarsening) for coarsening in (2, 4)])
+    coarse = model.coarse_figures(parameters, dt)
     return Calibration(
         parameters,
         value - measured,

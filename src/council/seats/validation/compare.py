@@ -14,6 +14,7 @@ from council.seats.validation.result import Calibrated, Compared, Comparison, Mi
 from council.stats.uncertainty import first_order
 
 STRAINED = 3  # convention: standard uncertainties of misfit that chance does not explain
+RETRY_DIVISOR = 4  # convention: of a default step that gave no figure
 FEW_DEGREES = 10  # convention: with fewer, the t distribution's 95% factor is over 2.2
 
 
@@ -45,9 +46,10 @@ def compare(blank: Compared, every: ForwardModel) -> Compared:
         dt, fit, comparisons = attempt(dt)
     except NoFigure:
         # Explicit Euler, or a stiffening spring, can need a finer step than the default.
-        if experiment.model.dt or dt / 4 < every.batch.step_range[0]:
+        finer = dt / RETRY_DIVISOR
+        if experiment.model.dt or finer < every.batch.step_range[0]:
             raise
-        dt, fit, comparisons = attempt(dt / 4)
+        dt, fit, comparisons = attempt(finer)
     misfits, notes = _misfits(fitting, fit) if experiment.parameters else ([], [])
     degrees = [each.degrees_of_freedom for each in comparisons if each.degrees_of_freedom]
     if degrees and min(degrees) < FEW_DEGREES:
@@ -75,7 +77,7 @@ def compare(blank: Compared, every: ForwardModel) -> Compared:
 
 
 def _calibrated(model: ForwardModel, fit: Calibration) -> list[Calibrated]:
-    values = model.values(model.point(fit.parameters)[None])
+    values = model.values_at(fit.parameters)
     spreads = np.hypot(
         np.linalg.norm(fit.noise, axis=1),
         first_order(fit.by_inputs, list(model.uncertain.values())),
@@ -98,7 +100,7 @@ def _calibrated(model: ForwardModel, fit: Calibration) -> list[Calibrated]:
 
 def _misfits(model: ForwardModel, fit: Calibration) -> tuple[list[Misfit], list[str]]:
     misfits = []
-    strained = {}
+    strained = []
     for reading, residual in zip(model.readings, model.batch.split(fit.residual), strict=True):
         observable = reading.observable
         u_d = rms(reading.u_d)
@@ -107,19 +109,22 @@ def _misfits(model: ForwardModel, fit: Calibration) -> tuple[list[Misfit], list[
         misfits.append(
             Misfit(case=observable.case, measurand=observable.name, unit=unit, error=error, u_d=u_d)
         )
-        if abs(error) > STRAINED * max(u_d, reading.floor):
-            strained[observable.name] = True
+        is_strained = abs(error) > STRAINED * max(u_d, reading.floor)
+        if is_strained and observable.name not in strained:
+            strained.append(observable.name)
+    if not strained:
+        return misfits, []
     note = (
         f"The model cannot fit its own calibration cases in {', '.join(strained)}. That misfit is "
         "model error, so it is not added to u_input."
     )
-    return misfits, [note] if strained else []
+    return misfits, [note]
 
 
 def _setup(model: ForwardModel, fit: Calibration, dt: float) -> Setup:
     batch, experiment = model.batch, model.experiment
     values = {}
-    for case, setting in batch.settings(model.values(model.point(fit.parameters)[None])).items():
+    for case, setting in batch.settings(model.values_at(fit.parameters)).items():
         values[case] = {name: value[0] for name, value in setting.constants.items()}
     return Setup(
         scene=experiment.scene,

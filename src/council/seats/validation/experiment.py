@@ -136,6 +136,9 @@ class Experiment(Record):
     def drives_of(self, case: str) -> dict[str, Drive]:
         return self.drives | self.cases[case].drives
 
+    def measurands_of(self, case: str) -> list[str]:
+        return list(dict.fromkeys(self.cases[case].measurands or self.measurands))
+
     def parameter_unit(self, name: str) -> units.Unit:
         return units.unit("" if self.scene else self.parameters[name].unit)
 
@@ -162,8 +165,7 @@ class Experiment(Record):
         pairs = []
         for name, case in self.cases.items():
             if role in (None, case.role):
-                measured = dict.fromkeys(case.measurands or self.measurands)
-                pairs += [(name, measurand) for measurand in measured]
+                pairs += [(name, measurand) for measurand in self.measurands_of(name)]
         return pairs
 
     @model_validator(mode="after")
@@ -211,7 +213,8 @@ class Experiment(Record):
                 "a constant must stand; use another name there"
             )
         used = model.names | names(tuple(drives.values()))
-        wanted = used - case.set.keys() - drives.keys() | names(case.set)
+        given_by_case = case.set.keys() | drives.keys()
+        wanted = (used - given_by_case) | names(case.set)
         unknown = wanted - self.inputs.keys() - self.parameters.keys()
         if unknown:
             raise ValueError(
@@ -219,7 +222,7 @@ class Experiment(Record):
                 "add it to `inputs`, `parameters`, `drives` or the case's `set`"
             )
         read = names(tuple(each.of for each in self.measurands.values()))
-        idle = (case.set.keys() | drives.keys()) - used - read
+        idle = given_by_case - used - read
         if idle and not self.function:
             raise ValueError(f"case {name} sets {min(idle)}, which the {model.KEY} does not use")
 

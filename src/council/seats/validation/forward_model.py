@@ -13,7 +13,14 @@ from council.contract.arrays import Array
 from council.errors import InputError
 from council.seats.runner import NoFigure, Runner
 from council.seats.validation import units
-from council.seats.validation.batch import COARSEST, MOST_STEPS, Batch, Observable, batch_type
+from council.seats.validation.batch import (
+    COARSENINGS,
+    COARSEST,
+    MOST_STEPS,
+    Batch,
+    Observable,
+    batch_type,
+)
 from council.seats.validation.experiment import Experiment, Input
 from council.seats.validation.measurements import MeasuredReading
 from council.stats.uncertainty import Quantity, linearise
@@ -75,6 +82,10 @@ class ForwardModel:
             values[name] = self.guess(name) * factor
         return values | dict(zip(self.uncertain, columns, strict=True))
 
+    def values_at(self, parameters: Array) -> dict[str, Array]:
+        """The same for one draw, in which each input has its stated value."""
+        return self.values(self.point(parameters)[None])
+
     def guess(self, name: str) -> float:
         """In SI."""
         return self.experiment.parameter_unit(name).to_si(self.experiment.parameters[name].guess)
@@ -83,10 +94,15 @@ class ForwardModel:
         """(draws, figures), all finite."""
         return self.figures_from(self.values(points), len(points), dt, coarsening)
 
+    def coarse_figures(self, parameters: Array, dt: float) -> Array:
+        """(2, figures): at each of the coarser steps that give u_num."""
+        point = self.point(parameters)[None]
+        return np.vstack([self.figures(point, dt, coarsening) for coarsening in COARSENINGS])
+
     def figures_from(
         self, values: Mapping[str, Array], draws: int, dt: float, coarsening: int = 1
     ) -> Array:
-        """The same, from any values of the inputs and parameters."""
+        """As `figures`, from any values of the inputs and parameters."""
         calls = min(math.ceil(draws / self.batch.draws_at_once(dt)), draws)
         parts = []
         for rows in np.array_split(np.arange(draws), calls):
@@ -115,7 +131,7 @@ class ForwardModel:
     def step(self, parameters: Array) -> float:
         """The stated dt, or else the model's natural one."""
         batch, spec = self.batch, self.experiment.model
-        natural = batch.natural_step(batch.settings(self.values(self.point(parameters)[None])))
+        natural = batch.natural_step(batch.settings(self.values_at(parameters)))
         shortest, longest = batch.step_range
         dt = min(spec.dt or natural, longest / COARSEST)
         if dt < shortest:

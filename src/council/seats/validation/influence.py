@@ -49,7 +49,7 @@ def influences(name: str, experiment: Experiment, runner: Runner, dt: float) -> 
 
 def _effects(model: ForwardModel, fit: Calibration, dt: float) -> dict[str, list[float]]:
     """By name, what 1% more of it does to each reading, with all else held."""
-    centre = model.values(model.point(fit.parameters)[None])
+    centre = model.values_at(fit.parameters)
     if not centre:
         return {}
     factors = 1 + PERCENT * np.hstack([np.eye(len(centre)), -np.eye(len(centre))])

@@ -87,7 +87,8 @@ class PdeSpec(ModelSpec):
     @property
     def names(self) -> set[str]:
         walls = tuple(wall.value for wall in self.boundary.values())
-        return self.fixed_names | names((self.initial, self.source, walls)) - self.own_names
+        changing = names((self.initial, self.source, walls))
+        return self.fixed_names | (changing - self.own_names)
 
     @property
     def own_names(self) -> set[str]:

@@ -137,7 +137,7 @@ def read_recordings(experiment: Experiment, name: str) -> list[Recorded]:
 def _wanted(experiment: Experiment, case: str, recording: Recording) -> list[str]:
     """The columns that a case reads, beside the time."""
     columns: list[str] = []
-    for name in experiment.cases[case].measurands or experiment.measurands:
+    for name in experiment.measurands_of(case):
         measurand = experiment.measurands[name]
         columns += _source(name, measurand, recording)[0]
         if not measurand.is_ring_down:
@@ -150,9 +150,7 @@ def _wanted(experiment: Experiment, case: str, recording: Recording) -> list[str
 
 def schedule(experiment: Experiment, name: str, files: list[Recorded]) -> Schedule:
     case = experiment.cases[name]
-    ends = [
-        experiment.measurands[each].at or 0 for each in case.measurands or experiment.measurands
-    ]
+    ends = [experiment.measurands[each].at or 0 for each in experiment.measurands_of(name)]
     if files:
         ends.append(min(file.times[file.kept][-1] for file in files))
     duration = case.duration or experiment.model.duration or max(ends)

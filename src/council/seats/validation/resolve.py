@@ -38,9 +38,11 @@ class Response(NamedTuple):
 
 def resolve(results: Sequence[Compared], runner: Runner) -> list[Resolved]:
     """One for each quantity that the experiments hold."""
-    responses: dict[Fault, list[Response]] = {}
     experiments = replays(results, runner.card)
-    faults = domain.load(runner.card.domain, "boundary").faults(runner.card) if experiments else []
+    if not experiments:
+        return []
+    faults = domain.load(runner.card.domain, "boundary").faults(runner.card)
+    responses: dict[Fault, list[Response]] = {}
     for replay in experiments:
         features = (None, *replay.setup.model.features)
         own = [f for f in faults if f.family == replay.batch.FAMILY and f.feature in features]
@@ -61,10 +63,13 @@ def _responses(
         limit = replay.limit(comparison, observable, plain)
         rounding = replay.batch.rounding(posed, plain, observable)
         for fault, solutions in nudged.items():
-            change = rms(posed.read(solutions, [observable]) - figure) if solutions else 0
+            change = 0.0
+            if solutions:
+                change = rms(posed.read(solutions, [observable]) - figure)
             run_over_rise = SLOPE_STEP / (change - rounding) if change > rounding else math.inf
-            sizes = CLAIM_MARGIN * limit * run_over_rise, _allowed(comparison) * run_over_rise
-            yield fault, Response(check, *sizes)
+            resolved = CLAIM_MARGIN * limit * run_over_rise
+            breaking = _allowed(comparison) * run_over_rise
+            yield fault, Response(check, resolved, breaking)
 
 
 def _nudged(fault: Fault, runs: Sequence[object], runner: Runner) -> list[object]:

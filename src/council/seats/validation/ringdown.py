@@ -13,6 +13,7 @@ FINISHED = 1e-10  # with no larger step the search ends
 CONVERGED = 1e-5  # a fit whose last step was larger is poor
 SIGNAL_TO_RESIDUAL = 4  # in sums of squares: a fit that explains less is poor
 RIDGE = 1e-13  # relative, on the diagonal, so that a flat trace stays solvable
+_TINY = 1e-300  # the same, for a column of zeros
 _SLACK = 1 + 1e-9  # a sample may lie at the window's end, and then pass it by rounding
 
 
@@ -76,5 +77,5 @@ def _fit(t: Array, y: Array, inside: Array, spacing: float) -> tuple[Array, Arra
 def _least_squares(columns: list[Array], target: Array) -> Array:
     design = np.stack(columns, axis=1)
     normal = design @ design.transpose(0, 2, 1)
-    normal += np.eye(len(columns)) * (RIDGE * normal + 1e-300)
+    normal += np.eye(len(columns)) * (RIDGE * normal + _TINY)
     return np.asarray(np.linalg.solve(normal, design @ target[..., None])[..., 0].T, float)

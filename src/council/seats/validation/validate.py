@@ -153,9 +153,9 @@ def _check(comparison: Comparison) -> Check:
             message=message,
         )
     limit = f"{rule.limit:.2g} {comparison.unit}".strip()
-    doubt = (
-        ", since S does not settle as dt shrinks" if comparison.convergence == "diverging" else ""
-    )
+    doubt = ""
+    if comparison.convergence == "diverging":
+        doubt = ", since S does not settle as dt shrinks"
     cause = ""
     if rule.decision == "not conform":
         cause = "a model that lacks some of the experiment's physics"
