@@ -135,6 +135,15 @@ def test_planted_faults_are_divided_by_whichever_feature_has_files(feature):
     assert len(labels) == 4
 
 
+def test_only_a_numba_solver_is_compiled_ahead_and_that_rekeys_no_label():
+    card = "{python: m.py, order: 1, features: [tethers, area], feature_files: {area: [c.py]}}"
+    project(".", card, **{"m.py": "import c", "c.py": "K = 1"})
+    assert "mine/compile" not in keys()
+    edit("m.py", "import c", "import c, numba")
+    rerun = after_edit("c.py", "1", "2")
+    assert "mine/compile" in rerun and "mine/labels-source-without-area" not in rerun
+
+
 def test_the_card_is_in_the_keys():
     project(".")
     assert after_edit("config/config.yaml", "order: 1", "order: 2") >= MINE

@@ -5,7 +5,7 @@ import pytest
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
 from council.mutation.records import Labels, Votes
-from council.mutation.shards import SOURCE
+from council.mutation.shards import SOURCE, shards
 from council.mutation.sources import Sources
 from council.mutation.summary import summarise
 from council.mutation.unreached import with_lines
@@ -50,3 +50,13 @@ def test_code_is_named_only_if_neither_a_probe_nor_a_seat_ran_it(project, cache)
     left = [id for id in labels.unreached if id.startswith("spare.py")][:1]
     votes = Votes(seat="s", shard="source", checks=["c"], parent="P", rows={}, unreached=left)
     assert never_ran(card, labels, votes) == ["spare.py:2"]
+
+
+def test_a_second_shard_does_not_grow_again_what_the_first_has_reached(project, cache, monkeypatch):
+    monkeypatch.setattr("council.mutation.growth.MOST_PLAIN_LOOPS", 1)
+    (project.folder / "late.py").write_text("SPARE = None\n")
+    fields = {"features": ["tethers", "contact"], "feature_files": {"contact": ["late.py"]}}
+    card = project.edit(MOVE, branch("step > 5000"), **fields)
+    first, second = (label_items(card, shard, [], cache) for shard in shards(card)[:2])
+    assert never_ran(card, second) == ["mine.py:14, 20"]
+    assert never_ran(card, first, second) == ["mine.py:20"]

@@ -14,7 +14,7 @@ from council.mutation import clock
 from council.mutation.isolation import Lost, planted
 from council.mutation.parent import baseline, in_session, open_parent
 from council.mutation.roster import mutants
-from council.mutation.runner import MutantRequest, MutantRunner
+from council.mutation.runner import LOOPS, MutantRequest, MutantRunner
 from council.mutation.shards import SOURCE
 from council.mutation.sources import Sources
 from council.transports.load import bundled_card, open_solver
@@ -69,7 +69,7 @@ def both_ways(card, cache, chosen):
 
     def work():
         runner = MutantRunner(card, SOURCE, [task], cache)
-        ways = partial(runner._by_switch, settled=True), runner._by_own_build
+        ways = partial(runner._by_switch, settled=True, loops=LOOPS), runner._by_own_build
         return runner.baselines[0].result, [
             planted([partial(way, MutantRequest(mutant, [0])) for way in ways], 120)
             for mutant in chosen
@@ -260,3 +260,22 @@ def test_a_late_compile_is_made_once_and_pythons_loops_have_their_own_limit(proj
 
     # The compiled loops alone would allow it 10⁸ turns, and the clock would stop it first.
     assert in_session(run) == (False, 3, 10**7 + 3, [Lost.runaway])
+
+
+def test_with_patience_a_runaway_in_one_task_hides_no_other(project, cache):
+    card = project.write(DRIVEN_FROM_PYTHON.replace("bursts < 3", "bursts < steps - 2"))
+    scene = next(batches(card)).scenes[0]
+    tasks = [partial(rows_of, Run(scene, 0.01, steps)) for steps in (5, 1)]
+    asked = [MutantRequest(project.mutant(card, "bursts += 1 → pass"), [0, 1])]
+
+    def run(patience):
+        runner = MutantRunner(card, SOURCE, tasks, cache, patience=patience)
+        runner.baselines[1] = runner.baselines[0]  # as if the second ran the edit too
+        return runner.run(asked)
+
+    assert in_session(partial(run, None)) == [Lost.runaway]
+    assert in_session(partial(run, 2)) == [{0: Lost.runaway, 1: 2}]
+
+
+def rows_of(run, solver):
+    return len(solver.solve(run).positions)

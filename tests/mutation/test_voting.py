@@ -13,13 +13,14 @@ from council.audit.referee.claimed import ALL_LARGE
 from council.contract.check import Check
 from council.contract.examine import examine
 from council.contract.particles.card import ParticleCard
+from council.contract.seat import Run, Trial
 from council.domains.particles.probes import batches
 from council.domains.particles.seats import conservation, differential, manufactured, metamorphic
 from council.mutation.fresh import fresh_draw
 from council.mutation.labeller import label_items
 from council.mutation.matrix import assemble
 from council.mutation.parent import in_session, open_parent, run_wrapped
-from council.mutation.records import LETTERS
+from council.mutation.records import LETTERS, Label, Labels
 from council.mutation.roster import mutants, plant, roster, source_item
 from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import BOUNDARY, SOURCE, shards
@@ -90,6 +91,27 @@ def test_hollow_seats_are_not_admitted(project, cache):
     power = summarise(matrix(card, BOUNDARY, items, [real, *seats], cache))
     assert [s.caught.count for s in power.seats] == [1, 1, 0, 0]
     assert [s.admitted for s in power.seats] == [True, False, False, False]
+
+
+def test_only_twins_and_edits_of_seldom_run_code_face_a_costly_trial(project, cache):
+    move = "        x = x + dt * v\n"
+    card = project.edit(move, f"{move}        if steps == 16:\n            v = v - 0\n")
+    scene = next(batches(card)).scenes[0]
+
+    def trial(id, steps, outcome):
+        check = Check(outcome=outcome, message="")
+        return Trial(id, "", [Run(scene, 0.01, steps)], lambda _: check, costly=id == "costly")
+
+    plan = [trial("usual", steps, "pass") for steps in (1, 2, 3)] + [trial("costly", 16, "fail")]
+    seat = replace(differential.SEAT, plan=lambda card, effort: plan)
+
+    def rows(shard, items):
+        labels = Labels(shard=shard.name, labels=[Label(item=i, truth="faulty") for i in items])
+        return list(vote(card, seat, shard, [labels], cache).rows.values())
+
+    assert rows(SOURCE, project.items(card, "v = -(v - 0)", "x = x - dt * v")) == ["PF", "PN"]
+    items = wrapped(card, "twin/rotated frame 0", "parameter/mass@0.1")
+    assert rows(BOUNDARY, items) == ["PF", "PN"]
 
 
 def test_a_fresh_draw_follows_its_seed(project, cache):

@@ -10,6 +10,16 @@ use rule self_test as label with:
         runtime=120,
 
 
+# Reads a numba solver. Makes its machine code with every edit switched in, which the labels use.
+use rule self_test as compile_ahead with:
+    wildcard_constraints:
+        key=council.keys_of("label:compile_ahead"),
+    priority: 2
+    resources:
+        mem_mb=council.memory,
+        runtime=60,
+
+
 # Reads the labels, the solver and the card's `tests`. Makes each test's outcome on each fault.
 use rule self_test as own_tests with:
     wildcard_constraints:

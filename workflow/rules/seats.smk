@@ -2,7 +2,7 @@
 # is current, whatever the dates say, and the other rules differ from this one only in their jobs.
 #
 # Reads the card and the built solver. Makes the adapter's probes.
-# All that runs the solver waits for it.
+# All that judges the solver waits for it.
 rule self_test:
     input:
         council.needs,

@@ -140,6 +140,7 @@ class Trial:
     judge: Callable[[Sequence[Any]], Check | Trial]
     cause: str = ""  # the likely kind of cause of a failure
     refusable: bool = False  # a refusal or a reported clamp makes this scene not applicable
+    costly: bool = False  # of planted items, only twins and edits of seldom-run code face it
 
     @classmethod
     def not_applicable(cls, id: str, reason: str) -> Trial:

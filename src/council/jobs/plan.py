@@ -200,9 +200,19 @@ class Examination:
                 {"shard": shard, "steps": self.subject.mutation.steps},
                 shard.without,
                 self._parts("controls"),
+                after=self._compile_ahead if shard.source else (),
             )
             for shard in shards(self.card)
         }
+
+    @cached_property
+    def _compile_ahead(self) -> list[Job]:
+        """numba takes longest over the switched build, so that does not wait for the self-test."""
+        files = self.keys.sources(self.card).used
+        if not any(path.parent.match("numba-*-info") for path in files):
+            return []
+        controls = self._parts("controls")
+        return [self._simulation("compile", "label:compile_ahead", {}, files=controls, first=True)]
 
     @cached_property
     def votes(self) -> dict[str, list[Job]]:
@@ -293,6 +303,7 @@ class Examination:
         files: Iterable[Path] = (),
         *,
         first: bool = False,
+        after: Iterable[Job] = (),
     ) -> Job:
         """A job that runs the solver on scenes that lack the features in `without`.
 
@@ -304,7 +315,7 @@ class Examination:
             function,
             {"card": self.card} | arguments,
             files=sources.used.union(files, self._parts("adapters")),
-            after=[] if first else [self.self_test],
+            after=[] if first else [self.self_test, *after],
             launch=Launch(self.build, sources.waived),
         )
 

@@ -68,6 +68,10 @@ class Part:
     def steps(self) -> int:
         return sum(run.steps for run in set(self.runs) if not run.engine)
 
+    @property
+    def costly(self) -> bool:
+        return all(trial.costly for trial in self.trials)
+
     def is_settled(self, so_far: Collection[Letters]) -> bool:
         """Whether other parts have failed all its checks. No letter is worse than that."""
         return all(any(each.get(trial.id) == FAIL for each in so_far) for trial in self.trials)
@@ -116,7 +120,8 @@ class Ballot:
         guarded = [replace(trial, judge=partial(_judge, trial)) for trial in trials]
         groups = _groups(guarded, late_feature(card))
         parts = [Part(tuple(group), references) for group in groups]
-        self.parts = sorted(parts, key=lambda part: part.steps)  # a cheap one may settle a dear one
+        # A cheap one may settle a dear one.
+        self.parts = sorted(parts, key=lambda part: (part.costly, part.steps))
 
 
 def letters(checks: Sequence[str], parts: Iterable[Mapping[str, str]]) -> str:

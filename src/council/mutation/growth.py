@@ -47,6 +47,8 @@ def grow(card: Card, shard: Shard, runner: MutantRunner[Any], answer: Answer) ->
             probe = next(probes, None)
             if probe is None or not shard.runs(probe.features):
                 break
+            if shard.after and not shard.is_late(probe.features):  # the first shard has grown it
+                break
             task = partial(_metered, partial(answer, probe))
             base = settled_baseline(task, runner.parent)
             if isinstance(base.result, Lost) or base.result.solutions is None:
@@ -60,9 +62,13 @@ def grow(card: Card, shard: Shard, runner: MutantRunner[Any], answer: Answer) ->
 
 def _wanted(shard: Shard, runner: MutantRunner[Any]) -> set[int]:
     """A first shard must not depend on the late files."""
+    return runner.not_run() if shard.final else not_run_early(runner)
+
+
+def not_run_early(runner: MutantRunner[Any]) -> set[int]:
+    """The numbers of the sites that no task ran, outside the late files."""
     sources = runner.sources
-    left_out = set() if shard.final else sources.late_files
-    return {number for number in runner.not_run() if sources.sites[number].file not in left_out}
+    return {each for each in runner.not_run() if sources.sites[each].file not in sources.late_files}
 
 
 def _metered(task: Callable[[Solver], list[Solution] | None], solver: Solver) -> _Metered:

@@ -62,6 +62,7 @@ class Lost(IntEnum):
     runaway = 81
     uncompilable = 82
     retyped = 83  # the switch cannot serve it, so it needs a compile of its own
+    overdue = 84  # its clock ran out, though it had loops left
 
 
 def give_up(reason: Lost) -> NoReturn:
@@ -164,7 +165,7 @@ def _next_message(
     """What the child sends next, or why it sends nothing."""
     try:
         if clocked and _overdue(reader, pid):
-            return Lost.runaway
+            return Lost.overdue
         return reader.recv()
     except (EOFError, OSError):  # the second, for an end in mid-message
         return Lost.crashed

@@ -19,9 +19,9 @@ from council.contract.run import Solution
 from council.contract.solver import Solver
 from council.errors import InputError, SolverError, Unsupported
 from council.launcher import inside
-from council.mutation.clock import within
-from council.mutation.growth import grow
-from council.mutation.isolation import Lost
+from council.mutation.clock import seconds_allowed, within
+from council.mutation.growth import grow, not_run_early
+from council.mutation.isolation import Lost, forked
 from council.mutation.parent import (
     SolverTask,
     baseline,
@@ -35,8 +35,9 @@ from council.mutation.records import Item, Label, Labels, Truth, gravest
 from council.mutation.remembering import Remembering
 from council.mutation.roster import is_fast, mutants, plant, roster, twin_of, wrapper_of
 from council.mutation.runner import MutantRequest, MutantRunner
-from council.mutation.shards import Shard
+from council.mutation.shards import SOURCE, Shard
 from council.mutation.sources import Sources
+from council.mutation.unreached import statements_among
 
 _LARGEST_ERROR = 1e300  # so that it can be stored as JSON
 # A shard gives only so many mutants a compile of their own. A parent with more sites is slower to
@@ -48,6 +49,7 @@ _WORTH_REMEMBERING = 16
 _TRUTH_OF_LOST: dict[Lost, Truth] = {
     Lost.crashed: "crashed",
     Lost.runaway: "crashed",
+    Lost.overdue: "crashed",
     Lost.uncompilable: "uncompilable",
     Lost.retyped: "undrawn",
 }
@@ -97,12 +99,27 @@ def asking_once() -> Iterator[None]:
 
 
 def label(card: Card, shard: Shard, cache: Path, steps: int | None = None) -> Labels:
-    if shard.source and not inside.system_confines() and Sources(card).escapes_python:
+    if shard.source and not _may_mutate(card):
         return Labels(shard=shard.name, labels=[], notes=[_UNCONFINED])
     drawn = roster(card, steps, shard)
     labels = label_items(card, shard, drawn.items, cache)
     # A second shard draws from all that its first does, so it counts for both.
     return labels.model_copy(update={"population": drawn.population if shard.final else 0})
+
+
+def compile_switched(card: Card, cache: Path) -> None:
+    """Fill the cache ahead of the labels. The solver may be untested, so it runs on the clock."""
+
+    def open_switched() -> None:
+        MutantRunner(card, SOURCE, [], cache)
+
+    with suppress(Exception):  # the job that meets the same error will tell of it
+        if Sources(card).compiled and _may_mutate(card):
+            forked(open_switched, seconds_allowed(card))
+
+
+def _may_mutate(card: Card) -> bool:
+    return inside.system_confines() or not Sources(card).escapes_python
 
 
 def label_items(card: Card, shard: Shard, items: Sequence[Item], cache: Path) -> Labels:
@@ -141,6 +158,7 @@ def _label_source(
 ) -> Labels:
     tasks = [question.task for question in questions]
     runner = MutantRunner(card, shard, tasks, cache, lambda so_far, _: _is_settled(so_far))
+    before_growth = _early_unreached(runner)
     grown = _add_grown(card, shard, runner) if tasks else {}
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     to_run = []
@@ -151,7 +169,7 @@ def _label_source(
     answers = runner.run(to_run, _compiles_allowed(runner.sources))
     labels = []
     for request, found in zip(requests, answers, strict=True):
-        results = found if isinstance(found, Lost) else found.values()
+        results = [found] if isinstance(found, Lost) else found.values()
         labels.append(_label(request.item, results))
 
     switched_off = None
@@ -164,7 +182,13 @@ def _label_source(
         switched_off=switched_off,
         notes=notes,
         unreached=runner.unreached(),
+        reached_by_growth=sorted(before_growth - _early_unreached(runner)),
     )
+
+
+def _early_unreached(runner: MutantRunner[ProbeResult]) -> set[str]:
+    """The ids of the statements that no task has run, outside the late files."""
+    return set(statements_among(runner.sources, not_run_early(runner)))
 
 
 def _add_grown(card: Card, shard: Shard, runner: MutantRunner[ProbeResult]) -> dict[int, list[int]]:
@@ -219,13 +243,16 @@ def _label_wrapped(
         return results
 
     answers = run_wrapped(parent, [partial(answer, request) for request in requests])
-    labels = [_label(request.item, found) for request, found in zip(requests, answers, strict=True)]
+    labels = []
+    for request, found in zip(requests, answers, strict=True):
+        labels.append(_label(request.item, [found] if isinstance(found, Lost) else found))
     return Labels(shard=shard.name, labels=labels)
 
 
-def _label(item: Item, results: Collection[ProbeResult] | Lost) -> Label:
-    if isinstance(results, Lost):
-        results = [ProbeResult(_TRUTH_OF_LOST[results])]
+def _label(item: Item, found: Collection[ProbeResult | Lost]) -> Label:
+    results = [
+        ProbeResult(_TRUTH_OF_LOST[each]) if isinstance(each, Lost) else each for each in found
+    ]
     largest_error = max((result.error for result in results), default=0)
     error = float(f"{largest_error:.3g}")
     truth = gravest(result.truth for result in results)

@@ -49,13 +49,17 @@ def assemble(labels: Sequence[Labels], votes: Sequence[Votes]) -> Matrix:
         population=sum(shard.population for shard in labels),
         switched_off=all(switched_off) if switched_off else None,
         notes=notes,
-        unreached=_unreached([*labels, *votes]),
+        unreached=_unreached(labels, votes),
     )
 
 
-def _unreached(shards: Sequence[Labels | Votes]) -> list[str]:
+def _unreached(labels: Sequence[Labels], votes: Sequence[Votes]) -> list[str]:
+    shards: list[Labels | Votes] = [*labels, *votes]
     known = [set(shard.unreached) for shard in shards if shard.unreached is not None]
-    return sorted(set.intersection(*known)) if known else []
+    if not known:
+        return []
+    grown = [shard.reached_by_growth for shard in labels]
+    return sorted(set.intersection(*known).difference(*grown))
 
 
 def _column(seat: str, shards: Sequence[Votes]) -> Column:

@@ -84,6 +84,7 @@ class Labels(Record):
     switched_off: bool | None = None  # with no edit on, the output was the parent's bit for bit
     notes: list[str] = []  # sentences for the report
     unreached: list[str] | None = None  # the ids of the statements that no probe ran, if known
+    reached_by_growth: list[str] = []  # a second shard does not grow the first one's probes again
 
 
 def merged(shards: Sequence[Labels]) -> list[Label]:

@@ -37,6 +37,10 @@ R = TypeVar("R")
 LOOPS = 10
 SPARE_LOOPS = 100_000
 SPARE_LOOPS_A_TASK = 2_000  # for Python's own loops, which are counted task by task
+# The losses that may be one task's alone, and are quick to meet again.
+_RETRIED = (Lost.crashed, Lost.runaway)
+
+Results = dict[int, R | Lost]  # by the task's number
 
 
 class MutantRequest(NamedTuple):
@@ -48,6 +52,8 @@ class MutantRunner(Generic[R]):
     """Making one opens the switched build, and takes the parent's baseline on each task.
 
     `spares` says whether a mutant with those results so far need not face the task of that number.
+    With `patience`, a compiled mutant whose process ended faces each task again in a process of its
+    own, and may loop so many times longer.
     """
 
     def __init__(
@@ -57,11 +63,13 @@ class MutantRunner(Generic[R]):
         tasks: Sequence[SolverTask[R]],
         cache: Path,
         spares: Callable[[Collection[R], int], bool] = lambda results, number: False,
+        patience: int | None = None,
     ) -> None:
         self._card = card
         self._shard = shard
         self._tasks = list(tasks)
         self._spares = spares
+        self._patience = patience
         self._cache = cache
         self.sources = Sources(card)
         self.switched = True
@@ -92,6 +100,11 @@ class MutantRunner(Generic[R]):
         """The ids of the statements that no task ran. Only a final shard has every task."""
         return statements_among(self.sources, self.not_run()) if self._shard.final else None
 
+    def tasks_running(self, mutant: Mutant) -> set[int]:
+        """The numbers of those on which the parent ran the mutant's site."""
+        site_number = self.sources.numbers[mutant.place]
+        return {number for number, base in enumerate(self.baselines) if site_number in base.reached}
+
     def _open_parent(self) -> Solver:
         sources = self.sources
         try:
@@ -109,7 +122,7 @@ class MutantRunner(Generic[R]):
 
     def run(
         self, requests: Sequence[MutantRequest], compiles: int | None = None
-    ) -> list[dict[int, R] | Lost]:
+    ) -> list[Results[R] | Lost]:
         """For each mutant, the results of those of its tasks that can differ from the parent's.
 
         Of the mutants that need a compile of their own, only the first `compiles` get one. The rest
@@ -149,7 +162,7 @@ class MutantRunner(Generic[R]):
         """A site that runs on import has done its work before any switch can be turned."""
         return self.switched and self.sources.numbers[mutant.place] not in self.reached_at_import
 
-    def _run_switched(self, requests: dict[int, MutantRequest]) -> dict[int, dict[int, R] | Lost]:
+    def _run_switched(self, requests: dict[int, MutantRequest]) -> dict[int, Results[R] | Lost]:
         """The results of those requests that the compiled switch can serve, under the same keys."""
         if not self.sources.compiled:
             return {}
@@ -159,19 +172,43 @@ class MutantRunner(Generic[R]):
         restore = None
         if served and settled:
             restore = restorer(self.sources, self._card.options)
-        works = [partial(self._by_switch, requests[key], settled) for key in served]
-        results = planted(works, clock.seconds_allowed(self._card), restore)
-        return dict(zip(served, results, strict=True))
 
-    def _by_switch(self, request: MutantRequest, settled: bool) -> dict[int, R]:
+        def run(asked: Sequence[MutantRequest], loops: int = LOOPS) -> list[Results[R] | Lost]:
+            works = [partial(self._by_switch, request, settled, loops) for request in asked]
+            return planted(works, clock.seconds_allowed(self._card), restore)
+
+        found = dict(zip(served, run([requests[key] for key in served]), strict=True))
+        for key in served:
+            if self._patience and found[key] in _RETRIED:
+                patiently = partial(run, loops=self._patience * LOOPS)
+                found[key] = self._task_by_task(requests[key], patiently)
+        return found
+
+    def _task_by_task(
+        self,
+        request: MutantRequest,
+        run: Callable[[Sequence[MutantRequest]], list[Results[R] | Lost]],
+    ) -> Results[R]:
+        """Compiled code is stopped by ending its process. That must not hide the other tasks."""
+        results: Results[R] = {}
+        for number in request.tasks:
+            if self._spares(_answered(results), number):
+                continue
+            (found,) = run([MutantRequest(request.mutant, [number])])
+            results[number] = found if isinstance(found, Lost) else found[number]
+            if found is Lost.overdue:
+                break
+        return results
+
+    def _by_switch(self, request: MutantRequest, settled: bool, loops: int) -> Results[R]:
         mutant = request.mutant
         switch.SWITCH.compiles_barred = settled
         with switch.turned_on(self.sources.numbers[mutant.place], mutant.edit, mutant.factor):
-            return self._answer(self.parent, request.tasks)
+            return self._answer(self.parent, request.tasks, loops)
 
-    def _by_own_build(self, request: MutantRequest) -> dict[int, R] | Lost:
+    def _by_own_build(self, request: MutantRequest) -> Results[R] | Lost:
         switch.SWITCH.stops_by_raising = False
-        _limit_loops(self._loops_to_open)
+        _limit_loops(LOOPS * self._loops_to_open)
         trees = self.sources.edited(request.mutant)
         inside.bar_programs()
         try:
@@ -180,24 +217,28 @@ class MutantRunner(Generic[R]):
             return Lost.uncompilable if refused_by_numba(error) else Lost.crashed
         return self._answer(clock.within(self._shard, solver), request.tasks)
 
-    def _answer(self, solver: Solver, tasks: Sequence[int]) -> dict[int, R]:
+    def _answer(self, solver: Solver, tasks: Sequence[int], loops: int = LOOPS) -> Results[R]:
         inside.bar_programs()
         # Python can be stopped and go on, so a runaway in one task is still judged in the others.
         switch.SWITCH.stops_by_raising = not self.sources.compiled
         switch.LOOPS_LEFT.value = SPARE_LOOPS
-        results: dict[int, R] = {}
+        results: Results[R] = {}
         for number in tasks:
-            if self._spares(results.values(), number):
+            if self._spares(_answered(results), number):
                 continue
             base = self.baselines[number]
             if self.sources.compiled:
-                _limit_loops(base.loops, spare=switch.LOOPS_LEFT.value)
-                switch.SWITCH.interpreted_left = LOOPS * base.interpreted + SPARE_LOOPS_A_TASK
+                _limit_loops(loops * base.loops, spare=switch.LOOPS_LEFT.value)
+                switch.SWITCH.interpreted_left = loops * base.interpreted + SPARE_LOOPS_A_TASK
             else:
-                _limit_loops(base.loops, SPARE_LOOPS_A_TASK)
+                _limit_loops(loops * base.loops, SPARE_LOOPS_A_TASK)
             results[number] = self._tasks[number](solver)
         return results
 
 
-def _limit_loops(parent_loops: int, spare: int = SPARE_LOOPS) -> None:
-    switch.LOOPS_LEFT.value = LOOPS * parent_loops + spare
+def _answered(results: Results[R]) -> list[R]:
+    return [result for result in results.values() if not isinstance(result, Lost)]
+
+
+def _limit_loops(loops: int, spare: int = SPARE_LOOPS) -> None:
+    switch.LOOPS_LEFT.value = loops + spare

@@ -28,6 +28,12 @@ from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.runner import MutantRequest, MutantRunner
 from council.mutation.shards import Shard
 
+# A convention: code that at most so many of a plan's other parts run is put to the costly ones too.
+_SELDOM = 2
+# A convention. The labeller has seen each of these mutants answer, so one that is stopped may only
+# be slow, and a real examination would wait for it.
+_PATIENCE = 5
+
 
 class _VoteRequest(NamedTuple):
     item: Item
@@ -76,6 +82,11 @@ def _prepared_parts(ballot: Ballot, shard: Shard) -> list[Part]:
     return parts
 
 
+def _usual(parts: Sequence[Part]) -> list[Part]:
+    """All but the costly ones, which no boundary fault faces."""
+    return [part for part in parts if not part.costly]
+
+
 def _parent_letters(parts: Sequence[Part], baselines: Sequence[Baseline[Letters]]) -> list[Letters]:
     found = []
     for part, base in zip(parts, baselines, strict=True):
@@ -92,24 +103,34 @@ def _vote_on_source(
     ballot = Ballot(seat, card, References())
     parts = _prepared_parts(ballot, shard)
     runner = MutantRunner(
-        card, shard, parts, cache, spares=lambda so_far, number: parts[number].is_settled(so_far)
+        card,
+        shard,
+        parts,
+        cache,
+        spares=lambda so_far, number: parts[number].is_settled(so_far),
+        patience=_PATIENCE,
     )
     on_parent = _parent_letters(parts, runner.baselines)
 
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     every_part = range(len(parts))
     late_parts = [number for number in every_part if shard.is_late(parts[number].features)]
+    costly = {number for number in every_part if parts[number].costly}
     to_run = []
     for request in requests:
+        mutant = by_id[request.item.id]
         numbers = late_parts if request.late_only else every_part
-        to_run.append(MutantRequest(by_id[request.item.id], numbers))
+        if len(runner.tasks_running(mutant) - costly) > _SELDOM:
+            numbers = [number for number in numbers if number not in costly]
+        to_run.append(MutantRequest(mutant, numbers))
 
     rows = {}
     for asked, found in zip(to_run, runner.run(to_run), strict=True):
-        if isinstance(found, Lost):
-            on_mutant = [parts[number].undecided() for number in asked.tasks]
-        else:  # a part that never reaches the site keeps the parent's outcome
-            on_mutant = [found.get(number, on_parent[number]) for number in asked.tasks]
+        on_mutant = []
+        for number in asked.tasks:
+            # A part that never reaches the site keeps the parent's outcome.
+            result = found if isinstance(found, Lost) else found.get(number, on_parent[number])
+            on_mutant.append(parts[number].undecided() if isinstance(result, Lost) else result)
         rows[asked.mutant.id] = letters(ballot.checks, on_mutant)
     parent_row = letters(ballot.checks, on_parent)
     return Votes(
@@ -179,14 +200,15 @@ class _Poll:
             if isinstance(base.result, Lost):
                 self._lost_by_parent.add(part)
 
+        usual = _usual(parts)
         problems = []
-        for part in parts:
+        for part in usual:
             problems += [run.posed for run in part.runs]
         self._remembering = Remembering(self._parent, problems)
         # A fault in a term that a scene lacks leaves that scene as it is.
         self._remembering_plan = Remembering(self._parent, problems, room=0)
         if not until_caught:
-            self._remembering.learn(part for part in parts if part not in self._lost_by_parent)
+            self._remembering.learn(part for part in usual if part not in self._lost_by_parent)
 
     def candidate(self, request: _VoteRequest) -> _Candidate:
         card = self._parent.card
@@ -198,7 +220,7 @@ class _Poll:
             wrapper = wrapper_of(request.item, card)
             inner = self._remembering if wrapper.reads_only else self._remembering_plan
             make = partial(wrapper.around, inner, card)
-            parts = self.parts_for(card)
+            parts = _usual(self.parts_for(card) or []) or None
         if parts and request.late_only:
             parts = [part for part in parts if self._shard.is_late(part.features)]
         return _Candidate(make, parts)

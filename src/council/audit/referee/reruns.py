@@ -171,7 +171,7 @@ def _run_plan(trials: Sequence[Trial], solver: Solver) -> PlanRun:
 
         return replace(trial, judge=judge)
 
-    plan = [watched(trial, index, 0) for index, trial in enumerate(trials)]
+    plan = [watched(trial, index, 0) for index, trial in enumerate(trials) if not trial.costly]
     checks = examine(plan, solver, reference, replays=False)
     return PlanRun(checks, calls)
 
@@ -229,7 +229,8 @@ def _passes(trials: Sequence[Trial], solver: Solver, likely: set[str]) -> bool:
         return trial.id not in likely, sum(run.steps for run in trial.runs)
 
     passed = False
-    for trial in sorted(trials, key=cost):
+    usual = [trial for trial in trials if not trial.costly]
+    for trial in sorted(usual, key=cost):
         (check,) = examine([trial], solver, reference, replays=False)
         if check.outcome in ("fail", "inconclusive"):
             return False

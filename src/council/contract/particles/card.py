@@ -79,6 +79,8 @@ class Envelope(Record):
     max_dt: Positive | None = None  # s
     # Masses, with their stiffnesses and forces, go this factor either side of the operating point.
     mass_range: Annotated[float, Field(ge=2, le=1e9)] | None = None
+    # The largest scene, for a solver that is quick enough. With it come the large scenes.
+    nodes: Annotated[int, Field(ge=1000, le=1_000_000)] | None = None
 
 
 class OperatingPoint(Record):
@@ -247,4 +249,4 @@ class ParticleCard(Card):
         return f"in scenes with {terms}, within {limits.position:g} m and {limits.speed:g} m/s"
 
     def envelope_limits(self) -> dict[str, float | None]:
-        return self.envelope.model_dump()
+        return self.envelope.model_dump(exclude=set() if self.envelope.nodes else {"nodes"})

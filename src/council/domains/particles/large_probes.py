@@ -24,6 +24,9 @@ from council.domains.particles.probes import Batch, Bodies, probe
 NODES = 160  # in the mesh and the crowd that every fault may face
 FAST_NODES = 1_100  # in those of a fast solver: an index so large shows an error of a thousandth
 FEW_NODES = 27
+RAGGED_NODES = 730
+MOST_LINKS = 6  # that a node of a ragged mesh makes, but for a hub
+HUB_SHARE, HUB_LINKS = 0.02, 24
 GROWING_NODES = [20 * 2**doublings for doublings in range(12)]
 PLAIN_LONG_RUN, FAST_LONG_RUN = 2_112, 16_512  # steps: past 2¹¹ and 2¹⁴
 GROWING_STEPS = (8_448, 33_792, 135_168)
@@ -45,6 +48,9 @@ def costly_probes(card: ParticleCard, fast: bool) -> Iterator[Probe]:
     if fast:
         batches.append(_uniform_mesh(card, FAST_NODES))
         batches.append(replace(_mesh(card, 3), steps=LONGEST_STRIDE + 3, stride=LONGEST_STRIDE))
+    if "springs" in card.features and fast:
+        batches.append(_ragged_mesh(card, RAGGED_NODES))
+        batches.append(_scattered(_ragged_mesh(card, NODES - 1)))
     if "contact" in card.features:
         batches.append(_crowd(GAS, card, NODES))
     if "contact" in card.features and fast:
@@ -145,9 +151,32 @@ def _mesh(card: ParticleCard, nodes: int) -> Batch:
 
 
 def _scattered_mesh(card: ParticleCard, nodes: int) -> Batch:
-    batch = _mesh(card, nodes)
+    return _scattered(_mesh(card, nodes))
+
+
+def _scattered(batch: Batch) -> Batch:
+    nodes = len(batch.scenes[0].mass)
     order = np.random.default_rng(nodes).permutation(nodes)
     return replace(batch, scenes=(relabelled(batch.scenes[0], order),))
+
+
+def _ragged_mesh(card: ParticleCard, nodes: int) -> Batch:
+    """Each node is joined to its nearest few, and a hub to many, so no pattern repeats."""
+    batch = _mesh(card, nodes)
+    (scene,) = batch.scenes
+    rng = np.random.default_rng(nodes)
+    distances = np.linalg.norm(scene.position[:, None] - scene.position, axis=2)
+    ranks = distances.argsort(axis=1).argsort(axis=1)
+    links = rng.integers(MOST_LINKS, size=nodes, endpoint=True)
+    links[rng.random(nodes) < HUB_SHARE] = HUB_LINKS
+    pairs = rng.permutation(np.argwhere((ranks > 0) & (ranks <= links[:, None])))
+    own, count = scene.springs, len(pairs)
+    stiffness, damping, cubic = (
+        np.resize(each, count) for each in (own.stiffness, own.damping, own.cubic)
+    )
+    rest = distances[tuple(pairs.T)] * rng.uniform(0.85, 1.1, count)
+    ragged = replace(scene, springs=Springs(pairs, stiffness, damping, rest, cubic))
+    return replace(batch, scenes=(ragged,), steps=STRIDE)
 
 
 def _uniform_mesh(card: ParticleCard, nodes: int) -> Batch:

@@ -13,7 +13,7 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.controls import Probe
 from council.contract.particles.card import Feature, ParticleCard
-from council.contract.particles.scales import axes, speed, swing
+from council.contract.particles.scales import axes, speed, swing, widest_swing
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.seat import Run
@@ -59,7 +59,21 @@ def _odd_batches(card: ParticleCard) -> Iterator[Batch]:
     yield Batch((rescaled(body(3, smooth), length=1 / _SHORTER),), dt, 8)
     yield Batch(tuple(body(2, smooth) for _ in range(_MANY_SCENES)), dt, 2)
     # Each scene's inputs change piece at times of their own.
-    yield Batch(tuple(rescaled(body(2, smooth), time=time) for time in (1, 0.7, 0.45)), dt, 24, 5)
+    unlike = [rescaled(body(2, smooth), time=time) for time in (1, 0.7, 0.45)]
+    # In some, the last piece begins before the run ends.
+    unlike.insert(1, _refitted(body(2, smooth), 20 * dt, pieces=3, degree=2))
+    unlike.insert(3, _refitted(body(2, smooth), 24 * dt, pieces=1, degree=3))
+    yield Batch(tuple(unlike), dt, 24, 5)
+    if card.grid:  # whose rounding does not grow with the motion
+        wide = rescaled(body(5, smooth), length=widest_swing(card) / swing(card))
+        yield Batch((wide,), dt, 16)
+
+
+def _refitted(scene: Scene, end: float, pieces: int, degree: int) -> Scene:
+    """Nearly the same inputs until `end`, in other pieces."""
+    anchor = Signal.fit(scene.tethers.anchor, end, pieces, degree)
+    force = Signal.fit(scene.force, end, pieces, degree)
+    return replace(scene, force=force, tethers=replace(scene.tethers, anchor=anchor))
 
 
 def _rigged_batches(card: ParticleCard) -> Iterator[Batch]:

@@ -121,6 +121,7 @@ def _mirror(card: ParticleCard, number: int) -> Array:
 
 def _like(card: ParticleCard, order: int, numbers: str | FixedPoint) -> ParticleCard:
     kept = card.model_dump(include={"features", "envelope", "operating_point", "planar"})
+    kept["envelope"]["nodes"] = None  # the textbook's kernel is not made for large scenes
     rounds = isinstance(numbers, FixedPoint)  # only its read-out, which hides the rest of its state
     own = {"python": "textbook", "order": order, "numbers": numbers, "hidden_state": rounds}
     return ParticleCard.model_validate(kept | own)

@@ -6,7 +6,7 @@ numbers:
   position: 1.1920928955078125e-07 # 2^-23 m: the last bit of a spring's length, at a metre
   velocity: 9.5367431640625e-07 # 2^-20 m/s: a step's rounded impulses, on the lightest node
 features: [springs, cubic, tethers, force, area, contact]
-envelope: {position: 12, speed: 12, mass_range: 1024}
+envelope: {position: 12, speed: 12, mass_range: 1024, nodes: 70000}
 exact:
   - translation
   - index-permutation

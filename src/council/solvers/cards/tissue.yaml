@@ -6,7 +6,7 @@ numbers:
   position: 2.2737367544323206e-13 # 2^-42 m
   velocity: 1.4551915228366852e-11 # 2^-36 m/s: a step's rounded impulses, on the lightest node
 features: [springs, cubic, tethers, force, area, contact]
-envelope: {position: 100, speed: 100, mass_range: 1024}
+envelope: {position: 100, speed: 100, mass_range: 1024, nodes: 70000}
 exact:
   - translation
   - axis-permutation

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from council.contract.particles.card import ParticleCard
 from council.contract.seat import Channels, Effort, Run, Seat, Trial
 from council.domains.particles.seats.metamorphic import (
+    brief,
     crowds,
     extremes,
     far,
+    large,
     late,
     memory,
     response,
@@ -52,7 +54,10 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
         bases.append(Run(many, scales.dt, scales.steps_for(0.6)))
         yield symmetries.renumbered(scales, bases[-1])
     yield from crowds.among_copies(card, scales)
+    yield from large.large_scenes(scales)
     yield late.restarted_late(scales)
+    yield from timing.unlike_batch(scales)
+    yield from brief.brief_runs(scales)
     yield from timing.time_translation(scales)
     yield from timing.time_reversal(scales)
     yield from timing.input_timing(scales)

@@ -58,7 +58,7 @@ def among_copies(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
         count = math.ceil(size / len(body.mass))
         # Without contact the copies may overlap, so the crowd fits any envelope.
         shifts = scales.vectors(np.random.default_rng(41), count, scales.length)
-        yield _as_alone(scales, lone, shifts)
+        yield as_alone(scales, lone, shifts)
     if "contact" in scales.features:
         yield from _in_contact(scales)
 
@@ -89,7 +89,7 @@ def _in_contact(scales: SceneScales) -> Iterator[Trial]:
     nodes = NODES_IF_DEAR["short" if scales.card.adaptive else scales.effort]
     for size in (FEWER, nodes):
         count = math.ceil(size / len(RADII))
-        yield _as_alone(scales, swarm, _lattice(scales, count, SPACING * flight))
+        yield as_alone(scales, swarm, _lattice(scales, count, SPACING * flight))
     # A list that is stale at any size is made anew by a restart.
     if not (scales.card.hidden_state or scales.card.adaptive):
         yield from timing.restart(scales, swarm)
@@ -119,7 +119,7 @@ def _lattice(scales: SceneScales, count: int, spacing: float) -> Array:
     return np.pad(spacing * (cells - (side - 1) / 2), ((0, 0), (0, 3 - scales.axes)))
 
 
-def _as_alone(scales: SceneScales, lone: Run, shifts: Array) -> Trial:
+def as_alone(scales: SceneScales, lone: Run, shifts: Array) -> Trial:
     count = len(shifts)
     shifts = scales.on_position_grid(shifts)
     offsets = np.tile(shifts, (len(lone.scene.mass), 1))

@@ -37,7 +37,7 @@ CAUSES = {
 }
 
 
-def _trial(scales: SceneScales, relation: Relation) -> Trial:
+def trial_of(scales: SceneScales, relation: Relation) -> Trial:
     return relation.trial(scales.card, describe(relation.base.scene), CAUSES[relation.id])
 
 
@@ -48,6 +48,15 @@ def _turn(id: str, how: str, base: Run, matrix: Array) -> Relation:
     mixing = float(np.abs(matrix).sum(axis=0).max())
     image = replace(base, scene=turned(base.scene, matrix))
     return Relation(id, how, base, image, back, gain=(mixing, mixing))
+
+
+def rotate(base: Run, matrix: Array) -> Relation:
+    return _turn("rotation", "With the scene rotated", base, matrix)
+
+
+def permute_axes(scales: SceneScales, base: Run) -> Relation:
+    cycle = np.eye(3)[[1, 0, 2] if scales.card.planar else [1, 2, 0]]
+    return _turn("axis-permutation", "With the axes permuted", base, cycle)
 
 
 def _shift(scales: SceneScales, base: Run, shift: Array) -> Relation:
@@ -108,9 +117,8 @@ def _renumber(base: Run) -> Relation:
 def _relations(scales: SceneScales, base: Run) -> Iterator[Relation]:
     rng = np.random.default_rng(21)
     yield _shift(scales, base, scales.vectors(rng, 1, 3 * scales.length)[0])
-    yield _turn("rotation", "With the scene rotated", base, scales.rotation(rng))
-    cycle = np.eye(3)[[1, 0, 2] if scales.card.planar else [1, 2, 0]]
-    yield _turn("axis-permutation", "With the axes permuted", base, cycle)
+    yield rotate(base, scales.rotation(rng))
+    yield permute_axes(scales, base)
     yield _turn("reflection", "With every axis reversed", base, -np.eye(3))
     for axis in range(scales.axes if scales.full else 1):
         mirror = np.diag(np.where(np.arange(3) == axis, -1.0, 1.0))
@@ -128,11 +136,11 @@ def _relations(scales: SceneScales, base: Run) -> Iterator[Relation]:
 
 
 def symmetries(scales: SceneScales, base: Run) -> Iterator[Trial]:
-    return (_trial(scales, relation) for relation in _relations(scales, base))
+    return (trial_of(scales, relation) for relation in _relations(scales, base))
 
 
 def renumbered(scales: SceneScales, base: Run) -> Trial:
-    return _trial(scales, _renumber(base))
+    return trial_of(scales, _renumber(base))
 
 
 def at_the_edges(scales: SceneScales, scene: Scene) -> Iterator[Trial]:
@@ -149,20 +157,20 @@ def at_the_edges(scales: SceneScales, scene: Scene) -> Iterator[Trial]:
             time *= 2  # larger still, and slower, so that no speed grows
     large = rescale(small, length * time, time=time).image
     if widest_swing(scales.card) >= 2 * scales.swing:
-        yield _trial(scales, growth)
+        yield trial_of(scales, growth)
     else:
-        yield _trial(scales, rescale(Run(scene, scales.dt, scales.steps_for(2)), length=1 / 2))
+        yield trial_of(scales, rescale(Run(scene, scales.dt, scales.steps_for(2)), length=1 / 2))
     reach = envelope.position - 2 * np.abs(large.scene.position).max()
     corner = np.array([1.0, -1.0, 1.0])
     corner[scales.axes :] = 0
     for sign in (1, -1):
-        yield _trial(scales, _shift(scales, large, sign * FARTHEST * reach * corner))
+        yield trial_of(scales, _shift(scales, large, sign * FARTHEST * reach * corner))
     if not scales.card.drag:
         axes = np.eye(3)[: scales.axes]
         directions = [*axes, *-axes] if scales.full else [axes[0], -axes[-1]]
         fastest = FASTEST * envelope.speed - 2 * scales.speed
         for direction in directions:
-            yield _trial(scales, _boost(scales, small, fastest * direction))
+            yield trial_of(scales, _boost(scales, small, fastest * direction))
 
 
 def anchor_lag(scales: SceneScales) -> Iterator[Trial]:

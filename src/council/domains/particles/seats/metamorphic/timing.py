@@ -9,13 +9,14 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.check import Check, decisive
-from council.contract.particles.scene import Scene
+from council.contract.particles.scene import Scene, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.particles.trajectory import Trajectory
+from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.contract.transforms import resumed
 from council.domains.particles.seats.metamorphic.compare import Relation
-from council.seats.shared.bodies import calm, describe, lively, undamped
+from council.seats.shared.bodies import calm, describe, in_pieces, lively, undamped
 from council.seats.shared.refinement import Ladder, Refined, rounding_bounds, too_few_steps
 from council.seats.shared.scales import SMOOTH, SceneScales
 
@@ -24,6 +25,9 @@ SLIP_SPEEDS = 4  # convention: the usual speeds at which an error of the clock b
 # Convention: the share of a kick that may come late. An implicit multistep scheme passes on only
 # part of a kick at first: BDF2 two thirds.
 LATE_SHARE = 0.45
+SLACK_PHASE = 1 / 8  # convention: the most ω·dt of a tether that takes nothing from a kick
+MISTIMED = "a force read a step late or early"
+BATCH_STEPS = 4
 
 
 def time_translation(scales: SceneScales) -> Iterator[Trial]:
@@ -92,9 +96,7 @@ def input_timing(scales: SceneScales) -> Iterator[Trial]:
     kick = scales.speed / 2
     pulse = np.zeros((3, 1, 1, 3))
     pulse[1, ..., 0] = mass * kick / dt
-    run = Run(
-        Scene(mass, np.zeros((1, 3)), force=Signal(dt * np.array([0, 4.75, 6.25]), pulse)), dt, 8
-    )
+    free = Scene(mass, np.zeros((1, 3)), force=Signal(dt * np.array([0, 4.75, 6.25]), pulse))
 
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         speed = trajectories[0].velocities[:, 0, 0]
@@ -102,7 +104,34 @@ def input_timing(scales: SceneScales) -> Iterator[Trial]:
         what = "Around a one-step pulse of force, {} of speed arrives in the wrong step"
         return Check.against(measured, LATE_SHARE * kick, "m/s", "convention", what, signal=kick)
 
-    yield Trial("input-timing", "one free node", [run], judge, "a force read a step late or early")
+    yield Trial("input-timing", "one free node", [Run(free, dt, 8)], judge, MISTIMED)
+    if "tethers" in scales.features:
+        stiffness = min(scales.card.operating_point.stiffness, mass * (SLACK_PHASE / dt) ** 2)
+        held = Run(replace(free, tethers=Tethers(stiffness, 0)), dt, 8)
+        cause = f"a resting node that does not wake, or {MISTIMED}"
+        yield Trial("input-timing", "one node at rest on its anchor", [held], judge, cause)
+    if not (scales.card.derives_velocities or scales.card.drag):
+        yield _on_a_ramp(scales)
+
+
+def _on_a_ramp(scales: SceneScales) -> Trial:
+    """A rising force shows when it is read, even where its pieces change on time."""
+    mass, dt, steps = scales.card.operating_point.mass, scales.dt, 8
+    rise = scales.speed / 32  # by which each step's gain in speed exceeds the last one's
+    ramp = Signal.polynomial(np.zeros((1, 3)), [[mass * rise / dt**2, 0, 0]])
+    run = Run(Scene(mass, np.zeros((1, 3)), force=ramp), dt, steps)
+
+    def judge(trajectories: Sequence[Trajectory]) -> Check:
+        speed = trajectories[0].velocities[:, 0, 0]
+        read_at = (speed[-1] - speed[-2]) / rise - (steps - 1)  # in steps, from the step's start
+        rounding = 2 * rounding_bound(scales.card, run, trajectories[0]).velocity / rise
+        if rounding > 1 / 2 - LATE_SHARE:
+            return Check(outcome="not-applicable", message="Rounding hides when a force is read.")
+        outside = max(-read_at, read_at - 1, 0.0)
+        what = "A rising force is read {} outside its own step"
+        return Check.against(outside * dt, LATE_SHARE * dt, "s", "convention", what, signal=dt)
+
+    return Trial("input-timing", "one free node under a rising force", [run], judge, MISTIMED)
 
 
 def time_reversal(scales: SceneScales) -> Iterator[Trial]:
@@ -218,3 +247,23 @@ def repeat(scales: SceneScales, base: Run) -> Iterator[Trial]:
 
     cause = "state that leaks between runs, uninitialised memory, or unseeded randomness"
     yield Trial("repeat", describe(base.scene), [once, other, again, base], judge, cause)
+
+
+def unlike_batch(scales: SceneScales) -> Iterator[Trial]:
+    """Each scene of a batch follows its own inputs, whose pieces differ in number and length."""
+    if not scales.features & {"force", "tethers"}:
+        return
+    duration = BATCH_STEPS * scales.dt
+    body = lively(scales, 29, 2, SMOOTH, 8 * duration)
+    other = replace(body, force=body.force.slowed(0.6), velocity=-body.velocity)
+    scenes = in_pieces(scales, body, duration / 2), other, in_pieces(scales, other, 2 * duration)
+    among = [Run(scene, scales.dt, BATCH_STEPS) for scene in scenes]
+    how = "Run alone and among scenes with other inputs"
+    for run in among:
+        relation = Relation("batch", how, run, replace(run, alone=True), dispensable=True)
+        trial = relation.trial(scales.card, describe(body), "scenes of a batch that share an input")
+
+        def judge(found: Sequence[Trajectory], trial: Trial = trial) -> Check | Trial:
+            return trial.judge(found[len(among) :])
+
+        yield replace(trial, id="repeat", runs=[*among, *trial.runs], judge=judge)
