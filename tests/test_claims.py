@@ -165,6 +165,13 @@ def test_a_secret_is_hidden_wherever_the_card_gives_it(keys):
     assert "abcd1234" not in cleaned("bad abcd1234", **keys).model_dump_json()
 
 
+@pytest.mark.parametrize("word", ["pass", "user", "limit", "most"])
+def test_a_secret_that_is_a_word_of_the_format_leaves_the_verdict_readable(word):
+    found = cleaned(f"bad {word}", command=["./sim", "--password", word])
+    assert (found.outcome, found.claim) == ("pass", f"bad {HIDDEN}")
+    assert found.card.command[-1] == HIDDEN
+
+
 @pytest.mark.parametrize(
     ("given", "shown"),
     [

@@ -157,3 +157,10 @@ def test_a_limit_passes_only_while_the_effect_stands_clear_of_it(measured, limit
 def test_a_bad_step_is_refused(dt, steps):
     with pytest.raises(InputError):
         zoo.solver(1).simulate(SCENE, dt, steps)
+
+
+def test_a_further_trial_is_told_under_the_planned_scene_so_that_a_replay_finds_it():
+    runs = [Run(SCENE, 0.1, 3)]
+    further = Trial("id", "further", runs, lambda _: Check(outcome="fail", message=""))
+    [check] = examine([Trial("id", "planned", runs, lambda _: further)], zoo.solver(1))
+    assert (check.outcome, check.scene) == ("fail", "planned")

@@ -171,3 +171,11 @@ def test_a_report_still_goes_stale_after_plots_were_added_beside_it(checked, mon
     publication.add({"plot.svg": b"<svg/>"}, folder)
     publication.withdraw_stale(set(), {folder})
     assert not (folder / "verdict.json").exists()
+
+
+@pytest.mark.parametrize("text", ["my notes", "{}", ""])
+def test_plots_do_not_replace_a_users_file_that_is_named_as_the_mark(tmp_path, text):
+    write(tmp_path, {publication.MARK: text})
+    with pytest.raises(InputError, match="is in the way"):
+        publication.add({"plot.png": b"a plot"}, tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [text]

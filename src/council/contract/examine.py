@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,8 @@ def examine(
                 result = _judge(trial, [answers[run] for run in trial.runs], solver.card)
                 made[index] += trial.runs
                 if isinstance(result, Trial):
-                    pending[index] = result
+                    # It keeps the planned scene's name, by which a replay finds it in the plan.
+                    pending[index] = replace(result, scene=trial.scene)
                 else:
                     judged[index] = result, pending.pop(index)
     if decided:

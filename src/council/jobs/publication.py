@@ -62,6 +62,8 @@ def publish(result: Path, folder: Path) -> None:
 
 def add(files: Mapping[str, bytes], folder: Path) -> None:
     """Write files that no job stored into a folder of the user's choice."""
+    if _read_mark(folder) == Mark():  # whatever stands there is no mark of the council's
+        _require_free(folder, MARK, ours={})
     earlier = _ours(folder)
     claims = _read_mark(folder).claims if earlier else []  # a report there must still go stale
     _write(folder, files, earlier)

@@ -31,7 +31,7 @@ LONGEST_REFERENCE = 5000  # steps, past which it takes too long to compute; a co
 
 class Replayed(NamedTuple):
     now: Check | None
-    solution: Solution | None  # None where the solver breaks
+    solution: Solution | None  # None where the solver breaks or refuses
     true: Solution | None
 
 
@@ -72,6 +72,8 @@ def replay(
         whole = wording.whole(run, found.solution)
         np.savetxt(save, whole.rows, "%.17g", ",", header=header, comments="")
         console.print(f"{whole.title}: {save}", soft_wrap=True)
+    elif save:
+        console.print(f"The solver gave no answer, so {save} was not written.", soft_wrap=True)
     if test:
         case = None
         if verdict.diagnosis and finding in (CASE, verdict.diagnosis.lead):
@@ -98,7 +100,7 @@ def _again(card: Card, seat: str, then: Check, run: BaseRun) -> Replayed:
             now = regression.judged_case(solver, run)
         else:
             now = regression.judged_scene(solver, seat, then.id, then.scene)
-        with suppress(SolverError):  # the check tells of it
+        with suppress(SolverError, Unsupported):  # the check tells of it
             solution = solver.solve(run)
     cases = parts.cases(card)
     if cases and solution and solution.finite and run.steps <= LONGEST_REFERENCE:
@@ -113,6 +115,8 @@ def _show(console: Console, card: Card, scene: str, run: BaseRun, found: Replaye
         console.print(printable(now))
         if found.now.traceback:
             console.print(printable(found.now.traceback), soft_wrap=True)
+    else:
+        console.print("The check no longer has this scene, so the run was not judged.")
     console.print(printable(f"\nScene: {scene}"), style="bold")
     cases = parts.cases(card)
     if cases:
@@ -153,7 +157,7 @@ def _refusal(verdict: Verdict, finding: str, choices: list[str]) -> str:
     if not finding:
         return "the stored verdict has no finding that can be replayed"
     check = verdict.all_checks().get(finding)
-    why = "comes from a calibration and many runs, so it cannot be replayed as one scene"
+    why = "has no single run stored with it, so it cannot be replayed"
     if check is None:
         why = "is no check of the stored verdict, so it cannot be replayed"
     elif check.outcome != "fail":

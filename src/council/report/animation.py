@@ -15,7 +15,7 @@ LEAST_HEIGHT, MOST_HEIGHT = 90, 300
 MARGIN = 18
 
 
-class Track(NamedTuple):
+class Trail(NamedTuple):
     """One point in each frame."""
 
     xs: list[float]
@@ -25,8 +25,8 @@ class Track(NamedTuple):
 class Animation(NamedTuple):
     width: int
     height: int
-    solver: list[Track]
-    reference: list[Track]
+    solver: list[Trail]
+    reference: list[Trail]
 
 
 def animation(motion: Motion) -> Animation:
@@ -36,8 +36,8 @@ def animation(motion: Motion) -> Animation:
     scale = 1 / (((high - low) / room).max() or 1)
     height = round(max((high - low)[1] * scale + 2 * MARGIN, LEAST_HEIGHT))
 
-    def tracks(frames: Sequence[Sequence[Point]]) -> list[Track]:
+    def trails(frames: Sequence[Sequence[Point]]) -> list[Trail]:
         placed = (np.array(frames) - (low + high) / 2) * scale + (WIDTH / 2, height / 2)
-        return [Track(*each.tolist()) for each in placed.round(1).transpose(1, 2, 0)]
+        return [Trail(*each.tolist()) for each in placed.round(1).transpose(1, 2, 0)]
 
-    return Animation(WIDTH, height, tracks(motion.solver), tracks(motion.reference))
+    return Animation(WIDTH, height, trails(motion.solver), trails(motion.reference))

@@ -12,13 +12,13 @@ from council.words import amount
 
 
 @dataclass(frozen=True)
-class Change:
+class VerdictChange:
     what: str
     before: str
     after: str
 
 
-def changes(baseline: Verdict, verdict: Verdict) -> list[Change]:
+def changes(baseline: Verdict, verdict: Verdict) -> list[VerdictChange]:
     """Outcomes, grades, the size of each finding, and the scope. A pass that moves is no news."""
     before, after = _facts(baseline), _facts(verdict)
     # A new grade is reported for its seat, not again for each of the seat's checks.
@@ -27,7 +27,7 @@ def changes(baseline: Verdict, verdict: Verdict) -> list[Change]:
     found = []
     for what in after | before:
         if before.get(what) != after.get(what):
-            found.append(Change(what, before.get(what, "absent"), after.get(what, "absent")))
+            found.append(VerdictChange(what, before.get(what, "absent"), after.get(what, "absent")))
     return found
 
 

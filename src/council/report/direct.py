@@ -17,8 +17,12 @@ class DirectVerdict(Verdict):
     def __repr__(self) -> str:
         """One line, since pytest shows no more."""
         fault = account.fault(self)
-        doubts = self.doubts() if self.outcome == "inconclusive" else []
-        reason = fault.check.message if fault else doubts[0][1].message if doubts else ""
+        reason = ""
+        if fault:
+            reason = fault.check.message
+        elif self.outcome == "inconclusive" and self.doubts():
+            _, check = self.doubts()[0]
+            reason = check.message
         return printable(f"<{self.solver} {account.headline(self)}. {reason}".strip() + ">")
 
     def __str__(self) -> str:

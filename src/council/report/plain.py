@@ -13,57 +13,57 @@ from council.report.verdict import Verdict
 SHOWN_DOUBTS = 3  # a convention; the report has them all
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """Code is never wrapped."""
 
     text: str
     kind: Literal["heading", "prose", "code", "gone", "come"] = "prose"
 
 
-def what_is_wrong(verdict: Verdict) -> Iterator[Line]:
+def what_is_wrong(verdict: Verdict) -> Iterator[TextLine]:
     fault = account.fault(verdict)
     if fault:
-        yield Line("What is wrong", "heading")
+        yield TextLine("What is wrong", "heading")
         yield from _fault(verdict, fault)
     if verdict.outcome == "inconclusive" and verdict.doubts():
-        yield Line("What could not be decided", "heading")
+        yield TextLine("What could not be decided", "heading")
         for id, check in verdict.doubts()[:SHOWN_DOUBTS]:
             yield from _check(id, check)
     accepted = [(id, check) for id, check in verdict.findings() if verdict.accepts(id)]
     if accepted:
-        yield Line("Accepted findings", "heading")
+        yield TextLine("Accepted findings", "heading")
         for id, check in accepted:
             yield from _check(id, account.at_its_worst(check))
 
 
-def _check(id: str, check: Check) -> Iterator[Line]:
-    yield Line(check.message)
-    yield Line(f"({id}, on {check.scene})" if check.scene else f"({id})")
+def _check(id: str, check: Check) -> Iterator[TextLine]:
+    yield TextLine(check.message)
+    yield TextLine(f"({id}, on {check.scene})" if check.scene else f"({id})")
 
 
-def _fault(verdict: Verdict, fault: account.Fault) -> Iterator[Line]:
+def _fault(verdict: Verdict, fault: account.Fault) -> Iterator[TextLine]:
     yield from _check(fault.id, fault.check)
     if fault.aside:
-        yield Line(fault.aside)
-    yield from (Line(text, "code") for text in fault.traceback.splitlines())
+        yield TextLine(fault.aside)
+    yield from (TextLine(text, "code") for text in fault.traceback.splitlines())
     if fault.looks_for:
-        yield Line(f"That check looks for: {fault.looks_for}.")
+        yield TextLine(f"That check looks for: {fault.looks_for}.")
     if fault.case:
-        yield Line(f"The smallest case found: {fault.case.scene}", "heading")
-        yield Line(f"{fault.case.message} {account.vanishing(fault.case)}".strip())
+        yield TextLine(f"The smallest case found: {fault.case.scene}", "heading")
+        yield TextLine(f"{fault.case.message} {account.vanishing(fault.case)}".strip())
     if fault.suspects or fault.search:
-        yield Line("Where", "heading")
+        yield TextLine("Where", "heading")
     for suspect in fault.suspects:
-        yield Line(f"{suspect.file}:{suspect.line}. {account.evidence(verdict, suspect)}")
+        yield TextLine(f"{suspect.file}:{suspect.line}. {account.evidence(verdict, suspect)}")
         if not suspect.edit:
-            yield Line(suspect.code, "code")
+            yield TextLine(suspect.code, "code")
         for sign, text in account.edit_lines(suspect):
-            yield Line(f"{sign} {text}", "gone" if sign == "-" else "come")
+            yield TextLine(f"{sign} {text}", "gone" if sign == "-" else "come")
     if fault.search:
-        yield Line(fault.search)
+        yield TextLine(fault.search)
     if fault.others or fault.probes:
-        yield Line("Other findings", "heading")
+        yield TextLine("Other findings", "heading")
     if fault.others:
-        yield Line(f"{some(fault.others)}. {fault.kinship}")
+        yield TextLine(f"{some(fault.others)}. {fault.kinship}")
     if fault.probes:
-        yield Line(f"Not counted among the checks: {some(fault.probes)}.")
+        yield TextLine(f"Not counted among the checks: {some(fault.probes)}.")

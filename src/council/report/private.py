@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,16 +46,28 @@ def without_private(record: RecordT, card: Card) -> RecordT:
             return f"…{text}"
         return _FOLDERS.sub(r"\g<flag>…/", text)
 
-    def cleaned(value: Any) -> Any:
+    def cleaned(value: Any, kept: Container[str] = ()) -> Any:
         if isinstance(value, str):
-            return clean(value)
+            return value if value in kept else clean(value)
         if isinstance(value, dict):
-            return {clean(key): cleaned(item) for key, item in value.items()}
-        return list(map(cleaned, value)) if isinstance(value, list) else value
+            return {cleaned(key, kept): cleaned(item, kept) for key, item in value.items()}
+        if isinstance(value, list):
+            return [cleaned(item, kept) for item in value]
+        return value
 
     data = record.model_dump(mode="json", by_alias=True)
     data["card"]["options"] = _masked(card.options)
-    return type(record).model_validate(cleaned(data))
+    # A password such as "pass" must not take an outcome or a field's name with it.
+    public = cleaned(data, kept=_words_of_format(record) if secrets else ())
+    for key in ("command", "build", "options"):
+        public["card"][key] = cleaned(data["card"][key])
+    return type(record).model_validate(public)
+
+
+def _words_of_format(record: Record) -> set[str]:
+    """Each string in its schema, such as the names of fields and their fixed values."""
+    schema = json.dumps(record.model_json_schema())
+    return set(re.findall(r'"([\w -]+)"', schema))
 
 
 def _is_secret(name: str) -> bool:

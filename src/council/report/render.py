@@ -22,9 +22,8 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])")
 _QUOTED = re.compile(r"`([^`]+)`")
 _EXPONENT = re.compile(r"\b[\d.]+e-\d+")
 _WHOLE = r'<span class="whole">\g<0></span>'
-_BLOCK_START = re.compile(
-    r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))"
-)  # of a list, or a heading's underline
+# Of a list, or a heading's underline.
+_BLOCK_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
 _PROSE = 38  # characters: a longer cell may wrap
 
 

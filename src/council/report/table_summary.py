@@ -219,7 +219,7 @@ def _panel(panel: Panel) -> Summary:
     if pooled.stratified_null:
         nulls["all items, rates by class"] = pooled.stratified_null
     reasons = {null.coincidence.reason for null in nulls.values()}
-    for reason in reasons - {""}:
+    for reason in sorted(reasons - {""}):
         sentences.append(f"Where Knight and Leveson's test has no p, {reason}: go by the mean φ.")
     rules = {}
     for name, null in nulls.items():

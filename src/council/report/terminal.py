@@ -10,7 +10,7 @@ from rich.console import Console
 
 from council.report import account, trust
 from council.report.changes import changes
-from council.report.plain import Line, what_is_wrong
+from council.report.plain import TextLine, what_is_wrong
 from council.report.verdict import Verdict
 from council.seats.validation.result import Validation
 from council.words import amount, count, printable
@@ -39,7 +39,7 @@ def summarise(verdict: Verdict, report: Path, baseline: Verdict | None = None) -
     console.print(f"\nReport, with what was not checked: {report}", soft_wrap=True)
 
 
-def _lines(verdict: Verdict, baseline: Verdict | None) -> Iterator[Line]:
+def _lines(verdict: Verdict, baseline: Verdict | None) -> Iterator[TextLine]:
     yield from what_is_wrong(verdict)
     if verdict.validation.experiments:
         yield from _part("Against the experiments", _compared(verdict.validation))
@@ -70,6 +70,6 @@ def _compared(validation: Validation) -> Iterator[str]:
     yield from dict.fromkeys(check.message for check in validation.checks)
 
 
-def _part(heading: str, sentences: Iterable[str]) -> Iterator[Line]:
-    yield Line(heading, "heading")
-    yield from map(Line, sentences)
+def _part(heading: str, sentences: Iterable[str]) -> Iterator[TextLine]:
+    yield TextLine(heading, "heading")
+    yield from map(TextLine, sentences)

@@ -99,11 +99,13 @@ def trust_in_brief(verdict: Verdict) -> str:
 
 
 def places(faults: Sequence[Survivor]) -> str:
-    """As in "a.py:3, 7; 2 at the solver's inputs or outputs"."""
+    """As in "a.py:3, 7; 2 in the solver's inputs or outputs"."""
     lines: dict[str, set[int]] = {}
     for fault in faults:
         if fault.file:
-            lines.setdefault(fault.file, set()).update([fault.line] if fault.line else [])
+            lines.setdefault(fault.file, set())
+            if fault.line:
+                lines[fault.file].add(fault.line)
     named = []
     for file, numbers in list(lines.items())[:_FILES]:
         shown = some([str(number) for number in sorted(numbers)], _LINES)

@@ -194,3 +194,8 @@ def test_a_step_that_collapses_is_no_largest_step_and_reaches_the_seats():
 def test_no_small_equation_hides_a_wrong_time_at_its_start():
     for number, equation in enumerate(EQUATIONS):
         assert Schoolbook(number).dfdt(0.0, np.array(equation.y0)).all() == bool(equation.clock)
+
+
+def test_a_method_of_order_one_is_not_called_exact_on_a_rate_of_t():
+    solver = integrator("halving", "step, 5,", "euler, 2,", order=1, estimate_order=1)
+    assert "exact on y' = 1." in check_of("manufactured/rejected-steps", solver).message

@@ -123,6 +123,11 @@ def test_the_manuals_example_goes_from_a_pass_to_a_finding_and_its_replay():
     replayed = run(".", "replay", "mine", "manufactured/order-conditions", "--save", "y.csv")
     assert "as the solver is now (fail)" in replayed.stdout
     assert Path("y.csv").read_text().startswith("t,y0,y1,y2\n")
+    refusing = "import council\ndef solve(problem, times):\n    raise council.Unsupported('no')\n"
+    write(".", {"solver.py": refusing})
+    refused = run(".", "replay", "mine", "manufactured/order-conditions", "--save", "z.csv")
+    assert "(inconclusive): The solver refused the scene: no" in " ".join(refused.stdout.split())
+    assert "so z.csv was not written" in refused.stdout
 
 
 def test_a_full_run_grades_every_seat_and_catches_the_planted_faults():

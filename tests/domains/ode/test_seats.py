@@ -114,7 +114,7 @@ FAULTS = {
     "an estimate that has lost one order": (
         ("bs23", "-5 * k1 / 72 + k2 / 12", "-6 * k1 / 72 + 7 * k2 / 72"),
         "manufactured/cost",
-        ["The error estimate falls as h^2.0, where h^3 is due"],
+        ["as if the error estimate fell as h^2.0, where h^3 is due"],
     ),
     "an estimate of one component": (
         ("bs23", "np.abs(estimate) /", "np.abs(estimate[0]) /"),

@@ -190,3 +190,13 @@ def test_a_twin_that_its_equation_defeats_fails_its_vetting():
 def test_other_equations_raise_no_false_alarm(keys):
     card = card_of("crank_nicolson", boundaries=["periodic"], **keys)
     assert not findings(generated(card, 2, 2, 0.1))
+
+
+def test_a_check_that_does_not_apply_gives_the_true_reason():
+    def reason(id, solver):
+        (check,) = checks(solver, "short", only=id).values()
+        assert check.outcome == "not-applicable"
+        return check.message
+
+    assert "steady" in reason("conservation/bounds", code("poisson_cg", bounded=True))
+    assert "`min_cells`" in reason("manufactured/odd-grids", code("poisson_cg", min_cells=32))

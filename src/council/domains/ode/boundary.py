@@ -19,6 +19,7 @@ from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.system import Misreported, Retimed, System
 
 Make = Callable[[float], Wrapper]  # from a size
+GOLDEN = 0.618  # the fractions of its multiples spread evenly from 0 to 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,7 @@ def _aging(size: float) -> Wrapper:
 
     def before(run: OdeRun) -> OdeRun:
         calls[...] += 1
-        return replace(run, y0=run.y0 * (1 - size * (calls * 0.618 % 1)))
+        return replace(run, y0=run.y0 * (1 - size * (calls * GOLDEN % 1)))
 
     return Wrapper(before)
 

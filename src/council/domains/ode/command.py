@@ -13,7 +13,7 @@ from council.errors import SolverError
 from council.transports.command import Number, Program, Reply
 
 
-class Line(Reply):
+class OdeReply(Reply):
     """A question, with one state in `y`; or the answer, with one for each time."""
 
     ask: Literal["f", "jacobian", "dfdt"] | None = None
@@ -35,11 +35,11 @@ class OdeCommand:
         }
         numbers = len(times) * len(problem.y0)
         with self._program.call(len(times)):
-            line = self._program.ask(request, Line, numbers)
+            line = self._program.ask(request, OdeReply, numbers)
             while line.ask:
                 t = np.nan if line.t is None else line.t
                 value = getattr(problem, line.ask)(t, line.y)
-                line = self._program.ask({"value": value.tolist()}, Line, numbers)
+                line = self._program.ask({"value": value.tolist()}, OdeReply, numbers)
         line.require_answer()
         if line.y is None:
             raise SolverError("its answer has no `y`")

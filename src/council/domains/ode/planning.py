@@ -23,6 +23,8 @@ DECADES_AN_ORDER = 2.5  # of tolerance, which is some 300 steps for each unit of
 VARIABLE_ORDER = 4  # stands for the order of a solver that declares none
 CALLS_A_STEP = 1000  # that a fixed-step method may make, beside those for a numerical Jacobian
 CALLS_AN_ADAPTIVE_STEP = 40  # likewise, for each step that it is expected to take
+CALLS_A_COMPONENT = 100  # more in each fixed step, for numerical Jacobians
+CALLS_AN_ADAPTIVE_COMPONENT = 4  # likewise, where one Jacobian serves many steps
 SPARE_CALLS = 5000
 ROUNDINGS_A_STEP = 2  # each of half a last place, on values of about 2
 
@@ -65,7 +67,7 @@ def rounding(card: OdeCard, steps: int) -> float:
 def stepped(card: OdeCard, system: System, y0: Array, times: Array, **more: Any) -> OdeRun:
     """One step between each two times."""
     steps, newton = len(times) - 1, NEWTON.of(card.numbers)
-    most_calls = steps * (CALLS_A_STEP + 100 * len(y0))
+    most_calls = steps * (CALLS_A_STEP + CALLS_A_COMPONENT * len(y0))
     usual: dict[str, Any] = {
         "rtol": newton,
         "atol": newton,
@@ -81,7 +83,8 @@ def controlled(
     """Steps of the solver's own choice. A system's motion takes about a third of a unit of time."""
     span = abs(times[-1] - times[0])
     steps = len(times) + round(3 * span * tolerance ** (-1 / estimate_power(card)))
-    most_calls = SPARE_CALLS + steps * (CALLS_AN_ADAPTIVE_STEP + 4 * len(y0))
+    calls_a_step = CALLS_AN_ADAPTIVE_STEP + CALLS_AN_ADAPTIVE_COMPONENT * len(y0)
+    most_calls = SPARE_CALLS + steps * calls_a_step
     usual: dict[str, Any] = {
         "rtol": tolerance,
         "atol": tolerance,

@@ -12,7 +12,7 @@ from council.contract.examine import examine
 from council.contract.seat import Trial
 from council.contract.solver import Solver
 from council.domains.ode.card import OdeCard
-from council.domains.ode.planning import controlled, either, rounding
+from council.domains.ode.planning import controlled, either, rounding, stepped
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.singles import singles_hint
 from council.domains.ode.systems import Pair
@@ -20,6 +20,9 @@ from council.domains.ode.trees import Trees
 from council.errors import SolverError, Unsupported, WrongStart
 
 TIMES = np.linspace(0, 1, 9)
+# Both are conventions.
+FIRST_TOLERANCE = 1e-3  # loose, since the first run only tries the interface
+ITERATION_TOLERANCES = 10  # that an iteration may leave
 
 
 def self_test(solver: Solver) -> list[Check]:
@@ -34,9 +37,10 @@ def self_test(solver: Solver) -> list[Check]:
 
 def _require_interface(solver: Solver) -> None:
     card, pair = solver.card, Pair()
-    run = either(card, pair, pair.start(), TIMES)
     if card.adaptive:
-        run = controlled(card, pair, pair.start(), TIMES, 1e-3)
+        run = controlled(card, pair, pair.start(), TIMES, FIRST_TOLERANCE)
+    else:
+        run = stepped(card, pair, pair.start(), TIMES)
     try:
         if card.adaptive and _step_collapses(solver, run):
             return  # the adapter works, and the seats can lead to the faulty line
@@ -73,7 +77,7 @@ def _constant_rate(card: OdeCard) -> Trial:
         errors = (seen.y - clock.exact(TIMES))[:, 0]
         worst = int(np.abs(errors).argmax())
         what = f"On y' = 1, the row for t = {TIMES[worst]:g} is off by {{}}"
-        limit = rounding(card, len(TIMES)) + 10 * run.rtol
+        limit = rounding(card, len(TIMES)) + ITERATION_TOLERANCES * run.rtol
         return Check.against(abs(errors[worst]), limit, "", "convention", what, signal=1)
 
     cause = "rows that belong to other times, or weights that do not sum to 1"

@@ -21,7 +21,8 @@ from council.domains.pde.run import PdeRun, PdeSolution, Samples
 from council.domains.pde.scenes import open_sides, responses
 
 Make = Callable[[float], Wrapper]  # from a size
-Reading = Callable[[PdeRun, str, Samples], Array]  # a field's new values
+NewValues = Callable[[PdeRun, str, Samples], Array]  # of one field
+GOLDEN = 0.618  # the fractions of its multiples spread evenly from 0 to 1
 
 
 def faults(card: PdeCard) -> list[Fault]:
@@ -97,7 +98,7 @@ def _late(walls: bool, problem: Problem, size: float) -> list[Bias]:
     return [Bias(part, field, shape, size) for part in parts for field in problem.texts]
 
 
-def _reading(change: Reading) -> Wrapper:
+def _reading(change: NewValues) -> Wrapper:
     def after(asked: PdeRun, given: PdeRun, solution: PdeSolution) -> PdeSolution:
         return solution.changed(partial(change, asked)) if solution.finite else solution
 
@@ -138,7 +139,7 @@ def _aging(size: float) -> Wrapper:
 
     def biases(problem: Problem, size: float) -> list[Bias]:
         calls[...] += 1
-        return _stray_source(next(iter(problem.texts)), problem, size * float(calls * 0.618 % 1))
+        return _stray_source(next(iter(problem.texts)), problem, size * float(calls * GOLDEN % 1))
 
     return _biasing(biases)(size)
 

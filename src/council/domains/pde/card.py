@@ -101,8 +101,9 @@ class PdeCard(Card):
                 used |= {jet.field for jet in read_equation(text, *scope).jets}
             except InputError as error:
                 raise ValueError(f"in the equation of {field}, {error}") from None
-        for field in texts.keys() - used:
-            raise ValueError(f"the field {field} stands in no equation; check its name")
+        for field in texts:
+            if field not in used:
+                raise ValueError(f"the field {field} stands in no equation; check its name")
         return texts
 
     @field_validator("max_dt")
@@ -119,8 +120,9 @@ class PdeCard(Card):
     def _consistent(self) -> Self:
         if isinstance(self.boundaries, dict) and self.boundaries.keys() != self.box.keys():
             raise ValueError(f"give `boundaries` one list, or one for each of {list(self.box)}")
-        for field in self.ranges.keys() - self.equations.keys():
-            raise ValueError(f"`ranges` names {field}, which is none of {list(self.equations)}")
+        for field in self.ranges:
+            if field not in self.equations:
+                raise ValueError(f"`ranges` names {field}, which is none of {list(self.equations)}")
         for name, (low, high) in self.spans.items():
             if low > high:
                 raise ValueError(f"give the lower end of the parameter {name} first")

@@ -21,7 +21,7 @@ class Field(Record):
     weights: list[float] | None = None
 
 
-class Line(Reply):
+class PdeReply(Reply):
     """A question, or the answer in `fields`."""
 
     ask: Literal["initial", "source", "boundary"] | None = None
@@ -60,9 +60,9 @@ class PdeCommand:
         }
         numbers = MOST_POINTS * math.prod(cells) * len(problem.equations)
         with self._program.call(steps):
-            line = self._program.ask(request, Line, numbers)
+            line = self._program.ask(request, PdeReply, numbers)
             while line.ask:
-                line = self._program.ask({"value": _value(problem, line)}, Line, numbers)
+                line = self._program.ask({"value": _value(problem, line)}, PdeReply, numbers)
         line.require_answer()
         if line.fields is None:
             raise SolverError("its answer has no `fields`")
@@ -72,7 +72,7 @@ class PdeCommand:
         return answer
 
 
-def _value(problem: PosedProblem, line: Line) -> list[float]:
+def _value(problem: PosedProblem, line: PdeReply) -> list[float]:
     if line.ask != "boundary":
         functions = getattr(problem, str(line.ask))
     elif line.side in problem.boundary:

@@ -12,6 +12,7 @@ from council.domains.pde.run import PdeRun, PdeSolution
 
 UNIT = "share of half the range"
 _MOST_POINTS = 300  # of a curve
+_NEAR_ROUNDING = 1000  # the rounding bound is drawn where an error comes within this factor of it
 _MOST_BLOCKS = 32  # along a side of a map
 
 
@@ -24,7 +25,7 @@ def convergence(name: str, sizes: list[float], errors: Array, bounds: Array, due
         Curve(label="error", x=sizes, y=plottable(errors)),
         Curve(label=f"order {due:g}", x=sizes, y=plottable(line), role="reference"),
     ]
-    if (errors < 1000 * bounds).any():
+    if (errors < _NEAR_ROUNDING * bounds).any():
         curves.append(Curve(label="rounding bound", x=sizes, y=plottable(bounds), role="limit"))
     return Figure(
         caption=f"The mean error at each {name}. From coarse to fine, its slopes are {slopes}.",

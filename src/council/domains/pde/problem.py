@@ -157,7 +157,7 @@ class Problem:
 
     def to_json(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        del values["biases"]  # no check's own runs have any
+        del values["biases"]  # they hold functions, which JSON cannot
         for name in ("box", "ranges"):
             values[name] = {key: list(span) for key, span in values[name].items()}
         return values | {"waves": {field: each.to_json() for field, each in self.waves.items()}}

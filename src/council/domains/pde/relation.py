@@ -67,7 +67,7 @@ class Relation:
         what = f"On {runs[0].grid} cells, {self.what}"
         check = by_convention(Check.against(gap, limit, "", "derived", what, signal=motion))
         if check.outcome == "pass" and self.defect and self.claim:
-            hint = f" That is round-off, so `exact` could claim {self.claim}."
+            hint = f" That is round-off here. To test it as a claim, add {self.claim} to `exact`."
             return check.model_copy(update={"message": check.message + hint})
         return check
 
@@ -94,6 +94,7 @@ class Relation:
         what = f"On {run.grid} cells, {self.what}"
         live = np.inf if measures.motion(self.study.card, run, every[-width]) else 0
         check = Check.against(finest, limit, "", "convention", what, signal=live)
-        verb = "does not shrink" if check.outcome == "fail" else "shrinks"
-        message = f"{check.message} That {verb} with the cells."
+        message = f"{check.message} That shrinks with the cells."
+        if check.outcome == "fail":
+            message = f"{check.message} That shrinks too slowly with the cells, or not at all."
         return check.model_copy(update={"message": message})

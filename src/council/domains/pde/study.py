@@ -32,6 +32,7 @@ HALVINGS = {
 }
 MOST_HALVINGS = {1: 7, 2: 5, 3: 3}  # with the further grid that settles a narrow failure
 MOST_STEPS = 2**12  # on the finest grid, where the step falls as a high power of the cell
+POWER_SLACK = 0.05  # so that a `max_dt` which falls as h^2.01 counts as falling as h²
 SAFETY = 2  # on the uncertainty of an extrapolation, which is itself twice its last change
 BLOWN = 1000  # half ranges, at which a solution has blown up
 # A narrow result is judged again with one more grid: a slope within these orders of its limit,
@@ -121,7 +122,7 @@ class PdeStudy:
         longest = [longest_step(card, problem, cells) for cells in grids]
         growth = least_growth
         if math.isfinite(longest[-1]):
-            growth = max(growth, math.ceil(math.log2(longest[-2] / longest[-1]) - 0.05))
+            growth = max(growth, math.ceil(math.log2(longest[-2] / longest[-1]) - POWER_SLACK))
         count = max(min(len(grids) - 1, 1 + int(math.log2(MOST_STEPS)) // growth), 3)
         grids, longest = grids[-count - 1 :], longest[-count - 1 :]
         first_steps = 2 if growth == 1 else 1

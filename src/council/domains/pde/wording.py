@@ -81,7 +81,9 @@ def excerpt(run: PdeRun, solution: PdeSolution) -> Sheet:
     values = [f"{name} = {value:.4g}" for name, value in run.problem.parameters.items()]
     course = f"{run.steps:,} steps {run.where}" if run.dt else f"Steady, {run.where}"
     title = ", ".join([course, *values])
-    if solution.failure:
+    if solution.refused:
+        title += f". It refused: {solution.failure}"
+    elif solution.failure:
         title += f". It broke: {solution.failure}"
     return Sheet(f"{title}.", table.header, table.rows[rows])
 

@@ -156,7 +156,7 @@ def condorcet(rules: Mapping[str, Gap]) -> Plot:
         legend(axes)
     caption = (
         "How often the panel errs as a whole, beside independent voters with the same error rates: "
-        "the gap between the bars is due to errors that go together."
+        "a gap beyond chance shows errors that depend on one another."
     )
     return Plot("condorcet", figure, caption)
 

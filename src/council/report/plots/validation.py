@@ -95,6 +95,8 @@ def _against(experiment: Compared) -> Plot:
         axes.set_xlabel("simulated less measured (% of measured)")
         legend(axes, 4)
     caption = f"{experiment.name}: simulation against measurement, with bars of 2·u_val."
+    if not all(row.measured for row in rows):
+        caption += " Where the measured value is zero, the percentage is of u_val."
     if not all(row.intended for row in rows):
         caption += " A star marks what lies beyond the intended use."
     return Plot(f"validation-{experiment.name}", figure, caption)

@@ -1,4 +1,4 @@
-"""Seat 3: what the equation keeps, the solver must keep: constants, totals and bounds."""
+"""Seat 6: what the equation keeps, the solver must keep: constants, totals and bounds."""
 
 from __future__ import annotations
 
@@ -38,13 +38,18 @@ def plan(card: PdeCard, effort: Effort) -> Iterator[Trial]:
     for scene in scenes(card):
         yield _constant(card, scene).trial()
     totals = [relation.trial() for relation in _totals(card)]
-    reason = "No equation has the form dt(u) + div(flux) in a box that the card's walls can close."
+    reason = (
+        "It needs a `dt` in every equation, and one of the form dt(u) + div(flux) "
+        "in a box that the card's walls can close."
+    )
     yield from totals or [Trial.not_applicable("conservation", reason)]
-    if card.bounded and not card.steady:
+    if not card.bounded:
+        yield Trial.not_applicable("bounds", "The card does not claim `bounded`.")
+    elif card.steady:
+        yield Trial.not_applicable("bounds", "The equation is steady.")
+    else:
         for turn in range(2):
             yield _bounds(card, Scene(alike(card, "periodic", "dirichlet"), turn))
-    else:
-        yield Trial.not_applicable("bounds", "The card does not claim `bounded`.")
 
 
 def _constant(card: PdeCard, scene: Scene) -> Relation:
@@ -177,6 +182,9 @@ def _bounds(card: PdeCard, scene: Scene) -> Trial:
     runs = [replace(run, dt=dt, steps=steps) for steps in BOUNDED_STEPS]
 
     def judge(solutions: Solutions) -> Check:
+        broken = breakdown(runs, solutions)
+        if broken:
+            return broken
         checks = []
         for run, solution in zip(runs, solutions, strict=True):
             beyond = solution.changed(partial(_beyond, sharp))
@@ -191,7 +199,7 @@ def _bounds(card: PdeCard, scene: Scene) -> Trial:
             if check.outcome == "fail":
                 check = check.showing(plots.over_the_box(run, beyond), **run.details)
             checks.append(check)
-        return breakdown(runs, solutions) or decisive(checks)
+        return decisive(checks)
 
     cause = "a flux that is not monotone, a wrong limiter, or a `max_dt` that is too long for it"
     return Trial("bounds", f"{scene.name}; a square wave", runs, judge, cause)

@@ -90,7 +90,7 @@ def _converges(study: PdeStudy, scene: Scene, settled: bool) -> Trial:
         roughly = measures.moments(study.problem, gaps(finest, own[-1], 0))
         uncertainty = 2 * float(np.abs(roughly - rows[-1]).max())
         if not uncertainty < UNCERTAIN:
-            reason = f"On this equation the reference is unsure by {uncertainty:.2g} of the range."
+            reason = f"Here the reference is unsure by {uncertainty:.2g} of half the range."
             return Check(outcome="not-applicable", message=reason)
         what = "it differs from a spectral solution by {} of half the range"
         check = study.vanishes(rows, what, measures.motion(card, finest, own[-1]), uncertainty)

@@ -95,9 +95,8 @@ class _Grid:
         self.side = np.full(shares[0].size, -1)
         for side in sorted(range(len(walls)), key=lambda side: walls[side][0] == "dirichlet"):
             if not periodic[side // 2]:
-                self.side[np.isclose(shares[side // 2].ravel(), side % 2, atol=1e-12, rtol=0)] = (
-                    side
-                )
+                on_wall = np.isclose(shares[side // 2].ravel(), side % 2, atol=1e-12, rtol=0)
+                self.side[on_wall] = side
         self.conditions = 0 * self.operator(())
         for side, (kind, alpha) in enumerate(walls):
             rows = self.operator(())

@@ -125,5 +125,8 @@ def _cost(
     check = Check.against(due * exponent, limit, "", "convention", what, signal=live)
     if check.outcome != "fail":
         return check
-    named = f"The error estimate falls as h^{1 / exponent:.1f}, where h^{due} is due."
+    named = (
+        f"Its cost grows as if the error estimate fell as h^{1 / exponent:.1f}, "
+        f"where h^{due} is due."
+    )
     return check.model_copy(update={"message": f"{named} {check.message} {_HINT}"})

@@ -38,10 +38,10 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     if not card.adaptive:
         yield Trial.not_applicable("continuity", "The card declares fixed steps.")
         return
-    for tolerance in TOLERANCES[:1] if effort == "short" else TOLERANCES:
-        yield _continuity(
-            card, max(tolerance, tightest(card)), END if effort == "short" else 4 * END
-        )
+    tolerances = TOLERANCES[:1] if effort == "short" else TOLERANCES
+    end = END if effort == "short" else 4 * END
+    for tolerance in tolerances:
+        yield _continuity(card, max(tolerance, tightest(card)), end)
 
 
 def _continuity(card: OdeCard, tolerance: float, end: float) -> Trial:

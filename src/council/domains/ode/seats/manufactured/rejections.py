@@ -25,7 +25,7 @@ from council.domains.ode.trees import Trees
 # All conventions. Across a front an estimate holds only roughly. Correct solvers err there by some
 # hundreds of tolerances, and those that reject no step by a million.
 TOLERANCES = 10_000
-TOLERANCE = (1e-7, 1e-5)  # the tightest and the loosest that is asked for
+TOLERANCE_RANGE = (1e-7, 1e-5)  # the tightest and the loosest that is asked for
 MOST_ERROR = 0.03  # that no tolerance excuses
 BURST_HEIGHT = 500  # tolerances, so that a step which cannot see a burst loses little by it
 BURST_LENGTHS = (0.008, 0.0095, 0.011, 0.013, 0.015)
@@ -46,7 +46,8 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
         for id in ("fronts", "rejected-steps"):
             yield Trial.not_applicable(id, "The card declares fixed steps.")
         return
-    tolerance, times = float(np.clip(tightest(card), *TOLERANCE)), np.array([0.0, 2.0])
+    tolerance = float(np.clip(tightest(card), *TOLERANCE_RANGE))
+    times = np.array([0.0, 2.0])
     runs = [controlled(card, each, each.start(), times, tolerance, record=True) for each in FRONTS]
     yield Trial("fronts", _SCENE, runs, partial(_fronts, card, runs), _CAUSE)
     yield _opposed_trial(card, runs[0])
@@ -170,6 +171,7 @@ def _rejections_trial(card: OdeCard) -> Trial:
         return Trial.not_applicable("rejected-steps", "It tests a one-step method of one order.")
     trees, front = Trees(min(card.one_step_order, card.dense_order or 2, 2), AGE), FRONTS[0]
     quadratures = [place for place, tree in enumerate(trees.trees) if not tree.children]
+    equation = "y' = t" if trees.order > 1 else "y' = 1"
     both = Joined(trees, front, len(trees.trees))
     times, start = np.array([0.0, 1.0]), np.append(trees.start(), front.start())
     runs = [
@@ -181,11 +183,13 @@ def _rejections_trial(card: OdeCard) -> Trial:
         exact = trees.exact(times)[:, quadratures]
         calm, rough = (np.abs(each.y[:, quadratures] - exact).max() for each in solutions)
         if calm > exactness(card):
-            reason = "It is not exact on y' = t even where no step need be rejected."
+            reason = f"It is not exact on {equation} even where no step need be rejected."
             return Check(outcome="not-applicable", message=reason)
-        what = "It is exact on y' = t. Where steps must be rejected, that is off by {}"
+        what = f"It is exact on {equation}. Where steps must be rejected, that is off by {{}}"
         motion = solutions[1].motion
         return Check.against(rough, exactness(card), "", "convention", what, signal=motion)
 
     cause = "a slope, a state or a time from a rejected step is used again"
-    return Trial("rejected-steps", "y' = t, beside a rate that turns round", runs, judge, cause)
+    return Trial(
+        "rejected-steps", f"{equation}, beside a rate that turns round", runs, judge, cause
+    )

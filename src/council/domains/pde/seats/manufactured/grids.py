@@ -22,7 +22,7 @@ from council.seats.shared.slopes import CLEAR, falling, finest_slope
 LEAST_ORDER = 0.25
 RISE = 2  # an error may be this many times that of the coarser grids
 ODD_RISE = 4  # likewise on odd counts, which can treat a wall or a sonic point otherwise
-# Counts that no power of two divides, by the number of axes.
+# Counts that are odd, or become so at one halving, by the number of axes.
 ODD_CELLS: dict[int, list[tuple[int, ...]]] = {
     1: [(37,), (50,), (101,)],
     2: [(13, 17), (21, 10)],
@@ -106,11 +106,16 @@ def _odd_grids(study: PdeStudy, scene: Scene) -> Trial:
             run = replace(run, dt=end / steps, steps=steps)
         odd.append(run)
         coarser.append(below[-1])
+    if not odd:
+        return Trial.not_applicable("odd-grids", "Its odd grids are too coarse for `min_cells`.")
 
     def judge(solutions: Sequence[PdeSolution]) -> Check:
-        failures = [each.failure for each in solutions if each.failure]
-        reason = f"It gives no answer on odd counts of cells. {''.join(failures[:1])}"
-        checks = [Check(outcome="not-applicable", message=reason.strip())]
+        failures = []
+        for run, solution in zip([*coarser, *odd], solutions, strict=True):
+            if solution.failure:
+                failures.append(f"It gives no answer on {run.grid} cells. {solution.failure}")
+        reason = failures[0] if failures else "It gives no finite answer to compare them with."
+        checks = [Check(outcome="not-applicable", message=reason)]
         for place, run in enumerate(odd):
             usual, seen = solutions[place], solutions[len(odd) + place]
             if seen.failure or not usual.finite:

@@ -50,6 +50,10 @@ def plan(study: PdeStudy, effort: Effort, scene: Scene, first: bool) -> Iterator
         yield replace(space, judge=partial(_space, space, scene.turn)).trial(resting)
 
 
+def _sizes(study: PdeStudy, gaps: Gaps) -> Array:
+    return np.array([measures.mean_size(study.problem, each) for each in gaps])
+
+
 def _moments(study: PdeStudy, gaps: Gaps) -> Array:
     return np.array([measures.moments(study.problem, each) for each in gaps])
 
@@ -81,7 +85,7 @@ def _space(
         reason = "Its error on a solution at rest is down to rounding, so no slope can be read."
         return Check(outcome="not-applicable", message=reason)
     by_steps = study.growth * (card.time_order or card.space_order)
-    sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
+    sizes = _sizes(study, gaps)
     slope = np.log2(sizes[-2] / sizes[-1])
     if check.outcome != "fail" or by_steps >= card.space_order or study.growth > 1:
         return check
@@ -97,7 +101,7 @@ def _space(
 
 
 def _judge_study(subject: str, study: PdeStudy, gaps: Gaps, due: int) -> Check | None:
-    sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
+    sizes = _sizes(study, gaps)
     check = judge_order(subject, study, sizes, _moments(study, gaps), due)
     if check is None:
         return None
@@ -143,7 +147,7 @@ def lost_in_rounding(error: float, bound: float, motion: float) -> Check:
 
 
 def _shown(check: Check, study: PdeStudy, gaps: Gaps, due: int) -> Check:
-    sizes = np.array([measures.mean_size(study.problem, each) for each in gaps])
+    sizes = _sizes(study, gaps)
     widths = [float(run.widths.max()) for run in study.runs]
     figures = [plots.convergence("cell width", widths, sizes, study.bounds, due)]
     if check.outcome != "pass":

@@ -33,10 +33,12 @@ def plan(study: PdeStudy, effort: Effort, scene: Scene, first: bool) -> Iterator
     if not study.card.max_dt:
         yield Trial.not_applicable("stability", "The card gives no `max_dt`.")
         return
+    if effort == "short" and not first:
+        return
     # Diffusion damps on a fine grid what can grow on a coarse one. In 3-D the finest is too dear.
     places = [-2] if effort == "short" or len(study.card.box) == 3 else [-1, -3]
     course, rate = Course("stability", scene.name, _CAUSE, effort), study.problem.rate
-    for place in places if first or effort != "short" else []:
+    for place in places:
         run = _rippled(study.runs[place])
         dt = min(longest_step(study.card, run.problem, run.cells), LONGEST_STEP / rate)
         run = replace(run, dt=dt, steps=min(STEPS[effort], math.ceil(DURATION / rate / dt)))
@@ -72,7 +74,10 @@ def _judge(
     def confirm(again: Sequence[PdeSolution]) -> Check:
         left = measures.largest(measures.errors(card, shorter, again[0]))
         if not left < TAME:
-            reason = "Over a long run it strays at short steps too, so the step is not to blame."
+            reason = (
+                f"Over a long run it gives no close answer at 1/{SHORTER} of the step either, "
+                "so the step's part in that cannot be told."
+            )
             return Check(outcome="not-applicable", message=reason)
         message = f"{check.message} At 1/{SHORTER} of that step it is {left:.2g}."
         return check.model_copy(update={"message": message})
