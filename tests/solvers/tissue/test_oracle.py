@@ -13,6 +13,7 @@ from tissue_scenes import DT, FEATURES, FORMATS, body, resumed
 
 from council import Scene, Signal, Springs, Tethers
 from council.solvers.tissue import arithmetic, fixed, narrow, pack, pack_springs
+from council.solvers.tissue.block import MATERIAL_PLACE, REST_PLACE
 from council.solvers.tissue.lanes import LANES_64
 from council.solvers.tissue.memory import read_vector, write
 
@@ -137,14 +138,18 @@ def test_roots_are_nearest_at_every_size_and_beside_ties():
     assert (table[3] / fixed.QUANTUM).tolist() == [oracle.norm(d) for d in vectors]
 
 
-@pytest.mark.parametrize("groups", [1, 5, 255, 256])
-def test_bundles_that_share_their_constants(numbers, monkeypatch, groups):
-    monkeypatch.setattr(pack_springs, "CACHED", 0)
+@pytest.mark.parametrize("groups", [1, 5, 256])
+@pytest.mark.parametrize("recent", [1, pack_springs.RECENT])
+def test_bundles_that_share_their_constants(numbers, monkeypatch, groups, recent):
+    """With one recent place, every hash collides."""
+    monkeypatch.setattr(pack_springs, "RECENT", recent)
     rng, index = np.random.default_rng(groups), np.arange(120)
     runs = [np.c_[index[span:], index[:-span]] for span in (1, 11)]
     pairs = np.concatenate([*runs, rng.permutation(index).reshape(-1, 2)])
     constants = rng.uniform(0, 3, (4, groups))[:, np.arange(len(pairs)) * groups // len(pairs)]
     scene = replace(body(5, 120, {"tethers"}), springs=Springs(pairs, *constants))
     (block,) = pack.pack(fixed.FORMAT if numbers == "tissue" else narrow.FORMAT, [scene], DT)
-    assert groups > 5 or len(set(block.places)) < 0.7 * len(block.places)
+    if groups <= 5 and recent > 1:
+        for places in block.joined[:-2, MATERIAL_PLACE], block.joined[:-2, REST_PLACE]:
+            assert len(set(places)) < 0.7 * len(places)
     assert_same_bits(numbers, scene, DT, 2)

@@ -17,7 +17,7 @@ from tissue_scenes import DT, PINNED, SCENES, STEPS, body, digest, digests, pinn
 
 from council import Springs, Unsupported
 from council.solvers import tissue
-from council.solvers.tissue import adapter, fixed, numbering, pack
+from council.solvers.tissue import adapter, bundles, fixed, numbering, pack
 from council.solvers.tissue.dispatch import entry
 
 
@@ -38,6 +38,26 @@ def test_any_batch_size_and_lane(numbers, solver, size):
             digest(*solver.simulate_batch(scenes, DT, STEPS).split()[lane])
             == PINNED[numbers]["small"]
         )
+
+
+GRAPHS = {  # the pairs, and how many forks they make
+    "one spring": ([[1, 0]], 1),
+    "chain": ([[0, 1], [1, 2], [2, 3], [3, 4]], 2),
+    "triangle": ([[0, 1], [1, 2], [2, 0]], 2),
+    "star": ([[2, 0], [2, 1], [2, 3], [4, 2], [2, 5]], 3),
+    "repeated pair": ([[0, 1], [1, 0], [0, 1], [4, 5]], 3),
+}
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_a_batch_pulls_each_spring_of_any_graph_once(solver, name):
+    pairs, count = GRAPHS[name]
+    constants = np.random.default_rng(0).uniform(0, 0.5, (2, 4, len(pairs)))
+    scenes = [replace(body(1, 6, set()), springs=Springs(pairs, *own)) for own in constants]
+    batch = solver.simulate_batch(scenes, DT, 5)
+    for scene, part in zip(scenes, batch.split(), strict=True):
+        assert digest(*part) == digest(*solver.simulate(scene, DT, 5))
+    assert bundles.forks(scenes[0].springs.pairs.tobytes()).shape == (3, 2 * count)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

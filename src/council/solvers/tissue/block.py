@@ -15,8 +15,6 @@ from council.contract.particles.scene import Indices
 
 Int32s = NDArray[np.int32]
 
-CACHED = 512  # bundles of springs whose constants the processor's cache holds
-
 # Rows of `Block.nodes`. `Block.records` hold the first three vectors.
 # The scene gives the rows from TETHER_STIFFNESS to BALANCED.
 POSITION, VELOCITY, MOMENTUM, ANCHOR = 0, 3, 6, 9
@@ -32,6 +30,8 @@ AREA_STIFFNESS, REST_AREA, RING_SIZE = range(3)
 IMPULSE_QUANTUM, CONTACT_STIFFNESS, LARGEST_STILL, OVERFLOW = range(4)
 # Columns of `Track.cursors`.
 PIECE, LAST_PIECE, OFFSET, TERMS = range(4)
+# Columns of `Block.joined`. The constants other than the rest length are a spring's *material*.
+NEAR, FAR, MATERIAL_PLACE, REST_PLACE = range(4)
 # Columns of `Block.tiles`.
 BUNDLE, SLOT = range(2)
 
@@ -80,9 +80,8 @@ class Block(NamedTuple):
     anchor: Track
     force: Track
     indenter: Track
-    joined: Int32s  # (bundles + 2, 2): the springs' ends, as `pull_springs` takes them
+    joined: Int32s  # (bundles + 2, 4): the springs' ends, and their places in `springs`
     far: Int32s  # (bundles, lanes): loose springs' far ends, in bytes into `records`
-    places: Indices  # in `springs`, of each bundle of `joined`
     tiles: Indices  # (tiles + 1, 2): where each starts. Its nodes have no spring in a later tile
     shares: Indices  # (threads + 1,): the tile at which each thread starts
     loops: Indices  # the slots round each ring, end to end

@@ -1,5 +1,7 @@
 """Arrange pairs of nodes in bundles, a pair to a lane."""
 
+from collections import defaultdict
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from council.solvers.tissue.dispatch import entry
 
 NO_PAIRS = Pairs(np.empty((0, 2), np.int32), np.empty((0, 2, 0), np.int32))
 _LOOSE_COST = 2.25  # of a lane's worth of loose springs, in runs
+_APART = 7  # forks, between those that are pulled one after the other
 _PASSES = 3  # of evening out; more gain under 1%
 
 
@@ -32,6 +35,31 @@ def as_they_come(pairs: Indices, spare: int, width: int) -> Pairs:
     ends = np.full((-(-len(pairs) // width) * width, 2), spare, np.int32)
     ends[: len(pairs)] = pairs
     return Pairs(NO_PAIRS.runs, ends.reshape(-1, width, 2).transpose(0, 2, 1).copy())
+
+
+@lru_cache(maxsize=32)
+def forks(pairs: bytes) -> Indices:
+    """Springs in twos that share their near end, as (3, bundles): near end, far end and number.
+
+    A spring that finds no partner gets an inert one, whose number follows the last.
+    """
+    ends = np.frombuffer(pairs, np.int64).reshape(-1, 2).tolist()
+    around = defaultdict(list)
+    for spring, (i, j) in enumerate(ends):
+        around[i].append((i, j, spring))
+        around[j].append((j, i, spring))
+    found, taken = [], set()
+    for node in sorted(around):
+        # Those to lower nodes come first, since this is their last chance.
+        free = sorted(arm for arm in around[node] if arm[2] not in taken)
+        if len(free) % 2 and free[-1][1] < node:
+            free.append((node, node, len(ends)))
+        for fork in zip(free[::2], free[1::2], strict=False):
+            found.append(fork)
+            taken.update(arm[2] for arm in fork)
+    # This parts neighbours, since a sum into a node is slow soon after another.
+    turn = np.arange(len(found)) % _APART
+    return np.array(found, np.int64)[turn.argsort(kind="stable")].reshape(-1, 3).T
 
 
 def of_one_scene(pairs: Indices, nodes: int, width: int) -> Bundles:

@@ -50,6 +50,20 @@ def ends(typing: Any, bundles: Any, index: Any) -> Any:
 
 
 @intrinsic
+def bundle_at(typing: Any, bundles: Any, index: Any) -> Any:
+    """The four places in a row of `Block.joined`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(bundles)(context, builder, values[0])
+        check_bounds(context, builder, [values[1]], builder.extract_value(array.shape, 0))
+        first = builder.gep(array.data, [builder.mul(values[1], INT64(4))])
+        third = builder.gep(first, [INT64(2)])
+        return joined(builder, two_slots(builder, first) + two_slots(builder, third))
+
+    return types.UniTuple(types.int64, 4)(bundles, types.int64), lower
+
+
+@intrinsic
 def far_end(typing: Any, nodes: Any, loose: Any, end: Any) -> Any:
     """The table and the place of a bundle's far ends.
 
@@ -151,17 +165,15 @@ def add(typing: Any, table: Any, row: Any, place: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, table: Any, row: Any, slot: Any) -> Any:
-    """Ask for a vector before it is needed. This cannot fault."""
+    """Ask for lanes before they are needed. This cannot fault."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         if REGISTER < 512:  # at under a cache line a read, the CPU keeps ahead by itself
             return
         array = context.make_array(table)(context, builder, values[0])
         size = builder.extract_value(array.shape, 1)
-        for axis in range(3):
-            start = builder.mul(builder.add(values[1], INT64(axis)), size)
-            cell = builder.gep(array.data, [builder.add(start, values[2])])
-            pointer = builder.bitcast(cell, cgutils.voidptr_t)
-            call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT32(0), INT32(3), INT32(1))
+        cell = builder.gep(array.data, [builder.add(builder.mul(values[1], size), values[2])])
+        pointer = builder.bitcast(cell, cgutils.voidptr_t)
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT32(0), INT32(3), INT32(1))
 
     return types.none(table, types.int64, types.int64), lower

@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.particles.scene import Indices, Scene, Springs
+from council.contract.particles.scene import Indices, Scene
 from council.solvers.tissue.arithmetic import Format
-from council.solvers.tissue.block import CACHED, Int32s
-from council.solvers.tissue.bundles import of_one_scene
+from council.solvers.tissue.block import FAR, MATERIAL_PLACE, NEAR, REST_LENGTH, REST_PLACE, Int32s
+from council.solvers.tissue.bundles import forks, of_one_scene
+from council.solvers.tissue.dispatch import entry
 from council.solvers.tissue.places import CELLS, VECTORS
 from council.solvers.tissue.tables import as_tables, zero_tables
 from council.solvers.tissue.tiles import one_tile, tiled
 
 _FEW = 8  # nodes, for which tiles are not worth working out
+RECENT = 2039  # places that later bundles may share: a prime, and few enough to stay cached
 _NO_FAR = np.empty((0, 0), np.int32)
 
 
@@ -23,7 +25,6 @@ class PackedSprings(NamedTuple):
     tables: Array
     joined: Int32s
     far: Int32s
-    places: Indices
     tiles: Indices
     shares: Indices
 
@@ -31,10 +32,9 @@ class PackedSprings(NamedTuple):
 class Layout(NamedTuple):
     """Where one scene's springs go. All but the first are the parts of a `Block`."""
 
-    members: Indices  # as in `Bundles`, for each place
-    joined: Int32s
+    members: Int32s  # as in `Bundles`
+    joined: Int32s  # with no places yet
     far: Int32s
-    places: Indices
     tiles: Indices
     shares: Indices
 
@@ -43,13 +43,15 @@ def springs_side_by_side(
     numbers: Format, values: Array, scene: Scene, members: Indices
 ) -> PackedSprings:
     pairs, width = scene.springs.pairs, numbers.width
-    order, *tiling = one_tile(np.minimum(*pairs.T), len(scene.mass) * width)
+    near, far, numbered = forks(pairs.tobytes())
     # Like springs that are listed together share a place, which leaves more cache for the nodes.
     starts = np.ones(len(pairs), bool)
     starts[1:] = (values[..., 1:] != values[..., :-1]).any(axis=(0, 1))
     tables = as_tables(values[..., starts], members, width, numbers.dtype)
-    places = (starts.cumsum() - 1)[order] * width
-    return PackedSprings(tables, _joined(*pairs[order].T * width), _NO_FAR, places, *tiling)
+    places = np.append(starts, True).cumsum() - 1  # the inert spring has the table's spare slots
+    joined = _joined(near * width, far * width)
+    joined[:-2, MATERIAL_PLACE] = places[numbered] * width
+    return PackedSprings(tables, joined, _NO_FAR, *one_tile(len(near), len(scene.mass) * width))
 
 
 def lay_out(numbers: Format, scene: Scene, threads: int) -> Layout:
@@ -57,49 +59,64 @@ def lay_out(numbers: Format, scene: Scene, threads: int) -> Layout:
     members, first, far = of_one_scene(scene.springs.pairs, size, width)
     is_loose = far.shape[1] > 1
     if size <= _FEW:
-        order, *tiling = one_tile(first, size)
+        order, tiling = np.arange(len(first)), list(one_tile(len(first), size))
     elif is_loose:
         reach = np.minimum(first, far.min(axis=1)), np.maximum(first, far.max(axis=1))
         order, *tiling = tiled(first, reach, size, width, threads)
     else:
         order, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
-    placed, places = _placed(scene.springs, members.take(order, axis=0))
+    members = members.take(order, axis=0)
     if not is_loose:
-        return Layout(placed, _joined(first[order], far[order, 0]), _NO_FAR, places, *tiling)
+        return Layout(members, _joined(first[order], far[order, 0]), _NO_FAR, *tiling)
     record = VECTORS * CELLS * np.dtype(numbers.dtype).itemsize  # bytes
     offsets = far.take(order, axis=0) * np.int32(record)
-    return Layout(placed, _joined(first[order], np.arange(len(order))), offsets, places, *tiling)
+    return Layout(members, _joined(first[order], np.arange(len(order))), offsets, *tiling)
 
 
 def springs_of_one(numbers: Format, values: Array, layout: Layout) -> PackedSprings:
-    members = layout.members.ravel()
-    table = zero_tables(1, len(values), len(members), numbers.width, numbers.dtype)
-    padded = np.zeros((len(values), values.shape[1] + 1), numbers.dtype)
-    padded[:, 1:] = values
-    for row, constants in zip(table[0], padded, strict=True):
-        constants.take(members, out=row[: len(members)], mode="clip")
+    """A mesh of one material has its own rest lengths, so those are placed apart."""
+    members, joined = layout.members, layout.joined
+    table = zero_tables(1, len(values), members.size, numbers.width, numbers.dtype)
+    material = np.array([row for row in range(len(values)) if row != REST_LENGTH])
+    for rows, column in (material, MATERIAL_PLACE), (np.array([REST_LENGTH]), REST_PLACE):
+        recent = np.zeros(RECENT, np.int32)
+        _place(values, rows, members, recent, table[0], joined[:, column])
     return PackedSprings(table, *layout[1:])
 
 
 def _joined(near: Indices, far: Indices) -> Int32s:
     """With two more bundles, which are read and never pulled."""
-    ends = np.zeros((len(near) + 2, 2), np.int32)
-    ends[:-2, 0], ends[:-2, 1] = near, far
-    return ends
+    joined = np.zeros((len(near) + 2, REST_PLACE + 1), np.int32)
+    joined[:-2, NEAR], joined[:-2, FAR] = near, far
+    return joined
 
 
-def _placed(springs: Springs, members: Int32s) -> tuple[Indices, Indices]:
-    """The members at each place in one scene's table of springs, and the place of each bundle."""
-    count, width = members.shape
-    places = np.arange(count)
-    if count > CACHED:
-        # Where springs are listed in a few groups of like constants, like bundles share a place.
-        starts = np.zeros(len(springs.pairs) + 1, bool)
-        starts[1] = True  # after the inert spring
-        for constants in springs.stiffness, springs.damping, springs.rest_length, springs.cubic:
-            starts[2:] |= constants[1:] != constants[:-1]
-        if np.count_nonzero(starts) <= np.iinfo(np.uint8).max:
-            kinds = starts.cumsum(dtype=np.uint8).take(members).view(f"V{width}").ravel()
-            _, chosen, places = np.unique(kinds, return_index=True, return_inverse=True)
-            members = members[chosen]
-    return members.astype(np.intp), places * width
+def _placing(
+    values: Array, rows: Indices, members: Int32s, recent: Int32s, table: Array, places: Int32s
+) -> None:
+    """Put those rows of each bundle's constants in the table, unless a like bundle has a place.
+
+    `recent` is for the latest place of each hash.
+    """
+    free, width = 0, members.shape[1]
+    for bundle in range(len(members)):
+        total = 0.0
+        for row in rows:
+            for lane in range(width):
+                spring = members[bundle, lane]
+                value = values[row, max(spring - 1, 0)]  # read either way, which spares a branch
+                value = value if spring else 0.0
+                table[row, free + lane] = value
+                total = 2 * total + value
+        key = np.float64(total).view(np.uint64) % np.uint64(len(recent))
+        place, differs = recent[key], free == 0
+        for row in rows:
+            for lane in range(width):
+                differs |= table[row, place + lane] != table[row, free + lane]
+        if differs:
+            place = recent[key] = free
+            free += width
+        places[bundle] = place
+
+
+_place = entry(_placing)

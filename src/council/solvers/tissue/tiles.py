@@ -7,7 +7,6 @@ import numpy as np
 from council.contract.particles.scene import Indices
 
 TILE = 16  # groups of nodes, a lane's worth each, whose springs are pulled before they move
-_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Tiling(NamedTuple):
@@ -16,12 +15,9 @@ class Tiling(NamedTuple):
     shares: Indices
 
 
-def one_tile(near: Indices, slots: int) -> Tiling:
-    """For a small block, from a node at which each bundle starts."""
-    by_node = near.argsort(kind="stable")
-    # This parts neighbours, since a sum into a node is slow soon after another.
-    order = by_node[(np.arange(len(near)) * _GOLDEN % 1).argsort()]
-    return Tiling(order, np.array([[0, 0], [len(near), slots]]), np.array([0, 1]))
+def one_tile(bundles: int, slots: int) -> tuple[Indices, Indices]:
+    """The tiles and the shares of a small block."""
+    return np.array([[0, 0], [bundles, slots]]), np.array([0, 1])
 
 
 def tiled(
