@@ -28,7 +28,8 @@ from council.solvers.tissue.pack import pack
 from council.solvers.tissue.step import Burst, advance
 
 ALL_PAIRS = 64  # nodes, up to which testing every pair for contact beats a broad phase
-CHUNK = 4096  # nodes that are packed together: enough to spread the cost, few enough to stay cached
+BLOCK = 4096  # nodes, up to which scenes that lie side by side stay cached
+CHUNK = 8192  # nodes that are packed together: enough to spread the cost, few enough to stay cached
 BURST = 2**24  # node-steps a call, so that an interrupt is heard
 THREADED = 2**20  # node-steps, under which starting threads costs more than it saves
 SHARE = 4096  # nodes of one scene, under which a thread waits more than it works
@@ -134,7 +135,7 @@ def _chunk(scenes: Sequence[Scene], width: int, threads: int) -> int:
     """How many scenes to pack together. A large one fills the lanes by itself."""
     size = len(scenes[0].mass)
     collides = size > ALL_PAIRS and any(scene.contact.stiffness for scene in scenes)
-    if collides or size > min(16 * len(scenes), CHUNK // width):
+    if collides or size > min(16 * len(scenes), BLOCK // width):
         return 1
     return width * min(CHUNK // (width * size), -(-len(scenes) // (width * threads)))
 

@@ -48,7 +48,8 @@ def forks(pairs: bytes) -> Indices:
     for spring, (i, j) in enumerate(ends):
         around[i].append((i, j, spring))
         around[j].append((j, i, spring))
-    found, taken = [], set()
+    found = []
+    taken: set[int] = set()
     for node in sorted(around):
         # Those to lower nodes come first, since this is their last chance.
         free = sorted(arm for arm in around[node] if arm[2] not in taken)

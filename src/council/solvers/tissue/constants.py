@@ -100,16 +100,20 @@ def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
 def _springs(
     numbers: Format, scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array
 ) -> Array:
+    parts = [scene.springs for scene in scenes]
+    if len(set(parts)) == 1:  # as in a sweep over masses or starts
+        parts = parts[:1]
     rows: list[Array] = []
-    for scene in scenes:
-        part = scene.springs
+    for part in parts:
         rows += part.stiffness, part.damping, part.rest_length
         if cubic:
             rows += part.cubic, part.cubic  # the second makes room for the range
-    table = np.array(rows).reshape(len(scenes), len(rows) // len(scenes), -1)
+    table = np.array(rows).reshape(len(parts), len(rows) // len(parts), -1)
     if table.size:
         table[:, STIFFNESS : DAMPING + 1] *= dt
         table[:, REST_LENGTH] = _lengths(numbers, "rest length", table[:, REST_LENGTH], spans=4)
+    if len(parts) < len(scenes):
+        table = table.repeat(len(scenes), axis=0)
     if cubic:
         table[:, CUBIC] *= dt
         table[:, CUBIC_RANGE] = cubic_range(table[:, CUBIC], quantum)

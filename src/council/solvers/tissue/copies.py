@@ -1,6 +1,6 @@
 """Move the state between the nodes' table and its other homes: the user's arrays, and records."""
 
-from numba import njit
+from numba import njit, uint64
 
 from council.contract.arrays import Array
 from council.solvers.tissue.arithmetic import (
@@ -62,10 +62,10 @@ def record(
         write(given, VELOCITY, i, p / read_given(given, GIVEN_MASS, i, nodes))
     for lane in range(len(positions)):
         for node in range(first // block.scenes, stop // block.scenes):
+            slot = uint64(node * block.scenes + lane)  # unsigned, so numba need not wrap it round
             for axis in range(3):
-                slot = node * block.scenes + lane
-                positions[lane, node, axis] = given[POSITION + axis, slot]
-                velocities[lane, node, axis] = given[VELOCITY + axis, slot]
+                positions[lane, uint64(node), axis] = given[POSITION + axis, slot]
+                velocities[lane, uint64(node), axis] = given[VELOCITY + axis, slot]
 
 
 @njit(**KERNEL)

@@ -39,25 +39,25 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
     """One scene across the lanes, or a scene a lane; the last then repeats to fill its block."""
     width, own = numbers.width, numbers.dtype
     side_by_side = width if len(scenes) > 1 else 1
-    features = frozenset().union(*(scene.features for scene in scenes))
-    layout = _begun(partial(lay_out, numbers, scenes[0], threads), at_once=threads > 1)
-    constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
+    features = frozenset().union(*{scene.features for scene in scenes})
     first, count = scenes[0], -(-len(scenes) // side_by_side)
     members = np.minimum(np.arange(count * side_by_side), len(scenes) - 1).reshape(count, -1)
+    layout = _begun(partial(lay_out, numbers, first, threads), at_once=threads > 1)
+    given = _begun(partial(_given, scenes, members, width), at_once=threads > 1)
+    constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
     in_lanes = members.repeat(width // side_by_side, axis=1)
     slots = len(first.mass) * side_by_side
 
+    if side_by_side > 1:
+        packing = partial(springs_side_by_side, numbers, constants.springs, first, members)
+    else:
+        packing = partial(springs_of_one, numbers, constants.springs[0], layout())
+    packed_springs = _begun(packing, at_once=threads > 1)
+
     whole_scene = as_tables(constants.whole_scene, in_lanes, width, np.float64)
-    given = _given(scenes, members, width)
     nodes = zero_tables(count, NODE_ROWS, slots, width, own)
     fill(nodes[:, TETHER_STIFFNESS:], constants.nodes[:, TETHER_STIFFNESS:], members)
     nodes[:, RADIUS, slots:] = _NO_RADIUS
-
-    if side_by_side > 1:
-        springs = springs_side_by_side(numbers, constants.springs, first, members)
-    else:
-        springs = springs_of_one(numbers, constants.springs[0], layout())
-    records = aligned((count, nodes.shape[2] if springs.far.size else 0, VECTORS, CELLS), own)
 
     rings = radii = np.empty((count, 0, 0), own)
     loops, starts = np.empty(0, np.int64), np.zeros(1, np.int64)
@@ -75,7 +75,9 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
         radii = as_tables(constants.indenter_radii, in_lanes, width, own)
         indenters = _tracks([scene.contact.indenter for scene in scenes], in_lanes, width)
 
-    tables = whole_scene, given, nodes, records, springs.tables, rings, radii
+    springs = packed_springs()
+    records = aligned((count, nodes.shape[2] if springs.far.size else 0, VECTORS, CELLS), own)
+    tables = whole_scene, given(), nodes, records, springs.tables, rings, radii
     shared = *springs[1:], loops, starts, side_by_side, slots, constants.degree
     return [
         Block._make((*each, *shared, "cubic" in features, "contact" in features))
