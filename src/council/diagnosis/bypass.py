@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from council.diagnosis.bench import Bench, Task
+from council.diagnosis.meter import Meter, Task
 from council.diagnosis.records import Lead
 from council.diagnosis.trees import Place, Repair
 
@@ -18,9 +18,9 @@ class Bypasses:
     """What an edit does to the lines that the `glimpses` run."""
 
     def __init__(
-        self, bench: Bench, glimpses: Sequence[Task[Any]], places: Mapping[str, list[Place]]
+        self, meter: Meter, glimpses: Sequence[Task[Any]], places: Mapping[str, list[Place]]
     ) -> None:
-        self._bench, self._glimpses, self._places = bench, glimpses, places
+        self._meter, self._glimpses, self._places = meter, glimpses, places
         self._known: dict[Repair, list[Lead]] = {}
 
     def of(self, repair: Repair) -> list[Lead]:
@@ -31,12 +31,12 @@ class Bypasses:
 
     @cached_property
     def _before(self) -> Mapping[tuple[str, int], int]:
-        return self._bench.watched(self._glimpses).lines
+        return self._meter.watched(self._glimpses).lines
 
     def _switched_off(self, repair: Repair) -> list[Lead]:
         edited = self._places[repair.file][repair.node]
         is_switch = repair.text == "pass" or isinstance(edited.statement, ast.If | ast.While)
-        after = self._bench.watched(self._glimpses, edit=repair).lines
+        after = self._meter.watched(self._glimpses, edit=repair).lines
         if not after:  # its process was lost
             return []
         rewritten = {edited.statement, *ast.walk(edited.node)}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from council.diagnosis.bench import Bench
+from council.diagnosis.meter import Meter
 from council.diagnosis.missing_parts import is_term
 from council.diagnosis.ranks import ADDED, CHANGED, REMOVED
 from council.diagnosis.repairs import editable
@@ -65,11 +65,11 @@ def dials(file: str, places: list[Place], scopes: Scopes) -> Iterator[Dial]:
             yield Dial(file, number, 1.0, 1, ast.unparse(place.node))
 
 
-def fitted(bench: Bench, baselines: Sequence[Baseline], dial: Dial) -> Fit:
+def fitted(meter: Meter, baselines: Sequence[Baseline], dial: Dial) -> Fit:
     """The plain numbers near the one that leaves the least error on any of the glimpses."""
     fits = []
     for baseline in baselines:
-        fits.append(_fit(bench, baseline, dial))
+        fits.append(_fit(meter, baseline, dial))
         if not fits[0][0] < LEFT_OVER:
             return Fit(fits[0][0], [])
     if not fits:
@@ -83,13 +83,13 @@ def fitted(bench: Bench, baselines: Sequence[Baseline], dial: Dial) -> Fit:
     return Fit(least, [dial.at(number) for number in numbers if number not in idle])
 
 
-def _fit(bench: Bench, baseline: Baseline, dial: Dial) -> tuple[float, float]:
+def _fit(meter: Meter, baseline: Baseline, dial: Dial) -> tuple[float, float]:
     """The share of the error that is left, and the number that leaves it."""
     before, errors_before = float(dial.value), baseline.parents
     now = before + NUDGE * (abs(before) or 1)
     fit = 1.0, before
     for _ in range(ITERATIONS if errors_before else 0):
-        errors = bench.run(dial.at(repr(now)), baseline.task)
+        errors = meter.run(dial.at(repr(now)), baseline.task)
         if errors is None:
             break
         multiple, left = baseline.fit(errors_before, errors)

@@ -10,8 +10,8 @@ from council.contract.check import Check, Outcome
 from council.contract.examine import examine
 from council.contract.seat import Trial
 from council.contract.solver import Solver
-from council.diagnosis.bench import Bench, Task
 from council.diagnosis.brief import Brief
+from council.diagnosis.meter import Meter, Task
 from council.diagnosis.trees import Repair
 from council.errors import SolverError, Unsupported
 
@@ -21,9 +21,9 @@ MOST_ATTEMPTS = 3  # to reproduce each failed check
 
 
 class Gates:
-    def __init__(self, brief: Brief, bench: Bench) -> None:
+    def __init__(self, brief: Brief, meter: Meter) -> None:
         self.tasks: list[Task[Outcome]] = []
-        self._brief, self._card, self._bench = brief, brief.card, bench
+        self._brief, self._card, self._meter = brief, brief.card, meter
 
     def open(self) -> None:
         """For each of a few failed checks, the cheapest trial that the solver fails here too."""
@@ -56,10 +56,10 @@ class Gates:
             self.tasks.append(measured[1])
 
     def let_through(self, repair: Repair) -> bool:
-        return all(self._bench.run(repair, gate) == "pass" for gate in self.tasks)
+        return all(self._meter.run(repair, gate) == "pass" for gate in self.tasks)
 
     def any_lets_through(self, repair: Repair) -> bool:
-        return any(self._bench.run(repair, gate) == "pass" for gate in self.tasks)
+        return any(self._meter.run(repair, gate) == "pass" for gate in self.tasks)
 
     def _add_first_failing(self, trials: Sequence[Trial]) -> None:
         for trial in trials:
@@ -70,7 +70,7 @@ class Gates:
 
     def _measured(self, trials: Sequence[Trial]) -> tuple[Outcome, Task[Outcome]] | None:
         self._prepare(trials)
-        return self._bench.measured(partial(self._outcome, trials), sum(map(_steps, trials)))
+        return self._meter.measured(partial(self._outcome, trials), sum(map(_steps, trials)))
 
     def _prepare(self, trials: Sequence[Trial]) -> None:
         """Compute the references here, so that every child inherits them."""

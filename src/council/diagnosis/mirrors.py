@@ -36,6 +36,10 @@ def mirror_images(node: ast.stmt, scope: Scope) -> Iterator[str]:
     return (image for image in dict.fromkeys(images) if image != text)
 
 
+def are_opposite(one: str, other: str) -> bool:
+    return any(one.replace(*pair) == other or other.replace(*pair) == one for pair in _ENDS)
+
+
 def _renamed(text: str, pairs: Pairs, scope: Scope) -> str:
     """A name is changed only into one that exists, and is of its kind but for the shape."""
 

@@ -42,7 +42,9 @@ def of_missing_part(place: Place, scope: Scope) -> Edits:
         yield CHANGED, f"abs({text})"
     may_be_shared = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
     if kind.shape and may_be_shared and _is_kept(place):
-        yield EXCHANGED, f"{text}.copy()"
+        yield CHANGED if isinstance(place.holder, ast.Assign) else EXCHANGED, f"{text}.copy()"
+    if kind.shape and may_be_shared:
+        yield ARRAY_ADDED, f"{text}[::-1]"
     if len(kind.shape) == 2 and kind.shape[0] == kind.shape[1]:
         yield ADDED, f"{text}.T"
     if not isinstance(place.holder, ast.Attribute | ast.Subscript):
@@ -119,11 +121,7 @@ def _with_array(place: Place, text: str, kind: Kind, scope: Scope) -> Edits:
 
 def _operands(place: Place, scope: Scope) -> Iterator[tuple[int, str, Kind]]:
     """The real quantities at hand, but for the plain names of numbers."""
-    indices = set()
-    for node in ast.walk(place.statement):
-        if isinstance(node, ast.Subscript):
-            parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-            indices |= {ast.unparse(part) for part in parts if scope.kind(part) == WHOLE}
+    indices = _indices(place, scope)
     for name, kind in scope.names.items():
         is_plain = "." not in name.removeprefix("self.")
         if kind.sort != "real" or (is_plain and kind == REAL):
@@ -132,10 +130,30 @@ def _operands(place: Place, scope: Scope) -> Iterator[tuple[int, str, Kind]]:
             rank = ARRAY_ADDED if is_plain or name in scope.expressions else FAR_FETCHED
             yield rank, name, kind
             if len(kind.shape) == 1:
-                yield from ((rank, f"{name}[{index}]", REAL) for index in sorted(indices))
+                yield from ((rank, f"{name}[{index}]", REAL) for index in indices)
     for text, node in scope.nodes.items():
         if isinstance(node, ast.Subscript) and scope.expressions[text].sort == "real":
             yield ARRAY_ADDED, text, scope.expressions[text]
+
+
+def _indices(place: Place, scope: Scope) -> list[str]:
+    """The whole numbers that its statement picks with, and its loop counts with."""
+    found: list[ast.expr] = []
+    for node in ast.walk(place.statement):
+        if isinstance(node, ast.Subscript):
+            found += node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    if isinstance(place.loop, ast.For):
+        found.append(place.loop.target)
+    return sorted({ast.unparse(each) for each in found if scope.kind(each) == WHOLE})
+
+
+def _forgotten(place: Place, scope: Scope) -> Iterator[tuple[str, Kind]]:
+    """An array comes whole, and by the row."""
+    for name, kind in scope.forgotten.items():
+        yield name, kind
+        if kind.shape and kind.sort == "real":
+            for index in _indices(place, scope):
+                yield f"{name}[{index}]", Kind(kind.sort, kind.shape[1:])
 
 
 def _fitted_to(kind: Kind, operand: str, other: Kind) -> Iterator[str]:
@@ -151,8 +169,8 @@ def _fitted_to(kind: Kind, operand: str, other: Kind) -> Iterator[str]:
 
 def _with_forgotten(place: Place, text: str, kind: Kind, scope: Scope) -> Edits:
     """The rank of an edit that uses what was forgotten is lowered later."""
-    is_whole = isinstance(place.holder, ast.stmt)
-    for name, other in scope.forgotten.items():
+    is_whole = isinstance(place.holder, ast.stmt) or (place.field == "args" and kind == REAL)
+    for name, other in _forgotten(place, scope):
         ways = list(_fitted_to(kind, name, other))
         if other.sort == "truth" and other.shape and is_term(place, kind):
             for mask in ways:

@@ -7,6 +7,7 @@ import copy
 from collections.abc import Iterator
 
 from council.diagnosis.mirrors import mirror_images
+from council.diagnosis.name_edits import are_alike
 from council.diagnosis.ranks import ADDED, ARRAY_ADDED, EXCHANGED, REMOVED, Edits
 from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place
@@ -65,7 +66,8 @@ def _handed_over(place: Place, scope: Scope) -> Edits:
                 continue
             is_stale = name not in fresh
             if other in fresh:
-                yield REMOVED if is_stale else ARRAY_ADDED, f"{name} = {other}"
+                rank = EXCHANGED if are_alike(name, other) else ADDED
+                yield rank if is_stale else ARRAY_ADDED, f"{name} = {other}"
             if kind == REAL and other in used_at_all:  # a clock moves on
                 yield ADDED if is_stale else ARRAY_ADDED, f"{name} += {other}"
 

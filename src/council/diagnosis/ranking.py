@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from council.diagnosis import fitting
 from council.diagnosis.agenda import Agenda, Entry, lateness
-from council.diagnosis.bench import Bench
+from council.diagnosis.meter import Meter
 from council.diagnosis.ranks import ADDED, FAR_FETCHED
 from council.diagnosis.repairs import repairs
 from council.diagnosis.scope import Scopes
@@ -20,7 +20,7 @@ from council.diagnosis.values import Seen
 from council.mutation.operators import callee
 
 # Every number here is a convention.
-ROUND = 350_000  # in the bench's units: after so much, the edits that wait are put in order again
+ROUND = 350_000  # in the meter's units: after so much, the edits that wait are put in order again
 TOGETHER = 250  # edits in one child
 FIRST_EDITS = 6  # of those that help, which get a second edit in the same statement
 # The scores of edits that do no better on the screens.
@@ -39,7 +39,7 @@ class Ranking:
 
     def __init__(
         self,
-        bench: Bench,
+        meter: Meter,
         screens: Sequence[Screen],
         seen: Seen,
         shown: bool,
@@ -48,33 +48,37 @@ class Ranking:
         self.tried = 0
         self._trees = trees
         self._places = {file: places(tree) for file, tree in trees.items()}
-        self._bench, self._seen, self._shown = bench, seen, shown
+        self._meter, self._seen, self._shown = meter, seen, shown
         self._scopes = Scopes(trees, seen)
         self._screens = screens if shown else screens[:1]
+        self._screened: list[Candidate] = []
         self._agenda = Agenda(self._places)
         for file, own in self._places.items():
             self._agenda.add(fitting.dials(file, own, self._scopes))
             self._agenda.add(repairs(file, own, self._scopes))
 
-    def of_single_edits(self, down_to: float) -> list[Candidate]:
+    def screen(self, down_to: float) -> None:
         """Each call goes on where the last one stopped."""
-        candidates = []
-        while self._agenda and self._bench.left > down_to:
+        while self._agenda and self._meter.left > down_to:
             batch = self._agenda.first(TOGETHER)
-            pause = max(down_to, self._bench.left - ROUND)
+            pause = max(down_to, self._meter.left - ROUND)
             last = batch[0]  # even if its child is lost
-            for last, found in self._bench.each(batch, self._tried, TOGETHER, pause):
+            for last, found in self._meter.each(batch, self._tried, TOGETHER, pause):
                 if self._shown:
                     self._agenda.learn(last, found.unexplained)
                 if isinstance(found, fitting.Fit):
                     self._agenda.add(found.repairs, fitted=True)
                 elif isinstance(last, Repair):
-                    candidates += self._candidates([(last, found)])
+                    self._screened += self._candidates([(last, found)])
             self._agenda.drop(batch.index(last) + 1)
-        return sorted(candidates)
+        self._screened.sort()
 
-    def in_turns(self, candidates: Sequence[Candidate]) -> list[Candidate]:
-        """Where the screens cannot choose, the statements take turns."""
+    def better(self) -> list[Candidate]:
+        return [each for each in self._screened if each.score < 0]
+
+    def no_better(self) -> list[Candidate]:
+        """The screens cannot choose among these, so the statements take turns."""
+        candidates = [each for each in self._screened if each.score >= 0]
         turns: Counter[ast.stmt] = Counter()
         places = {}
         for candidate in candidates:
@@ -86,19 +90,20 @@ class Ranking:
 
     def _tried(self, entry: Entry) -> fitting.Fit | Screening:
         if isinstance(entry, Repair):
-            return screened(self._bench, self._screens, entry)
-        return fitting.fitted(self._bench, [screen[0] for screen in self._screens], entry)
+            return screened(self._meter, self._screens, entry)
+        return fitting.fitted(self._meter, [screen[0] for screen in self._screens], entry)
 
-    def of_second_edits(self, helpful: Sequence[Candidate], down_to: float) -> list[Candidate]:
+    def of_second_edits(self, down_to: float) -> list[Candidate]:
         """Those that do better than any single edit. Each rewrites one statement in two places."""
+        helpful = self.better()
         plain = [each.repair for each in helpful if each.repair.rank <= ADDED]
         edits: list[Repair] = []
         for first in plain[:FIRST_EDITS]:
             edits += self._after(first)
         edits.sort(key=lambda repair: repair.rank)
         best = helpful[0].score if helpful else 0
-        screen = partial(screened, self._bench, self._screens)
-        results = self._bench.each(dict.fromkeys(edits), screen, TOGETHER, down_to)
+        screen = partial(screened, self._meter, self._screens)
+        results = self._meter.each(dict.fromkeys(edits), screen, TOGETHER, down_to)
         return sorted(each for each in self._candidates(results) if each.score < best)
 
     def _after(self, first: Repair) -> list[Repair]:

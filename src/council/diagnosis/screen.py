@@ -17,7 +17,7 @@ from council.contract.card import Card
 from council.contract.cases import Cases, Glimpse, Truth
 from council.contract.run import BaseRun
 from council.contract.solver import Solver
-from council.diagnosis.bench import Bench, Task
+from council.diagnosis.meter import Meter, Task
 from council.diagnosis.trees import Repair
 from council.errors import SolverError, Unsupported
 
@@ -25,7 +25,7 @@ from council.errors import SolverError, Unsupported
 BETTER = math.log(0.7)  # a score below this is an improvement
 FAR_WORSE = math.log(30)  # no cure makes an error so much larger, unless it makes another smaller
 MORE_POINTS = 1.5  # times the unchanged solver's, that a cure may return
-DEAR = 1500  # in the bench's units: a glimpse that costs more is not exchanged for a finer one
+DEAR = 1500  # in the meter's units: a glimpse that costs more is not exchanged for a finer one
 NOISE = 1e-13  # of a solution's size: errors below this are all alike
 
 Errors = list[Array]  # for each array of a solution, its error over the true one's size
@@ -77,7 +77,7 @@ Screen = list[Baseline]  # of one problem
 
 
 def screens(
-    card: Card, bench: Bench, runs: Sequence[BaseRun], findings: Collection[str]
+    card: Card, meter: Meter, runs: Sequence[BaseRun], findings: Collection[str]
 ) -> list[Screen]:
     """Of those openings. A domain without `cases` has none."""
     cases = parts.cases(card)
@@ -88,7 +88,7 @@ def screens(
         screen = []
         for glimpse in cases.glimpses(card, run, findings):
             with suppress(SolverError, Unsupported):
-                baseline = _baseline(card, cases, bench, glimpse)
+                baseline = _baseline(card, cases, meter, glimpse)
                 if baseline:
                     screen.append(baseline)
         if screen:
@@ -96,16 +96,16 @@ def screens(
     return found
 
 
-def _baseline(card: Card, cases: Cases, bench: Bench, glimpse: Glimpse) -> Baseline | None:
+def _baseline(card: Card, cases: Cases, meter: Meter, glimpse: Glimpse) -> Baseline | None:
     """The cheapest comes first, so that a slow solver never meets the others."""
     cheaper = None
     if glimpse.cheaper:
         with suppress(SolverError, Unsupported):
-            cheaper = _baseline(card, cases, bench, glimpse.cheaper)
+            cheaper = _baseline(card, cases, meter, glimpse.cheaper)
     if cheaper and cheaper.parents and cheaper.task.total > DEAR:
         return cheaper
     work = partial(_errors, glimpse, cases.truth(card, glimpse.run))
-    measured = bench.measured(work, glimpse.run.steps)
+    measured = meter.measured(work, glimpse.run.steps)
     return Baseline(measured[1], measured[0]) if measured else None
 
 
@@ -127,13 +127,13 @@ class Screening(NamedTuple):
     unexplained: float  # the least that it leaves on the first problem; see `Baseline.fit`
 
 
-def screened(bench: Bench, screens: Sequence[Screen], repair: Repair) -> Screening:
+def screened(meter: Meter, screens: Sequence[Screen], repair: Repair) -> Screening:
     """Only an edit that does better on the first problem meets the others."""
     gains: list[float] = []
     unexplained = 1.0
     for screen in screens:
         for baseline in screen:
-            errors = bench.run(repair, baseline.task)
+            errors = meter.run(repair, baseline.task)
             if errors is None or baseline.is_outgrown_by(errors):
                 return Screening(None, unexplained)
             if screen is screens[0]:

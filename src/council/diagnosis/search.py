@@ -14,12 +14,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from council.contract.run import BaseRun
 from council.diagnosis import screen
-from council.diagnosis.bench import Bench
 from council.diagnosis.brief import Brief
 from council.diagnosis.bypass import Bypasses
 from council.diagnosis.confirmation import Confirmation, confirm
 from council.diagnosis.gates import Gates
+from council.diagnosis.meter import Meter
 from council.diagnosis.ranking import Candidate, Ranking
 from council.diagnosis.ranks import ADDED
 from council.diagnosis.records import Evidence, Lead
@@ -32,10 +33,10 @@ from council.mutation.sources import Sources
 from council.words import count
 
 # Every number here is a convention.
-BUDGET = 12_000_000  # in the bench's units, so about 10 s. Most searches end well before
+BUDGET = 16_000_000  # in the meter's units, so about 10 s. Most searches end well before
 # Of the budget, what is left as each stage of screening ends. Its best edits then face the gates.
-STAGES = (0.75, 0.4)
-FOR_GATES = 0.1  # of the budget, for each list of candidates
+EARLY, MIDDLE, LATE = 0.8, 0.5, 0.08
+FOR_GATES = 0.08  # of the budget, for each list of candidates
 NEARLY_AS_WELL = 0.5  # of the score of the edit that got through first
 FOR_RIVALS = 0.1  # of the budget, for other lines once one edit has got through the gates
 MOST_SCREENS = 3
@@ -75,8 +76,8 @@ class _Search:
         self._sources, self._cache = sources, cache
         self._confirmed: dict[Repair, Confirmation | None] = {}
         self._gated: set[Repair] = set()
-        self._bench = Bench(brief.card, sources, BUDGET)
-        self._gates = Gates(brief, self._bench)
+        self._meter = Meter(brief.card, sources, BUDGET)
+        self._gates = Gates(brief, self._meter)
         self._bypasses: Bypasses  # once the unchanged solver has been watched
 
     @cached_property
@@ -89,43 +90,43 @@ class _Search:
         return {file: ast.parse(sources.text[path]) for file, path in sources.files.items()}
 
     def run(self) -> Found:
-        self._bench.import_libraries()
+        self._meter.import_libraries()
         self._gates.open()
         if not self._gates.tasks:
             return Found([], _NOT_REPRODUCED)
-        runs = self._brief.runs[:MOST_SCREENS]
-        screens = screen.screens(self._card, self._bench, runs, self._brief.failed)
+        runs = _distinct(self._brief.runs)[:MOST_SCREENS]
+        screens = screen.screens(self._card, self._meter, runs, self._brief.failed)
         # The largest problem comes first, since its arrays differ most in shape.
         glimpses = [each[-1].task for each in reversed(screens)]
-        seen = self._bench.watched(glimpses, self._gates.tasks[:1])
-        self._bypasses = Bypasses(self._bench, glimpses, self._places)
-        ranking = Ranking(self._bench, screens, seen, self._brief.shown, self._trees)
+        seen = self._meter.watched(glimpses, self._gates.tasks[:1])
+        self._bypasses = Bypasses(self._meter, glimpses, self._places)
+        ranking = Ranking(self._meter, screens, seen, self._brief.shown, self._trees)
 
-        candidates: list[Candidate] = []
-        for left in STAGES if self._brief.shown else STAGES[:1]:
-            candidates = sorted(candidates + ranking.of_single_edits(BUDGET * left))
-            better = [each for each in candidates if each.score < 0]
-            found = self._best(better, BUDGET * FOR_GATES)
-            if found:
-                return found
+        found = self._of_screened(ranking, EARLY)
         if self._brief.shown:
-            twice = ranking.of_second_edits(better, BUDGET * FOR_GATES)
-            found = self._best(twice, BUDGET * FOR_GATES)
-        if not found:
-            # Where the fault shows in the screens, an edit that leaves it there is hardly a cure.
-            most = BUDGET * FOR_GATES if self._brief.case else self._bench.left
-            others = [each for each in candidates if each.score >= 0]
-            found = self._best(ranking.in_turns(others), most)
-        found = found or self._partial_cure(better)
+            found = found or self._of_screened(ranking, MIDDLE)
+            found = found or self._of_second_edits(ranking)
+            found = found or self._best(ranking.no_better(), BUDGET * FOR_GATES)
+            found = found or self._of_screened(ranking, LATE)
+        found = found or self._best(ranking.no_better(), self._meter.left)
+        found = found or self._partial_cure(ranking.better())
         if found:
             return found
         note = f"The search tried {count(ranking.tried, 'edit')}, and found none that mends it."
         return Found(self._raised(), note)
 
+    def _of_screened(self, ranking: Ranking, left: float) -> Found | None:
+        ranking.screen(BUDGET * left)
+        return self._best(ranking.better(), BUDGET * FOR_GATES)
+
+    def _of_second_edits(self, ranking: Ranking) -> Found | None:
+        twice = ranking.of_second_edits(self._meter.left - BUDGET * FOR_GATES)
+        return self._best(twice, BUDGET * FOR_GATES)
+
     def _best(self, candidates: list[Candidate], most: float) -> Found | None:
         """`most` is what the gates may cost before an edit gets through."""
         waiting = (each for each in candidates if each.repair not in self._gated)
-        down_to = max(self._bench.left - most, 0)
+        down_to = max(self._meter.left - most, 0)
         passed: list[Repair] = []
         while len(self._confirmed) < MOST_CONFIRMATIONS:
             passed = passed or self._through_the_gates(waiting, down_to)
@@ -144,7 +145,7 @@ class _Search:
             passed = [
                 each
                 for each in rivals
-                if self._bench.in_child(partial(self._gates.let_through, each))
+                if self._meter.in_child(partial(self._gates.let_through, each))
             ]
         return None
 
@@ -152,7 +153,7 @@ class _Search:
         """With two faults, no one edit passes all. One that mends most checks is a good lead."""
         plain = [each.repair for each in better if each.repair.rank <= ADDED]
         is_untried = plain and self._brief.shown and not self._confirmed
-        if is_untried and self._bench.in_child(partial(self._gates.any_lets_through, plain[0])):
+        if is_untried and self._meter.in_child(partial(self._gates.any_lets_through, plain[0])):
             self._confirm(plain[0])
         failed = {id for id in self._brief.failed if id.partition("/")[0] in self._brief.seats}
         for repair, confirmation in self._confirmed.items():
@@ -169,7 +170,7 @@ class _Search:
 
         while not passed:
             batch = list(islice(waiting, GATED_TOGETHER))
-            if not batch or self._bench.left <= down_to:
+            if not batch or self._meter.left <= down_to:
                 return []
             passed += self._let_through(batch, down_to)
 
@@ -181,7 +182,7 @@ class _Search:
                 if candidate.repair.rank < min(ranks, default=math.inf):
                     yield candidate
 
-        down_to = self._bench.left - BUDGET * FOR_RIVALS
+        down_to = self._meter.left - BUDGET * FOR_RIVALS
         for candidate in self._let_through(rivals(), down_to):
             passed.append(candidate)
         passed.sort(key=lambda each: (bool(self._bypasses.of(each.repair)), each.repair.rank))
@@ -191,7 +192,7 @@ class _Search:
         def passes(candidate: Candidate) -> bool:
             return self._gates.let_through(candidate.repair)
 
-        for candidate, passed in self._bench.each(candidates, passes, GATED_TOGETHER, down_to):
+        for candidate, passed in self._meter.each(candidates, passes, GATED_TOGETHER, down_to):
             self._gated.add(candidate.repair)
             if passed:
                 yield candidate
@@ -220,13 +221,17 @@ class _Search:
         if not any(check.traceback for check in self._brief.failed.values()):
             return []
         for gate in self._gates.tasks:
-            seen = self._bench.watched([gate])
+            seen = self._meter.watched([gate])
             if seen.raised:
                 file, line = seen.raised
                 for number, place in enumerate(self._places[file]):
                     if place.node.lineno == line:
                         return [Lead(file=file, node=number, evidence="raised")]
         return []
+
+
+def _distinct(runs: Sequence[BaseRun]) -> list[BaseRun]:
+    return list({repr(run.to_json()): run for run in runs}.values())
 
 
 def _lead(repair: Repair, evidence: Evidence) -> Lead:

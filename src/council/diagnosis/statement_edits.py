@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from itertools import combinations, pairwise
 
 from council.diagnosis.mirrors import mirror_images
+from council.diagnosis.name_edits import are_alike
 from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, REMOVED, Edits
 from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place, following, places, replaced
@@ -17,7 +18,6 @@ from council.mutation import operators
 
 _SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Break | ast.Continue
 MOVABLE = _SIMPLE | ast.If | ast.For | ast.While
-_UPDATES = ("=", "+=", "-=", "*=", "/=")
 
 
 def of_order(place: Place) -> Iterator[tuple[int, list[ast.stmt], int]]:
@@ -46,14 +46,25 @@ def of_statement(node: ast.stmt) -> Edits:
         case ast.AugAssign(target=target, value=value) | ast.Assign(targets=[target], value=value):
             left, right = ast.unparse(target), ast.unparse(value)
             if not isinstance(target, ast.Tuple):
-                for update in _UPDATES if isinstance(node, ast.AugAssign) else _UPDATES[:3]:
-                    yield CHANGED, f"{left} {update} {right}"
+                for rank, update in _updates(node):
+                    yield rank, f"{left} {update} {right}"
             if isinstance(node, ast.AugAssign):
                 yield from _unshared(node, left, right)
             else:
                 yield ADDED, f"{left} = None"
+        case ast.Break():
+            yield CHANGED, "continue"
+        case ast.Continue():
+            yield CHANGED, "break"
     if isinstance(node, _SIMPLE):
         yield REMOVED, "pass"
+
+
+def _updates(node: ast.stmt) -> Edits:
+    yield from ((CHANGED, update) for update in ("=", "+=", "-="))
+    if isinstance(node, ast.AugAssign):
+        rank = ADDED if isinstance(node.op, ast.Add | ast.Sub) else CHANGED
+        yield from ((rank, "*="), (rank, "/="))
 
 
 def renamed(node: ast.stmt, scope: Scope) -> Edits:
@@ -75,12 +86,13 @@ def renamed(node: ast.stmt, scope: Scope) -> Edits:
         if times > 1 or name in stored:
             renamings += [{name: other} for other in scope.near(scope.names[name])]
     for renaming in renamings:
+        rank = REMOVED if are_alike(*next(iter(renaming.items()))) else ADDED
         with ExitStack() as edits:
             for place, name in uses.items():
                 if name in renaming:
                     edits.enter_context(replaced(place, [ast.Name(renaming[name])]))
             text = ast.unparse(node)
-        yield REMOVED, text
+        yield rank, text
 
 
 def numbers_exchanged(node: ast.stmt) -> Edits:

@@ -1,4 +1,4 @@
-"""Edits of one expression that is wrong as it stands: its number, name, operation or indices."""
+"""Edits of one expression that is wrong as it stands: its number, operation or indices."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from council.diagnosis.name_edits import lookalikes, of_name
 from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, FAR_FETCHED, REMOVED, Edits
 from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place
@@ -17,36 +18,13 @@ _SMALL = 0.05  # a number below this may be orders of magnitude off; a conventio
 _FURTHER_FORMS: dict[type, tuple[str, ...]] = {
     ast.Add: ("a", "b"),
     ast.Sub: ("b - a", "a", "b"),
-    ast.Mult: ("a / b", "b", "a @ b"),
+    ast.Mult: ("a / b", "b"),
     ast.Div: ("b / a",),
     ast.FloorDiv: ("a / b",),
     ast.Pow: ("a ** -b", "a * b", "a"),
     ast.MatMult: ("b @ a", "a * b"),
     ast.BitXor: ("a ** b",),
 }
-_MISTAKEN = (
-    ("min", "max"),
-    ("minimum", "maximum"),
-    ("argmin", "argmax"),
-    ("add", "subtract"),
-    ("sin", "cos"),
-    ("floor", "ceil", "rint"),
-    ("int", "round"),
-    ("any", "all"),
-    ("sum", "mean", "max"),
-    ("zeros", "ones"),
-    ("zeros_like", "ones_like"),
-    ("float32", "float64"),
-    ("int", "float"),
-    ("asarray", "array"),
-    ("tile", "repeat"),
-    ("append", "appendleft"),
-    ("pop", "popleft"),
-    ("tril", "triu"),
-    ("fft", "ifft"),
-    ("fft2", "ifft2"),
-    ("real", "imag"),
-)
 # Arguments whose default is often not what was meant, by the function that takes them.
 _KEYWORDS = {
     "axis": (("0", "1", "-1"), ("roll", "sum", "mean", "norm", "diff", "cumsum", "max", "repeat")),
@@ -62,6 +40,9 @@ def of_value(place: Place, scope: Scope) -> Edits:
     node = place.node
     if isinstance(node, ast.Subscript):
         yield from _shifted(node)
+    if isinstance(node, ast.Tuple) and isinstance(node.ctx, ast.Store):
+        for parts in _reordered(node.elts):
+            yield EXCHANGED, ast.unparse(ast.Tuple(parts))
     if not is_read(place):
         return
     if isinstance(place.holder, ast.Expr):  # its value is thrown away, so only a call will do
@@ -72,9 +53,12 @@ def of_value(place: Place, scope: Scope) -> Edits:
         yield from _of_number(place, value, scope)
         return
     yield from _of_operation(node)
-    yield from _of_name(node, scope)
+    yield from _as_matrix_product(node, scope)
+    yield from of_name(node, scope)
     yield from _of_keywords(place)
-    yield from _lookalikes(node, scope)
+    yield from lookalikes(node, scope)
+    if place.field == "test" and not isinstance(node, ast.Compare | ast.UnaryOp):
+        yield EXCHANGED, f"not ({ast.unparse(node)})"
     # With two branches, a fixed test would hide the faulty one, and mend nothing.
     if place.field == "test" and not getattr(place.holder, "orelse", None):
         yield from ((FAR_FETCHED, "True"), (REMOVED, "False"))
@@ -145,7 +129,8 @@ def _of_operation(node: ast.expr) -> Edits:
         case ast.BinOp(left=left, op=operator, right=right):
             for form in _FURTHER_FORMS.get(type(operator), ()):
                 yield _formed(form, left, right)
-            yield from _regrouped(node)
+            for regrouped in _regrouped(node):
+                yield EXCHANGED if _mixes_sum_and_product(node) else REMOVED, ast.unparse(regrouped)
         case ast.BoolOp(op=operator, values=values):
             other = ast.Or() if isinstance(operator, ast.And) else ast.And()
             yield CHANGED, ast.unparse(ast.BoolOp(other, values))
@@ -165,13 +150,25 @@ def _of_operation(node: ast.expr) -> Edits:
             if isinstance(function, ast.Attribute):
                 yield REMOVED, ast.unparse(function.value)
         case ast.Tuple(elts=parts):
-            for exchanged in _exchanged(parts):
+            for exchanged in _reordered(parts):
                 yield REMOVED, ast.unparse(ast.Tuple(exchanged, ast.Load()))
         case ast.List(elts=parts):  # as in a row of a tableau
-            for exchanged in _exchanged(parts):
+            for exchanged in _reordered(parts):
                 yield EXCHANGED, ast.unparse(ast.List(exchanged, ast.Load()))
         case ast.Attribute(value=inner, attr="T") | ast.Subscript(value=inner):
             yield REMOVED, ast.unparse(inner)
+
+
+def _as_matrix_product(node: ast.expr, scope: Scope) -> Edits:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        kinds = scope.kind(node.left), scope.kind(node.right)
+        if all(kind and kind.shape for kind in kinds):
+            yield _formed("a @ b", node.left, node.right)
+
+
+def _mixes_sum_and_product(node: ast.BinOp) -> bool:
+    operations = [each for each in (node, node.left, node.right) if isinstance(each, ast.BinOp)]
+    return len({isinstance(each.op, ast.Add | ast.Sub) for each in operations}) > 1
 
 
 def _formed(form: str, *operands: ast.expr) -> tuple[int, str]:
@@ -186,36 +183,26 @@ def _formed(form: str, *operands: ast.expr) -> tuple[int, str]:
     return rank, re.sub(r"\b[ab]\b", lambda name: f"({texts[name[0]]})", form)
 
 
-def _regrouped(node: ast.BinOp) -> Edits:
+def _regrouped(node: ast.BinOp) -> Iterator[ast.BinOp]:
     """Brackets that are missing, or in the wrong place."""
-    left, right = node.left, node.right
-    if isinstance(left, ast.BinOp) and type(left.op) is not type(node.op):
-        inner = ast.BinOp(left.right, node.op, right)
-        yield REMOVED, ast.unparse(ast.BinOp(left.left, left.op, inner))
+    left, outer, right = node.left, node.op, node.right
+    if isinstance(left, ast.BinOp) and type(left.op) is not type(outer):
+        yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, outer, right))
+        yield ast.BinOp(ast.BinOp(left.left, outer, right), left.op, left.right)
     if isinstance(right, ast.BinOp):
-        inner = ast.BinOp(left, node.op, right.left)
-        yield REMOVED, ast.unparse(ast.BinOp(inner, right.op, right.right))
+        yield ast.BinOp(ast.BinOp(left, outer, right.left), right.op, right.right)
+        if isinstance(outer, ast.Mult) != isinstance(right.op, ast.Mult):
+            yield ast.BinOp(right.left, right.op, ast.BinOp(left, outer, right.right))
+
+
+def _reordered(parts: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    yield from _exchanged(parts)
+    yield parts[::-1]
 
 
 def _exchanged(parts: list[ast.expr]) -> Iterator[list[ast.expr]]:
     for position, (first, second) in enumerate(pairwise(parts)):
         yield [*parts[:position], second, first, *parts[position + 2 :]]
-
-
-def _of_name(node: ast.expr, scope: Scope) -> Edits:
-    """Another name for a value of the same kind, or for a function that is often mistaken."""
-    if not isinstance(node, ast.Name | ast.Attribute):
-        return
-    text = ast.unparse(node)
-    owner, dot, last = text.rpartition(".")
-    for group in _MISTAKEN:
-        if last in group:
-            yield from ((CHANGED, f"{owner}{dot}{other}") for other in group)
-    kind = scope.names.get(text)
-    for name, other in scope.names.items():
-        is_near = name.rpartition(".")[0] in ("", "self", owner)
-        if other == kind and (is_near or name in scope.expressions or name in scope.forgotten):
-            yield EXCHANGED, name
 
 
 def _of_keywords(place: Place) -> Edits:
@@ -233,25 +220,6 @@ def _of_keywords(place: Place) -> Edits:
             for value in values:
                 keywords = [*node.keywords, ast.keyword(name, ast.Name(value))]
                 yield EXCHANGED, ast.unparse(ast.Call(node.func, node.args, keywords))
-
-
-def _lookalikes(node: ast.expr, scope: Scope) -> Edits:
-    """Another of the function's own expressions: one that holds this one, or is held like it."""
-    kind, text = scope.kind(node), ast.unparse(node)
-    if kind is None or kind.sort not in ("real", "whole"):
-        return
-    if isinstance(node, ast.Subscript):  # a value that has a name, such as a newer state
-        yield from ((REMOVED, name) for name in scope.near(kind))
-    for other_text, other in scope.nodes.items():
-        if scope.expressions[other_text] != kind:
-            continue
-        if isinstance(other, ast.BinOp) and text in map(ast.unparse, (other.left, other.right)):
-            yield ADDED, other_text
-        elif isinstance(other, ast.Subscript) and isinstance(node, ast.Subscript):
-            if ast.unparse(other.value) == ast.unparse(node.value):
-                yield REMOVED, other_text
-        elif isinstance(other, ast.Subscript) and isinstance(node, ast.Name):
-            yield ADDED, other_text
 
 
 def _shifted(node: ast.Subscript) -> Edits:

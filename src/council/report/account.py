@@ -14,6 +14,7 @@ from council.report.verdict import Verdict
 from council.report.wording import command, replay_command
 from council.words import count, listed
 
+MOST_VANISHING = 4  # of the changes that make a small case pass, that are told; a convention
 _EVIDENCE: dict[Evidence, str] = {
     "all-checks": "{edit}, the failed checks pass, and no other was seen to fail.",
     "most-checks": "{edit}, most of the failed checks pass, and no other was seen to fail.",
@@ -157,7 +158,7 @@ def edit_lines(suspect: Suspect) -> list[tuple[str, str]]:
 def vanishing(case: Case) -> str:
     if not case.vanishes:
         return ""
-    return f"The same test passes {', or '.join(case.vanishes)}."
+    return f"The same test passes {', or '.join(case.vanishes[-MOST_VANISHING:])}."
 
 
 def next_steps(verdict: Verdict) -> list[str]:

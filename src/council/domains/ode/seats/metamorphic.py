@@ -172,7 +172,7 @@ def _variables(relations: Relations, effort: Effort) -> Iterator[Trial]:
 
 
 def _signs(card: OdeCard) -> Iterator[Trial]:
-    """With one component, no other's error can stand in for one whose sign is overlooked.
+    """The second component rests, so its error cannot stand in for one whose sign is overlooked.
 
     Each sign is the base in turn, since a base that errs widely has a wide limit.
     """
@@ -180,9 +180,10 @@ def _signs(card: OdeCard) -> Iterator[Trial]:
         return
     cause = "an error norm that overlooks a sign, such as max(e) for max(abs(e))"
     for sign in (1, -1):
-        base = either(card, Linear(-np.eye(1)), sign * np.ones(1), np.array([0, SINGLE_SPAN]))
-        relations = Relations.of(card, base, "y' = −y")
-        yield relations.mapped("relabelling", "With y negated", cause, -np.eye(1))
+        decay = Linear(np.diag([-1.0, 0.0]))
+        base = either(card, decay, sign * np.ones(2), np.array([0, SINGLE_SPAN]))
+        relations = Relations.of(card, base, "u' = −u, v' = 0")
+        yield relations.mapped("relabelling", "With u and v negated", cause, -np.eye(2))
 
 
 def _restarts(relations: Relations, effort: Effort) -> Iterator[Trial]:

@@ -53,7 +53,7 @@ class Course:
             if study.card.max_dt:
                 remedy = "`max_dt` allows the longer step, so lower it, or mend the scheme"
             else:
-                remedy = 'Give its longest stable step as `max_dt`, such as "0.2*h**2/D"'
+                remedy = 'If the method has such a limit, give it as `max_dt`, such as "0.2*h**2/D"'
             message = (
                 f"The step is unstable. {check.message.rstrip('.')}. It is stable at "
                 f"1/{factors[0]} of that step. {remedy}."

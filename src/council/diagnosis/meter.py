@@ -56,7 +56,7 @@ class Task(NamedTuple, Generic[R]):
     total: float  # what the unchanged solver costs
 
 
-class Bench:
+class Meter:
     def __init__(self, card: Card, sources: Sources, budget: float) -> None:
         self.left = budget
         self._sources = sources
