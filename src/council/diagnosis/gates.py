@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,9 +16,10 @@ from council.diagnosis.meter import Meter, Task
 from council.diagnosis.trees import Repair
 from council.errors import SolverError, Unsupported
 
-# Both are conventions.
+# Every number here is a convention.
 MOST_GATES = 4
 MOST_ATTEMPTS = 3  # to reproduce each failed check
+DEAR = 600_000  # in the meter's units: only the first gate may cost more
 
 
 class Gates:
@@ -48,12 +50,14 @@ class Gates:
             if len(self.tasks) < MOST_GATES:
                 self._add_first_failing(trials)
 
-    def add(self, id: str, check: Check) -> None:
+    def add(self, id: str, check: Check) -> bool:
+        """Whether that scene is cheap enough for a gate."""
         plan = self._brief.plan(id.partition("/")[0], self._card.effort)
         trials = [each for each in plan if (each.id, each.scene) == (check.id, check.scene)]
         measured = self._measured(trials)
         if measured:
             self.tasks.append(measured[1])
+        return bool(measured)
 
     def let_through(self, repair: Repair) -> bool:
         return all(self._meter.run(repair, gate) == "pass" for gate in self.tasks)
@@ -70,7 +74,8 @@ class Gates:
 
     def _measured(self, trials: Sequence[Trial]) -> tuple[Outcome, Task[Outcome]] | None:
         self._prepare(trials)
-        return self._meter.measured(partial(self._outcome, trials), sum(map(_steps, trials)))
+        most = DEAR if self.tasks else math.inf
+        return self._meter.measured(partial(self._outcome, trials), sum(map(_steps, trials)), most)
 
     def _prepare(self, trials: Sequence[Trial]) -> None:
         """Compute the references here, so that every child inherits them."""

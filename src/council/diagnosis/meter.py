@@ -6,6 +6,7 @@ A cost is counted in operations and calls, and never timed. Its unit is about a 
 from __future__ import annotations
 
 import ctypes
+import math
 import mmap
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -91,8 +92,13 @@ class Meter:
         self.left -= answer[1]
         return answer[0]
 
-    def measured(self, work: Callable[[Solver], R], steps: int) -> tuple[R, Task[R]] | None:
-        """What the unchanged solver gives, and the work as a task. None where it gives nothing."""
+    def measured(
+        self, work: Callable[[Solver], R], steps: int, most_cost: float = math.inf
+    ) -> tuple[R, Task[R]] | None:
+        """What the unchanged solver gives, and the work as a task.
+
+        None where it gives nothing, or its own operations cost more than is allowed.
+        """
 
         def counted() -> tuple[R, int, float]:
             rebuilder, calls = self._rebuilder, 0
@@ -101,7 +107,7 @@ class Meter:
                 nonlocal calls
                 calls += event in ("call", "c_call")
 
-            rebuilder.most_operations = self.left / self._operation
+            rebuilder.most_operations = min(self.left, most_cost) / self._operation
             work(rebuilder.solver(None))  # so that no import or cache is counted
             rebuilder.operations = 0
             allow(GRACE)

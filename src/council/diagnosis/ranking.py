@@ -23,8 +23,9 @@ from council.mutation.operators import callee
 ROUND = 350_000  # in the meter's units: after so much, the edits that wait are put in order again
 TOGETHER = 250  # edits in one child
 FIRST_EDITS = 6  # of those that help, which get a second edit in the same statement
-# The scores of edits that do no better on the screens.
-SUSPICIOUS, UNCHANGED, WORSE = 0, 1, 2
+# The scores of edits that do not do clearly better on the screens.
+A_LITTLE_BETTER, SUSPICIOUS, UNCHANGED, WORSE = 0, 1, 2, 3
+HARDLY = -0.01  # a score above this is no gain at all
 _LIMITERS = ("min", "max", "minimum", "maximum", "clip", "where", "round")
 
 
@@ -152,6 +153,8 @@ class Ranking:
         is_behind = (repair.file, place.statement.lineno) in self._seen.later_lines
         if score > -BETTER:
             return WORSE
+        if self._shown and score < HARDLY:
+            return A_LITTLE_BETTER
         return SUSPICIOUS if is_behind or score == 0 or _decides(place) else UNCHANGED
 
 

@@ -140,13 +140,10 @@ class _Search:
                     if not self._bypasses.of(rival):
                         leads.append(_lead(rival, "failed-scenes"))
                 return Found(leads[:MOST_LEADS], case_stands=confirmation.passes_case)
-            if confirmation:
-                self._gates.add(*next(iter(confirmation.objections.items())))
-            passed = [
-                each
-                for each in rivals
-                if self._meter.in_child(partial(self._gates.let_through, each))
-            ]
+            if confirmation and not self._gates.add(*next(iter(confirmation.objections.items()))):
+                break  # the gates would let its like through again
+            again = self._meter.each(rivals, self._gates.let_through, GATED_TOGETHER)
+            passed = [rival for rival, passes in again if passes]
         return None
 
     def _partial_cure(self, better: Sequence[Candidate]) -> Found | None:

@@ -141,7 +141,12 @@ FAULTS = {
             "max(error, 1e-12)",
         ),
         "metamorphic/relabelling",
-        ["With y negated", "overlooks a sign"],
+        ["With u and v negated", "overlooks a sign"],
+    ),
+    "the size of the largest signed error": (
+        ("bs23", "np.max(np.abs(estimate) /", "(lambda e: abs(e.max()))(estimate /"),
+        "metamorphic/relabelling",
+        ["With u and v negated", "overlooks a sign"],
     ),
     "tolerances exchanged": (
         ("bs23", "problem.atol + problem.rtol", "problem.rtol + problem.atol"),

@@ -83,7 +83,7 @@ def test_a_small_term_of_a_lower_order_is_found_before_it_bends_the_slope():
 
 @pytest.mark.parametrize(
     ("max_dt", "remedy"),
-    [("0.7*h**2/D", "`max_dt` allows the longer step"), (None, "longest stable step as `max_dt`")],
+    [("0.7*h**2/D", "`max_dt` allows the longer step"), (None, "give it as `max_dt`")],
 )
 def test_an_unstable_step_rule_is_told_from_a_wrong_scheme(max_dt, remedy):
     (check,) = checks(code("central_heun", max_dt=max_dt), only="manufactured/limit").values()

@@ -36,6 +36,7 @@ CELLS = {1: 64, 2: 16, 3: 8}  # of an opening, along its longest axis; by the nu
 STEPS = 3  # so that a method with a history has used it
 SHORT_STEP = 1e-3  # of the problem's own time: the error is then that of space
 LONG_STEP = 0.1  # and here that of time, if the solver can take it
+LONGER = 4.0  # times the usual waves
 
 
 def opening(card: PdeCard, run: PdeRun) -> PdeRun:
@@ -58,8 +59,20 @@ def glimpses(card: PdeCard, run: PdeRun, findings: Collection[str]) -> Iterator[
         yield _in_time(card, run)
     yield _against_waves(card, run)
     short = SHORT_STEP / run.problem.rate
-    if run.dt > math.sqrt(LONG_STEP / SHORT_STEP) * short:
-        yield _against_waves(card, replace(run, dt=short))
+    is_long = run.dt > math.sqrt(LONG_STEP / SHORT_STEP) * short
+    brief = replace(run, dt=min(short, run.dt))
+    if is_long and any(run.problem.periodic):
+        yield _against_waves(card, brief)
+    if not all(run.problem.periodic):
+        yield _against_waves(card, _smoother(brief))
+
+
+def _smoother(run: PdeRun) -> PdeRun:
+    """On longer waves, a correct scheme's own error hides less. Periodic axes get none."""
+    problem = run.problem
+    scales = np.append(np.where(problem.periodic, np.inf, LONGER), 1)
+    shifts = np.append(problem.lows, 0) * (1 - LONGER)
+    return replace(run, problem=problem.with_waves(lambda waves: waves.moved(scales, shifts)))
 
 
 def _in_time(card: PdeCard, run: PdeRun) -> Glimpse:

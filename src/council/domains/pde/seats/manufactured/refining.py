@@ -54,10 +54,10 @@ class Course:
                 remedy = "`max_dt` allows the longer step, so lower it, or mend the scheme"
             else:
                 remedy = 'If the method has such a limit, give it as `max_dt`, such as "0.2*h**2/D"'
-            message = (
-                f"The step is unstable. {check.message.rstrip('.')}. It is stable at "
-                f"1/{factors[0]} of that step. {remedy}."
-            )
+            sentences = [check.message.rstrip("."), f"It is stable at 1/{factors[0]} of that step"]
+            if not check.traceback:  # an exception need not come from growth
+                sentences.insert(0, "The step is unstable")
+            message = f"{'. '.join(sentences)}. {remedy}."
             return check.model_copy(update={"message": message, "cause": "an unstable step"})
 
         return self.on([shorter, run], judge)
