@@ -26,6 +26,10 @@ class Brief:
     references: References = field(default_factory=References)
     _plans: dict[tuple[str, Effort], list[Trial]] = field(default_factory=dict)
 
+    @property
+    def raises(self) -> bool:
+        return any(check.traceback for check in self.failed.values())
+
     def plan(self, seat: str, effort: Effort) -> list[Trial]:
         if (seat, effort) not in self._plans:
             self._plans[seat, effort] = list(self.seats[seat].plan(self.card, effort))

@@ -79,7 +79,7 @@ def fitted(meter: Meter, baselines: Sequence[Baseline], dial: Dial) -> Fit:
         if left < GOOD and abs(value - best) > LEFT_OVER * abs(best - dial.value):
             return Fit(1, [])
     numbers = dict.fromkeys(_plain_numbers(dial, best))
-    idle = f"{dial.idle}", f"{dial.idle}.0"
+    idle = f"{dial.idle}", f"{dial.idle}.0", repr(dial.value)
     return Fit(least, [dial.at(number) for number in numbers if number not in idle])
 
 

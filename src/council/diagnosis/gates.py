@@ -59,8 +59,11 @@ class Gates:
             self.tasks.append(measured[1])
         return bool(measured)
 
-    def let_through(self, repair: Repair) -> bool:
-        return all(self._meter.run(repair, gate) == "pass" for gate in self.tasks)
+    def let_through(self, repair: Repair, promising: bool = True) -> bool:
+        gates = self.tasks
+        if not (promising or self._brief.raises):
+            gates = [gate.without_spare() for gate in gates]
+        return all(self._meter.run(repair, gate) == "pass" for gate in gates)
 
     def any_lets_through(self, repair: Repair) -> bool:
         return any(self._meter.run(repair, gate) == "pass" for gate in self.tasks)

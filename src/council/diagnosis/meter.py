@@ -37,8 +37,8 @@ REBUILD = 600  # compiling an edit, and importing the solver again
 CALL = 0.3  # of any function, in Python or in a library
 OPERATION = 0.5  # in the solver's own code
 SCALAR_OPERATION = 0.1  # in code that was written for numba, and so works on single numbers
-# An edit may make so many times the parent's operations, and some more for each step of a task,
-# since a parent that raises at once makes none. Both are conventions.
+# An edit may make so many times the parent's operations, and some spare ones for each step of a
+# task, since a parent that raises at once makes none. Both are conventions.
 LOOPS = 6
 SPARE_OPERATIONS_A_STEP = 1000
 # The clock is the last resort, for time that goes inside one call of a library. It allows so many
@@ -55,6 +55,10 @@ class Task(NamedTuple, Generic[R]):
     most_operations: int  # past which an edit is stopped
     cost: float  # of each operation, with the parent's share of all else that the task does
     total: float  # what the unchanged solver costs
+
+    def without_spare(self) -> Task[R]:
+        """For an edit that has shown no promise: most of those that take longer never end."""
+        return self._replace(most_operations=math.ceil(LOOPS * self.total / self.cost))
 
 
 class Meter:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+TELLTALE = -1  # the code itself shows the slip, as a loop does that overwrites its sum
 CHANGED = 0  # an operator or a number is wrong
 EXCHANGED = 1  # one name stands for another, two stand in each other's place, or a copy is missing
 REMOVED = 2  # a statement or a part of one should not be there, or an offset of 1 is missing

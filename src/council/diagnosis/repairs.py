@@ -17,6 +17,7 @@ from council.diagnosis.scope import Scope, Scopes, words
 from council.diagnosis.statement_edits import (
     MOVABLE,
     numbers_exchanged,
+    of_lost_sum,
     of_order,
     of_statement,
     renamed,
@@ -45,7 +46,8 @@ def repairs(file: str, places: list[Place], scopes: Scopes) -> Iterator[Repair]:
             ranks[text] = min(rank, ranks.get(text, rank))
         ranks.pop(own, None)
         for text, rank in ranks.items():
-            yield Repair(file, number, text, max(rank + _by_names(own, text, scope), CHANGED))
+            moved = rank + _by_names(own, text, scope)
+            yield Repair(file, number, text, max(moved, min(rank, CHANGED)))
         if isinstance(place.node, MOVABLE) and place.functions:
             for rank, statements, replaced in of_order(place):
                 text = "\n".join(map(ast.unparse, statements))
@@ -56,7 +58,9 @@ def _of_place(place: Place, scope: Scope) -> Edits:
     node = place.node
     if not isinstance(node, ast.stmt):
         return chain(of_value(place, scope), of_missing_part(place, scope))
-    edits = chain(of_statement(node), renamed(node, scope), numbers_exchanged(node))
+    edits = chain(
+        of_statement(node), of_lost_sum(place), renamed(node, scope), numbers_exchanged(node)
+    )
     if place.functions and isinstance(node, MOVABLE | ast.Return):
         return chain(edits, of_missing_statement(place, scope))
     return edits

@@ -187,7 +187,7 @@ class _Search:
 
     def _let_through(self, candidates: Iterable[Candidate], down_to: float) -> Iterator[Candidate]:
         def passes(candidate: Candidate) -> bool:
-            return self._gates.let_through(candidate.repair)
+            return self._gates.let_through(candidate.repair, promising=candidate.score < 0)
 
         for candidate, passed in self._meter.each(candidates, passes, GATED_TOGETHER, down_to):
             self._gated.add(candidate.repair)
@@ -215,7 +215,7 @@ class _Search:
 
     def _raised(self) -> list[Lead]:
         """The line at which the solver raises, if it does."""
-        if not any(check.traceback for check in self._brief.failed.values()):
+        if not self._brief.raises:
             return []
         for gate in self._gates.tasks:
             seen = self._meter.watched([gate])

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import combinations, pairwise
+from typing import TypeGuard
 
 from council.diagnosis.mirrors import mirror_images
 from council.diagnosis.name_edits import are_alike
-from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, REMOVED, Edits
+from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, REMOVED, TELLTALE, Edits
 from council.diagnosis.scope import Scope
 from council.diagnosis.trees import Place, following, places, replaced
 from council.mutation import operators
@@ -65,6 +66,25 @@ def _updates(node: ast.stmt) -> Edits:
     if isinstance(node, ast.AugAssign):
         rank = ADDED if isinstance(node.op, ast.Add | ast.Sub) else CHANGED
         yield from ((rank, "*="), (rank, "/="))
+
+
+def of_lost_sum(place: Place) -> Edits:
+    """A name is given a start before a loop, which then overwrites it and never reads it."""
+    match place.node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=value) if place.loop:
+            within = [each for each in ast.walk(place.loop) if _is_named(each, name)]
+            around = [each for each in ast.walk(place.top) if _is_named(each, name)]
+            earlier = [each for each in around if each.lineno < place.loop.lineno]
+            last = max(earlier, key=lambda each: each.lineno, default=None)
+            if len(within) == 1 and last and isinstance(last.ctx, ast.Store):
+                right = ast.unparse(value)
+                yield TELLTALE, f"{name} += {right}"
+                yield TELLTALE, f"{name} = max({name}, {right})"
+                yield TELLTALE, f"{name} = min({name}, {right})"
+
+
+def _is_named(node: ast.AST, name: str) -> TypeGuard[ast.Name]:
+    return isinstance(node, ast.Name) and node.id == name
 
 
 def renamed(node: ast.stmt, scope: Scope) -> Edits:
