@@ -75,6 +75,14 @@ def plain(body):
         ("return scene.anchor(a)", "return scene.anchor(a) * ~scene.pinned[:, None]"),
         ("w = scene.anchor(a)", "w = scene.anchor(a); w[scene.pinned] = 0"),
         ("x[0] = a", "x = x.copy(); x[0] = a"),
+        (
+            "top = 0.0\n    for each in x: top = each * a",
+            "top = 0.0\n    for each in x: top = max(top, each * a)",
+        ),
+        (
+            "for each in x:\n        if each: a /= 2\n        a += each",
+            "for each in x:\n        if each: a /= 2; continue\n        a += each",
+        ),
     ],
 )
 def test_the_cure_is_listed(slip, cure):

@@ -24,7 +24,7 @@ def of_missing_statement(place: Place, scope: Scope) -> Edits:
         yield rank, f"{text}\n{own}"
     if isinstance(place.node, ast.Return | ast.Break | ast.Continue):
         return
-    for edits in (_handed_over, _masked, _other_half):
+    for edits in (_handed_over, _masked, _other_half, _jumps):
         for rank, text in edits(place, scope):
             yield rank, f"{own}\n{text}"
 
@@ -70,6 +70,13 @@ def _handed_over(place: Place, scope: Scope) -> Edits:
                 yield rank if is_stale else ARRAY_ADDED, f"{name} = {other}"
             if kind == REAL and other in used_at_all:  # a clock moves on
                 yield ADDED if is_stale else ARRAY_ADDED, f"{name} += {other}"
+
+
+def _jumps(place: Place, scope: Scope) -> Edits:
+    """A branch that should end its round of the loop, as a rejected step does."""
+    branch = place.holder
+    if place.loop and isinstance(branch, ast.If) and place.node is branch.body[-1]:
+        yield from ((EXCHANGED, "continue"), (REMOVED, "break"))
 
 
 def _masked(place: Place, scope: Scope) -> Edits:

@@ -43,6 +43,7 @@ TOLERANCES = 1000  # that an adaptive solver may be off
 GLIMPSE_STEPS = 2  # of a one-step method
 GLIMPSE_BITS = 13  # a glimpse's step makes a right method's error about 2⁻¹³ of the change
 GLIMPSE_TIMES = (0, 0.04, 0.1)  # of an opening: an adaptive solver needs a step or two for them
+GLIMPSE_CALLS = 300  # of f, and as many again for each column of a Jacobian
 REFERENCE_TOLERANCE = 1e-13
 REFERENCE_CALLS = 50_000  # a problem that needs more is no small case
 LISTED = 6  # components
@@ -116,12 +117,21 @@ def _on_scipy(card: OdeCard, run: OdeRun) -> OdeRun:
 def glimpses(card: OdeCard, run: OdeRun, findings: Collection[str]) -> Iterator[Glimpse]:
     span = float(run.times[-1] - run.times[0])
     if card.adaptive:
-        times = run.times[0] + span * np.array(GLIMPSE_TIMES)
-        yield Glimpse(controlled(card, run.system, run.y0, times, LOOSEST))
+        yield _brief_control(card, run.system, run.y0, run.times[0], span)
+        if not isinstance(run.system, Schoolbook):  # its opening may be too tame to need a method
+            y0 = np.array(EQUATIONS[-1].y0)
+            yield _brief_control(card, Schoolbook(len(EQUATIONS) - 1), y0, 0, LONGEST)
         return
     step = span * min(2 ** (-GLIMPSE_BITS / (card.order or 1)), 1 / STEPS)
     steps = STEPS if card.hidden_state else GLIMPSE_STEPS
     yield Glimpse(_over(card, run, step * steps, steps))
+
+
+def _brief_control(card: OdeCard, system: System, y0: Array, start: float, span: float) -> Glimpse:
+    """A solver that crawls is stopped, so that an edit which finishes stands out."""
+    times = start + span * np.array(GLIMPSE_TIMES)
+    most_calls = GLIMPSE_CALLS * (1 + len(y0))
+    return Glimpse(controlled(card, system, y0, times, LOOSEST, most_calls=most_calls))
 
 
 def trial(card: OdeCard, run: OdeRun) -> Trial:
