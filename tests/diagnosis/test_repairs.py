@@ -9,7 +9,7 @@ import pytest
 
 from council import Signal
 from council.diagnosis.noting import NOTE, note_values
-from council.diagnosis.ranks import ADDED, ARRAY_ADDED, REMOVED
+from council.diagnosis.ranks import ADDED, ARRAY_ADDED, CHANGED, REMOVED
 from council.diagnosis.repairs import repairs
 from council.diagnosis.scope import Scopes, words
 from council.diagnosis.trees import parsed, places, replaced
@@ -115,7 +115,7 @@ def test_what_is_missing_is_supplied(slip, cure, rank):
 
 
 def test_an_edit_that_leaves_a_value_unread_comes_later():
-    found = edited("y = 2 * x; z = 3 * x; return y + z + z", rank=1)
+    found = edited("y = 2 * x; z = 3 * x; return y + z + z", rank=CHANGED)
     assert plain("y = 2 * x; z = 3 * x; return y + y + z") in found
     assert plain("y = 2 * x; z = 3 * x; return z + z + z") not in found
 
