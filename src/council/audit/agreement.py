@@ -15,7 +15,7 @@ from council.errors import InputError
 from council.stats.bland_altman import BlandAltman, bland_altman, method_agreement
 from council.stats.dependence import Dependence, dependence
 from council.stats.inputs import Floats
-from council.stats.mandel import Material, mandel
+from council.stats.mandel import ENOUGH_LABS, Material, mandel
 from council.stats.panel_size import MeanError, mean_error_by_size
 from council.stats.youden import Youden, youden
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 EXACT = "the exact solution"
-ENOUGH_LABS = 6  # |h| cannot exceed (p - 1) / √p, so fewer laboratories can barely flag one
 _FEWEST_FOR_YOUDEN = 3  # a convention: two laboratories always lie on one line
 
 

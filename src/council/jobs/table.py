@@ -16,15 +16,13 @@ from council.jobs.table_config import Kind, TableConfig
 from council.jobs.table_convergence import step_columns, studies
 from council.stats.ballots import Ballots
 from council.stats.bland_altman import method_agreement
-from council.stats.mandel import mandel
+from council.stats.mandel import ENOUGH_LABS, mandel
 from council.stats.panel import panel
 from council.stats.youden import youden
 from council.tables import Column, Table, Wide, read_table
 
 Analysis = tuple[Any, list[str]]  # the kind's field of `TableResult`, and notes
 
-# With five laboratories or fewer, the critical h lies within 3% of the largest h that can occur.
-ENOUGH_LABS = 6
 MAX_STRANGERS = 5  # the doubtful raters that get a note each; a convention
 
 

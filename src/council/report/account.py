@@ -25,7 +25,7 @@ _EVIDENCE: dict[Evidence, str] = {
 
 
 @dataclass(frozen=True)
-class Fault:
+class Failure:
     """The one diagnosis."""
 
     id: str  # of the finding that says most
@@ -58,7 +58,7 @@ def headline(verdict: Verdict) -> str:
     return "is undecided: no seat gave a result that counts"
 
 
-def fault(verdict: Verdict) -> Fault | None:
+def fault(verdict: Verdict) -> Failure | None:
     """None where no finding stands."""
     standing = {id: check for id, check in verdict.all_findings() if not verdict.accepts(id)}
     if not standing:
@@ -67,7 +67,7 @@ def fault(verdict: Verdict) -> Fault | None:
     diagnosis, check = verdict.diagnosis, standing[id]
     voting = [other for other in others if other in verdict.checks()]
     is_cured = any(suspect.edit for suspect in verdict.suspects)
-    return Fault(
+    return Failure(
         id=id,
         check=at_its_worst(check),
         traceback=check.traceback,
@@ -180,7 +180,7 @@ def next_steps(verdict: Verdict) -> list[str]:
     return steps
 
 
-def _mending(verdict: Verdict, found: Fault, again: str) -> list[str]:
+def _mending(verdict: Verdict, found: Failure, again: str) -> list[str]:
     replay = replay_command(verdict.solver, found.id)
     steps = []
     if found.suspects:

@@ -41,7 +41,7 @@ def _check(id: str, check: Check) -> Iterator[TextLine]:
     yield TextLine(f"({id}, on {check.scene})" if check.scene else f"({id})")
 
 
-def _fault(verdict: Verdict, fault: account.Fault) -> Iterator[TextLine]:
+def _fault(verdict: Verdict, fault: account.Failure) -> Iterator[TextLine]:
     yield from _check(fault.id, fault.check)
     if fault.aside:
         yield TextLine(fault.aside)

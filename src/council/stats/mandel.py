@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 LEVELS = (0.005, 0.01, 0.05)  # ASTM E691 uses the first, which sets the flags; ISO 5725-2 the rest
+# With five laboratories or fewer, the critical h lies within 3% of the largest h that can occur.
+ENOUGH_LABS = 6
 
 Statistic = Literal["h", "k"]
 

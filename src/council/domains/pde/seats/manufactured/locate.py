@@ -38,7 +38,7 @@ MOST_RUNS = 120
 NEAR_WALL = 1.5  # cells
 
 
-class Fit(NamedTuple):
+class SlipFit(NamedTuple):
     slip: Slip
     sizes: list[float]
     unexplained: float
@@ -137,7 +137,7 @@ def _change(
     return base.changed(change)
 
 
-def _fits(slips: Sequence[Slip], patterns: dict[Effect, Array], error: Array) -> list[Fit]:
+def _fits(slips: Sequence[Slip], patterns: dict[Effect, Array], error: Array) -> list[SlipFit]:
     if not np.isfinite(error).all():
         return []
     fits = []
@@ -148,15 +148,15 @@ def _fits(slips: Sequence[Slip], patterns: dict[Effect, Array], error: Array) ->
         sizes = np.linalg.lstsq(columns, error, rcond=1e-3)[0]
         left = np.linalg.norm(error - columns @ sizes) / np.linalg.norm(error)
         if left < UNEXPLAINED and slip.say(sizes.tolist()):
-            fits.append(Fit(slip, sizes.tolist(), float(left)))
+            fits.append(SlipFit(slip, sizes.tolist(), float(left)))
     return fits
 
 
-def _diagnosis(fits: Sequence[Fit]) -> str:
+def _diagnosis(fits: Sequence[SlipFit]) -> str:
     if not fits:
         return ""
 
-    def cost(fit: Fit) -> float:
+    def cost(fit: SlipFit) -> float:
         return (fit.unexplained + ACCURACY) * BETTER ** (len(fit.sizes) - 1)
 
     best = min(fits, key=cost)
