@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from council.diagnosis.fitting import Dial
 from council.diagnosis.trees import Place, Repair
@@ -61,6 +61,18 @@ class Agenda:
     def drop(self, count: int) -> None:
         """So many of those that `first` gave."""
         del self._waiting[:count]
+
+    def take(self, is_wanted: Callable[[Place], bool]) -> list[Repair]:
+        """The edits of those places, out of their turn."""
+        taken: list[Repair] = []
+        others: list[Entry] = []
+        for entry in self._waiting:
+            if isinstance(entry, Repair) and is_wanted(self._places[entry.file][entry.node]):
+                taken.append(entry)
+            else:
+                others.append(entry)
+        self._waiting = others
+        return sorted(taken, key=lambda repair: repair.rank)
 
     def learn(self, entry: Entry, unexplained: float) -> None:
         """A loop matches as well as the best statement in it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from council.diagnosis import fitting
@@ -94,6 +94,24 @@ class Ranking:
             return screened(self._meter, self._screens, entry)
         return fitting.fitted(self._meter, [screen[0] for screen in self._screens], entry)
 
+    def beside(self, cure: Repair, down_to: float) -> list[Candidate]:
+        """What can be mended where a name is set can often be mended where it is read."""
+        cured = self._places[cure.file][cure.node]
+        sets, reads = _names(cured.statement, ast.Store), _names(cured.node, ast.Load)
+
+        def is_beside(place: Place) -> bool:
+            if place.statement is cured.statement or hasattr(place.statement, "body"):
+                return False
+            return bool(
+                sets & _names(place.node, ast.Load) or reads & _names(place.statement, ast.Store)
+            )
+
+        screen = partial(screened, self._meter, self._screens)
+        edits = self._agenda.take(cache(is_beside))
+        candidates = sorted(self._candidates(self._meter.each(edits, screen, TOGETHER, down_to)))
+        self._screened = sorted(self._screened + candidates)
+        return candidates
+
     def of_second_edits(self, down_to: float) -> list[Candidate]:
         """Those that do better than any single edit. Each rewrites one statement in two places."""
         helpful = self.better()
@@ -156,6 +174,17 @@ class Ranking:
         if self._shown and score < HARDLY:
             return A_LITTLE_BETTER
         return SUSPICIOUS if is_behind or score == 0 or _decides(place) else UNCHANGED
+
+
+def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    """Those that it sets, or those that it reads. A dotted name goes by its last word."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, use):
+            names.add(node.id)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, use):
+            names.add(node.attr)
+    return names
 
 
 def _decides(place: Place) -> bool:

@@ -12,7 +12,7 @@ from itertools import chain
 
 from council.diagnosis.missing_parts import of_missing_part
 from council.diagnosis.missing_statements import of_missing_statement
-from council.diagnosis.ranks import CHANGED, EXCHANGED, Edits
+from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, Edits
 from council.diagnosis.scope import Scope, Scopes, words
 from council.diagnosis.statement_edits import (
     MOVABLE,
@@ -30,6 +30,7 @@ from council.mutation import operators
 # Working code seldom holds a value that it never reads. These conventions move an edit's rank.
 USES_THE_FORGOTTEN = -2
 LEAVES_A_NAME_UNREAD = 1
+ADDS_TO_A_FETCH = 1  # in `g = scene.gravity`, a missing mass belongs where g is used
 
 _LEFT_ALONE = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | ast.Global | ast.Nonlocal
 _NOT_RUN = ("annotation", "returns", "decorator_list")
@@ -47,6 +48,8 @@ def repairs(file: str, places: list[Place], scopes: Scopes) -> Iterator[Repair]:
         ranks.pop(own, None)
         for text, rank in ranks.items():
             moved = rank + _by_names(own, text, scope)
+            if rank >= ADDED and _is_fetch(place):
+                moved += ADDS_TO_A_FETCH
             yield Repair(file, number, text, max(moved, min(rank, CHANGED)))
         if isinstance(place.node, MOVABLE) and place.functions:
             for rank, statements, replaced in of_order(place):
@@ -74,6 +77,18 @@ def _by_names(old: str, new: str, scope: Scope) -> int:
         if name in scope.names and 0 < scope.reads[name] <= times:
             return LEAVES_A_NAME_UNREAD
     return 0
+
+
+def _is_fetch(place: Place) -> bool:
+    """Whether it is an attribute or an entry that is given a name as it stands."""
+    if not isinstance(place.statement, ast.Assign):
+        return False
+    value = place.statement.value
+    is_whole = place.node is value or (place.holder is value and isinstance(value, ast.Tuple))
+    match place.node:
+        case ast.Attribute() | ast.Subscript(slice=ast.Constant(value=str())):
+            return is_whole
+    return False
 
 
 def editable(file: str, places: list[Place], seen: Seen) -> Iterator[tuple[int, Place]]:

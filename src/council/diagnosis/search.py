@@ -7,6 +7,7 @@ Every edit is screened on a few steps. The most promising face a few of the scen
 from __future__ import annotations
 
 import ast
+import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
@@ -39,6 +40,7 @@ EARLY, MIDDLE, LATE = 0.8, 0.5, 0.08
 FOR_GATES = 0.08  # of the budget, for each list of candidates
 NEARLY_AS_WELL = 0.5  # of the score of the edit that got through first
 FOR_RIVALS = 0.1  # of the budget, for other lines once one edit has got through the gates
+FOR_NEIGHBOURS = 0.08  # and for screening the lines that share a name with that edit
 MOST_SCREENS = 3
 MOST_CONFIRMATIONS = 3
 MOST_LEADS = 3
@@ -78,7 +80,9 @@ class _Search:
         self._gated: set[Repair] = set()
         self._meter = Meter(brief.card, sources, BUDGET)
         self._gates = Gates(brief, self._meter)
-        self._bypasses: Bypasses  # once the unchanged solver has been watched
+        # These two wait until the unchanged solver has been watched.
+        self._bypasses: Bypasses
+        self._ranking: Ranking
 
     @cached_property
     def _places(self) -> dict[str, list[Place]]:
@@ -100,14 +104,15 @@ class _Search:
         glimpses = [each[-1].task for each in reversed(screens)]
         seen = self._meter.watched(glimpses, self._gates.tasks[:1])
         self._bypasses = Bypasses(self._meter, glimpses, self._places)
-        ranking = Ranking(self._meter, screens, seen, self._brief.shown, self._trees)
+        self._ranking = Ranking(self._meter, screens, seen, self._brief.shown, self._trees)
+        ranking = self._ranking
 
-        found = self._of_screened(ranking, EARLY)
+        found = self._of_screened(EARLY)
         if self._brief.shown:
-            found = found or self._of_screened(ranking, MIDDLE)
-            found = found or self._of_second_edits(ranking)
+            found = found or self._of_screened(MIDDLE)
+            found = found or self._of_second_edits()
             found = found or self._best(ranking.no_better(), BUDGET * FOR_GATES)
-            found = found or self._of_screened(ranking, LATE)
+            found = found or self._of_screened(LATE)
         found = found or self._best(ranking.no_better(), self._meter.left)
         found = found or self._partial_cure(ranking.better())
         if found:
@@ -115,12 +120,12 @@ class _Search:
         note = f"The search tried {count(ranking.tried, 'edit')}, and found none that mends it."
         return Found(self._raised(), note)
 
-    def _of_screened(self, ranking: Ranking, left: float) -> Found | None:
-        ranking.screen(BUDGET * left)
-        return self._best(ranking.better(), BUDGET * FOR_GATES)
+    def _of_screened(self, left: float) -> Found | None:
+        self._ranking.screen(BUDGET * left)
+        return self._best(self._ranking.better(), BUDGET * FOR_GATES)
 
-    def _of_second_edits(self, ranking: Ranking) -> Found | None:
-        twice = ranking.of_second_edits(self._meter.left - BUDGET * FOR_GATES)
+    def _of_second_edits(self) -> Found | None:
+        twice = self._ranking.of_second_edits(self._meter.left - BUDGET * FOR_GATES)
         return self._best(twice, BUDGET * FOR_GATES)
 
     def _best(self, candidates: list[Candidate], most: float) -> Found | None:
@@ -171,8 +176,13 @@ class _Search:
                 return []
             passed += self._let_through(batch, down_to)
 
+        beside = []
+        if passed[0].score < 0:
+            down_to = self._meter.left - BUDGET * FOR_NEIGHBOURS
+            beside = self._ranking.beside(passed[0].repair, down_to)
+
         def rivals() -> Iterator[Candidate]:
-            for candidate in waiting:
+            for candidate in heapq.merge(beside, waiting):
                 if candidate.score > max(passed[0].score, passed[0].score * NEARLY_AS_WELL):
                     return
                 ranks = [each.repair.rank for each in passed if self._same_line(each, candidate)]

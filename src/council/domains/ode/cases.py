@@ -14,7 +14,15 @@ from council.contract.cases import Change, Glimpse, Truth
 from council.contract.check import Check, Curve, Figure, plottable
 from council.contract.seat import Trial
 from council.domains.ode.card import OdeCard
-from council.domains.ode.planning import LOOSEST, controlled, either, promised, rounding
+from council.domains.ode.planning import (
+    LOOSEST,
+    controlled,
+    either,
+    estimate_power,
+    promised,
+    rounding,
+    tightest,
+)
 from council.domains.ode.run import OdeRun, OdeSolution
 from council.domains.ode.system import System
 from council.transports import load
@@ -43,6 +51,7 @@ TOLERANCES = 1000  # that an adaptive solver may be off
 GLIMPSE_STEPS = 2  # of a one-step method
 GLIMPSE_BITS = 13  # a glimpse's step makes a right method's error about 2⁻¹³ of the change
 GLIMPSE_TIMES = (0, 0.04, 0.1)  # of an opening: an adaptive solver needs a step or two for them
+GLIMPSE_STEP = 0.01  # that it should take where its cost is at fault
 GLIMPSE_CALLS = 300  # of f, and as many again for each column of a Jacobian
 REFERENCE_TOLERANCE = 1e-13
 REFERENCE_CALLS = 50_000  # a problem that needs more is no small case
@@ -117,21 +126,26 @@ def _on_scipy(card: OdeCard, run: OdeRun) -> OdeRun:
 def glimpses(card: OdeCard, run: OdeRun, findings: Collection[str]) -> Iterator[Glimpse]:
     span = float(run.times[-1] - run.times[0])
     if card.adaptive:
-        yield _brief_control(card, run.system, run.y0, run.times[0], span)
+        tolerance = LOOSEST
+        if "manufactured/cost" in findings:
+            tolerance = max(GLIMPSE_STEP ** estimate_power(card), tightest(card))
+        yield _brief_control(card, run.system, run.y0, run.times[0], span, tolerance)
         if not isinstance(run.system, Schoolbook):  # its opening may be too tame to need a method
             y0 = np.array(EQUATIONS[-1].y0)
-            yield _brief_control(card, Schoolbook(len(EQUATIONS) - 1), y0, 0, LONGEST)
+            yield _brief_control(card, Schoolbook(len(EQUATIONS) - 1), y0, 0, LONGEST, LOOSEST)
         return
     step = span * min(2 ** (-GLIMPSE_BITS / (card.order or 1)), 1 / STEPS)
     steps = STEPS if card.hidden_state else GLIMPSE_STEPS
     yield Glimpse(_over(card, run, step * steps, steps))
 
 
-def _brief_control(card: OdeCard, system: System, y0: Array, start: float, span: float) -> Glimpse:
+def _brief_control(
+    card: OdeCard, system: System, y0: Array, start: float, span: float, tolerance: float
+) -> Glimpse:
     """A solver that crawls is stopped, so that an edit which finishes stands out."""
     times = start + span * np.array(GLIMPSE_TIMES)
     most_calls = GLIMPSE_CALLS * (1 + len(y0))
-    return Glimpse(controlled(card, system, y0, times, LOOSEST, most_calls=most_calls))
+    return Glimpse(controlled(card, system, y0, times, tolerance, most_calls=most_calls))
 
 
 def trial(card: OdeCard, run: OdeRun) -> Trial:
