@@ -125,11 +125,13 @@ def _on_scipy(card: OdeCard, run: OdeRun) -> OdeRun:
 
 def glimpses(card: OdeCard, run: OdeRun, findings: Collection[str]) -> Iterator[Glimpse]:
     span = float(run.times[-1] - run.times[0])
-    if card.adaptive:
-        tolerance = LOOSEST
-        if "manufactured/cost" in findings:
-            tolerance = max(GLIMPSE_STEP ** estimate_power(card), tightest(card))
+    if card.adaptive and "manufactured/cost" in findings:
+        # Its cure takes longer steps, and so errs more. Only finishing can tell the two apart.
+        tolerance = max(GLIMPSE_STEP ** estimate_power(card), tightest(card))
         yield _brief_control(card, run.system, run.y0, run.times[0], span, tolerance)
+        return
+    if card.adaptive:
+        yield _brief_control(card, run.system, run.y0, run.times[0], span, LOOSEST)
         if not isinstance(run.system, Schoolbook):  # its opening may be too tame to need a method
             y0 = np.array(EQUATIONS[-1].y0)
             yield _brief_control(card, Schoolbook(len(EQUATIONS) - 1), y0, 0, LONGEST, LOOSEST)
