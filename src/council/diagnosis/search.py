@@ -113,6 +113,8 @@ class _Search:
             found = found or self._of_second_edits()
             found = found or self._best(ranking.no_better(), BUDGET * FOR_GATES)
             found = found or self._of_screened(LATE)
+        else:
+            found = found or self._best(ranking.better(), self._meter.left / 2)
         found = found or self._best(ranking.no_better(), self._meter.left)
         found = found or self._partial_cure(ranking.better())
         if found:
