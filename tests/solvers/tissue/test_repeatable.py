@@ -40,24 +40,26 @@ def test_any_batch_size_and_lane(numbers, solver, size):
         )
 
 
-GRAPHS = {  # the pairs, and how many forks they make
-    "one spring": ([[1, 0]], 1),
-    "chain": ([[0, 1], [1, 2], [2, 3], [3, 4]], 2),
-    "triangle": ([[0, 1], [1, 2], [2, 0]], 2),
-    "star": ([[2, 0], [2, 1], [2, 3], [4, 2], [2, 5]], 3),
-    "repeated pair": ([[0, 1], [1, 0], [0, 1], [4, 5]], 3),
+GRAPHS = {  # the pairs, and how many inert springs their trail needs
+    "one spring": ([[1, 0]], 0),
+    "chain": ([[1, 2], [0, 1], [2, 3], [3, 4]], 0),
+    "triangle": ([[0, 1], [1, 2], [2, 0]], 0),
+    "star": ([[2, 0], [2, 1], [2, 3], [4, 2], [2, 5]], 2),
+    "repeated pair": ([[0, 1], [1, 0], [0, 1], [4, 5]], 1),
+    "loops in a row": ([[0, 1], [1, 0], [1, 2], [2, 1], [2, 3], [3, 2], [4, 5], [5, 4]], 3),
 }
 
 
 @pytest.mark.parametrize("name", GRAPHS)
-def test_a_batch_pulls_each_spring_of_any_graph_once(solver, name):
-    pairs, count = GRAPHS[name]
-    constants = np.random.default_rng(0).uniform(0, 0.5, (2, 4, len(pairs)))
+@pytest.mark.parametrize("cubic", [False, True])
+def test_a_batch_pulls_each_spring_of_any_graph_once(solver, name, cubic):
+    pairs, inert = GRAPHS[name]
+    constants = np.random.default_rng(0).uniform(0, 0.5, (2, 3 + cubic, len(pairs)))
     scenes = [replace(body(1, 6, set()), springs=Springs(pairs, *own)) for own in constants]
     batch = solver.simulate_batch(scenes, DT, 5)
     for scene, part in zip(scenes, batch.split(), strict=True):
         assert digest(*part) == digest(*solver.simulate(scene, DT, 5))
-    assert bundles.forks(scenes[0].springs.pairs.tobytes()).shape == (3, 2 * count)
+    assert bundles.trail(scenes[0].springs.pairs.tobytes()).shape == (3, len(pairs) + inert)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

@@ -80,7 +80,7 @@ class Block(NamedTuple):
     anchor: Track
     force: Track
     indenter: Track
-    joined: Int32s  # (bundles + 2, 4): the springs' ends, and their places in `springs`
+    joined: Int32s  # (bundles + 3, 4): the springs' ends, and their places in `springs`
     far: Int32s  # (bundles, lanes): loose springs' far ends, in bytes into `records`
     tiles: Indices  # (tiles + 1, 2): where each starts. Its nodes have no spring in a later tile
     shares: Indices  # (threads + 1,): the tile at which each thread starts

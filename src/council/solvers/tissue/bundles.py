@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from council.solvers.tissue.dispatch import entry
 
 NO_PAIRS = Pairs(np.empty((0, 2), np.int32), np.empty((0, 2, 0), np.int32))
 _LOOSE_COST = 2.25  # of a lane's worth of loose springs, in runs
-_APART = 7  # forks, between those that are pulled one after the other
 _PASSES = 3  # of evening out; more gain under 1%
 
 
@@ -38,29 +38,28 @@ def as_they_come(pairs: Indices, spare: int, width: int) -> Pairs:
 
 
 @lru_cache(maxsize=32)
-def forks(pairs: bytes) -> Indices:
-    """Springs in twos that share their near end, as (3, bundles): near end, far end and number.
+def trail(pairs: bytes) -> Indices:
+    """Each spring once, starting where the last ended, as (3, bundles): near end, far end, number.
 
-    A spring that finds no partner gets an inert one, whose number follows the last.
+    From a dead end an inert spring, whose number follows the last, leads on to another node.
     """
     ends = np.frombuffer(pairs, np.int64).reshape(-1, 2).tolist()
-    around = defaultdict(list)
+    left: dict[int, dict[int, int]] = defaultdict(dict)  # at each node, each spring's other end
     for spring, (i, j) in enumerate(ends):
-        around[i].append((i, j, spring))
-        around[j].append((j, i, spring))
-    found = []
-    taken: set[int] = set()
-    for node in sorted(around):
-        # Those to lower nodes come first, since this is their last chance.
-        free = sorted(arm for arm in around[node] if arm[2] not in taken)
-        if len(free) % 2 and free[-1][1] < node:
-            free.append((node, node, len(ends)))
-        for fork in zip(free[::2], free[1::2], strict=False):
-            found.append(fork)
-            taken.update(arm[2] for arm in fork)
-    # This parts neighbours, since a sum into a node is slow soon after another.
-    turn = np.arange(len(found)) % _APART
-    return np.array(found, np.int64)[turn.argsort(kind="stable")].reshape(-1, 3).T
+        left[i][spring], left[j][spring] = j, i
+    # A walk must start or end at each node with an odd number of springs, so those go first.
+    odd = (node for node in left if len(left[node]) % 2)
+    steps: list[tuple[int, int, int]] = []
+    for node in chain(odd, left):
+        if steps and left[node]:
+            steps.append((steps[-1][1], node, len(ends)))
+        while left[node]:
+            spring = min(left[node])
+            far = left[node].pop(spring)
+            del left[far][spring]
+            steps.append((node, far, spring))
+            node = far
+    return np.array(steps, np.int64).reshape(-1, 3).T
 
 
 def of_one_scene(pairs: Indices, nodes: int, width: int) -> Bundles:

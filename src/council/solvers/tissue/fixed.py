@@ -16,6 +16,7 @@ from council.solvers.tissue.lanes import (
     Lanes,
     Vector,
     anywhere,
+    at_once,
     axes,
     fma,
     largest,
@@ -158,7 +159,7 @@ def _settled(d: Vector, root: Lanes) -> Lanes:
 @njit(**KERNEL)
 def reciprocal(length: Lanes) -> Lanes:
     """The multiplier nearest to 1 / length, with a length of zero taken as one quantum."""
-    return 1.0 / peak(QUANTUM, length)
+    return at_once(1.0 / peak(QUANTUM, length))
 
 
 @njit(**KERNEL)

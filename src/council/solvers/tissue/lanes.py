@@ -287,6 +287,12 @@ def rint(typing: Any, a: Any) -> Any:
 
 
 @intrinsic
+def at_once(typing: Any, a: Any) -> Any:
+    """The same value. LLVM would otherwise put off computing it until the loop's next turn."""
+    return _applied(_llvm("arithmetic.fence"), a)
+
+
+@intrinsic
 def first_lane(typing: Any, a: Any) -> Any:
     """In every lane."""
     return a(a), _lanewise(_repeated)

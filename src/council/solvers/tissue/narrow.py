@@ -20,6 +20,7 @@ from council.solvers.tissue.lanes import (
     Lanes,
     Vector,
     Whole,
+    at_once,
     axes,
     doubles,
     fma,
@@ -171,7 +172,7 @@ def nearest_root(d: Vector, guess: Lanes) -> Lanes:
 
 @njit(**KERNEL)
 def reciprocal(length: Lanes) -> Lanes:
-    return 1.0 / length
+    return at_once(1.0 / length)
 
 
 @njit(**KERNEL)

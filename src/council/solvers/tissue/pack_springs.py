@@ -8,7 +8,7 @@ from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
 from council.solvers.tissue.arithmetic import Format
 from council.solvers.tissue.block import FAR, MATERIAL_PLACE, NEAR, REST_LENGTH, REST_PLACE, Int32s
-from council.solvers.tissue.bundles import forks, of_one_scene
+from council.solvers.tissue.bundles import of_one_scene, trail
 from council.solvers.tissue.dispatch import entry
 from council.solvers.tissue.places import CELLS, VECTORS
 from council.solvers.tissue.tables import as_tables, zero_tables
@@ -16,6 +16,7 @@ from council.solvers.tissue.tiles import one_tile, tiled
 
 _FEW = 8  # nodes, for which tiles are not worth working out
 RECENT = 2039  # places that later bundles may share: a prime, and few enough to stay cached
+_READ_AHEAD = 3  # bundles, the most by which `springs.py` looks past the one that it pulls
 _NO_FAR = np.empty((0, 0), np.int32)
 
 
@@ -43,14 +44,15 @@ def springs_side_by_side(
     numbers: Format, values: Array, scene: Scene, members: Indices
 ) -> PackedSprings:
     pairs, width = scene.springs.pairs, numbers.width
-    near, far, numbered = forks(pairs.tobytes())
+    near, far, numbered = trail(pairs.tobytes())
     # Like springs that are listed together share a place, which leaves more cache for the nodes.
     starts = np.ones(len(pairs), bool)
     starts[1:] = (values[..., 1:] != values[..., :-1]).any(axis=(0, 1))
     tables = as_tables(values[..., starts], members, width, numbers.dtype)
     places = np.append(starts, True).cumsum() - 1  # the inert spring has the table's spare slots
     joined = _joined(near * width, far * width)
-    joined[:-2, MATERIAL_PLACE] = places[numbered] * width
+    for column in MATERIAL_PLACE, REST_PLACE:
+        joined[: len(near), column] = places[numbered] * width
     return PackedSprings(tables, joined, _NO_FAR, *one_tile(len(near), len(scene.mass) * width))
 
 
@@ -85,9 +87,9 @@ def springs_of_one(numbers: Format, values: Array, layout: Layout) -> PackedSpri
 
 
 def _joined(near: Indices, far: Indices) -> Int32s:
-    """With two more bundles, which are read and never pulled."""
-    joined = np.zeros((len(near) + 2, REST_PLACE + 1), np.int32)
-    joined[:-2, NEAR], joined[:-2, FAR] = near, far
+    """With more bundles at the end, which are read and never pulled."""
+    joined = np.zeros((len(near) + _READ_AHEAD, REST_PLACE + 1), np.int32)
+    joined[: len(near), NEAR], joined[: len(near), FAR] = near, far
     return joined
 
 

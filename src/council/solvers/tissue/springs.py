@@ -97,40 +97,47 @@ def pull_springs(
 
 
 @njit(**CALLED)
-def pull_forks(
-    nodes: Array, bundles: Int32s, count: int, springs: Array, cubic: bool, quantum: Lanes
-) -> Lanes:
-    """The same for *forks*: runs in twos, whose common near end is read and written only once."""
+def pull_trail(nodes: Array, bundles: Int32s, count: int, springs: Array, quantum: Lanes) -> Lanes:
+    """The same for a *trail*: runs of which each starts where the last one ended.
+
+    The end that two share is read and written only once, and three more `bundles` are read. There
+    is no cubic term, since even the test for one leaves the loop short of registers.
+    """
     keep_apart()
     load = zeros(nodes)
-    d, e = _arms(nodes, bundles, 0)
-    d_guess, e_guess = guess_root(d), guess_root(e)
-    for fork in range(count // 2):
-        d_length, e_length = nearest_root(d, d_guess), nearest_root(e, e_guess)
-        m, n = direction(d, reciprocal(d_length)), direction(e, reciprocal(e_length))
-        d, e = _arms(nodes, bundles, fork + 1)
-        d_guess, e_guess = guess_root(d), guess_root(e)
+    i, _, _, _ = bundle_at(bundles, 0)
+    x, v = read_motion(nodes, POSITION, i)
+    reaction = x - x
+    x, d = _walk(nodes, bundles, 0, x)
+    x, next_d = _walk(nodes, bundles, 1, x)
+    x, later_d = _walk(nodes, bundles, 2, x)
+    length, next_length, later_length = norm(d), norm(next_d), norm(later_d)
+    inverse = reciprocal(length)
+    for bundle in range(count):
+        x, last_d = _walk(nodes, bundles, bundle + 3, x)
+        last_length, next_inverse = norm(last_d), reciprocal(next_length)
 
-        i, j, first, _ = bundle_at(bundles, 2 * fork)
-        _, k, second, _ = bundle_at(bundles, 2 * fork + 1)
-        v = read_vector(nodes, VELOCITY, i)
-        u, w = read_vector(nodes, VELOCITY, j) - v, read_vector(nodes, VELOCITY, k) - v
-        one, one_size = _impulse(springs, first, first, d_length, m, u, cubic, quantum)
-        two, two_size = _impulse(springs, second, second, e_length, n, w, cubic, quantum)
-        add(nodes, MOMENTUM, j, -one)
-        add(nodes, MOMENTUM, k, -two)
-        add(nodes, MOMENTUM, i, one + two)
-        load = greater(load, greater(one_size, two_size))
+        i, j, place, _ = bundle_at(bundles, bundle)
+        far_v = read_vector(nodes, VELOCITY, j)
+        n = direction(d, inverse)
+        impulse, size = _impulse(springs, place, place, length, n, far_v - v, False, quantum)
+        add(nodes, MOMENTUM, i, impulse - reaction)
+        load = greater(load, size)
+
+        reaction, v, inverse = impulse, far_v, next_inverse
+        d, next_d, later_d = next_d, later_d, last_d
+        length, next_length, later_length = next_length, later_length, last_length
+    _, j, _, _ = bundle_at(bundles, count - 1)
+    add(nodes, MOMENTUM, j, -reaction)
     return load
 
 
 @njit(**KERNEL)
-def _arms(nodes: Array, bundles: Int32s, fork: int) -> tuple[Vector, Vector]:
-    """From a fork's near end to its far ends."""
-    i, j, _, _ = bundle_at(bundles, 2 * fork)
-    _, k, _, _ = bundle_at(bundles, 2 * fork + 1)
-    x = read_whole(nodes, POSITION, i)
-    return real(read_whole(nodes, POSITION, j) - x), real(read_whole(nodes, POSITION, k) - x)
+def _walk(nodes: Array, bundles: Int32s, bundle: int, x: Whole) -> tuple[Whole, Vector]:
+    """The position of a bundle's far end, and the way there from `x`."""
+    _, j, _, _ = bundle_at(bundles, bundle)
+    far_x = read_whole(nodes, POSITION, j)
+    return far_x, real(far_x - x)
 
 
 @njit(**KERNEL)

@@ -48,7 +48,7 @@ from council.solvers.tissue.memory import read, read_given, read_vector, read_wh
 from council.solvers.tissue.neighbours import expired
 from council.solvers.tissue.rest import settle
 from council.solvers.tissue.signals import seek
-from council.solvers.tissue.springs import pull_forks, pull_springs
+from council.solvers.tissue.springs import pull_springs, pull_trail
 from council.solvers.tissue.tethers import move_anchors, tether_impulse
 
 
@@ -182,8 +182,8 @@ def _pull_tile(block: Block, tile: int, quantum: Lanes) -> Lanes:
         return zeros(quantum)
     nodes, bundles, count = block.nodes, block.joined[first:], stop - first
     springs, cubic = block.springs, block.has_cubic
-    if block.scenes > 1:
-        return pull_forks(nodes, bundles, count, springs, cubic, quantum)
+    if block.scenes > 1 and not cubic:
+        return pull_trail(nodes, bundles, count, springs, quantum)
     if len(block.records):
         loose = block.records, block.far
         return pull_springs(nodes, loose, bundles, count, springs, cubic, quantum)
