@@ -29,7 +29,7 @@ from council.solvers.tissue.step import Burst, advance
 
 ALL_PAIRS = 64  # nodes, up to which testing every pair for contact beats a broad phase
 BLOCK = 4096  # nodes, up to which scenes that lie side by side stay cached
-CHUNK = 8192  # nodes that are packed together: enough to spread the cost, few enough to stay cached
+CHUNK = 4096  # nodes that are packed together: enough to spread the cost, few enough to stay cached
 BURST = 2**24  # node-steps a call, so that an interrupt is heard
 THREADED = 2**20  # node-steps, under which starting threads costs more than it saves
 SHARE = 4096  # nodes of one scene, under which a thread waits more than it works

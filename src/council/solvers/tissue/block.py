@@ -41,7 +41,7 @@ class Constants(NamedTuple):
 
     whole_scene: Array
     nodes: Array
-    springs: Array
+    springs: Array  # of one scene only, where it serves them all
     rings: Array
     indenter_radii: Array
     degree: int

@@ -33,6 +33,7 @@ from council.solvers.tissue.block import (
 from council.solvers.tissue.cubic import cubic_range
 from council.solvers.tissue.dispatch import entry
 from council.solvers.tissue.rest import held, thresholds
+from council.solvers.tissue.tables import stacked
 
 MOST_NODES = 2**24  # so that 32 bits count the bytes of their records
 
@@ -43,7 +44,7 @@ def derive(
     """In SI units."""
     if len(scenes[0].mass) > MOST_NODES:
         raise Unsupported(f"{numbers.name} holds at most {MOST_NODES:,} nodes; divide the scene")
-    first, mass = scenes[0], np.array([scene.mass for scene in scenes])
+    first, mass = scenes[0], stacked([scene.mass for scene in scenes])
     (count, size), pairs = mass.shape, first.springs.pairs
     nodes = _nodes(scenes, mass, dt)
     unit = np.minimum(mass.max(axis=1), numbers.mass_ratio * mass.min(axis=1))[:, None]
@@ -91,8 +92,8 @@ def derive(
 def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
     table = np.empty((len(scenes), BALANCED + 1, mass.shape[1]))  # its first rows are not used
     table[:, RADIUS:] = 0
-    table[:, TETHER_STIFFNESS] = np.array([scene.tethers.stiffness for scene in scenes]) * dt
-    table[:, TETHER_DAMPING] = np.array([scene.tethers.damping for scene in scenes]) * dt
+    table[:, TETHER_STIFFNESS] = stacked([scene.tethers.stiffness for scene in scenes]) * dt
+    table[:, TETHER_DAMPING] = stacked([scene.tethers.damping for scene in scenes]) * dt
     table[:, MASS], table[:, INVERSE_MASS] = mass, 1 / mass
     return table
 
@@ -100,8 +101,9 @@ def _nodes(scenes: Sequence[Scene], mass: Array, dt: float) -> Array:
 def _springs(
     numbers: Format, scenes: Sequence[Scene], cubic: bool, dt: float, quantum: Array
 ) -> Array:
+    """Scenes that have the same springs and quantum, as in a sweep over starts, share a table."""
     parts = [scene.springs for scene in scenes]
-    if len(set(parts)) == 1:  # as in a sweep over masses or starts
+    if len(set(parts)) == 1:
         parts = parts[:1]
     rows: list[Array] = []
     for part in parts:
@@ -112,11 +114,11 @@ def _springs(
     if table.size:
         table[:, STIFFNESS : DAMPING + 1] *= dt
         table[:, REST_LENGTH] = _lengths(numbers, "rest length", table[:, REST_LENGTH], spans=4)
-    if len(parts) < len(scenes):
+    if len(parts) < len(scenes) and (quantum != quantum[0]).any():
         table = table.repeat(len(scenes), axis=0)
     if cubic:
         table[:, CUBIC] *= dt
-        table[:, CUBIC_RANGE] = cubic_range(table[:, CUBIC], quantum)
+        table[:, CUBIC_RANGE] = cubic_range(table[:, CUBIC], quantum[: len(table)])
     return table
 
 
@@ -142,7 +144,7 @@ def _at_nodes(springs: Array, pairs: Indices, nodes: int, quantum: Array) -> tup
     """The number of each node's springs, and (scenes, 2, nodes) their stiffness and damping."""
     degree, sums = np.zeros(nodes, np.int64), np.zeros((2, len(springs), REST_LENGTH, nodes))
     _add_up(springs, pairs.astype(np.int32, order="C"), quantum, degree, sums)
-    return degree, (sums[0] + sums[1]) * quantum[:, None]
+    return degree, (sums[0] + sums[1]) * quantum[: len(springs), None]
 
 
 def _adding_up(springs: Array, pairs: Int32s, quantum: Array, degree: Indices, sums: Array) -> None:

@@ -50,6 +50,7 @@ def _in_own_units(constants: Constants, dt: float) -> Constants:
     impulse = whole_scene[:, block.IMPULSE_QUANTUM]
     speed = QUANTUM / dt
     per_length, per_speed = QUANTUM / impulse, speed / impulse
+    own = slice(len(springs))  # the scenes that have a table of springs
     units: list[tuple[Array, int, Array | float]] = [
         (whole_scene, block.CONTACT_STIFFNESS, per_length),
         (whole_scene, block.LARGEST_STILL, 1 / speed),
@@ -60,10 +61,10 @@ def _in_own_units(constants: Constants, dt: float) -> Constants:
         (nodes, block.RADIUS, 1 / QUANTUM),
         (nodes, block.STILL, 1 / speed),
         (nodes, block.BALANCED, 1 / speed),
-        (springs, block.STIFFNESS, per_length),
-        (springs, block.DAMPING, per_speed),
+        (springs, block.STIFFNESS, per_length[own]),
+        (springs, block.DAMPING, per_speed[own]),
         (springs, block.REST_LENGTH, 1 / QUANTUM),
-        (springs, block.CUBIC, per_length * QUANTUM**2),
+        (springs, block.CUBIC, per_length[own] * QUANTUM**2),
         (rings, block.AREA_STIFFNESS, per_length),
         (rings, block.REST_AREA, 1 / QUANTUM),
         (rings, block.RING_SIZE, 1 / QUANTUM),
@@ -72,8 +73,9 @@ def _in_own_units(constants: Constants, dt: float) -> Constants:
     for table, row, factor in units:
         if row < table.shape[1]:
             table[:, row] *= factor
-    for table in whole_scene, nodes[:, block.TETHER_STIFFNESS :], springs, rings:
-        if table.size and not (table.max() < _LARGEST and table.min() > -_LARGEST):
+    softening = -springs[:, block.CUBIC :]  # no other constant can be negative
+    for table in whole_scene, nodes[:, block.TETHER_STIFFNESS :], springs, softening, rings:
+        if table.size and not table.max() < _LARGEST:
             raise Unsupported(
                 "the scene's masses, stiffnesses and step lie too far apart for tissue-32; "
                 "bring them nearer together, or use tissue"

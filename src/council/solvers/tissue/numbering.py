@@ -12,6 +12,7 @@ from council.contract.particles.scene import Indices, Scene
 CACHED = 8192  # nodes whose state the processor's cache holds
 WORTHWHILE = 16  # steps, which cost about what numbering anew does
 HUB = 256  # springs at a node, past which it is near no part of the mesh
+_SAMPLED = 61  # one spring in so many shows the numbering: a prime, to fall in with no pattern
 
 
 def better_order(scene: Scene, steps: int) -> Indices | None:
@@ -19,7 +20,8 @@ def better_order(scene: Scene, steps: int) -> Indices | None:
     size, (i, j) = len(scene.mass), scene.springs.pairs.T
     if size <= CACHED or steps < WORTHWHILE or not len(i):
         return None
-    if abs(i - j).mean() < max(CACHED, size / 8):
+    spans = abs(i[::_SAMPLED] - j[::_SAMPLED])
+    if spans.mean() < max(CACHED, size / 8):
         return None
     # SciPy's sort of a node's neighbours is quadratic, so hubs stay out.
     plain = np.bincount(scene.springs.pairs.ravel()) <= HUB

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +26,10 @@ from council.solvers.tissue.block import (
 from council.solvers.tissue.constants import derive
 from council.solvers.tissue.pack_springs import lay_out, springs_of_one, springs_side_by_side
 from council.solvers.tissue.places import CELLS, VECTORS
-from council.solvers.tissue.tables import aligned, as_tables, fill, zero_tables
+from council.solvers.tissue.tables import aligned, as_tables, fill, stacked, zero_tables
 
-T = TypeVar("T")
+# Takes a function and its arguments, and returns what will give its result.
+Begin = Callable[..., Callable[[], Any]]
 
 _NO_RADIUS = -(2.0**40)  # of a spare slot, so that it touches nothing in either format's units
 _EMPTY = np.empty((0, 0))
@@ -37,22 +38,30 @@ _UNUSED = Track(np.empty(0), np.empty(0), np.empty((0, 4), np.int64), _EMPTY, _E
 
 def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) -> list[Block]:
     """One scene across the lanes, or a scene a lane; the last then repeats to fill its block."""
+    if threads == 1:
+        return _pack(numbers, scenes, dt, threads, partial)
+    with ThreadPoolExecutor(1) as helper:
+        return _pack(numbers, scenes, dt, threads, lambda *work: helper.submit(*work).result)
+
+
+def _pack(
+    numbers: Format, scenes: Sequence[Scene], dt: float, threads: int, begin: Begin
+) -> list[Block]:
     width, own = numbers.width, numbers.dtype
     side_by_side = width if len(scenes) > 1 else 1
     features = frozenset().union(*{scene.features for scene in scenes})
     first, count = scenes[0], -(-len(scenes) // side_by_side)
     members = np.minimum(np.arange(count * side_by_side), len(scenes) - 1).reshape(count, -1)
-    layout = _begun(partial(lay_out, numbers, first, threads), at_once=threads > 1)
-    given = _begun(partial(_given, scenes, members, width), at_once=threads > 1)
-    constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
     in_lanes = members.repeat(width // side_by_side, axis=1)
     slots = len(first.mass) * side_by_side
 
+    layout = begin(lay_out, numbers, first, threads)
+    given = begin(_given, scenes, members, width)
+    constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
     if side_by_side > 1:
-        packing = partial(springs_side_by_side, numbers, constants.springs, first, members)
+        packed_springs = partial(springs_side_by_side, numbers, constants.springs, first, members)
     else:
-        packing = partial(springs_of_one, numbers, constants.springs[0], layout())
-    packed_springs = _begun(packing, at_once=threads > 1)
+        packed_springs = begin(springs_of_one, numbers, constants.springs[0], layout())
 
     whole_scene = as_tables(constants.whole_scene, in_lanes, width, np.float64)
     nodes = zero_tables(count, NODE_ROWS, slots, width, own)
@@ -85,22 +94,12 @@ def pack(numbers: Format, scenes: Sequence[Scene], dt: float, threads: int = 1) 
     ]
 
 
-def _begun(work: Callable[[], T], at_once: bool) -> Callable[[], T]:
-    """A function that gives the work's result. Another thread may start on it at once."""
-    if not at_once:
-        return work
-    pool = ThreadPoolExecutor(1)
-    begun = pool.submit(work)
-    pool.shutdown(wait=False)
-    return begun.result
-
-
 def _given(scenes: Sequence[Scene], members: Indices, width: int) -> Array:
     slots = len(scenes[0].mass) * members.shape[1]
     tables = zero_tables(len(members), GIVEN_ROWS, slots, width, np.float64)
-    fill(tables[:, POSITION:], np.array([scene.position for scene in scenes]).mT, members)
-    fill(tables[:, VELOCITY:], np.array([scene.velocity for scene in scenes]).mT, members)
-    fill(tables[:, GIVEN_MASS:], np.array([scene.mass for scene in scenes])[:, None], members)
+    fill(tables[:, POSITION:], stacked([scene.position for scene in scenes]).mT, members)
+    fill(tables[:, VELOCITY:], stacked([scene.velocity for scene in scenes]).mT, members)
+    fill(tables[:, GIVEN_MASS:], stacked([scene.mass for scene in scenes])[:, None], members)
     tables[:, GIVEN_MASS, slots:] = 1
     return tables
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import uint64
 
 from council.contract.arrays import Array
 from council.contract.particles.scene import Indices, Scene
@@ -98,7 +99,7 @@ def _placing(
 ) -> None:
     """Put those rows of each bundle's constants in the table, unless a like bundle has a place.
 
-    `recent` is for the latest place of each hash.
+    `recent` is for the latest place of each hash. Indices are unsigned, so that none need wrap.
     """
     free, width = 0, members.shape[1]
     for bundle in range(len(members)):
@@ -106,15 +107,17 @@ def _placing(
         for row in rows:
             for lane in range(width):
                 spring = members[bundle, lane]
-                value = values[row, max(spring - 1, 0)]  # read either way, which spares a branch
+                value = values[
+                    row, uint64(max(spring - 1, 0))
+                ]  # read either way, to spare a branch
                 value = value if spring else 0.0
-                table[row, free + lane] = value
+                table[row, uint64(free + lane)] = value
                 total = 2 * total + value
         key = np.float64(total).view(np.uint64) % np.uint64(len(recent))
         place, differs = recent[key], free == 0
         for row in rows:
             for lane in range(width):
-                differs |= table[row, place + lane] != table[row, free + lane]
+                differs |= table[row, uint64(place + lane)] != table[row, uint64(free + lane)]
         if differs:
             place = recent[key] = free
             free += width

@@ -1,5 +1,6 @@
 """Make the tables that the kernels read."""
 
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
@@ -23,6 +24,13 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % _LINE)
 
 
+def stacked(arrays: Sequence[Array]) -> Array:
+    """An array of each scene, as one that is only read. A lone scene's is not copied."""
+    if len(arrays) == 1:
+        return arrays[0][None]
+    return np.array(arrays)
+
+
 def as_tables(values: Array, members: Indices, width: int, dtype: Any) -> Array:
     """(scenes, rows, items) as a table for each block."""
     slots = values.shape[2] * members.shape[1]
@@ -32,9 +40,9 @@ def as_tables(values: Array, members: Indices, width: int, dtype: Any) -> Array:
 
 
 def fill(tables: Array, values: Array, members: Indices) -> None:
-    """Put each block's `members` side by side."""
+    """Put each block's `members` side by side. The last of the `values` serves any after it."""
     _, rows, items = values.shape
     cells = tables.reshape(*tables.shape[:2], -1, members.shape[1])
     if members.size > len(values):
-        values = values[members.ravel()]
+        values = values.take(members.ravel(), axis=0, mode="clip")
     cells[:, :rows, :items] = values.reshape(*members.shape, rows, items).transpose(0, 2, 3, 1)
