@@ -10,7 +10,9 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +23,10 @@ from council.contract.controls import Comparison, solve_together
 from council.contract.seat import Run
 from council.contract.solver import Solver
 from council.domains.particles.comparison import comparison
-from council.errors import SolverError
+from council.errors import InputError, SolverError
 from council.mutation.isolation import Lost
 from council.mutation.labeller import label
-from council.mutation.parent import in_session
+from council.mutation.parent import baseline, in_session
 from council.mutation.records import Label
 from council.mutation.roster import mutants
 from council.mutation.runner import MutantRequest, MutantRunner
@@ -196,13 +198,55 @@ def errors_of(drawn: list[Label], tasks: list[partial], cache: Path) -> list[flo
     return errors.tolist()
 
 
+def sites_set_aside(cache: Path) -> dict[str, set[str]]:
+    """The places that run when an input is refused, and those that run when an option is set."""
+
+    def simulate(scene: Scene, options: dict[str, object], solver: Solver) -> None:
+        with suppress(Unsupported, InputError):
+            import_module(str(CARD.python)).simulate(scene, DT, 30, **options)
+
+    origin = np.zeros((1, 3))
+    held = Scene(1, origin, [[1, 0, 0]], tethers=Tethers(100, 1))
+    calls: dict[str, list[tuple[Scene, dict[str, object]]]] = {
+        "options": [(held, {"clamp": 0.01}), (held, {"damping": "world"})],
+        "refusals": [
+            (Scene(1, origin + 1e3), {}),  # starts out of range
+            (Scene(1, origin + 125, origin + 90), {}),  # flies out of it
+            (Scene(1, origin, tethers=Tethers(1e9, 0)), {}),  # unstable
+            (held, {"clamp": -1}),
+            (held, {"damping": "none"}),
+        ],
+    }
+    runner = MutantRunner(CARD, SOURCE, [], cache)
+    places: dict[str, set[str]] = {}
+    for reason, own in calls.items():
+        places[reason] = set()
+        for scene, options in own:
+            ran = baseline(partial(simulate, scene, options), runner.parent).ran
+            places[reason].update(runner.sources.sites[number].place for number in ran)
+    return places
+
+
+def count_unreached(labels: list[Label], cache: Path) -> None:
+    """A mutant that is set aside leaves the count and its total alike."""
+    left = [each.item for each in labels if each.truth == "unreached"]
+    total = len(labels)
+    print(f"unreached: {len(left)} of {total:,}, or {len(left) / total:.1%}")
+    for reason, places in in_session(partial(sites_set_aside, cache)).items():
+        aside = [item for item in left if item.site in places]
+        left = [item for item in left if item.site not in places]
+        total -= len(aside)
+        print(f"  {len(aside)} of them run only for {reason}")
+    print(f"unreached apart from those: {len(left)} of {total:,}, or {len(left) / total:.1%}")
+    print(f"  {dict(Counter(item.site.rpartition(':')[0] for item in left).most_common())}")
+
+
 def main(seed: int, cache: Path) -> None:
     rng = np.random.default_rng(seed)
     tasks = tasks_from(rng)
     labels = label(CARD, SOURCE, cache).labels
     print(f"{len(labels):,} mutants: {dict(Counter(each.truth for each in labels))}")
-    unreached = Counter(each.item.file for each in labels if each.truth == "unreached")
-    print(f"unreached, {unreached.total() / len(labels):.1%}: {dict(unreached.most_common())}")
+    count_unreached(labels, cache)
 
     pool = [each for each in labels if each.truth in AUDITED]
     drawn = [pool[number] for number in rng.choice(len(pool), DRAWN, replace=False)]

@@ -114,6 +114,25 @@ def test_only_twins_and_edits_of_seldom_run_code_face_a_costly_trial(project, ca
     assert rows(BOUNDARY, items) == ["PF", "PN"]
 
 
+def test_a_costly_trial_is_not_spent_on_a_mutant_that_is_caught(project, cache):
+    card = project.write()
+    scene = next(batches(card)).scenes[0]
+    expected = open_solver(card).simulate(scene, 0.01, 2).positions
+
+    def judge(found):
+        same = (found[0].positions[:3] == expected).all()
+        return Check(outcome="pass" if same else "fail", message="")
+
+    plan = [
+        Trial("usual", "", [Run(scene, 0.01, 2)], judge),
+        Trial("costly", "", [Run(scene, 0.01, 16)], judge, costly=True),
+    ]
+    seat = replace(differential.SEAT, plan=lambda card, effort: plan)
+    (item,) = project.items(card, "x = x - dt * v")
+    labels = Labels(shard=SOURCE.name, labels=[Label(item=item, truth="faulty")])
+    assert vote(card, seat, SOURCE, [labels], cache).rows == {item.id: "FP"}
+
+
 def test_a_fresh_draw_follows_its_seed(project, cache):
     card, seat = project.write(), differential.SEAT
     first, again, other = (

@@ -54,7 +54,6 @@ def test_it_states_what_it_is(seat):
     assert seat.question.endswith("?") and seat.blind_spot.endswith(".")
     assert seat.families and set(seat.families) <= set(get_args(Family))
     assert seat.channels.author
-    assert set(seat.follows) <= set(BUILT_IN) - {seat.name}
 
 
 @pytest.mark.parametrize("card", CARDS.values(), ids=CARDS)

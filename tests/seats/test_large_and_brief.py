@@ -3,15 +3,18 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import zoo
 
 from council import Trajectory, Unsupported
 from council.contract.examine import examine
 from council.domains.particles import twins
+from council.domains.particles.seats.conservation.light_damping import rests_when_lightly_damped
 from council.domains.particles.seats.metamorphic import brief, large, timing
 from council.domains.particles.solver import ParticleSolver
 from council.seats.shared.scales import SceneScales
+from council.transports.load import bundled_card, open_solver
 
 FINE_GRID = {"numbers": {"position": 2**-42, "velocity": 2**-36}, "envelope": {"speed": 100}}
 WITH_SEARCH = """
@@ -51,7 +54,8 @@ def test_a_card_without_nodes_has_no_large_scene():
 def test_the_largest_scene_shows_a_narrow_index(index, expected):
     pairs = f"springs.pairs.astype(np.{index}).T"
     solver = edited("springs.pairs.T", pairs, envelope={"nodes": 33_000})
-    assert outcomes(large.large_scenes, solver) == ["pass", expected]
+    *smaller, largest = outcomes(large.large_scenes, solver)
+    assert set(smaller) == {"pass"} and largest == expected
 
 
 def test_a_refusal_of_the_declared_size_is_no_pass():
@@ -80,13 +84,14 @@ def test_a_gas_shows_a_search_whose_reach_is_fixed():
     def in_other_units(scales):
         return [trial for trial in large.large_scenes(scales) if trial.id == "unit-rescale"]
 
-    assert outcomes(in_other_units, searching("2.0")) == ["fail", "fail"]
+    assert outcomes(in_other_units, searching("2.0")) == ["fail"] * 3
 
 
 def test_no_textbook_scheme_fails_a_rising_force_or_a_batch():
     for twin in list(twins.textbook_twins(zoo.card(1), every=False))[::3]:
         solver = twin.make(None)
         found = outcomes(timing.input_timing, solver) + outcomes(timing.unlike_batch, solver)
+        found += outcomes(timing.stepped_inputs, solver)
         assert set(found) <= {"pass", "not-applicable"}, twin.name
 
 
@@ -122,3 +127,45 @@ def test_a_brief_run_shows_a_term_in_singles_on_a_fine_grid_only():
     assert set(outcomes(brief.brief_runs, zoo.solver(1, **FINE_GRID))) == {"pass"}
     assert "fail" in outcomes(brief.brief_runs, edited(damper, in_singles, **FINE_GRID))
     assert outcomes(brief.brief_runs, zoo.solver(1)) == []
+
+
+def test_an_anchor_that_jumps_is_no_constant():
+    anchor = "tethers.anchor"
+    solver = edited(f"{anchor}(t)", f"{anchor}(t * ({anchor}.coefficients.shape[1] > 1))")
+    assert outcomes(timing.stepped_inputs, solver) == ["fail"]
+
+
+def test_a_damper_that_rounds_to_nothing_leaves_a_lightly_damped_body_circling():
+    quantum = 2.0**-30
+
+    def rounded(values):
+        return np.rint(values / quantum) * quantum
+
+    def simulate(scene, dt, steps):
+        tethers, gain = scene.tethers, dt / scene.mass[:, None]
+        anchor = tethers.anchor(0.0)
+        x, v = [rounded(scene.position)], [rounded(scene.velocity)]
+        for _ in range(steps):
+            pull = rounded(gain * tethers.stiffness[:, None] * (anchor - x[-1]))
+            v.append(v[-1] + pull - rounded(gain * tethers.damping[:, None] * v[-1]))
+            x.append(x[-1] + rounded(dt * v[-1]))
+        return np.array(x), np.array(v)
+
+    numbers = {"position": quantum, "velocity": quantum}
+    card = zoo.card(1, features=["tethers"], numbers=numbers, envelope={"nodes": 1000})
+    solver = ParticleSolver(SimpleNamespace(simulate=simulate), card)
+    assert outcomes(rests_when_lightly_damped, solver) == ["fail"]
+
+
+@pytest.mark.parametrize("name", ["tissue", "tissue-32"])
+def test_a_rule_for_rest_stops_a_lightly_damped_body(name):
+    assert outcomes(rests_when_lightly_damped, open_solver(bundled_card(name))) == ["pass"] * 3
+
+
+def test_no_textbook_scheme_is_blamed_for_feeding_a_lightly_damped_body():
+    found = []
+    for twin in twins.textbook_twins(bundled_card("tissue"), every=False):
+        solver = twin.make(None)
+        trials = rests_when_lightly_damped(SceneScales(twin.card.resolved, "thorough"))
+        found += [check.outcome for check in examine(trials, solver)]
+    assert set(found) == {"pass", "not-applicable"}

@@ -105,6 +105,8 @@ class Controls:
     resolves: Callable[[Any], float] = lambda card: 0.0
     # Large and long probes; longer still for a solver that is fast.
     costly_probes: Callable[[Any, bool], Iterable[Probe]] = lambda card, fast: ()
+    # For a fast solver's mutants that broke on some probe, and have been faulty on none.
+    further_probes: Callable[[Any], Iterable[Probe]] = lambda card: ()
     # Series of ever larger probes, for code that all the others leave unreached.
     growing_probes: Callable[[Any], Iterable[Iterable[Probe]]] = lambda card: ()
 

@@ -165,7 +165,6 @@ class Seat:
     plan: Callable[[Any, Effort], Iterable[Trial]]  # from a card of its domain
     families: tuple[str, ...]  # the faults that it claims to catch
     features: tuple[str, ...] | None = None  # all that its scenes may use; by default, any
-    follows: tuple[str, ...] = ()  # seats that must pass first
     channels: Channels = field(default_factory=Channels)
     domain: str = DEFAULT
 

@@ -78,6 +78,7 @@ class Question(NamedTuple):
     features: frozenset[str]  # of its scenes
     problems: Sequence[object] = ()  # that it poses, where they are known beforehand
     costly: bool = False
+    further: bool = False  # only for a mutant that has crashed
 
 
 class _LabelRequest(NamedTuple):
@@ -149,6 +150,10 @@ def _is_settled(results: Collection[ProbeResult]) -> bool:
     return any(result.truth == "faulty" for result in results)
 
 
+def _has_crashed(results: Collection[ProbeResult]) -> bool:
+    return any(result.truth == "crashed" for result in results)
+
+
 def _label_source(
     card: Card,
     shard: Shard,
@@ -157,7 +162,13 @@ def _label_source(
     cache: Path,
 ) -> Labels:
     tasks = [question.task for question in questions]
-    runner = MutantRunner(card, shard, tasks, cache, lambda so_far, _: _is_settled(so_far))
+    further = {number for number, question in enumerate(questions) if question.further}
+
+    def spares(so_far: Collection[ProbeResult | Lost], number: int) -> bool:
+        results = _as_results(so_far)
+        return _is_settled(results) or (number in further and not _has_crashed(results))
+
+    runner = MutantRunner(card, shard, tasks, cache, spares, patience=1)
     before_growth = _early_unreached(runner)
     grown = _add_grown(card, shard, runner) if tasks else {}
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
@@ -166,7 +177,7 @@ def _label_source(
         mutant = by_id[item.id]
         own = grown.get(runner.sources.numbers[mutant.place], [])
         to_run.append(MutantRequest(mutant, [*numbers, *own]))
-    answers = runner.run(to_run, _compiles_allowed(runner.sources))
+    answers = runner.run(to_run, _compiles_allowed(runner))
     labels = []
     for request, found in zip(requests, answers, strict=True):
         results = [found] if isinstance(found, Lost) else found.values()
@@ -204,10 +215,13 @@ def _add_grown(card: Card, shard: Shard, runner: MutantRunner[ProbeResult]) -> d
     return by_site
 
 
-def _compiles_allowed(sources: Sources) -> int:
+def _compiles_allowed(runner: MutantRunner[ProbeResult]) -> int:
     """The late files do not count, so that an edit of them leaves the first shard as it was."""
+    sources = runner.sources
     sites = sum(each.file not in sources.late_files for each in sources.sites)
-    affordable = max(1, _MOST_COMPILED_SITES // (sites + 1))
+    affordable = _MOST_COMPILED_SITES // (sites + 1)
+    if not runner.switched:  # or no mutant at all would be run
+        affordable = max(1, affordable)
     return min(_MOST_COMPILES, affordable)
 
 
@@ -249,10 +263,12 @@ def _label_wrapped(
     return Labels(shard=shard.name, labels=labels)
 
 
+def _as_results(found: Collection[ProbeResult | Lost]) -> list[ProbeResult]:
+    return [ProbeResult(_TRUTH_OF_LOST[each]) if isinstance(each, Lost) else each for each in found]
+
+
 def _label(item: Item, found: Collection[ProbeResult | Lost]) -> Label:
-    results = [
-        ProbeResult(_TRUTH_OF_LOST[each]) if isinstance(each, Lost) else each for each in found
-    ]
+    results = _as_results(found)
     largest_error = max((result.error for result in results), default=0)
     error = float(f"{largest_error:.3g}")
     truth = gravest(result.truth for result in results)
@@ -264,11 +280,13 @@ def _label(item: Item, found: Collection[ProbeResult | Lost]) -> Label:
 def _questions(card: Card, shard: Shard, cache: Path, fast: bool) -> list[Question]:
     """A comparison for each probe that the parent answers, and each promise that it keeps.
 
-    The costly ones come last.
+    The costly ones come late, and the further ones last.
     """
     own = controls(card)
     costly = list(own.costly_probes(card, fast))
-    probes = [probe for probe in (*own.probes(card), *costly) if shard.runs(probe.features)]
+    further = list(own.further_probes(card)) if fast and shard.source else []
+    every = *own.probes(card), *costly, *further
+    probes = [probe for probe in every if shard.runs(probe.features)]
     promises = [each for each in own.promises(card) if shard.runs(each.features)]
     promise_questions = [Question(partial(_keeps, each.holds), each.features) for each in promises]
 
@@ -284,11 +302,11 @@ def _questions(card: Card, shard: Shard, cache: Path, fast: bool) -> list[Questi
     for probe, solutions in zip(probes, on_probes, strict=True):
         question = _question(probe, solutions, probe in costly)
         if question:
-            questions.append(question)
+            questions.append(question._replace(further=probe in further))
     for question, result in zip(promise_questions, on_promises, strict=True):
         if result == _AS_THE_PARENT:
             questions.append(question)
-    return sorted(questions, key=lambda question: question.costly)
+    return sorted(questions, key=lambda question: (question.further, question.costly))
 
 
 def _question(probe: Probe, solutions: object, costly: bool) -> Question | None:

@@ -52,6 +52,8 @@ class MutantRunner(Generic[R]):
     """Making one opens the switched build, and takes the parent's baseline on each task.
 
     `spares` says whether a mutant with those results so far need not face the task of that number.
+    It always faces the first that reaches it.
+
     With `patience`, a compiled mutant whose process ended faces each task again in a process of its
     own, and may loop so many times longer.
     """
@@ -62,7 +64,7 @@ class MutantRunner(Generic[R]):
         shard: Shard,
         tasks: Sequence[SolverTask[R]],
         cache: Path,
-        spares: Callable[[Collection[R], int], bool] = lambda results, number: False,
+        spares: Callable[[Collection[R | Lost], int], bool] = lambda results, number: False,
         patience: int | None = None,
     ) -> None:
         self._card = card
@@ -192,7 +194,7 @@ class MutantRunner(Generic[R]):
         """Compiled code is stopped by ending its process. That must not hide the other tasks."""
         results: Results[R] = {}
         for number in request.tasks:
-            if self._spares(_answered(results), number):
+            if results and self._spares(results.values(), number):
                 continue
             (found,) = run([MutantRequest(request.mutant, [number])])
             results[number] = found if isinstance(found, Lost) else found[number]
@@ -224,7 +226,7 @@ class MutantRunner(Generic[R]):
         switch.LOOPS_LEFT.value = SPARE_LOOPS
         results: Results[R] = {}
         for number in tasks:
-            if self._spares(_answered(results), number):
+            if results and self._spares(results.values(), number):
                 continue
             base = self.baselines[number]
             if self.sources.compiled:
@@ -234,10 +236,6 @@ class MutantRunner(Generic[R]):
                 _limit_loops(loops * base.loops, SPARE_LOOPS_A_TASK)
             results[number] = self._tasks[number](solver)
         return results
-
-
-def _answered(results: Results[R]) -> list[R]:
-    return [result for result in results.values() if not isinstance(result, Lost)]
 
 
 def _limit_loops(loops: int, spare: int = SPARE_LOOPS) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from council.mutation.parent import (
     open_textbook,
     run_wrapped,
 )
-from council.mutation.records import FAILED, INCONCLUSIVE, PASS, Item, Labels, Votes, merged
+from council.mutation.records import FAIL, FAILED, INCONCLUSIVE, PASS, Item, Labels, Votes, merged
 from council.mutation.remembering import Remembering
 from council.mutation.roster import mutants, plant, twin_of, wrapper_of
 from council.mutation.runner import MutantRequest, MutantRunner
@@ -97,20 +97,33 @@ def _parent_letters(parts: Sequence[Part], baselines: Sequence[Baseline[Letters]
     return found
 
 
+def _spares(
+    parts: Sequence[Part], passed: Set[str], so_far: Collection[Letters | Lost], number: int
+) -> bool:
+    """A costly part is not spent on a mutant that the seat has caught already.
+
+    A part that is spared keeps the parent's outcome, so a check's own count is a lower bound.
+    """
+    answered = [each for each in so_far if not isinstance(each, Lost)]
+    if parts[number].costly:
+        for found in answered:
+            if any(found.get(check) == FAIL for check in passed):
+                return True
+    return parts[number].is_settled(answered)
+
+
 def _vote_on_source(
     card: Card, seat: Seat, shard: Shard, requests: Sequence[_VoteRequest], cache: Path
 ) -> Votes:
     ballot = Ballot(seat, card, References())
     parts = _prepared_parts(ballot, shard)
-    runner = MutantRunner(
-        card,
-        shard,
-        parts,
-        cache,
-        spares=lambda so_far, number: parts[number].is_settled(so_far),
-        patience=_PATIENCE,
-    )
+    passed: set[str] = set()  # the checks that the parent passes, once its baselines are known
+    runner = MutantRunner(card, shard, parts, cache, partial(_spares, parts, passed), _PATIENCE)
     on_parent = _parent_letters(parts, runner.baselines)
+    parent_row = letters(ballot.checks, on_parent)
+    for check, letter in zip(ballot.checks, parent_row, strict=True):
+        if letter == PASS:
+            passed.add(check)
 
     by_id = {mutant.id: mutant for mutant in mutants(runner.sources)}
     every_part = range(len(parts))
@@ -132,7 +145,6 @@ def _vote_on_source(
             result = found if isinstance(found, Lost) else found.get(number, on_parent[number])
             on_mutant.append(parts[number].undecided() if isinstance(result, Lost) else result)
         rows[asked.mutant.id] = letters(ballot.checks, on_mutant)
-    parent_row = letters(ballot.checks, on_parent)
     return Votes(
         seat=seat.name,
         shard=shard.name,

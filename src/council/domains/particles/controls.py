@@ -6,7 +6,15 @@ from pathlib import Path
 from council.contract.controls import Controls
 from council.contract.particles.card import ParticleCard
 from council.contract.seat import Run
-from council.domains.particles import boundary, coarseness, large_probes, probes, promises, twins
+from council.domains.particles import (
+    boundary,
+    coarseness,
+    large_probes,
+    probes,
+    promises,
+    twins,
+    varied_probes,
+)
 
 
 def _warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
@@ -28,5 +36,6 @@ CONTROLS = Controls(
     kernels=(Path(__file__).resolve().with_name("textbook.py"),),
     resolves=coarseness.smallest_claim,
     costly_probes=large_probes.costly_probes,
+    further_probes=varied_probes.after_a_crash,
     growing_probes=large_probes.growing_probes,
 )

@@ -13,12 +13,14 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.controls import Probe
 from council.contract.particles.card import ParticleCard
+from council.contract.particles.envelope import allows_step
 from council.contract.particles.scales import axes, speed, swing
 from council.contract.particles.scene import Contact, Indices, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.seat import Run
 from council.contract.transforms import relabelled, rescaled
-from council.domains.particles.probes import Batch, Bodies, probe
+from council.domains.particles import varied_probes
+from council.domains.particles.probes import Bodies, ProbeScenes, probe
 
 # Every number here is a convention.
 NODES = 160  # in the mesh and the crowd that every fault may face
@@ -38,8 +40,13 @@ GAS, PILE = 0.3, 1.2  # a typical radius, over the spacing
 E_FOLDS = 32  # of decay in a long run, which take a swing down to rounding
 FAINT = 1 / 256  # of a swing: such a motion is nearly linear, so a long one is not chaotic
 ALL_BUT_UNDAMPED = 2e-3  # the largest damping ratio in the other long run
+MOST_SPRINGS = 2**16  # in a mesh that grows for the sake of its nodes
+# A body that is nearly at rest: its damping ratios, its start in quanta, and its e-folds of decay.
+LIGHT_RATIOS, NEAR_REST, LIGHT_E_FOLDS = (0.008, 0.025), 100, 12
+LIGHT_ROWS = 80
+LIGHT_BODIES = ((1, 0.25), (1 / 20, 0.17))  # the share of the usual mass, and ω·dt
 
-_Maker = Callable[[ParticleCard, int], Batch]
+_Maker = Callable[[ParticleCard, int], ProbeScenes]
 
 
 def costly_probes(card: ParticleCard, fast: bool) -> Iterator[Probe]:
@@ -56,7 +63,11 @@ def costly_probes(card: ParticleCard, fast: bool) -> Iterator[Probe]:
     if "contact" in card.features and fast:
         batches.append(replace(_crowd(GAS, card, FAST_NODES), steps=2 * STRIDE))
     batches.append(_long(card, FAST_LONG_RUN if fast else PLAIN_LONG_RUN, both=fast))
-    return (probe(card, batch) for batch in batches)
+    if fast and card.grid and card.has_dampers and "tethers" in card.features:
+        batches += _nearly_at_rest(card)
+    yield from (probe(card, batch) for batch in batches)
+    if fast:
+        yield from varied_probes.for_all(card)
 
 
 def growing_probes(card: ParticleCard) -> Iterator[Iterator[Probe]]:
@@ -113,13 +124,13 @@ class _Lattice:
             pairs.append(np.column_stack([np.flatnonzero(inside), others[inside]]))
         return np.concatenate(pairs)
 
-    def batch(self, scene: Scene, dt: float) -> Batch:
+    def batch(self, scene: Scene, dt: float) -> ProbeScenes:
         """A scene that is too wide for the envelope is shrunk."""
         room = self.card.envelope.position / (self.gap * (self.side + 4))
-        return Batch((rescaled(scene, length=min(room, 1)),), dt, STEPS, STRIDE)
+        return ProbeScenes((rescaled(scene, length=min(room, 1)),), dt, STEPS, STRIDE)
 
 
-def _mesh(card: ParticleCard, nodes: int) -> Batch:
+def _mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     lattice = _Lattice(card, nodes)
     point, features, x = card.operating_point, card.features, lattice.x
     damping = min(point.damping, point.mass * point.frequency) / 2
@@ -150,17 +161,23 @@ def _mesh(card: ParticleCard, nodes: int) -> Batch:
     return lattice.batch(scene, point.dt)
 
 
-def _scattered_mesh(card: ParticleCard, nodes: int) -> Batch:
-    return _scattered(_mesh(card, nodes))
+def _scattered_mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
+    batch = _mesh(card, nodes)
+    (scene,) = batch.scenes
+    own = scene.springs
+    kept = slice(None, None, 1 + len(own.pairs) // MOST_SPRINGS)
+    columns = own.pairs, own.stiffness, own.damping, own.rest_length, own.cubic
+    thinned = replace(scene, springs=Springs(*(each[kept] for each in columns)))
+    return _scattered(replace(batch, scenes=(thinned,)))
 
 
-def _scattered(batch: Batch) -> Batch:
+def _scattered(batch: ProbeScenes) -> ProbeScenes:
     nodes = len(batch.scenes[0].mass)
     order = np.random.default_rng(nodes).permutation(nodes)
     return replace(batch, scenes=(relabelled(batch.scenes[0], order),))
 
 
-def _ragged_mesh(card: ParticleCard, nodes: int) -> Batch:
+def _ragged_mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     """Each node is joined to its nearest few, and a hub to many, so no pattern repeats."""
     batch = _mesh(card, nodes)
     (scene,) = batch.scenes
@@ -179,19 +196,20 @@ def _ragged_mesh(card: ParticleCard, nodes: int) -> Batch:
     return replace(batch, scenes=(ragged,), steps=STRIDE)
 
 
-def _uniform_mesh(card: ParticleCard, nodes: int) -> Batch:
+def _uniform_mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     """Its springs come in five groups of like constants, as a modelled body's do."""
     batch = _mesh(card, nodes)
     (scene,) = batch.scenes
     springs = scene.springs
     count = len(springs.pairs)
-    first = np.arange(count) // -(-count // 5) * -(-count // 5)  # of each spring's group
+    group_size = math.ceil(count / 5)
+    first = np.arange(count) // group_size * group_size  # of each spring's group
     constants = springs.stiffness, springs.damping, springs.rest_length, springs.cubic
     alike = Springs(springs.pairs, *(each[first] for each in constants))
     return replace(batch, scenes=(replace(scene, springs=alike),))
 
 
-def _waking_mesh(card: ParticleCard, nodes: int) -> Batch:
+def _waking_mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     """At rest but for two kicked nodes, so that still ones stand beside moving ones."""
     batch = _mesh(card, nodes)
     (scene,) = batch.scenes
@@ -208,7 +226,7 @@ def _waking_mesh(card: ParticleCard, nodes: int) -> Batch:
     return replace(batch, scenes=(calm,), steps=3 * STEPS)
 
 
-def _crowd(radius: float, card: ParticleCard, nodes: int) -> Batch:
+def _crowd(radius: float, card: ParticleCard, nodes: int) -> ProbeScenes:
     """Free spheres of many sizes, which meet others that started far from them."""
     lattice = _Lattice(card, nodes)
     point, rng = card.operating_point, lattice.rng
@@ -224,7 +242,7 @@ def _crowd(radius: float, card: ParticleCard, nodes: int) -> Batch:
     return lattice.batch(scene, dt)
 
 
-def _long(card: ParticleCard, steps: int, both: bool = False) -> Batch:
+def _long(card: ParticleCard, steps: int, both: bool = False) -> ProbeScenes:
     """A body that is damped just enough to come to rest, and with `both` one that hardly is."""
     point = card.operating_point
     features = frozenset(card.features) & {"springs", "cubic", "tethers", "area"}
@@ -252,4 +270,31 @@ def _long(card: ParticleCard, steps: int, both: bool = False) -> Batch:
     scenes = [damped(np.full(3, settling), 1 if "tethers" in features else FAINT)]
     if both:
         scenes.append(damped(np.linspace(0, ALL_BUT_UNDAMPED, 3), FAINT))
-    return Batch(tuple(scenes), point.dt, steps, LONG_STRIDE)
+    return ProbeScenes(tuple(scenes), point.dt, steps, LONG_STRIDE)
+
+
+def _nearly_at_rest(card: ParticleCard) -> Iterator[ProbeScenes]:
+    """Lightly damped, where fixed point is likeliest to circle. Three of the nodes are joined."""
+    point, grid = card.operating_point, card.grid
+    assert grid
+    lattice = _Lattice(card, 8)
+    x = lattice.x
+    at_rest = Scene(point.mass, x)
+    if "springs" in card.features:
+        pairs = np.array([[0, 1], [1, 2], [2, 0]])
+        lengths = np.linalg.norm(x[pairs[:, 1]] - x[pairs[:, 0]], axis=1)
+        springs = Springs(pairs, lattice.around(point.stiffness, len(pairs)), 0, lengths)
+        at_rest = replace(at_rest, springs=springs)
+    for share, phase in LIGHT_BODIES:
+        mass = share * point.mass
+        frequency = math.sqrt(point.stiffness / mass)
+        dt = phase / frequency
+        if not allows_step(card, dt) or share * card.mass_range < 1:
+            continue
+        ratios = lattice.rng.uniform(*LIGHT_RATIOS, len(x))
+        tethers = Tethers(point.stiffness, 2 * ratios * mass * frequency, x)
+        reach = NEAR_REST * max(grid.position, grid.velocity_quantum(dt) / frequency)
+        position, velocity = x + lattice.vectors(reach), lattice.vectors(reach * frequency)
+        scene = Scene(mass, position, velocity, at_rest.springs, tethers)
+        stride = math.ceil(LIGHT_E_FOLDS / (ratios.min() * phase * LIGHT_ROWS))
+        yield ProbeScenes((scene,), dt, LIGHT_ROWS * stride, stride, rests=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from council.contract.arrays import Array
 from council.contract.controls import Probe
 from council.contract.particles.card import Feature, ParticleCard
+from council.contract.particles.envelope import allows_step
 from council.contract.particles.scales import axes, speed, swing, widest_swing
 from council.contract.particles.scene import Contact, Rings, Scene, Springs, Tethers
 from council.contract.particles.signal import Signal
@@ -24,10 +25,13 @@ from council.domains.particles.rigging_probes import rigged_scenes
 _LONGEST = 1024  # steps
 _SHORTER = 256  # times: the springs of a tiny body
 _MANY_SCENES = 19  # past the 8 or 16 that share a processor's lanes
+_ODD_STEP = 0.83  # of the usual step
+_LONG_STEP = 0.23  # ω·dt, at which a wide motion stands clearest of a grid's rounding
+_QUICKER = 0.87
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class ProbeScenes:
     scenes: tuple[Scene, ...]  # several, or a stride, go through `simulate_batch`
     dt: float
     steps: int
@@ -48,25 +52,45 @@ def probes(card: ParticleCard) -> Iterator[Probe]:
         yield probe(card, batch)
 
 
-def probe(card: ParticleCard, batch: Batch) -> Probe:
+def probe(card: ParticleCard, batch: ProbeScenes) -> Probe:
     runs = batch.runs
     return Probe(runs, partial(comparison, card, runs, batch.rests))
 
 
-def _odd_batches(card: ParticleCard) -> Iterator[Batch]:
+def _odd_batches(card: ParticleCard) -> Iterator[ProbeScenes]:
     body, dt = Bodies(card).make, card.operating_point.dt
     smooth = frozenset(card.features) - {"contact"}
-    yield Batch((rescaled(body(3, smooth), length=1 / _SHORTER),), dt, 8)
-    yield Batch(tuple(body(2, smooth) for _ in range(_MANY_SCENES)), dt, 2)
+    yield ProbeScenes((rescaled(body(3, smooth), length=1 / _SHORTER),), dt, 8)
+    yield ProbeScenes(tuple(body(2, smooth) for _ in range(_MANY_SCENES)), dt, 2)
     # Each scene's inputs change piece at times of their own.
     unlike = [rescaled(body(2, smooth), time=time) for time in (1, 0.7, 0.45)]
     # In some, the last piece begins before the run ends.
     unlike.insert(1, _refitted(body(2, smooth), 20 * dt, pieces=3, degree=2))
     unlike.insert(3, _refitted(body(2, smooth), 24 * dt, pieces=1, degree=3))
-    yield Batch(tuple(unlike), dt, 24, 5)
+    yield ProbeScenes(tuple(unlike), dt, 24, 5)
     if card.grid:  # whose rounding does not grow with the motion
-        wide = rescaled(body(5, smooth), length=widest_swing(card) / swing(card))
-        yield Batch((wide,), dt, 16)
+        yield from _wide_batches(card, body)
+
+
+def _wide_batches(card: ParticleCard, body: Callable[..., Scene]) -> Iterator[ProbeScenes]:
+    """Each second body is a little quicker, so that its constants round in another way."""
+    point, every = card.operating_point, frozenset(card.features)
+    wider = widest_swing(card) / swing(card)
+    smooth = every - {"contact"}
+    yield ProbeScenes((rescaled(body(5, smooth), length=wider),), point.dt, 16)
+    dt = _LONG_STEP / point.frequency
+    if not allows_step(card, dt):
+        dt = odd_step(card)
+    for features in dict.fromkeys([smooth, every]):
+        first = rescaled(body(5, features), length=wider)
+        second = rescaled(body(5, features), length=wider, time=_QUICKER)
+        yield ProbeScenes((first, second), dt, 4)
+
+
+def odd_step(card: ParticleCard) -> float:
+    """Near the usual step, which may be a power of two that no product rounds."""
+    dt = card.operating_point.dt
+    return _ODD_STEP * dt if allows_step(card, _ODD_STEP * dt) else dt
 
 
 def _refitted(scene: Scene, end: float, pieces: int, degree: int) -> Scene:
@@ -76,14 +100,14 @@ def _refitted(scene: Scene, end: float, pieces: int, degree: int) -> Scene:
     return replace(scene, force=force, tethers=replace(scene.tethers, anchor=anchor))
 
 
-def _rigged_batches(card: ParticleCard) -> Iterator[Batch]:
+def _rigged_batches(card: ParticleCard) -> Iterator[ProbeScenes]:
     dt, omega = card.operating_point.dt, card.operating_point.frequency
     steps = min(max(round(2.5 / (omega * dt)), 24), 128)
     for scene in rigged_scenes(card, Bodies(card).make):
-        yield Batch((scene,), dt, steps)
+        yield ProbeScenes((scene,), dt, steps)
 
 
-def batches(card: ParticleCard) -> Iterator[Batch]:
+def batches(card: ParticleCard) -> Iterator[ProbeScenes]:
     card = card.resolved
     every = frozenset(card.features)
     smooth = every - {"contact"}
@@ -91,23 +115,24 @@ def batches(card: ParticleCard) -> Iterator[Batch]:
     dt, omega = card.operating_point.dt, card.operating_point.frequency
     steps = min(max(round(2.5 / (omega * dt)), 24), 128)
     body = Bodies(card).make
-    yield Batch((body(5, smooth),), dt, 2 * steps)
-    yield Batch(tuple(body(4, smooth) for _ in range(3)), dt, steps // 2, 3)
-    yield Batch((body(3, free - {"force"}),), dt, steps)
-    yield Batch((body(19, smooth),), dt, 8)
-    yield Batch((_half_held(body(6, smooth)),), max(dt / 8, card.envelope.min_dt or 0), steps)
+    yield ProbeScenes((body(5, smooth),), dt, 2 * steps)
+    yield ProbeScenes(tuple(body(4, smooth) for _ in range(3)), dt, steps // 2, 3)
+    yield ProbeScenes((body(3, free - {"force"}),), dt, steps)
+    yield ProbeScenes((body(19, smooth),), dt, 8)
+    yield ProbeScenes((_half_held(body(6, smooth)),), max(dt / 8, card.envelope.min_dt or 0), steps)
     corner = np.array([1, -1, 0 if card.planar else 1])
     far = 0.9 * card.envelope.position * corner
-    yield Batch((carried(body(3, smooth), far),), dt, steps // 2)
+    yield ProbeScenes((carried(body(3, smooth), far),), dt, steps // 2)
     fast = 0.9 * card.envelope.speed - 2 * speed(card)
     brief = min(steps // 2, math.floor(card.envelope.position / (2 * fast * dt)))
     if "tethers" in every or free:
-        yield Batch((carried(body(2, smooth), 0, fast * np.array([-0.96, 0.28, 0])),), dt, brief)
+        velocity = fast * np.array([-0.96, 0.28, 0])
+        yield ProbeScenes((carried(body(2, smooth), 0, velocity),), dt, brief)
     if "tethers" in every and card.has_dampers:
         yield _left_alone(card, body(2, smooth - {"force"}))
     if "contact" in every:
-        yield Batch((body(5, every),), dt, 2 * steps)
-        yield Batch(tuple(body(3, every - {"springs", "cubic"}) for _ in range(2)), dt, steps)
+        yield ProbeScenes((body(5, every),), dt, 2 * steps)
+        yield ProbeScenes(tuple(body(3, every - {"springs", "cubic"}) for _ in range(2)), dt, steps)
 
 
 def warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
@@ -118,9 +143,9 @@ def warm_up(card: ParticleCard) -> Iterator[tuple[Run, ...]]:
     for features in (every, every - {"contact", "tethers"}, every & {"tethers"}):
         for count in (1, 2):
             scenes = tuple(body(11, features) for _ in range(count))
-            yield Batch(scenes, card.operating_point.dt, 2).runs
+            yield ProbeScenes(scenes, card.operating_point.dt, 2).runs
     for scene in rigged_scenes(card, body):
-        yield Batch((scene,), card.operating_point.dt, 2).runs
+        yield ProbeScenes((scene,), card.operating_point.dt, 2).runs
 
 
 def _half_held(scene: Scene) -> Scene:
@@ -130,7 +155,7 @@ def _half_held(scene: Scene) -> Scene:
     return replace(scene, tethers=own)
 
 
-def _left_alone(card: ParticleCard, scene: Scene) -> Batch:
+def _left_alone(card: ParticleCard, scene: Scene) -> ProbeScenes:
     """Tethers near critical damping, for thirty decay times if the longest run allows it."""
     stiffness, dt = scene.tethers.stiffness, card.operating_point.dt
     damping = 1.5 * np.sqrt(stiffness * scene.mass)
@@ -140,7 +165,7 @@ def _left_alone(card: ParticleCard, scene: Scene) -> Batch:
         if dt == card.envelope.max_dt:
             break
     still = replace(scene, tethers=Tethers(stiffness, damping, scene.tethers.anchor(0.0)))
-    return Batch((still,), dt, min(round(40 / (decay * dt)), _LONGEST), rests=True)
+    return ProbeScenes((still,), dt, min(round(40 / (decay * dt)), _LONGEST), rests=True)
 
 
 def _area(points: Array) -> float:

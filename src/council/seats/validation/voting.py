@@ -34,7 +34,6 @@ def voting_seat(validation: Validation, domain: str = DEFAULT) -> Seat:
         plan=lambda card, effort: _plan(validation, card),
         families=(batch_type(domain).FAMILY,),
         features=tuple(sorted(features)),
-        follows=("manufactured",),
         channels=Channels(
             lineage=("experiments",),
             substrate=("measurement",),

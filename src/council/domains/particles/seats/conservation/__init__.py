@@ -8,6 +8,7 @@ from council.contract.particles.card import ParticleCard
 from council.contract.seat import Channels, Effort, Seat, Trial
 from council.domains.particles.seats.conservation.constraints import constraints
 from council.domains.particles.seats.conservation.indentation import ring_area_kept
+from council.domains.particles.seats.conservation.light_damping import rests_when_lightly_damped
 from council.domains.particles.seats.conservation.plane import on_the_plane
 from council.domains.particles.seats.conservation.rigid import invariants
 from council.domains.particles.seats.conservation.soft import comes_to_rest, energy_never_rises
@@ -27,6 +28,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from invariants(scales)
     yield from energy_never_rises(scales)
     yield from comes_to_rest(scales)
+    yield from rests_when_lightly_damped(scales)
     yield from ring_area_kept(scales)
     yield from constraints(scales)
     if "plane" in card.features:

@@ -13,6 +13,7 @@ _PLOTTED_ROWS = 300
 
 def history(run: Run, values: Array, name: str, unit: str, caption: str, scale: str) -> Figure:
     rows = np.arange(len(values))[:: 1 + len(values) // _PLOTTED_ROWS]
-    curve = Curve(label=name, x=plottable(rows * run.dt), y=plottable(values[rows]))
+    times = plottable(rows * run.stride * run.dt)
+    curve = Curve(label=name, x=times, y=plottable(values[rows]))
     y_label = f"{name} ({unit})"
     return Figure(caption=caption, x_label="time (s)", y_label=y_label, curves=[curve], scale=scale)

@@ -61,6 +61,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from timing.time_translation(scales)
     yield from timing.time_reversal(scales)
     yield from timing.input_timing(scales)
+    yield from timing.stepped_inputs(scales)
     yield from response.quiescence(scales)
     yield from response.impulse_reflection(scales)
     yield from response.amplitude_monotonicity(scales)

@@ -7,11 +7,12 @@ fault can make the solver refuse the scene.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 import numpy as np
 
+from council.contract.particles.card import Feature
 from council.contract.particles.scales import widest_swing
 from council.contract.seat import Run, Trial
 from council.contract.transforms import rescaled
@@ -24,8 +25,12 @@ SINGLE = 2.0**-24  # of a swing: a coarser grid hides a single's rounding in any
 STEPS, PHASE_A_STEP = 2, 0.16
 TINY = 2.0**-11  # a length in other units
 HARDER = 8  # times the usual cubic term
-# The radians over which the inputs change, and the share of the usual damping.
-KINDS = ((2.0, 1.0), (32.0, 0.125))
+# The terms, the radians over which the inputs change, and the share of the usual damping.
+KINDS: tuple[tuple[Set[Feature], float, float], ...] = (
+    (SMOOTH, 2.0, 1.0),
+    (SMOOTH, 32.0, 0.125),
+    ({"contact"}, 2.0, 1.0),
+)
 
 
 def brief_runs(scales: SceneScales) -> Iterator[Trial]:
@@ -33,8 +38,10 @@ def brief_runs(scales: SceneScales) -> Iterator[Trial]:
     is_fine = card.grid is not None and card.grid.position < SINGLE * scales.swing
     if card.drag or not (is_fine and scales.allows(dt) and scales.allows(0.7 * dt)):
         return
-    for phase, share in KINDS:
-        body = lively(scales, 44, 6, SMOOTH, phase / scales.frequency)
+    for terms, phase, share in KINDS:
+        if "contact" in terms and "contact" not in scales.features:
+            continue
+        body = lively(scales, 44, 6, terms, phase / scales.frequency)
         springs, tethers = body.springs, body.tethers
         body = replace(
             body,

@@ -14,21 +14,24 @@ import numpy as np
 
 from council.contract.arrays import Array
 from council.contract.particles.scales import widest_swing
-from council.contract.particles.scene import Contact, Scene, Springs
+from council.contract.particles.scene import Contact, Indices, Scene, Springs
+from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
 from council.domains.particles.seats.metamorphic import crowds, symmetries, timing
-from council.seats.shared.bodies import lively
+from council.domains.particles.seats.metamorphic.compare import Relation, States
+from council.seats.shared.bodies import describe, lively
 from council.seats.shared.scales import SceneScales
 
 # Every number here is a convention.
-MESH_NODES, MESH_STEPS = 330, 2
-GAPS = 0.15  # the share of a mesh's springs that are missing
-GAS_NODES = (100, 1000)
+MESHES = ((330, 0.6), (1000, 0.15))  # the nodes of each, and the share of springs that are missing
+CHAIN_NODES, MESH_STEPS = 5000, 2
+# The nodes of each gas, and its speeds over the usual. In a slow one a list of neighbours lasts.
+GASES = ((100, 0.4), (100, 1.5), (1000, 1.5))
 GAS_STEPS, GAS_PHASE_A_STEP = 10, 0.08
-GAS_SPEEDS = 1.5  # times the usual speed
 # Radii in spacings, and the share of the spheres that have each.
 RADII, SHARES = (0, 0.1, 0.35, 0.6, 1.3), (0.04, 0.16, 0.55, 0.22, 0.03)
 SMALLER = 1 / 64  # a length in other units
+LONG_STRIDE = 600  # steps between two rows
 LARGEST_STEPS = 20  # a solver may think a large scene worth preparing only for a longer run
 
 
@@ -37,15 +40,35 @@ def large_scenes(scales: SceneScales) -> Iterator[Trial]:
     if not nodes:
         return
     if "springs" in scales.features:
-        mesh = Run(_mesh(scales), scales.dt, MESH_STEPS)
-        yield replace(symmetries.renumbered(scales, mesh), cause=crowds.CAUSE)
+        for count, gaps in MESHES:
+            yield _renumbered(scales, _mesh(scales, count, gaps))
+        yield replace(_renumbered(scales, _chain(scales, min(nodes, CHAIN_NODES))), costly=True)
     if "contact" in scales.features:
-        for count in GAS_NODES:
-            yield from _in_a_gas(scales, count)
+        for count, pace in GASES:
+            yield from _in_a_gas(scales, count, pace)
     body = lively(scales, 45, 3, {"springs", "tethers"}, 0)
+    yield _at_a_long_stride(scales, body)
     shifts = scales.vectors(np.random.default_rng(45), nodes // 3, scales.length)
     lone = Run(body, scales.dt, LARGEST_STEPS, LARGEST_STEPS)
     yield replace(crowds.as_alone(scales, lone, shifts), refusable=False, costly=True)
+
+
+def _renumbered(scales: SceneScales, scene: Scene) -> Trial:
+    trial = symmetries.renumbered(scales, Run(scene, scales.dt, MESH_STEPS))
+    return replace(trial, cause=crowds.CAUSE)
+
+
+def _at_a_long_stride(scales: SceneScales, body: Scene) -> Trial:
+    """A large scene is mostly read at long strides, and the rows asked for must change nothing."""
+    sparse = Run(body, scales.dt, LONG_STRIDE, LONG_STRIDE)
+    dense = replace(sparse, stride=LONG_STRIDE // 2)
+
+    def thinned(motion: Trajectory) -> States:
+        return motion.positions[::2], motion.velocities[::2]
+
+    relation = Relation("repeat", "With twice the rows", sparse, dense, thinned, dispensable=True)
+    cause = "rows that are recorded at the wrong steps"
+    return replace(relation.trial(scales.card, describe(body), cause), refusable=True)
 
 
 def _side(scales: SceneScales, nodes: int) -> int:
@@ -63,24 +86,45 @@ def _moving(scales: SceneScales, rng: np.random.Generator, x: Array, speed: floa
     return Scene(mass, scales.on_position_grid(x), scales.on_velocity_grid(velocity))
 
 
-def _mesh(scales: SceneScales) -> Scene:
-    """A lattice that is numbered row by row, with gaps, and diagonals in every other layer."""
+def _cells(scales: SceneScales, nodes: int) -> Indices:
+    """Of a lattice that is numbered row by row."""
+    shape = (_side(scales, nodes),) * 3
+    return np.column_stack(np.unravel_index(np.arange(nodes), shape))[:, ::-1]
+
+
+def _mesh(scales: SceneScales, nodes: int, gaps: float) -> Scene:
+    """A lattice with gaps, and with diagonals in every other layer."""
     rng = np.random.default_rng(46)
-    side, spacing = _side(scales, MESH_NODES), _spacing(scales, MESH_NODES, scales.length)
-    cells = np.column_stack(np.unravel_index(np.arange(MESH_NODES), (side,) * 3))[:, ::-1]
-    x = spacing * (cells - cells.mean(axis=0)) + scales.vectors(rng, MESH_NODES, spacing / 10)
-    scene = _moving(scales, rng, x, scales.speed / 2)
+    cells = _cells(scales, nodes)
     squares = ((cells[:, None] - cells) ** 2).sum(axis=2)
     is_braced = cells[:, scales.axes - 1] % 2 == 0
     joined = (squares == 1) | ((squares == 2) & is_braced)
-    pairs = np.argwhere(np.triu(joined & (rng.random(joined.shape) > GAPS)))
-    shares = rng.uniform(0.05, 0.2, len(pairs))
+    pairs = np.argwhere(np.triu(joined & (rng.random(joined.shape) > gaps)))
+    return _joined(scales, cells, pairs)
+
+
+def _chain(scales: SceneScales, nodes: int) -> Scene:
+    pairs = np.arange(nodes - 1)[:, None] + [0, 1]
+    return _joined(scales, _cells(scales, nodes), pairs)
+
+
+def _joined(scales: SceneScales, cells: Indices, pairs: Indices) -> Scene:
+    """No two of its springs have the same constants."""
+    rng = np.random.default_rng(48)
+    nodes, count = len(cells), len(pairs)
+    spacing = _spacing(scales, nodes, scales.length)
+    x = spacing * (cells - cells.mean(axis=0)) + scales.vectors(rng, nodes, spacing / 10)
+    shares = rng.uniform(0.05, 0.2, count)
     stiffness, damping = shares * scales.card.operating_point.stiffness, shares * scales.damping
-    rest = spacing * np.sqrt(squares[tuple(pairs.T)]) * rng.uniform(0.85, 1.1, len(pairs))
-    return replace(scene, springs=Springs(pairs, stiffness, damping, rest))
+    lengths = spacing * np.linalg.norm(cells[pairs[:, 1]] - cells[pairs[:, 0]], axis=1)
+    rest = lengths + spacing * rng.uniform(-0.15, 0.1, count)
+    # So faint that a spring to the wrong node gives a wrong answer, and not a refusal.
+    cubic = stiffness / (spacing * nodes) ** 2 * ("cubic" in scales.features)
+    springs = Springs(pairs, stiffness, damping, rest, cubic)
+    return replace(_moving(scales, rng, x, scales.speed / 2), springs=springs)
 
 
-def _in_a_gas(scales: SceneScales, nodes: int) -> Iterator[Trial]:
+def _in_a_gas(scales: SceneScales, nodes: int, pace: float) -> Iterator[Trial]:
     """Other numbers, axes and units, and a restart, change which pairs a faulty search misses."""
     rng = np.random.default_rng([47, nodes])
     card, dt = scales.card, scales.step_for(GAS_PHASE_A_STEP)
@@ -89,7 +133,7 @@ def _in_a_gas(scales: SceneScales, nodes: int) -> Iterator[Trial]:
     x[:, scales.axes :] = 0
     radii = spacing * rng.choice(RADII, nodes, p=SHARES) * rng.uniform(0.7, 1, nodes)
     scene = replace(
-        _moving(scales, rng, x, GAS_SPEEDS * scales.frequency * spacing / 2),
+        _moving(scales, rng, x, pace * scales.frequency * spacing / 2),
         contact=Contact(card.operating_point.stiffness / 16, radii),
     )
     gas = Run(scene, dt if scales.allows(dt) else scales.dt, GAS_STEPS)

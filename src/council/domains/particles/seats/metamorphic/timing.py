@@ -28,6 +28,7 @@ LATE_SHARE = 0.45
 SLACK_PHASE = 1 / 8  # convention: the most ω·dt of a tether that takes nothing from a kick
 MISTIMED = "a force read a step late or early"
 BATCH_STEPS = 4
+JUMP_AT, JUMP_STEPS = 1.3, 6  # in steps: where an input jumps, and where its run ends
 
 
 def time_translation(scales: SceneScales) -> Iterator[Trial]:
@@ -132,6 +133,35 @@ def _on_a_ramp(scales: SceneScales) -> Trial:
         return Check.against(outside * dt, LATE_SHARE * dt, "s", "convention", what, signal=dt)
 
     return Trial("input-timing", "one free node under a rising force", [run], judge, MISTIMED)
+
+
+def stepped_inputs(scales: SceneScales) -> Iterator[Trial]:
+    """An input whose pieces are constants is no constant. Terms of zero must change nothing."""
+    if not scales.features & {"force", "tethers"} or scales.card.adaptive:
+        return
+    body = calm(scales, 30, 2, {"tethers"})
+    jump = scales.on_position_grid(scales.vectors(np.random.default_rng(30), 2, scales.swing))
+
+    def with_terms(terms: int) -> Run:
+        def stepped(start: Array, change: Array) -> Signal:
+            coefficients = np.zeros((2, terms, *start.shape))
+            coefficients[:, 0] = start, start + change
+            return Signal([0, JUMP_AT * scales.dt], coefficients)
+
+        scene = body
+        if "tethers" in scales.features:
+            anchor = stepped(body.position, jump)
+            scene = replace(scene, tethers=replace(body.tethers, anchor=anchor))
+        if "force" in scales.features:
+            push = scales.card.operating_point.stiffness * jump / 2
+            scene = replace(scene, force=stepped(0 * push, push))
+        return Run(scene, scales.dt, JUMP_STEPS, alone=True)
+
+    how = "With a rate of zero written into inputs that jump"
+    relation = Relation("zero-terms", how, with_terms(2), with_terms(1), dispensable=True)
+    cause = "an input that is taken for a constant because each of its pieces is one"
+    trial = relation.trial(scales.card, describe(body), cause)
+    yield replace(trial, id="repeat", refusable=True)
 
 
 def time_reversal(scales: SceneScales) -> Iterator[Trial]:
