@@ -30,7 +30,7 @@ _Shape = Callable[[Array], Indices]  # from the positions to the pairs that spri
 
 
 def _chain(x: Array) -> Indices:
-    return np.arange(len(x) - 1)[:, None] + [0, 1]
+    return np.column_stack([np.arange(len(x) - 1), np.arange(1, len(x))])
 
 
 def _braced_chain(x: Array) -> Indices:

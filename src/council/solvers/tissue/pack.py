@@ -24,7 +24,12 @@ from council.solvers.tissue.block import (
     Track,
 )
 from council.solvers.tissue.constants import derive
-from council.solvers.tissue.pack_springs import lay_out, springs_of_one, springs_side_by_side
+from council.solvers.tissue.pack_springs import (
+    PackedSprings,
+    lay_out,
+    springs_of_one,
+    springs_side_by_side,
+)
 from council.solvers.tissue.places import CELLS, VECTORS
 from council.solvers.tissue.tables import aligned, as_tables, fill, stacked, zero_tables
 
@@ -58,6 +63,7 @@ def _pack(
     layout = begin(lay_out, numbers, first, threads)
     given = begin(_given, scenes, members, width)
     constants = numbers.in_own_units(derive(numbers, scenes, features, dt), dt)
+    packed_springs: Callable[[], PackedSprings]
     if side_by_side > 1:
         packed_springs = partial(springs_side_by_side, numbers, constants.springs, first, members)
     else:

@@ -107,9 +107,8 @@ def _placing(
         for row in rows:
             for lane in range(width):
                 spring = members[bundle, lane]
-                value = values[
-                    row, uint64(max(spring - 1, 0))
-                ]  # read either way, to spare a branch
+                # It is read either way, to spare a branch.
+                value = values[row, uint64(max(spring - 1, 0))]
                 value = value if spring else 0.0
                 table[row, uint64(free + lane)] = value
                 total = 2 * total + value

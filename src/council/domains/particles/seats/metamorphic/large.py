@@ -104,7 +104,7 @@ def _mesh(scales: SceneScales, nodes: int, gaps: float) -> Scene:
 
 
 def _chain(scales: SceneScales, nodes: int) -> Scene:
-    pairs = np.arange(nodes - 1)[:, None] + [0, 1]
+    pairs = np.column_stack([np.arange(nodes - 1), np.arange(1, nodes)])
     return _joined(scales, _cells(scales, nodes), pairs)
 
 
