@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import json
+import os
 import py_compile
 import shutil
 import sys
@@ -42,6 +43,9 @@ from council.jobs.store import STORED
 from council.launcher.launch import launch
 
 BUILD = "council.jobs.steps.build:build_solver"
+# The longest chain of jobs starts with these. The others give way where processors are too few.
+_LEADING = (BUILD, "council.jobs.steps.label:", "council.jobs.steps.self_test:")
+_NICENESS = 10
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CHECKED_BY_HASH = b"\x03"  # the fifth byte of a bytecode file, which holds its flags (PEP 552)
 
@@ -67,6 +71,8 @@ def main(result: Path) -> int:
 
 def _run(folder: Path) -> None:
     ticket = json.loads((folder / TICKET).read_bytes())
+    if not ticket["function"].startswith(_LEADING):
+        os.nice(_NICENESS)
     digests = Digests()
     keyed = {Path(name): digest for name, digest in ticket["keyed"].items()}
     stamps = {path: _stamp(path) for path in keyed}

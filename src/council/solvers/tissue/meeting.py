@@ -12,11 +12,15 @@ from council.solvers.tissue.lanes import CALLED
 
 # Cells of a gate, which starts as zeros.
 ARRIVALS, ABANDONED, GATE_CELLS = range(3)
+_LOOKS = 64  # at the gate, which take a fraction of the time of one call to the system
 
 
 @njit(**CALLED)
 def meet(gate: Indices, threads: int) -> None:
     """Return once every thread has come, or one has been lost."""
     everyone = (count(gate, ARRIVALS) // threads + 1) * threads
-    while look(gate, ARRIVALS) < everyone and not look(gate, ABANDONED):
+    while not look(gate, ABANDONED):
+        for _ in range(_LOOKS):
+            if look(gate, ARRIVALS) >= everyone:
+                return
         give_way()

@@ -57,6 +57,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from large.large_scenes(scales)
     yield late.restarted_late(scales)
     yield from timing.unlike_batch(scales)
+    yield from timing.plain_batch(scales)
     yield from brief.brief_runs(scales)
     yield from timing.time_translation(scales)
     yield from timing.time_reversal(scales)

@@ -287,11 +287,27 @@ def unlike_batch(scales: SceneScales) -> Iterator[Trial]:
     body = lively(scales, 29, 2, SMOOTH, 8 * duration)
     other = replace(body, force=body.force.slowed(0.6), velocity=-body.velocity)
     scenes = in_pieces(scales, body, duration / 2), other, in_pieces(scales, other, 2 * duration)
-    among = [Run(scene, scales.dt, BATCH_STEPS) for scene in scenes]
     how = "Run alone and among scenes with other inputs"
+    yield from _alone_and_among(scales, scenes, how, "scenes of a batch that share an input")
+
+
+def plain_batch(scales: SceneScales) -> Iterator[Trial]:
+    """A batch with linear springs and nothing else may take a shortcut that richer ones miss."""
+    if "springs" not in scales.features:
+        return
+    body = lively(scales, 31, 6, {"springs"}, 0)
+    scenes = body, replace(body, mass=body.mass[::-1], velocity=-body.velocity)
+    how = "Run alone and beside a scene with other masses"
+    yield from _alone_and_among(scales, scenes, how, "a shortcut that only a batch takes")
+
+
+def _alone_and_among(
+    scales: SceneScales, scenes: Sequence[Scene], how: str, cause: str
+) -> Iterator[Trial]:
+    among = [Run(scene, scales.dt, BATCH_STEPS) for scene in scenes]
     for run in among:
         relation = Relation("batch", how, run, replace(run, alone=True), dispensable=True)
-        trial = relation.trial(scales.card, describe(body), "scenes of a batch that share an input")
+        trial = relation.trial(scales.card, describe(run.scene), cause)
 
         def judge(found: Sequence[Trajectory], trial: Trial = trial) -> Check | Trial:
             return trial.judge(found[len(among) :])
