@@ -79,7 +79,9 @@ def fitted(meter: Meter, baselines: Sequence[Baseline], dial: Dial) -> Fit:
         if left < GOOD and abs(value - best) > LEFT_OVER * abs(best - dial.value):
             return Fit(1, [])
     numbers = dict.fromkeys(_plain_numbers(dial, best))
-    idle = f"{dial.idle}", f"{dial.idle}.0", repr(dial.value)
+    idle = [f"{dial.idle}", f"{dial.idle}.0", repr(dial.value)]
+    if dial.term:
+        idle.append("0.0")  # a term that should not be there has an edit of its own
     return Fit(least, [dial.at(number) for number in numbers if number not in idle])
 
 

@@ -12,7 +12,7 @@ from council.contract.examine import examine
 from council.contract.seat import Trial
 from council.contract.solver import Solver
 from council.diagnosis.brief import Brief
-from council.diagnosis.meter import Meter, Task
+from council.diagnosis.meter import COMPILE, Meter, Task
 from council.diagnosis.trees import Repair
 from council.errors import SolverError, Unsupported
 
@@ -49,6 +49,7 @@ class Gates:
         for trials in sorted(choices, key=lambda trials: _steps(trials[0])):
             if len(self.tasks) < MOST_GATES:
                 self._add_first_failing(trials)
+        self.tasks.sort(key=lambda gate: gate.total)
 
     def add(self, id: str, check: Check) -> bool:
         """Whether that scene is cheap enough for a gate."""
@@ -77,8 +78,11 @@ class Gates:
 
     def _measured(self, trials: Sequence[Trial]) -> tuple[Outcome, Task[Outcome]] | None:
         self._prepare(trials)
-        most = DEAR if self.tasks else math.inf
-        return self._meter.measured(partial(self._outcome, trials), sum(map(_steps, trials)), most)
+        work, steps = partial(self._outcome, trials), sum(map(_steps, trials))
+        if self._meter.can_compile:
+            plain = self._meter.measured(work, steps, COMPILE)
+            return plain or self._meter.measured_compiled(work)
+        return self._meter.measured(work, steps, DEAR if self.tasks else math.inf)
 
     def _prepare(self, trials: Sequence[Trial]) -> None:
         """Compute the references here, so that every child inherits them."""

@@ -37,6 +37,7 @@ REBUILD = 600  # compiling an edit, and importing the solver again
 CALL = 0.3  # of any function, in Python or in a library
 OPERATION = 0.5  # in the solver's own code
 SCALAR_OPERATION = 0.1  # in code that was written for numba, and so works on single numbers
+COMPILE = 300_000  # numba's, of a small solver. Its run then costs next to nothing
 # An edit may make so many times the parent's operations, and some spare ones for each step of a
 # task, since a parent that raises at once makes none. Both are conventions.
 LOOPS = 6
@@ -55,6 +56,7 @@ class Task(NamedTuple, Generic[R]):
     most_operations: int  # past which an edit is stopped
     cost: float  # of each operation, with the parent's share of all else that the task does
     total: float  # what the unchanged solver costs
+    compiled: bool = False  # by numba, so that only the clock can stop it
 
     def without_spare(self) -> Task[R]:
         """For an edit that has shown no promise: most of those that take longer never end."""
@@ -64,6 +66,7 @@ class Task(NamedTuple, Generic[R]):
 class Meter:
     def __init__(self, card: Card, sources: Sources, budget: float) -> None:
         self.left = budget
+        self.can_compile = sources.compiled
         self._sources = sources
         self._rebuilder = Rebuilder(card, sources)
         self._spent = 0.0  # in a child, since it was forked
@@ -80,9 +83,8 @@ class Meter:
         def charged() -> tuple[R, float]:
             inside.bar_programs()
             self._rebuilder.install()
-            if self._sources.compiled:
-                numba: Any = sys.modules["numba"]
-                numba.config.DISABLE_JIT = True  # a compile would cost a thousand edits
+            if self.can_compile:
+                self._rebuilder.use_numba(False)  # a compile costs as much as hundreds of edits
             with np.errstate(all="ignore"):
                 return work(), self._spent
 
@@ -104,7 +106,7 @@ class Meter:
         None where it gives nothing, or its own operations cost more than is allowed.
         """
 
-        def counted() -> tuple[R, int, float]:
+        def counted() -> tuple[R, int, float] | None:
             rebuilder, calls = self._rebuilder, 0
 
             def on_call(frame: object, event: str, argument: object) -> None:
@@ -112,7 +114,11 @@ class Meter:
                 calls += event in ("call", "c_call")
 
             rebuilder.most_operations = min(self.left, most_cost) / self._operation
-            work(rebuilder.solver(None))  # so that no import or cache is counted
+            try:
+                work(rebuilder.solver(None))  # so that no import or cache is counted
+            except Stopped:
+                self._spent = MOST_FOR_MEASURING
+                return None
             rebuilder.operations = 0
             allow(GRACE)
             sys.setprofile(on_call)
@@ -128,6 +134,12 @@ class Meter:
         result, operations, cost = found
         most = LOOPS * operations + SPARE_OPERATIONS_A_STEP * steps
         return result, Task(work, most, cost / max(operations, steps, 1), cost)
+
+    def measured_compiled(self, work: Callable[[Solver], R]) -> tuple[R, Task[R]] | None:
+        """The same, for work that takes numba's code too long as plain Python."""
+        task = Task(work, 1, COMPILE, COMPILE, compiled=True)
+        result = self.in_child(partial(self.run, None, task))
+        return None if result is None else (result, task)
 
     @property
     def _operation(self) -> float:
@@ -145,10 +157,10 @@ class Meter:
             seen = Seen()
             self._rebuilder.note = None if edit else seen.note
             with seen.watching({str(path): file for file, path in self._sources.files.items()}):
-                for task in tasks:
+                for task in _in_python(tasks):
                     self.run(edit, task)
                 early_lines = set(seen.lines)
-                for task in later:
+                for task in _in_python(later):
                     self.run(edit, task)
             seen.later_lines = seen.lines.keys() - early_lines
             seen.names, seen.expressions = dict(seen.names), dict(seen.expressions)
@@ -164,9 +176,11 @@ class Meter:
         rebuilder.most_operations = task.most_operations
         result = None
         allow(LEAST_SECONDS + SECONDS_A_COST * task.cost * task.most_operations)
+        if self.can_compile:
+            rebuilder.use_numba(task.compiled)
         with suppress(Exception, SystemExit, Stopped):
             result = task.work(rebuilder.solver(repair))
-        self._spent += REBUILD + task.cost * rebuilder.operations
+        self._spent += COMPILE if task.compiled else REBUILD + task.cost * rebuilder.operations
         return result
 
     def each(
@@ -201,6 +215,10 @@ class Meter:
                 if result is not None:
                     yield entry, result
             batch = []
+
+
+def _in_python(tasks: Iterable[Task[Any]]) -> list[Task[Any]]:
+    return [task for task in tasks if not task.compiled]
 
 
 def _rounded(cost: float) -> float:

@@ -13,6 +13,9 @@ Pairs = Sequence[tuple[str, str]]
 _AXES: Pairs = (("x", "y"), ("X", "Y"))
 _ENDS: Pairs = (
     ("left", "right"),
+    ("lower", "upper"),
+    ("sub", "sup"),
+    ("below", "above"),
     ("low", "high"),
     ("lo", "hi"),
     ("west", "east"),
@@ -20,7 +23,7 @@ _ENDS: Pairs = (
     ("bottom", "top"),
     ("first", "last"),
 )
-_NAME = re.compile(r"(?:self\.)?[^\W\d]\w*")
+_NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")  # with its attributes
 _END_INDEX = re.compile(r"(?<=[\[ ])-?\d(?=[\],])")
 _SIDE = re.compile(r"(?<='\w)[-+](?=')")
 
@@ -45,10 +48,13 @@ def _renamed(text: str, pairs: Pairs, scope: Scope) -> str:
 
     def twin(match: re.Match[str]) -> str:
         name = match[0]
+        while name and name not in scope.names:  # as a method is not
+            name = name.rpartition(".")[0]
+        owner, dot, last = name.rpartition(".")
         for one, other in (*pairs, *(pair[::-1] for pair in pairs)):
-            changed = name.replace(one, other)
-            if changed != name and changed in scope.names and name in scope.names:
-                return changed
-        return name
+            changed = owner + dot + last.replace(one, other)
+            if changed != name and changed in scope.names:
+                return changed + match[0].removeprefix(name)
+        return match[0]
 
     return _NAME.sub(twin, text)

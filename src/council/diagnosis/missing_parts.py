@@ -93,7 +93,9 @@ def _is_kept(place: Place) -> bool:
 
 def _with_number(place: Place, text: str, kind: Kind, scope: Scope) -> Edits:
     yield ADDED, operators.SIGN.form.replace("a", text)
-    for form in ("0.5 * {}", "2 * {}", "abs({})", "{} ** 2", "{} ** 0.5"):
+    is_offset = kind == REAL and isinstance(place.holder, ast.BinOp) and place.field == "right"
+    yield CHANGED if is_offset else ADDED, f"0.5 * {text}"  # as in `t + dt`
+    for form in ("2 * {}", "abs({})", "{} ** 2", "{} ** 0.5"):
         yield ADDED, form.format(text)
     if isinstance(place.node, ast.Call) and operators.callee(place.node) == "arange":
         yield ADDED, f"{text} + 0.5"

@@ -24,7 +24,7 @@ def of_missing_statement(place: Place, scope: Scope) -> Edits:
         yield rank, f"{text}\n{own}"
     if isinstance(place.node, ast.Return | ast.Break | ast.Continue):
         return
-    for edits in (_handed_over, _masked, _other_half, _jumps):
+    for edits in (_handed_over, _cleared, _called_again, _masked, _other_half, _jumps):
         for rank, text in edits(place, scope):
             yield rank, f"{own}\n{text}"
 
@@ -72,6 +72,34 @@ def _handed_over(place: Place, scope: Scope) -> Edits:
                 yield ADDED if is_stale else ARRAY_ADDED, f"{name} += {other}"
 
 
+def _cleared(place: Place, scope: Scope) -> Edits:
+    """A method that uses an object's sums ends by clearing them."""
+    function = place.holder
+    if not isinstance(function, ast.FunctionDef) or place.node is not function.body[-1]:
+        return
+    for name in sorted(_used(function) - set(_set(function))):
+        kind, attribute = scope.names.get(name), name.partition(".")[2]
+        if kind and kind.sort == "real" and kind.shape and attribute in scope.summed:
+            yield EXCHANGED, f"{name}[:] = 0"
+
+
+def _called_again(place: Place, scope: Scope) -> Edits:
+    """What is done to one array, such as filling its ghost cells, is done to a new one too."""
+    changed = _set(place.node) + _written_in_place(place.node)
+    if hasattr(place.node, "body") or not changed:
+        return
+    for node in ast.walk(place.top):
+        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)):
+            continue
+        call = node.value
+        for position, argument in enumerate(call.args):
+            kind = scope.kind(argument)
+            for name in changed:
+                if kind and kind.shape and kind == scope.names.get(name):
+                    arguments = [*call.args[:position], ast.Name(name), *call.args[position + 1 :]]
+                    yield REMOVED, ast.unparse(ast.Call(call.func, arguments, call.keywords))
+
+
 def _jumps(place: Place, scope: Scope) -> Edits:
     """A branch that should end its round of the loop, as a rejected step does."""
     branch = place.holder
@@ -98,7 +126,7 @@ def _other_half(place: Place, scope: Scope) -> Edits:
     if not _written_in_place(node) or hasattr(node, "body"):
         return
     for text in mirror_images(node, scope):
-        yield ADDED, text
+        yield REMOVED, text
     match node:
         case ast.AugAssign(
             target=ast.Subscript(value=array, slice=index), op=ast.Add() | ast.Sub()

@@ -6,6 +6,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from council.diagnosis import fitting
@@ -25,6 +26,7 @@ TOGETHER = 250  # edits in one child
 FIRST_EDITS = 6  # of those that help, which get a second edit in the same statement
 # The scores of edits that do not do clearly better on the screens.
 A_LITTLE_BETTER, SUSPICIOUS, UNCHANGED, WORSE = 0, 1, 2, 3
+TRUST_A_RANK = 0.92  # of a gain: the rarer kinds of edit are many, and some gain by chance
 HARDLY = -0.01  # a score above this is no gain at all
 _LIMITERS = ("min", "max", "minimum", "maximum", "clip", "where", "round")
 
@@ -33,6 +35,7 @@ class Candidate(NamedTuple):
     score: float  # negative where it does better on the screens; lower is more promising
     ties: tuple[float, ...]
     repair: Repair
+    gain: float  # the logarithm of how far the errors fall on the screens
 
 
 class Ranking:
@@ -74,6 +77,10 @@ class Ranking:
             self._agenda.drop(batch.index(last) + 1)
         self._screened.sort()
 
+    @property
+    def has_more(self) -> bool:
+        return bool(self._agenda)
+
     def better(self) -> list[Candidate]:
         return [each for each in self._screened if each.score < 0]
 
@@ -88,6 +95,12 @@ class Ranking:
             places[candidate] = candidate.score, lateness(repair.rank, turns[statement])
             turns[statement] += 1
         return sorted(candidates, key=places.__getitem__)
+
+    def harmless(self) -> list[Candidate]:
+        """Those that do better take turns with those that do about as well."""
+        alike = [each for each in self.no_better() if each.score < WORSE]
+        in_turns = chain.from_iterable(zip_longest(self.better(), alike))
+        return [each for each in in_turns if each]
 
     def _tried(self, entry: Entry) -> fitting.Fit | Screening:
         if isinstance(entry, Repair):
@@ -120,10 +133,10 @@ class Ranking:
         for first in plain[:FIRST_EDITS]:
             edits += self._after(first)
         edits.sort(key=lambda repair: repair.rank)
-        best = helpful[0].score if helpful else 0
+        best = max((each.gain for each in helpful), default=0)
         screen = partial(screened, self._meter, self._screens)
         results = self._meter.each(dict.fromkeys(edits), screen, TOGETHER, down_to)
-        return sorted(each for each in self._candidates(results) if each.score < best)
+        return sorted(each for each in self._candidates(results) if each.gain > best)
 
     def _after(self, first: Repair) -> list[Repair]:
         tree, before = self._trees[first.file], self._places[first.file]
@@ -150,7 +163,8 @@ class Ranking:
             self.tried += 1
             if score is not None:
                 ties = repair.rank, round(abs(score), 2), self._growth(repair), len(repair.text)
-                candidates.append(Candidate(self._promise(score, repair), ties, repair))
+                promise = self._promise(score, repair)
+                candidates.append(Candidate(promise, ties, repair, round(-score, 1)))
         return candidates
 
     def _growth(self, repair: Repair) -> int:
@@ -166,7 +180,7 @@ class Ranking:
         its cure changes nothing on them.
         """
         if score < BETTER / 2:
-            return round(score, 1)
+            return round(score * TRUST_A_RANK**repair.rank, 1)
         place = self._places[repair.file][repair.node]
         is_behind = (repair.file, place.statement.lineno) in self._seen.later_lines
         if score > -BETTER:

@@ -10,7 +10,7 @@ import __future__
 import ast
 import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
@@ -59,6 +59,7 @@ class Rebuilder:
             self._noting_code[path] = _runnable(noting, path)
         self._edited: dict[ast.stmt, CodeType] = {}
         self._specs: dict[str, ModuleSpec | None] = {}
+        self._counter: Callable[[int], None] = self._tick
 
     def install(self) -> None:
         folders = [Path.cwd()]
@@ -71,6 +72,14 @@ class Rebuilder:
             origin = getattr(module, "__dict__", {}).get("__file__")
             if origin and Path(origin) in self._code:
                 self._specs[name] = self._spec(name, origin)
+
+    def use_numba(self, compiles: bool) -> None:
+        """Compiled code counts nothing. It has its indices checked, and uses no cache."""
+        numba: Any = sys.modules["numba"]
+        numba.config.DISABLE_JIT = not compiles
+        numba.config.BOUNDSCHECK = True
+        numba.core.dispatcher.Dispatcher.enable_caching = lambda dispatcher: None
+        self._counter = _idle_counter() if compiles else self._tick
 
     def solver(self, repair: Repair | None) -> Solver:
         self._edited = {}
@@ -132,7 +141,7 @@ class Rebuilder:
 
     def exec_module(self, module: ModuleType) -> None:
         namespace = vars(module)
-        namespace[_TICK] = self._tick
+        namespace[_TICK] = self._counter
         namespace[NOTE] = self.note
         files = self._noting_code if self.note else self._code
         for top, code in files[resolved(namespace["__file__"])].items():
@@ -142,6 +151,11 @@ class Rebuilder:
         self.operations += operations
         if self.operations > self.most_operations:
             raise Stopped
+
+
+@cache
+def _idle_counter() -> Callable[[int], None]:
+    return sys.modules["numba"].njit(lambda operations: None)
 
 
 def _runnable(tree: ast.Module, path: Path) -> dict[ast.stmt, CodeType]:

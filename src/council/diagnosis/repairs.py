@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+from council.diagnosis.missing_forms import of_missing_form
 from council.diagnosis.missing_parts import of_missing_part
 from council.diagnosis.missing_statements import of_missing_statement
 from council.diagnosis.ranks import ADDED, CHANGED, EXCHANGED, Edits
@@ -60,7 +61,8 @@ def repairs(file: str, places: list[Place], scopes: Scopes) -> Iterator[Repair]:
 def _of_place(place: Place, scope: Scope) -> Edits:
     node = place.node
     if not isinstance(node, ast.stmt):
-        return chain(of_value(place, scope), of_missing_part(place, scope))
+        missing = chain(of_missing_part(place, scope), of_missing_form(place, scope))
+        return chain(of_value(place, scope), missing)
     edits = chain(
         of_statement(node), of_lost_sum(place), renamed(node, scope), numbers_exchanged(node)
     )

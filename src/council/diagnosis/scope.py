@@ -23,6 +23,8 @@ class Scope:
     # something out often leaves one of these behind.
     forgotten: Kinds
     negative: Collection[str]
+    directions: Collection[str]
+    summed: Collection[str]  # the attributes that some statement adds to
     reads: Counter[str]  # of each plain name, in the outermost definition
 
     def kind(self, node: ast.expr) -> Kind | None:
@@ -55,6 +57,7 @@ class Scopes:
         for tree in trees.values():
             self._read_anywhere.update(_reads(tree))
         self._attributes = _attributes(trees.values())
+        self._summed = _summed(trees.values())
 
     def at(self, file: str, place: Place) -> Scope:
         key = file, place.top, place.functions
@@ -81,7 +84,9 @@ class Scopes:
             if is_unread and name in seen.nonzero and word not in words and not is_setting:
                 forgotten[name] = names[name]
                 words.add(word)
-        scope = Scope(names, expressions, forgotten, seen.negative, reads)
+        scope = Scope(
+            names, expressions, forgotten, seen.negative, seen.directions, self._summed, reads
+        )
         forgotten |= self._calls_never_made(scope)
         return scope
 
@@ -124,4 +129,17 @@ def _attributes(trees: Iterable[ast.Module]) -> set[str]:
         for node in ast.walk(tree):
             if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
                 found.add(node.attr)
+    return found
+
+
+def _summed(trees: Iterable[ast.Module]) -> set[str]:
+    found = set()
+    for tree in trees:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.AugAssign):
+                target = node.target
+                if isinstance(target, ast.Subscript):
+                    target = target.value
+                if isinstance(target, ast.Attribute):
+                    found.add(target.attr)
     return found

@@ -24,6 +24,7 @@ from council.errors import SolverError, Unsupported
 # Every number here is a convention.
 BETTER = math.log(0.7)  # a score below this is an improvement
 FAR_WORSE = math.log(30)  # no cure makes an error so much larger, unless it makes another smaller
+WORSE = math.log(2)  # an edit that makes a whole glimpse so much worse gains little by the others
 MORE_POINTS = 1.5  # times the unchanged solver's, that a cure may return
 DEAR = 1500  # in the meter's units: a glimpse that costs more is not exchanged for a finer one
 NOISE = 1e-13  # of a solution's size: errors below this are all alike
@@ -130,7 +131,7 @@ class Screening(NamedTuple):
 def screened(meter: Meter, screens: Sequence[Screen], repair: Repair) -> Screening:
     """Only an edit that does better on the first problem meets the others."""
     gains: list[float] = []
-    unexplained = 1.0
+    unexplained, least = 1.0, -math.inf
     for screen in screens:
         for baseline in screen:
             errors = meter.run(repair, baseline.task)
@@ -141,7 +142,9 @@ def screened(meter: Meter, screens: Sequence[Screen], repair: Repair) -> Screeni
             own = baseline.gains(errors)
             if max(own) > FAR_WORSE and min(own) > BETTER:
                 return Screening(None, unexplained)
+            if min(own) > WORSE:
+                least = BETTER
             gains += own
         if min(gains) > BETTER:
             break
-    return Screening(float(np.mean(gains)) if gains else 0.0, unexplained)
+    return Screening(max(float(np.mean(gains)), least) if gains else 0.0, unexplained)

@@ -105,22 +105,34 @@ class _Search:
         seen = self._meter.watched(glimpses, self._gates.tasks[:1])
         self._bypasses = Bypasses(self._meter, glimpses, self._places)
         self._ranking = Ranking(self._meter, screens, seen, self._brief.shown, self._trees)
-        ranking = self._ranking
 
-        found = self._of_screened(EARLY)
-        if self._brief.shown:
-            found = found or self._of_screened(MIDDLE)
-            found = found or self._of_second_edits()
-            found = found or self._best(ranking.no_better(), BUDGET * FOR_GATES)
-            found = found or self._of_screened(LATE)
-        else:
-            found = found or self._best(ranking.better(), self._meter.left / 2)
-        found = found or self._best(ranking.no_better(), self._meter.left)
-        found = found or self._partial_cure(ranking.better())
+        found = self._led_by_screens() if self._brief.shown else self._led_by_gates()
+        found = found or self._partial_cure(self._ranking.better())
         if found:
             return found
-        note = f"The search tried {count(ranking.tried, 'edit')}, and found none that mends it."
-        return Found(self._raised(), note)
+        tried = count(self._ranking.tried, "edit")
+        return Found(self._raised(), f"The search tried {tried}, and found none that mends it.")
+
+    def _led_by_screens(self) -> Found | None:
+        ranking = self._ranking
+        return (
+            self._of_screened(EARLY)
+            or self._of_screened(MIDDLE)
+            or self._of_second_edits()
+            or self._best(ranking.no_better(), BUDGET * FOR_GATES)
+            or self._of_screened(LATE)
+            or self._best(ranking.no_better(), self._meter.left)
+        )
+
+    def _led_by_gates(self) -> Found | None:
+        """The screens do not show the fault, and only keep harmful edits from the gates."""
+        ranking, meter = self._ranking, self._meter
+        ranking.screen(BUDGET * EARLY)
+        found = self._best(ranking.harmless(), meter.left)
+        while not found and ranking.has_more and meter.left > 0:
+            ranking.screen(max(meter.left - BUDGET * FOR_GATES, 0))
+            found = self._best(ranking.harmless(), meter.left)
+        return found or self._best(ranking.no_better(), meter.left)
 
     def _of_screened(self, left: float) -> Found | None:
         self._ranking.screen(BUDGET * left)

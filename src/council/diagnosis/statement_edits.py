@@ -106,7 +106,10 @@ def renamed(node: ast.stmt, scope: Scope) -> Edits:
         if times > 1 or name in stored:
             renamings += [{name: other} for other in scope.near(scope.names[name])]
     for renaming in renamings:
-        rank = REMOVED if are_alike(*next(iter(renaming.items()))) else ADDED
+        old, new = next(iter(renaming.items()))
+        rank = REMOVED if are_alike(old, new) else ADDED
+        if rank == REMOVED and len(renaming) == 1 and old not in stored:  # as in a copied line
+            rank = CHANGED
         with ExitStack() as edits:
             for place, name in uses.items():
                 if name in renaming:

@@ -45,6 +45,7 @@ class Seen:
     keys: list[tuple[str, ...]] = field(default_factory=list)  # of each small dict that it held
     negative: set[str] = field(default_factory=set)  # the texts that stood for a negative float
     nonzero: set[str] = field(default_factory=set)  # the names that held more than zeros
+    directions: set[str] = field(default_factory=set)  # the names that held unit vectors
     # For an object that was called, its other methods that take the same arguments.
     methods: dict[str, list[str]] = field(default_factory=dict)
     raised: tuple[str, int] | None = None  # the innermost line of the last exception
@@ -99,6 +100,8 @@ class Seen:
             self.names[where].setdefault(name, kind)
             if not isinstance(value, np.ndarray | np.generic | int | float) or np.any(value):
                 self.nonzero.add(name)
+            if _is_direction(value):
+                self.directions.add(name)
             if isinstance(value, dict) and len(value) <= _MOST_KEYS:
                 keys = tuple(key for key in value if isinstance(key, str))
                 if keys not in self.keys:
@@ -128,6 +131,12 @@ def _kind(value: object) -> Kind | None:
     if value is None or isinstance(value, ModuleType | type):
         return None
     return FUNCTION if callable(value) else Kind(type(value).__name__)
+
+
+def _is_direction(value: object) -> bool:
+    if not (isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.size):
+        return False
+    return value.shape[-1:] in ((2,), (3,)) and np.allclose((value**2).sum(axis=-1), 1)
 
 
 def _methods_like(called: Callable[..., Any]) -> list[str]:

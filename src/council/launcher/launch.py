@@ -152,6 +152,8 @@ def _serve(work: Callable[[], object], view: View, line: socket.socket, traced: 
     status = 1
     try:
         os.setsid()
+        with suppress(OSError):  # Linux may schedule sessions, each with a niceness of its own
+            Path("/proc/self/autogroup").write_text(str(os.nice(0)))
         view.enter()
         confined = _confine(view)
         listener = trace.install() if traced else None
