@@ -9,7 +9,7 @@ from projects import files_in, write
 
 from council.contract.card import read_card
 from council.contract.examine import examine
-from council.diagnosis import search
+from council.diagnosis import gates, search
 from council.diagnosis.diagnose import diagnose
 from council.diagnosis.explain import explain, failures
 from council.diagnosis.listing import suspects
@@ -108,6 +108,14 @@ def test_a_pde_codes_wall_is_found():
     text = faulty(template("pde", "pde"), "near + h * value", "near - h * value")
     _, (first, *_) = diagnosed(PDE, {"mine.py": text})
     assert added(first) == "return near + h * value"
+
+
+def test_numba_code_that_is_too_slow_as_python_faces_the_gates_compiled(monkeypatch):
+    monkeypatch.setattr(gates, "COMPILE", 1)
+    stage = "@numba.njit(cache=True)\ndef stage(y, h, k):\n    return y - h * k\n"
+    text = "import numba\n" + faulty(RK4, "y[n] + h * k3", "stage(y[n], h, k3)") + stage
+    _, found = diagnosed(ODE, {"mine.py": text})
+    assert "return y + h * k" in map(added, found)
 
 
 def test_with_no_cure_no_line_is_named_and_the_result_repeats():

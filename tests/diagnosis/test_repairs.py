@@ -75,6 +75,34 @@ def plain(body):
         ("return scene.anchor(a)", "return scene.anchor(a) * ~scene.pinned[:, None]"),
         ("w = scene.anchor(a)", "w = scene.anchor(a); w[scene.pinned] = 0"),
         ("x[0] = a", "x = x.copy(); x[0] = a"),
+        ("return np.maximum(x, 2 * x)", "return np.maximum(abs(x), abs(2 * x))"),
+        ("gap = 2 * a; return gap", "gap = max(2 * a, 0.0); return gap"),
+        ("return np.fft.fftfreq(4, a)", "return 2 * np.pi * np.fft.fftfreq(4, a)"),
+        ("return np.sin(x), np.sin(2 * x - a)", "return np.sin(x - a), np.sin(2 * x - a)"),
+        (
+            "dx, dy = a, 2 * a; return np.sin(x), np.sin(2 * x + dx / 2), dy",
+            "dx, dy = a, 2 * a; return np.sin(x + dy / 2), np.sin(2 * x + dx / 2), dy",
+        ),
+        (
+            "n = np.array([0.6, 0.8, 0]); return a * v[1] + n",
+            "n = np.array([0.6, 0.8, 0]); return a * ((v[1] @ n) * n) + n",
+        ),
+        (
+            "n = np.tile([0.6, 0.8, 0], (4, 1)); return v + n",
+            "n = np.tile([0.6, 0.8, 0], (4, 1)); return (v * n).sum(axis=-1, keepdims=True) * n + n",
+        ),
+        (
+            "t, end = a, 1.0\n    while t < end: h = -a; t += h",
+            "t, end = a, 1.0\n    while t < end: h = min(-a, end - t); t += h",
+        ),
+        (
+            "lower, upper = x, 2 * x; upper[0] = a; return lower",
+            "lower, upper = x, 2 * x; upper[0] = a; lower[-1] = a; return lower",
+        ),
+        (
+            "np.put(x, 0, a); y = 2 * x; return y",
+            "np.put(x, 0, a); y = 2 * x; np.put(y, 0, a); return y",
+        ),
         (
             "top = 0.0\n    for each in x: top = each * a",
             "top = 0.0\n    for each in x: top = max(top, each * a)",

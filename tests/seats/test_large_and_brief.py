@@ -91,7 +91,7 @@ def test_no_textbook_scheme_fails_a_rising_force_or_a_batch():
     for twin in list(twins.textbook_twins(zoo.card(1), every=False))[::3]:
         solver = twin.make(None)
         found = outcomes(timing.input_timing, solver) + outcomes(timing.unlike_batch, solver)
-        found += outcomes(timing.stepped_inputs, solver)
+        found += outcomes(timing.stepped_inputs, solver) + outcomes(timing.plain_batch, solver)
         assert set(found) <= {"pass", "not-applicable"}, twin.name
 
 
@@ -119,6 +119,19 @@ def test_each_scene_of_a_batch_must_follow_its_own_pieces():
 
     adapter = SimpleNamespace(simulate=sound.simulate, simulate_batch=simulate_batch)
     assert "fail" in outcomes(timing.unlike_batch, ParticleSolver(adapter, sound.card))
+
+
+def test_a_shortcut_for_batches_of_plain_springs_must_agree_with_single_runs():
+    sound, undamped = zoo.solver(1), edited("springs.damping * closing", "0")
+
+    def simulate_batch(scenes, dt, steps, stride):
+        is_plain = len(scenes) > 1 and scenes[0].features == {"springs"}
+        return (undamped if is_plain else sound).simulate_batch(scenes, dt, steps, stride)
+
+    adapter = SimpleNamespace(simulate=sound.simulate, simulate_batch=simulate_batch)
+    solver = ParticleSolver(adapter, sound.card)
+    assert set(outcomes(timing.unlike_batch, solver)) == {"pass"}
+    assert set(outcomes(timing.plain_batch, solver)) == {"fail"}
 
 
 def test_a_brief_run_shows_a_term_in_singles_on_a_fine_grid_only():

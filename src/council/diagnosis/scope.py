@@ -137,7 +137,7 @@ def _summed(trees: Iterable[ast.Module]) -> set[str]:
     for tree in trees:
         for node in ast.walk(tree):
             if isinstance(node, ast.AugAssign):
-                target = node.target
+                target: ast.expr = node.target
                 if isinstance(target, ast.Subscript):
                     target = target.value
                 if isinstance(target, ast.Attribute):

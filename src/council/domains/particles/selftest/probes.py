@@ -282,4 +282,5 @@ def _peak(vectors: Array) -> float:
 
 def _percent(share: float) -> str:
     digits = 2 if share < 0.1 else 3
-    return f"{100 * share:.{digits}g}%"
+    rounded = float(f"{100 * share:.{digits}g}")
+    return f"{rounded:,g}%"

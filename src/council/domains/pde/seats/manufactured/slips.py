@@ -271,7 +271,8 @@ class Slips:
             late["the source and the walls' data"] = Effect(biases + late["the source"].biases)
         late["the result"] = _effect(RESULT, self._fields, shape)
         for name, effect in late.items():
-            yield Slip((effect,), partial(self._delayed, name, span))
+            caveat = _ONE_WALL if self._order == 0 and effect in walls.values() else ""
+            yield Slip((effect,), partial(self._delayed, name, span), caveat)
 
     def _delayed(self, name: str, span: float, sizes: Sequence[float]) -> str:
         delay = sizes[0] * span
