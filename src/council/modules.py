@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def bundled_folder(file: Path) -> Path | None:
     return next((folder for folder in within if folder.name == "solvers"), None)
 
 
+@cache  # a mutant that raises in every scene asks this of each frame
 def is_council_core(file: Path) -> bool:
     """Whether it is the council's own code, and no bundled solver."""
     return PACKAGE in file.parents and bundled_folder(file) is None
