@@ -11,7 +11,7 @@ from council import Trajectory, Unsupported
 from council.contract.examine import examine
 from council.domains.particles import twins
 from council.domains.particles.seats.conservation.light_damping import rests_when_lightly_damped
-from council.domains.particles.seats.metamorphic import brief, large, timing
+from council.domains.particles.seats.metamorphic import brief, large, repeats, timing
 from council.domains.particles.solver import ParticleSolver
 from council.seats.shared.scales import SceneScales
 from council.transports.load import bundled_card, open_solver
@@ -90,8 +90,8 @@ def test_a_gas_shows_a_search_whose_reach_is_fixed():
 def test_no_textbook_scheme_fails_a_rising_force_or_a_batch():
     for twin in list(twins.textbook_twins(zoo.card(1), every=False))[::3]:
         solver = twin.make(None)
-        found = outcomes(timing.input_timing, solver) + outcomes(timing.unlike_batch, solver)
-        found += outcomes(timing.stepped_inputs, solver) + outcomes(timing.plain_batch, solver)
+        found = outcomes(timing.input_timing, solver) + outcomes(repeats.unlike_batch, solver)
+        found += outcomes(timing.stepped_inputs, solver) + outcomes(repeats.plain_batch, solver)
         assert set(found) <= {"pass", "not-applicable"}, twin.name
 
 
@@ -118,7 +118,7 @@ def test_each_scene_of_a_batch_must_follow_its_own_pieces():
         return Trajectory.stack(motions)
 
     adapter = SimpleNamespace(simulate=sound.simulate, simulate_batch=simulate_batch)
-    assert "fail" in outcomes(timing.unlike_batch, ParticleSolver(adapter, sound.card))
+    assert "fail" in outcomes(repeats.unlike_batch, ParticleSolver(adapter, sound.card))
 
 
 def test_a_shortcut_for_batches_of_plain_springs_must_agree_with_single_runs():
@@ -130,8 +130,8 @@ def test_a_shortcut_for_batches_of_plain_springs_must_agree_with_single_runs():
 
     adapter = SimpleNamespace(simulate=sound.simulate, simulate_batch=simulate_batch)
     solver = ParticleSolver(adapter, sound.card)
-    assert set(outcomes(timing.unlike_batch, solver)) == {"pass"}
-    assert set(outcomes(timing.plain_batch, solver)) == {"fail"}
+    assert set(outcomes(repeats.unlike_batch, solver)) == {"pass"}
+    assert set(outcomes(repeats.plain_batch, solver)) == {"fail"}
 
 
 def test_a_brief_run_shows_a_term_in_singles_on_a_fine_grid_only():

@@ -14,6 +14,7 @@ from council.domains.particles.seats.metamorphic import (
     large,
     late,
     memory,
+    repeats,
     response,
     rigging,
     symmetries,
@@ -42,7 +43,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from symmetries.anchor_lag(scales)
     for base in bases:
         yield from symmetries.symmetries(scales, base)
-        yield from timing.repeat(scales, base)
+        yield from repeats.repeat(scales, base)
         yield from timing.restart(scales, base)
     yield from symmetries.at_the_edges(scales, bodies[-1])
     meshes = [(70, scales.features)]
@@ -56,8 +57,8 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
     yield from crowds.among_copies(card, scales)
     yield from large.large_scenes(scales)
     yield late.restarted_late(scales)
-    yield from timing.unlike_batch(scales)
-    yield from timing.plain_batch(scales)
+    yield from repeats.unlike_batch(scales)
+    yield from repeats.plain_batch(scales)
     yield from brief.brief_runs(scales)
     yield from timing.time_translation(scales)
     yield from timing.time_reversal(scales)

@@ -13,7 +13,7 @@ from council.contract.particles.scene import Scene
 from council.contract.particles.trajectory import Trajectory
 from council.contract.seat import Run, Trial
 from council.contract.transforms import carried, rescaled, turned
-from council.domains.particles.seats.metamorphic import symmetries, timing
+from council.domains.particles.seats.metamorphic import repeats, symmetries, timing
 from council.domains.particles.seats.metamorphic.compare import Relation, States
 from council.seats.shared.bodies import describe
 from council.seats.shared.floor import NO_WEIGHT, SHARP, Floor
@@ -33,7 +33,7 @@ def with_rigging(scales: SceneScales) -> Iterator[Trial]:
     for scene in rigs(scales, 30, steps * scales.dt):
         base = Run(scene, scales.dt, steps)
         yield from symmetries.symmetries(scales, base)
-        yield from timing.repeat(scales, base)
+        yield from repeats.repeat(scales, base)
         # A solver's own state need not satisfy its links exactly, so it would be no valid start.
         if "links" not in scene.features and not scales.card.hidden_state:
             yield from timing.restart(scales, base)

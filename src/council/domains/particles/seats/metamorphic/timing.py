@@ -1,4 +1,4 @@
-"""Relations in time: translation, reversal, input timing, repeat and restart."""
+"""Relations in time: translation, reversal, the timing of inputs, and restart."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from council.contract.arrays import Array
-from council.contract.check import Check, decisive
+from council.contract.check import Check
 from council.contract.particles.scene import Scene, Tethers
 from council.contract.particles.signal import Signal
 from council.contract.particles.trajectory import Trajectory
@@ -16,7 +16,7 @@ from council.contract.rounding import rounding_bound
 from council.contract.seat import Run, Trial
 from council.contract.transforms import resumed
 from council.domains.particles.seats.metamorphic.compare import Relation
-from council.seats.shared.bodies import calm, describe, in_pieces, lively, undamped
+from council.seats.shared.bodies import calm, describe, lively, undamped
 from council.seats.shared.refinement import Ladder, Refined, rounding_bounds, too_few_steps
 from council.seats.shared.scales import SMOOTH, SceneScales
 
@@ -27,7 +27,6 @@ SLIP_SPEEDS = 4  # convention: the usual speeds at which an error of the clock b
 LATE_SHARE = 0.45
 SLACK_PHASE = 1 / 8  # convention: the most ω·dt of a tether that takes nothing from a kick
 MISTIMED = "a force read a step late or early"
-BATCH_STEPS = 4
 JUMP_AT, JUMP_STEPS = 1.3, 6  # in steps: where an input jumps, and where its run ends
 
 
@@ -257,59 +256,3 @@ def restart(scales: SceneScales, base: Run) -> Iterator[Trial]:
         return relation.trial(scales.card, name, cause)
 
     yield Trial("restart", name, [base], go_on, cause)
-
-
-def repeat(scales: SceneScales, base: Run) -> Iterator[Trial]:
-    """The same call gives the same answer, with another run between, and a batch agrees with it."""
-    once = replace(base, alone=True)
-    again = replace(base, alone=True)
-    other = Run(lively(scales, 25, 3, scales.features, 0), scales.dt, 7, alone=True)
-    same = Relation("repeat", "Run a second time", once, again)
-    batched = Relation("batch", "Run alone and among others", base, once)
-
-    def judge(trajectories: Sequence[Trajectory]) -> Check:
-        first, _, second, among = trajectories
-        repeated = same.judge(scales.card, first, second)
-        in_a_batch = batched.judge(scales.card, among, first)
-        if in_a_batch.outcome == "pass":
-            return repeated
-        return decisive([repeated, in_a_batch])
-
-    cause = "state that leaks between runs, uninitialised memory, or unseeded randomness"
-    yield Trial("repeat", describe(base.scene), [once, other, again, base], judge, cause)
-
-
-def unlike_batch(scales: SceneScales) -> Iterator[Trial]:
-    """Each scene of a batch follows its own inputs, whose pieces differ in number and length."""
-    if not scales.features & {"force", "tethers"}:
-        return
-    duration = BATCH_STEPS * scales.dt
-    body = lively(scales, 29, 2, SMOOTH, 8 * duration)
-    other = replace(body, force=body.force.slowed(0.6), velocity=-body.velocity)
-    scenes = in_pieces(scales, body, duration / 2), other, in_pieces(scales, other, 2 * duration)
-    how = "Run alone and among scenes with other inputs"
-    yield from _alone_and_among(scales, scenes, how, "scenes of a batch that share an input")
-
-
-def plain_batch(scales: SceneScales) -> Iterator[Trial]:
-    """A batch with linear springs and nothing else may take a shortcut that richer ones miss."""
-    if "springs" not in scales.features:
-        return
-    body = lively(scales, 31, 6, {"springs"}, 0)
-    scenes = body, replace(body, mass=body.mass[::-1], velocity=-body.velocity)
-    how = "Run alone and beside a scene with other masses"
-    yield from _alone_and_among(scales, scenes, how, "a shortcut that only a batch takes")
-
-
-def _alone_and_among(
-    scales: SceneScales, scenes: Sequence[Scene], how: str, cause: str
-) -> Iterator[Trial]:
-    among = [Run(scene, scales.dt, BATCH_STEPS) for scene in scenes]
-    for run in among:
-        relation = Relation("batch", how, run, replace(run, alone=True), dispensable=True)
-        trial = relation.trial(scales.card, describe(run.scene), cause)
-
-        def judge(found: Sequence[Trajectory], trial: Trial = trial) -> Check | Trial:
-            return trial.judge(found[len(among) :])
-
-        yield replace(trial, id="repeat", runs=[*among, *trial.runs], judge=judge)
