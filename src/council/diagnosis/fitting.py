@@ -12,7 +12,7 @@ from council.diagnosis.missing_parts import is_term
 from council.diagnosis.ranks import ADDED, CHANGED, REMOVED
 from council.diagnosis.repairs import editable
 from council.diagnosis.scope import Scopes
-from council.diagnosis.screen import Baseline
+from council.diagnosis.screen import GlimpseBaseline
 from council.diagnosis.trees import Place, Repair
 from council.diagnosis.value_edits import idle_number, picks
 from council.mutation import operators
@@ -65,7 +65,7 @@ def dials(file: str, places: list[Place], scopes: Scopes) -> Iterator[Dial]:
             yield Dial(file, number, 1.0, 1, ast.unparse(place.node))
 
 
-def fitted(meter: Meter, baselines: Sequence[Baseline], dial: Dial) -> Fit:
+def fitted(meter: Meter, baselines: Sequence[GlimpseBaseline], dial: Dial) -> Fit:
     """The plain numbers near the one that leaves the least error on any of the glimpses."""
     fits = []
     for baseline in baselines:
@@ -85,7 +85,7 @@ def fitted(meter: Meter, baselines: Sequence[Baseline], dial: Dial) -> Fit:
     return Fit(least, [dial.at(number) for number in numbers if number not in idle])
 
 
-def _fit(meter: Meter, baseline: Baseline, dial: Dial) -> tuple[float, float]:
+def _fit(meter: Meter, baseline: GlimpseBaseline, dial: Dial) -> tuple[float, float]:
     """The share of the error that is left, and the number that leaves it."""
     before, errors_before = float(dial.value), baseline.parents
     now = before + NUDGE * (abs(before) or 1)

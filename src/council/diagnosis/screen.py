@@ -33,7 +33,7 @@ Errors = list[Array]  # for each array of a solution, its error over the true on
 
 
 @dataclass(frozen=True)
-class Baseline:
+class GlimpseBaseline:
     """The unchanged solver on one glimpse."""
 
     task: Task[Errors | None]
@@ -74,7 +74,7 @@ class Baseline:
         return bool(self.parents and errors[0].size > MORE_POINTS * self.parents[0].size)
 
 
-Screen = list[Baseline]  # of one problem
+Screen = list[GlimpseBaseline]  # of one problem
 
 
 def screens(
@@ -97,7 +97,7 @@ def screens(
     return found
 
 
-def _baseline(card: Card, cases: Cases, meter: Meter, glimpse: Glimpse) -> Baseline | None:
+def _baseline(card: Card, cases: Cases, meter: Meter, glimpse: Glimpse) -> GlimpseBaseline | None:
     """The cheapest comes first, so that a slow solver never meets the others."""
     cheaper = None
     if glimpse.cheaper:
@@ -107,7 +107,7 @@ def _baseline(card: Card, cases: Cases, meter: Meter, glimpse: Glimpse) -> Basel
         return cheaper
     work = partial(_errors, glimpse, cases.truth(card, glimpse.run))
     measured = meter.measured(work, glimpse.run.steps)
-    return Baseline(measured[1], measured[0]) if measured else None
+    return GlimpseBaseline(measured[1], measured[0]) if measured else None
 
 
 def _errors(glimpse: Glimpse, truth: Truth, solver: Solver) -> Errors | None:
@@ -125,7 +125,7 @@ def _errors(glimpse: Glimpse, truth: Truth, solver: Solver) -> Errors | None:
 class Screening(NamedTuple):
     # The mean logarithm of the errors over the unchanged solver's. None if it can be no cure.
     score: float | None
-    unexplained: float  # the least that it leaves on the first problem; see `Baseline.fit`
+    unexplained: float  # the least that it leaves on the first problem; see `GlimpseBaseline.fit`
 
 
 def screened(meter: Meter, screens: Sequence[Screen], repair: Repair) -> Screening:

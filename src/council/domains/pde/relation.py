@@ -35,7 +35,7 @@ def round_off(study: PdeStudy, run: PdeRun) -> float:
 
 
 @dataclass(frozen=True)
-class Relation:
+class GridRelation:
     id: str
     scene: str
     cause: str

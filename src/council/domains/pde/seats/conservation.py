@@ -17,7 +17,7 @@ from council.domains.pde import measures, plots
 from council.domains.pde.card import PdeCard
 from council.domains.pde.expressions import Jet, evaluate
 from council.domains.pde.problem import Problem
-from council.domains.pde.relation import Relation, Runs, Solutions, one_grid, round_off
+from council.domains.pde.relation import GridRelation, Runs, Solutions, one_grid, round_off
 from council.domains.pde.run import PdeRun, Samples
 from council.domains.pde.scenes import Scene, alike, draw, responses, scattered, scenes
 from council.domains.pde.study import PdeStudy, breakdown, channels, longest_step
@@ -52,7 +52,7 @@ def plan(card: PdeCard, effort: Effort) -> Iterator[Trial]:
             yield _bounds(card, Scene(alike(card, "periodic", "dirichlet"), turn))
 
 
-def _constant(card: PdeCard, scene: Scene) -> Relation:
+def _constant(card: PdeCard, scene: Scene) -> GridRelation:
     """One that needs a source to stay constant is kept only in the limit, as by a split scheme."""
     moving = draw(card, scene, "constant")
     waves = {}
@@ -70,7 +70,7 @@ def _constant(card: PdeCard, scene: Scene) -> Relation:
     def defect(runs: Runs, solutions: Solutions) -> Array:
         return measures.moments(constant, measures.errors(card, runs[1], solutions[1]))
 
-    return Relation(
+    return GridRelation(
         id="constant",
         scene=scene.name,
         cause="a stencil whose weights do not sum to zero, a wrong wall, or a stray term",
@@ -82,7 +82,7 @@ def _constant(card: PdeCard, scene: Scene) -> Relation:
     )
 
 
-def _totals(card: PdeCard) -> Iterator[Relation]:
+def _totals(card: PdeCard) -> Iterator[GridRelation]:
     if card.steady or not all(equation.evolves for equation in card.system.values()):
         return
     closed: list[Scene] = []
@@ -102,7 +102,7 @@ def _totals(card: PdeCard) -> Iterator[Relation]:
                 continue
             claimed = "conservation" in card.exact
             drift = partial(_drift, field, None if claimed else power)
-            yield Relation(
+            yield GridRelation(
                 id="conservation",
                 scene=f"{scene.name}; no source",
                 cause=_LEAK,

@@ -16,7 +16,7 @@ from council.domains.pde.answer import OUTSIDE
 from council.domains.pde.card import PdeCard
 from council.domains.pde.expressions import names
 from council.domains.pde.problem import INITIAL, Bias, Datum, Problem
-from council.domains.pde.relation import Relation, Runs, Solutions, one_grid, round_off
+from council.domains.pde.relation import GridRelation, Runs, Solutions, one_grid, round_off
 from council.domains.pde.run import PdeRun, PdeSolution, Samples
 from council.domains.pde.scenes import Scene, draw, scenes
 from council.domains.pde.study import PdeStudy, breakdown, channels
@@ -59,10 +59,10 @@ def _why_not(card: PdeCard, id: str) -> str:
     return "No such symmetry was found for this equation, within the card's walls and ranges."
 
 
-def _relations(study: PdeStudy, scene: Scene) -> Iterator[Relation]:
+def _relations(study: PdeStudy, scene: Scene) -> Iterator[GridRelation]:
     card = study.card
     for symmetry in symmetries(card, study.problem, scene.turn):
-        yield Relation(
+        yield GridRelation(
             id=symmetry.id,
             scene=scene.name,
             cause=CAUSES[symmetry.id],
@@ -75,7 +75,7 @@ def _relations(study: PdeStudy, scene: Scene) -> Iterator[Relation]:
         )
     if is_linear(study.problem):
         other = draw(card, scene, "a second solution").waves
-        yield Relation(
+        yield GridRelation(
             id="linearity",
             scene=scene.name,
             cause=CAUSES["linearity"],
