@@ -53,8 +53,9 @@ def grow(card: Card, shard: Shard, runner: MutantRunner[Any], answer: Answer) ->
             base = settled_baseline(task, runner.parent)
             if isinstance(base.result, Lost) or base.result.solutions is None:
                 break
-            if wanted & base.reached:
-                sites = wanted & base.reached | runner.reached_at_import
+            newly_reached = wanted & base.reached
+            if newly_reached:
+                sites = newly_reached | runner.reached_at_import
                 yield Grown(probe, base.result.solutions, base, sites)
             if base.loops > most_loops or base.result.peak_bytes > MOST_BYTES:
                 break

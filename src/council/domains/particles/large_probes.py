@@ -130,6 +130,10 @@ class _Lattice:
         return ProbeScenes((rescaled(scene, length=min(room, 1)),), dt, STEPS, STRIDE)
 
 
+def _lengths(x: Array, pairs: Indices) -> Array:
+    return np.linalg.norm(x[pairs[:, 1]] - x[pairs[:, 0]], axis=1)
+
+
 def _mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     lattice = _Lattice(card, nodes)
     point, features, x = card.operating_point, card.features, lattice.x
@@ -138,7 +142,7 @@ def _mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     if "springs" in features:
         pairs = lattice.pairs()
         count = len(pairs)
-        lengths = np.linalg.norm(x[pairs[:, 1]] - x[pairs[:, 0]], axis=1)
+        lengths = _lengths(x, pairs)
         cubic = point.stiffness / lattice.gap**2 if "cubic" in features else 0.0
         constants = point.stiffness / 4, damping / 4, lengths * 1.2, cubic / 4
         springs = Springs(pairs, *(lattice.around(1, count) * each for each in constants))
@@ -214,7 +218,7 @@ def _waking_mesh(card: ParticleCard, nodes: int) -> ProbeScenes:
     batch = _mesh(card, nodes)
     (scene,) = batch.scenes
     x, springs = scene.position, scene.springs
-    lengths = np.linalg.norm(x[springs.pairs[:, 1]] - x[springs.pairs[:, 0]], axis=1)
+    lengths = _lengths(x, springs.pairs)
     soft = np.arange(len(lengths)) % 3 == 0
     calm = Scene(
         scene.mass,
@@ -248,7 +252,7 @@ def _long(card: ParticleCard, steps: int, both: bool = False) -> ProbeScenes:
     features = frozenset(card.features) & {"springs", "cubic", "tethers", "area"}
     body = Bodies(card).make(3, features)
     x, springs = body.position, body.springs
-    lengths = np.linalg.norm(x[springs.pairs[:, 1]] - x[springs.pairs[:, 0]], axis=1)
+    lengths = _lengths(x, springs.pairs)
     rest_area = np.linalg.norm(np.cross(x[1] - x[0], x[2] - x[0])) / 2
     body = replace(
         body,
@@ -282,7 +286,7 @@ def _nearly_at_rest(card: ParticleCard) -> Iterator[ProbeScenes]:
     at_rest = Scene(point.mass, x)
     if "springs" in card.features:
         pairs = np.array([[0, 1], [1, 2], [2, 0]])
-        lengths = np.linalg.norm(x[pairs[:, 1]] - x[pairs[:, 0]], axis=1)
+        lengths = _lengths(x, pairs)
         springs = Springs(pairs, lattice.around(point.stiffness, len(pairs)), 0, lengths)
         at_rest = replace(at_rest, springs=springs)
     for share, phase in LIGHT_BODIES:

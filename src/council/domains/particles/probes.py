@@ -100,9 +100,15 @@ def _refitted(scene: Scene, end: float, pieces: int, degree: int) -> Scene:
     return replace(scene, force=force, tethers=replace(scene.tethers, anchor=anchor))
 
 
+def _usual_steps(card: ParticleCard) -> int:
+    """As many as take 2.5 radians, within bounds."""
+    point = card.operating_point
+    steps = round(2.5 / (point.frequency * point.dt))
+    return min(max(steps, 24), 128)
+
+
 def _rigged_batches(card: ParticleCard) -> Iterator[ProbeScenes]:
-    dt, omega = card.operating_point.dt, card.operating_point.frequency
-    steps = min(max(round(2.5 / (omega * dt)), 24), 128)
+    dt, steps = card.operating_point.dt, _usual_steps(card)
     for scene in rigged_scenes(card, Bodies(card).make):
         yield ProbeScenes((scene,), dt, steps)
 
@@ -112,8 +118,7 @@ def batches(card: ParticleCard) -> Iterator[ProbeScenes]:
     every = frozenset(card.features)
     smooth = every - {"contact"}
     free = smooth - {"tethers"}
-    dt, omega = card.operating_point.dt, card.operating_point.frequency
-    steps = min(max(round(2.5 / (omega * dt)), 24), 128)
+    dt, steps = card.operating_point.dt, _usual_steps(card)
     body = Bodies(card).make
     yield ProbeScenes((body(5, smooth),), dt, 2 * steps)
     yield ProbeScenes(tuple(body(4, smooth) for _ in range(3)), dt, steps // 2, 3)

@@ -1,4 +1,4 @@
-"""The scene's applied force, gravity included."""
+"""The scene's applied force."""
 
 from numba import njit
 

@@ -145,10 +145,10 @@ def _with_hub(scene: Scene) -> Scene:
 def _compare(
     id: str, engine: ForeignEngine, ladder: Ladder, scene: Scene, smooth: bool = True
 ) -> Trial:
-    card = ladder.scales.card
+    scales = ladder.scales
+    card = scales.card
     own = ladder.runs(scene)
     # An engine has absolute thresholds of its own, so it gets the scene in units near one.
-    scales = ladder.scales
     length = power_of_two(scales.length)
     mass = power_of_two(card.operating_point.mass)
     time = power_of_two(16 / scales.frequency)

@@ -53,7 +53,8 @@ def _steps_of(own: OwnStep, mount: Mount) -> Trial:
     def judge(trajectories: Sequence[Trajectory]) -> Check:
         [motion] = trajectories
         rounding = 2 * rounding_bound(own.card, run, motion).position  # a spring has two ends
-        limits = (SHARE + own.card.drag * own.dt * STEPS) * sizes + rounding + 0 * exact
+        share = SHARE + own.card.drag * own.dt * STEPS
+        limits = np.broadcast_to(share * sizes + rounding, exact.shape)
         errors = np.abs(pair.stretch(motion.positions) - exact)
         shares = (errors / limits).reshape(len(exact), -1)
         best = int(shares.max(axis=1).argmin())

@@ -81,9 +81,8 @@ def driven(scales: SceneScales, body: Scene, times: Array) -> ExactSolution:
 
     def demand(t: Array) -> Array:
         x, v = path(t), path(t, 1)
-        return mass * (path(t, 2) + scales.card.drag * v - body.gravity) - _internal_force(
-            body, x, v
-        )
+        acceleration = path(t, 2) + scales.card.drag * v - body.gravity
+        return mass * acceleration - _internal_force(body, x, v)
 
     def force(t: Array) -> Array:
         return demand(t) + k * (path(t) - anchor(t)) + c * (path(t, 1) - anchor(t, 1))

@@ -2,7 +2,7 @@
 
 The envelope bounds no length from below and no acceleration from above, so a solver may refuse
 these scenes. It may not answer them wrongly.
-The short plans leave them out, so they add nothing to the seat's measured power.
+The short plans hold only `short_spring`, so the rest add nothing to the seat's measured power.
 """
 
 from __future__ import annotations

@@ -53,7 +53,7 @@ def quiescence(scales: SceneScales) -> Iterator[Trial]:
 
     # A sweep meets the load before the tether that bears it, and so moves the body a little.
     stays = Relation(
-        "quiescence", "Left in equilibrium under a load", still, still, at_rest, (0, 0)
+        "quiescence", "Left in equilibrium under a load", still, still, at_rest, gain=(0, 0)
     )
 
     def judge(trajectories: Sequence[Trajectory]) -> Check | Trial:

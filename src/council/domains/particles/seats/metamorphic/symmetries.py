@@ -1,4 +1,4 @@
-"""Relations that describe one scene in two ways: seven of the twelve."""
+"""Relations that describe one scene in two ways."""
 
 from __future__ import annotations
 
@@ -150,14 +150,13 @@ def at_the_edges(scales: SceneScales, scene: Scene) -> Iterator[Trial]:
     # As large as fits, so that the motion stands clear of a float's coarse quanta out there.
     length = power_of_two(widest_swing(scales.card) / scales.swing)
     time = 1
-    growth = rescale(small, length=length)
     if scales.card.has_few_digits and not envelope.displacement:
         wanted = envelope.position / MOST_SWINGS
         while length * time * scales.swing < wanted and scales.allows(2 * time * small.dt):
             time *= 2  # larger still, and slower, so that no speed grows
     large = rescale(small, length * time, time=time).image
     if widest_swing(scales.card) >= 2 * scales.swing:
-        yield trial_of(scales, growth)
+        yield trial_of(scales, rescale(small, length=length))
     else:
         yield trial_of(scales, rescale(Run(scene, scales.dt, scales.steps_for(2)), length=1 / 2))
     reach = envelope.position - 2 * np.abs(large.scene.position).max()
