@@ -88,8 +88,8 @@ def plain(body):
             "n = np.array([0.6, 0.8, 0]); return a * ((v[1] @ n) * n) + n",
         ),
         (
-            "n = np.tile([0.6, 0.8, 0], (4, 1)); return v + n",
-            "n = np.tile([0.6, 0.8, 0], (4, 1)); return (v * n).sum(axis=-1, keepdims=True) * n + n",
+            "n = 0 * v + [0.6, 0.8, 0]; return v + n",
+            "n = 0 * v + [0.6, 0.8, 0]; return (v * n).sum(axis=-1, keepdims=True) * n + n",
         ),
         (
             "t, end = a, 1.0\n    while t < end: h = -a; t += h",

@@ -41,32 +41,28 @@ _FINE_GRID = 2.0**-24  # of a swing: a fixed-point quantum under this has more d
 class Ladder:
     """Steps from coarse to fine, each half the last, that all record the same `rows` times."""
 
-    stage: SceneScales
+    scales: SceneScales
     dts: tuple[float, ...]
     interval: float  # s between recorded rows
     rows: int
 
     @classmethod
     def of(
-        cls, stage: SceneScales, rows: int = 8, coarsest: float = 0.3, finest: float | None = None
+        cls, scales: SceneScales, rows: int = 8, coarsest: float = 0.3, finest: float | None = None
     ) -> Ladder:
         """`coarsest` and `finest` are steps in radians; by default the effort sets the finest."""
-        first = stage.step_for(coarsest)
-        last = stage.step_for(finest or _FINEST[stage.effort])
-        if stage.card.has_few_digits:
-            last = max(last, stage.step_for(_FINEST_WITH_FEW_DIGITS))
-        if stage.card.adaptive:
+        first = scales.step_for(coarsest)
+        last = scales.step_for(finest or _FINEST[scales.effort])
+        if scales.card.has_few_digits:
+            last = max(last, scales.step_for(_FINEST_WITH_FEW_DIGITS))
+        if scales.card.adaptive:
             last = first / 4
         halvings = round(math.log2(first / last))
         dts = [first / 2**level for level in range(halvings + 1)]
-        if stage.card.substep and not stage.card.adaptive:
-            dts = _undivided(dts, stage.card.substep)
-        allowed = [dt for dt in dts if stage.allows(dt)]
-        return cls(stage, tuple(allowed or [stage.dt]), max(first, stage.dt), rows)
-
-    @property
-    def scales(self) -> SceneScales:
-        return self.stage
+        if scales.card.substep and not scales.card.adaptive:
+            dts = _undivided(dts, scales.card.substep)
+        allowed = [dt for dt in dts if scales.allows(dt)]
+        return cls(scales, tuple(allowed or [scales.dt]), max(first, scales.dt), rows)
 
     @property
     def times(self) -> Array:

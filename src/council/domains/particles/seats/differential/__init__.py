@@ -81,7 +81,7 @@ def _all_trials(card: ParticleCard, scales: SceneScales) -> Iterator[Trial]:
         yield _compare("mujoco", MUJOCO, ladder, held)
     for scene in rigs(scales, 74, ladder.duration):
         id = "scipy-links" if "links" in scene.features else "scipy"
-        yield _compare(id, SCIPY, replace(ladder, stage=scales.for_scene(scene)), scene)
+        yield _compare(id, SCIPY, replace(ladder, scales=scales.for_scene(scene)), scene)
     if "plane" in scales.features:
         yield from on_the_plane(Floor(card, scales.effort))
     if "contact" not in scales.features:

@@ -69,7 +69,7 @@ def _with_rigging(scales: SceneScales, ladder: Ladder) -> Iterator[Trial]:
     if "links" in scales.features:
         cause = "a link that ignores the masses or the pins, or that pushes across its length"
         for name, solution in closed_forms.whirling(scales, ladder.times):
-            linked = replace(ladder, stage=scales.for_scene(solution.scene))
+            linked = replace(ladder, scales=scales.for_scene(solution.scene))
             yield from _limit_alone(linked, solution, "linked-motion", name, cause)
             if scales.card.link_order > 1:
                 yield from _orders_alone(linked, solution, name)
