@@ -9,7 +9,7 @@ from typing import Any
 
 from council.diagnosis.meter import Meter, Task
 from council.diagnosis.records import Lead
-from council.diagnosis.trees import Place, Repair
+from council.diagnosis.trees import Place, Repair, inner_statements
 
 SELDOM = 0.5  # of a branch's runs: with fewer, the other branch has taken over; a convention
 
@@ -39,7 +39,8 @@ class Bypasses:
         after = self._meter.watched(self._glimpses, edit=repair).lines
         if not after:  # its process was lost
             return []
-        rewritten = {edited.statement, *ast.walk(edited.node)}
+        moved = set(inner_statements(edited.node).values())
+        rewritten = {edited.statement, *ast.walk(edited.node)} - moved
         leads = []
         for file, own in self._places.items():
             for number, place in enumerate(own):

@@ -21,7 +21,7 @@ from typing import Any
 from council.contract.card import Card
 from council.contract.solver import Solver
 from council.diagnosis.noting import NOTE, note_values
-from council.diagnosis.trees import Repair, parsed, places, replaced
+from council.diagnosis.trees import Repair, inner_statements, parsed, places, replaced
 from council.modules import top_folder
 from council.mutation.sites import after_docstring
 from council.mutation.sources import Sources, resolved, zero_filled
@@ -87,6 +87,7 @@ class Rebuilder:
             place, path = self._places[repair.file][repair.node], self._paths[repair.file]
             nodes = parsed(place, repair.text)
             if isinstance(place.node, ast.stmt):
+                _keep_lines(place.node, nodes)
                 _count_operations(nodes)
             with replaced(place, nodes, repair.statements):
                 tops = nodes if place.node is place.top else [place.top]
@@ -156,6 +157,18 @@ class Rebuilder:
 @cache
 def _idle_counter() -> Callable[[int], None]:
     return sys.modules["numba"].njit(lambda operations: None)
+
+
+def _keep_lines(old: ast.stmt, nodes: list[ast.stmt]) -> None:
+    """The statements that an edit only moves keep their lines, so that their runs are counted."""
+    originals = inner_statements(old)
+    if not originals:
+        return
+    for statement in ast.walk(ast.Module(nodes, [])):
+        original = isinstance(statement, ast.stmt) and originals.get(ast.unparse(statement))
+        if original:
+            for node in ast.walk(statement):
+                ast.copy_location(node, original)
 
 
 def _runnable(tree: ast.Module, path: Path) -> dict[ast.stmt, CodeType]:

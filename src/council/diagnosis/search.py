@@ -22,7 +22,7 @@ from council.diagnosis.bypass import Bypasses
 from council.diagnosis.confirmation import Confirmation, confirm
 from council.diagnosis.gates import Gates
 from council.diagnosis.meter import Meter
-from council.diagnosis.ranking import Candidate, Ranking
+from council.diagnosis.ranking import HARDLY, Candidate, Ranking
 from council.diagnosis.ranks import ADDED
 from council.diagnosis.records import Evidence, Lead
 from council.diagnosis.trees import Place, Repair, parsed, places, replaced
@@ -195,9 +195,13 @@ class _Search:
             down_to = self._meter.left - BUDGET * FOR_NEIGHBOURS
             beside = self._ranking.beside(passed[0].repair, down_to)
 
+        worst = max(passed[0].score, passed[0].score * NEARLY_AS_WELL)
+        if self._bypasses.of(passed[0].repair):  # a fallback may be far more accurate than the cure
+            worst = max(worst, HARDLY)
+
         def rivals() -> Iterator[Candidate]:
             for candidate in heapq.merge(beside, waiting):
-                if candidate.score > max(passed[0].score, passed[0].score * NEARLY_AS_WELL):
+                if candidate.score > worst:
                     return
                 ranks = [each.repair.rank for each in passed if self._same_line(each, candidate)]
                 if candidate.repair.rank < min(ranks, default=math.inf):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -99,3 +100,13 @@ def following(place: Place) -> ast.stmt | None:
     block = getattr(place.holder, place.field)
     rest = block[block.index(place.node) + 1 :]
     return rest[0] if rest else None
+
+
+def inner_statements(node: ast.AST) -> dict[str, ast.stmt]:
+    """The simple statements within a compound one, by their text. Repeated ones are left out."""
+    if not (isinstance(node, ast.stmt) and hasattr(node, "body")):
+        return {}
+    statements = [each for each in ast.walk(node) if isinstance(each, ast.stmt)]
+    texts = {each: ast.unparse(each) for each in statements if not hasattr(each, "body")}
+    times = Counter(texts.values())
+    return {text: statement for statement, text in texts.items() if times[text] == 1}

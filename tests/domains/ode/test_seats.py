@@ -191,7 +191,7 @@ FAULTS = {
     "a wrong interpolant": (
         ("bs23", "(s - 1) * h * k1 + s * h * k4", "(s - 1) * h * k1 + s * h * k3"),
         "manufactured/dense-order",
-        ["The interpolant's order 2 fails"],
+        ["Between the steps, order 2 fails"],
     ),
     "an interpolant that jumps": (
         ("bs23", "(1 - s) * y + s * new", "(1 - s) * y + s * (new - estimate)"),

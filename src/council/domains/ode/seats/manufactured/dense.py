@@ -29,7 +29,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     if card.dense_order and card.one_step_order:
         order = min(card.dense_order, card.one_step_order)
         times = np.linspace(0, 1, 14)
-        case = TreeCase.adaptive(card, order, times, "The interpolant's order")
+        case = TreeCase.adaptive(card, order, times, "Between the steps, order")
         scene = f"the rooted trees up to order {order}, between the steps"
         yield case.trial(effort, "dense-order", scene, _CAUSE)
     else:

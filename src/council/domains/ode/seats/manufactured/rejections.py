@@ -50,7 +50,7 @@ def plan(card: OdeCard, effort: Effort) -> Iterator[Trial]:
     times = np.array([0.0, 2.0])
     runs = [controlled(card, each, each.start(), times, tolerance, record=True) for each in FRONTS]
     yield Trial("fronts", _SCENE, runs, partial(_fronts, card, runs), _CAUSE)
-    yield _opposed_trial(card, runs[0])
+    yield _opposed_trial(card, runs)
     yield _rejections_trial(card)
 
 
@@ -108,30 +108,44 @@ def _fronts(
     return Trial("fronts", _SCENE, [timing, *bursts, runs[worst]], judge, _CAUSE)
 
 
-def _opposed_trial(card: OdeCard, single: OdeRun) -> Trial:
-    """The first front beside its negative. A norm that adds signed errors sees nothing there."""
-    front, scene = FRONTS[0], "two rates that turn round in opposite ways"
-    both = Opposed(front)
-    run = controlled(card, both, both.start(), single.times, single.rtol)
+def _opposed_trial(card: OdeCard, singles: Sequence[OdeRun]) -> Trial:
+    """Each front beside its negative. A norm that adds signed errors sees nothing there.
+
+    Steps that grow unchecked can pass over a burst too. So a failure also stands if every pair
+    escapes, though most fronts are followed alone.
+    """
+    scene = "two rates that turn round in opposite ways"
+    what = "Where two rates turn round in equal and opposite ways, the error is {}"
+    pairs = []
+    for front, single in zip(FRONTS, singles, strict=True):
+        both = Opposed(front)
+        pairs.append(controlled(card, both, both.start(), single.times, single.rtol))
+    run = pairs[0]
+
+    def accuracy(run: OdeRun, seen: OdeSolution) -> Check:
+        return _accuracy(card, [run], [seen], run.error_of(seen), what)
 
     def first(solutions: Sequence[OdeSolution]) -> Check | Trial:
-        alone, seen = solutions
-        what = "Where two rates turn round in equal and opposite ways, the error is {}"
-        check = _accuracy(card, [run], [seen], run.error_of(seen), what)
+        *alone, seen = solutions
+        check = accuracy(run, seen)
         if check.outcome != "fail":
             return check
-        if _accuracy(card, [single], [alone], single.error_of(alone), what).outcome == "pass":
+        followed = [each.outcome == "pass" for each in map(accuracy, singles, alone)]
+        if followed[0]:
             message = f"{check.message} It follows one such turn alone."
             check = check.model_copy(update={"message": message, "cause": _CANCELS})
-        bursts = [_posing(run, Opposed(burst), end) for burst, end in _bursts(front, run.rtol)]
+        bursts = [_posing(run, Opposed(burst), end) for burst, end in _bursts(FRONTS[0], run.rtol)]
 
         def second(again: Sequence[OdeSolution]) -> Check:
-            retried = _in_bursts(card, bursts, again[:-1], check)
+            others = map(accuracy, pairs[1:], again[len(bursts) :])
+            if all(each.outcome == "fail" for each in others) and np.mean(followed) > 1 / 2:
+                return check
+            retried = _in_bursts(card, bursts, again[: len(bursts)], check)
             return retried if retried.outcome == "pass" else check
 
-        return Trial("fronts", scene, [*bursts, run], second, _CAUSE)
+        return Trial("fronts", scene, [*bursts, *pairs[1:], run], second, _CAUSE)
 
-    return Trial("fronts", scene, [single, run], first, _CAUSE)
+    return Trial("fronts", scene, [*singles, run], first, _CAUSE)
 
 
 def _bursts(front: Front, tolerance: float) -> list[tuple[Burst, float]]:
