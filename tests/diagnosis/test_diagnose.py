@@ -179,6 +179,15 @@ def test_exchanged_history_is_put_back_rather_than_switched_off():
     assert {suspect.line for suspect in found} == {12}
 
 
+def test_a_cure_goes_before_an_edit_that_leaves_all_steps_to_the_starter():
+    early = "        y = ys[-1]\n        rates.append(problem.f(t, y))\n"
+    text = faulty(BASHFORTH, early, "        y = ys[-1]\n")
+    text = faulty(text, "[problem.y0], []", "[problem.y0], [problem.f(times[0], problem.y0)]")
+    text = faulty(text, "    return", "        rates.append(problem.f(t, ys[-1]))\n    return")
+    _, (first, *_) = diagnosed(MULTISTEP, {"mine.py": text})
+    assert added(first) == "rates.append(problem.f(t + h, ys[-1]))"
+
+
 def test_an_edit_that_only_switches_the_faulty_line_off_says_so():
     text = faulty(BASHFORTH, "(3 * rates[-1] - rates[-2]) / 2", "rates[-1]")
     _, (first, second, *_) = diagnosed(MULTISTEP, {"mine.py": text})
