@@ -272,3 +272,36 @@ def test_bdf3_is_not_a_stable():
 def test_no_seat_passes_a_solver_that_stands_still(adaptive):
     still = solver(lambda p, times: np.tile(p.y0, (len(times), 1)), order=2, adaptive=adaptive)
     assert len({id.split("/")[0] for id in findings(still, "short")}) == 4
+
+
+def cash_karp(norm, safety):
+    """Its stage at the end of a step has no weight, so a long step can pass over a burst."""
+
+    def solve(problem, times):
+        t, y, wish, rows = times[0], problem.y0, 0.01, [problem.y0]
+        for end in times[1:]:
+            while t < end:
+                h = min(wish, end - t)
+                new, estimate = drivers.embedded(tableaux.CASH_KARP, problem, t, h, y)
+                ratio = norm(estimate / (problem.atol + problem.rtol * np.abs(y)))
+                if ratio <= 1:
+                    t, y = end if h == end - t else t + h, new
+                wish = h * np.clip(safety * (ratio + 1e-12) ** -0.2, 0.2, 5)
+            rows.append(y)
+        return np.array(rows)
+
+    return solver(solve, order=5, adaptive=True)
+
+
+@pytest.mark.parametrize("safety", np.random.default_rng(0).uniform(0.7, 0.95, 4).round(3))
+@pytest.mark.parametrize("order", [1, 2, np.inf])
+def test_cash_karp_follows_opposed_turns_in_any_norm(order, safety):
+    id = "manufactured/fronts"
+    integrator = cash_karp(lambda errors: np.linalg.norm(errors, order), safety)
+    assert checks(integrator, only=id)[id].outcome == "pass"
+
+
+def test_cash_karp_with_a_norm_that_cancels_is_not_excused_by_a_burst():
+    id = "manufactured/fronts"
+    check = checks(cash_karp(lambda errors: abs(errors.sum()), 0.9), only=id)[id]
+    assert check.outcome == "fail" and "equal and opposite" in check.message
