@@ -1,4 +1,5 @@
 import ctypes
+import mmap
 import os
 import signal
 import subprocess
@@ -23,8 +24,8 @@ def spin():
         (lambda: os._exit(0), Lost.crashed),
         (lambda: 1 / 0, Lost.crashed),
         (lambda: np.empty(2**31), Lost.crashed),
-        (spin, Lost.runaway),
-        (signal.pause, Lost.runaway),
+        (spin, Lost.overdue),
+        (signal.pause, Lost.overdue),
     ],
 )
 def test_whatever_goes_wrong_costs_that_item_alone(work, reason):
@@ -48,7 +49,7 @@ def test_an_error_outside_an_item_reaches_the_caller():
 
 def test_items_that_leave_nothing_behind_share_a_process_until_it_has_grown():
     kept = []
-    works = [os.getpid, lambda: kept.append(np.empty(2**24)) or os.getpid(), os.getpid]
+    works = [os.getpid, lambda: kept.append(mmap.mmap(-1, 2**27)) or os.getpid(), os.getpid]
     first, second, third = planted(works, 5, restore=lambda: True)
     assert first == second != third
 
