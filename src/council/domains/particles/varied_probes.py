@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import Delaunay
 
 from council.contract.arrays import Array
 from council.contract.controls import Probe
@@ -47,6 +46,8 @@ def _wheel(x: Array) -> Indices:
 
 
 def _sheet(x: Array) -> Indices:
+    from scipy.spatial import Delaunay  # slow to import, and few jobs need it
+
     corners = Delaunay(x[:, :2]).simplices
     sides = np.concatenate([corners[:, :2], corners[:, 1:], corners[:, ::2]])
     return np.unique(np.sort(sides), axis=0).astype(np.int64)
