@@ -31,8 +31,19 @@ def variants(work: Work, cores: int) -> Variants:
     else:
         yield "stencil", _runner(work, _stencil, devices, 1)
     yield "list of pairs", _runner(work, _listed, devices, 64)
-    jax.config.update("jax_enable_x64", True)
-    yield "stencil in float64", _runner(work, _stencil, devices, 64)
+    yield "stencil in float64", _in_doubles(work, devices)
+
+
+def _in_doubles(work: Work, devices: int) -> Callable[[], Array]:
+    """The other variants share the process, and must stay in singles."""
+    with jax.enable_x64(True):
+        run = _runner(work, _stencil, devices, 64)
+
+    def simulate() -> Array:
+        with jax.enable_x64(True):
+            return run()
+
+    return simulate
 
 
 def _scale(d: jax.Array, w: jax.Array, rest: ArrayLike) -> jax.Array:
