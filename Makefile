@@ -5,7 +5,7 @@ LOWEST := .venv-lowest
 .PHONY: run test lowest lint bench
 
 run: .venv/run.stamp
-	$(BIN)/council run --cores 8
+	$(BIN)/council run
 
 test: .venv/test.stamp
 	$(BIN)/pytest --numprocesses auto --dist loadfile
