@@ -65,13 +65,9 @@ def lay_out(numbers: Format, scene: Scene, threads: int) -> Layout:
         order, tiling = np.arange(len(first)), list(one_tile(len(first), size))
     elif is_loose:
         reach = np.minimum(first, far.min(axis=1)), np.maximum(first, far.max(axis=1))
-        tile, *tiling = tiled(first, reach, size, width, threads)
-        order = tile.argsort(kind="stable")
+        order, *tiling = tiled(first, reach, size, width, threads)
     else:
-        tile, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
-        # Runs of one span read memory in order, and do not sum into the same nodes.
-        span = far[:, 0] - first
-        order = (tile * (size + width) + span).argsort(kind="stable")
+        order, *tiling = tiled(first, (first, far[:, 0] + width - 1), size, width, threads)
     members = members.take(order, axis=0)
     if not is_loose:
         return Layout(members, _joined(first[order], far[order, 0]), _NO_FAR, *tiling)

@@ -1,4 +1,4 @@
-"""Divide the bundles into tiles that the cache holds, and the tiles into threads' shares."""
+"""The order in which bundles are pulled: in tiles that the cache holds, and in threads' shares."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ TILE = 16  # groups of nodes, a lane's worth each, whose springs are pulled befo
 
 
 class Tiling(NamedTuple):
-    tile: Indices  # of each bundle
+    order: Indices  # of the bundles
     tiles: Indices  # this and the next are a `Block`'s
     shares: Indices
 
@@ -48,4 +48,6 @@ def tiled(
     tiles[1:, 1] = np.append(ready * width, slots)
     shares = np.append(tile_of_group[starts_share], len(tiles) - 1)
     shares[0] = 0
-    return Tiling(tile, tiles, shares)
+    # Bundles of one span read memory in order, and do not sum into the same nodes.
+    turn = tile * (slots + width) + reach[1] - first
+    return Tiling(turn.argsort(kind="stable"), tiles, shares)
